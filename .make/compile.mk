@@ -1,0 +1,67 @@
+# The C build. Each variant compiles the same sources into its own folder, as libvoxeld.a and voxeld.
+
+ifeq ($(origin CC),default)
+CC := gcc
+endif
+PACKAGES := libmicrohttpd libwebsockets lmdb liblz4 jansson libpng zlib
+
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Werror
+# Without contraction, floating-point results are the same on every processor.
+LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -ffp-contract=off -pthread $(shell pkg-config --cflags $(PACKAGES) 2>/dev/null)
+LIBRARIES := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lm -pthread
+
+VARIANTS := release asan tsan
+FLAGS_release := -O3 -g -fstack-protector-strong -D_FORTIFY_SOURCE=2
+FLAGS_asan := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
+FLAGS_tsan := -O1 -g -fsanitize=thread
+
+# service/base/simd.c checks for these features at start-up.
+MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
+SIMD_SETS := scalar $(if $(filter x86_64,$(MACHINE)),avx2 avx512) $(if $(filter aarch64,$(MACHINE)),neon)
+X86_BITS := -mavx2 -mbmi -mbmi2 -mpopcnt
+SIMD_scalar := -DSIMD_TARGET=scalar -DSIMD_TARGET_SCALAR
+SIMD_avx2 := -DSIMD_TARGET=avx2 -DSIMD_TARGET_AVX2 $(X86_BITS)
+SIMD_avx512 := -DSIMD_TARGET=avx512 -DSIMD_TARGET_AVX512 $(X86_BITS) \
+	-mavx512f -mavx512bw -mavx512vl -mavx512dq -mavx512vbmi -mavx512vbmi2
+SIMD_neon := -DSIMD_TARGET=neon -DSIMD_TARGET_NEON
+
+SOURCES := $(sort $(shell find api service storage -name '*.c' 2>/dev/null))
+KERNELS := $(filter %.kernel.c,$(SOURCES))
+PLAIN := $(filter-out $(KERNELS) api/cli/main.c,$(SOURCES))
+
+define compile
+@mkdir -p $(@D)
+@echo "  CC   $@"
+@$(CC) $(LANGUAGE) $(WARNINGS) $(1) $(CFLAGS) -MMD -MP -c $< -o $@
+endef
+
+define link
+@echo "  LINK $@"
+@$(CC) $(1) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+endef
+
+define kernel_rule
+build/$(1)/%.$(2).o: %.kernel.c
+	$$(call compile,$$(FLAGS_$(1)) $$(SIMD_$(2)))
+endef
+
+define variant_rules
+build/$(1)/%.o: %.c
+	$$(call compile,$$(FLAGS_$(1)))
+
+build/$(1)/libvoxeld.a: $(PLAIN:%.c=build/$(1)/%.o) \
+		$(foreach set,$(SIMD_SETS),$(KERNELS:%.kernel.c=build/$(1)/%.$(set).o))
+	@rm -f $$@
+	@$$(AR) qcs $$@ $$^
+
+build/$(1)/voxeld: build/$(1)/api/cli/main.o build/embedded.o build/$(1)/libvoxeld.a
+	$$(call link,$$(FLAGS_$(1)))
+endef
+
+$(foreach variant,$(VARIANTS),$(eval $(call variant_rules,$(variant))) \
+	$(foreach set,$(SIMD_SETS),$(eval $(call kernel_rule,$(variant),$(set)))))
+
+build/voxeld: build/release/voxeld
+	@cp -f $< $@
+
+-include $(shell find $(VARIANTS:%=build/%) -name '*.d' 2>/dev/null)

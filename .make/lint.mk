@@ -1,0 +1,31 @@
+# Every check of `make lint`. web-viewer/viewer.mk adds its own to LINT_TARGETS.
+
+C_FILES := $(sort $(shell find api service storage tests -name node_modules -prune -o -name '*.[ch]' -print))
+TIDY_STAMPS := $(patsubst %.c,build/tidy/%.ok,$(filter %.c,$(C_FILES)))
+
+.PHONY: lint-all lint-format lint-includes lint-tidy format
+
+lint-all: lint-format lint-includes lint-tidy $(LINT_TARGETS)
+	@echo "lint: all checks passed"
+
+lint-format:
+	@clang-format --dry-run --Werror $(C_FILES)
+
+lint-includes:
+	@sh .make/check-includes.sh
+
+lint-tidy: $(TIDY_STAMPS)
+
+tidy = clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -Wno-missing-field-initializers $(1) > $@.log 2>&1 \
+	|| { cat $@.log; exit 1; }
+
+build/tidy/%.kernel.ok: %.kernel.c .clang-tidy $(filter %.h,$(C_FILES))
+	@mkdir -p $(@D)
+	@$(foreach set,$(SIMD_SETS),$(call tidy,$(SIMD_$(set)));) touch $@
+
+build/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
+	@mkdir -p $(@D)
+	@$(call tidy,); touch $@
+
+format: $(FORMAT_TARGETS) ## Reformat all code
+	@clang-format -i $(C_FILES)

@@ -1,0 +1,46 @@
+# `make help` lists the targets. Each of run, test, lint and bench installs what it needs.
+
+MAKEFLAGS += --no-builtin-rules --no-print-directory
+.DELETE_ON_ERROR:
+.SECONDARY:
+.DEFAULT_GOAL := all
+
+JOBS ?= $(shell nproc)
+SETUP := sh .make/setup.sh
+# Set-up runs first, and the work in a second make, which then finds the libraries that set-up installed.
+SUBMAKE := $(MAKE) -j$(JOBS)
+
+include .make/compile.mk
+-include web-viewer/viewer.mk
+include .make/embed.mk
+include tests/tests.mk
+include .make/lint.mk
+
+.PHONY: all run test lint bench clean help
+
+all: ## Build build/voxeld
+	@$(SETUP) build
+	@$(SUBMAKE) build/voxeld
+
+run: all ## Build, then serve ./data; pass flags in ARGS
+	@exec build/voxeld serve $(ARGS)
+
+test: ## Run the unit, contract and browser tests
+	@$(SETUP) build test
+	@$(SUBMAKE) test-programs
+	@$(MAKE) test-all
+
+lint: ## Check formatting, static analysis, types, the API description and include directions
+	@$(SETUP) build test lint
+	@$(SUBMAKE) lint-all
+
+bench: ## Measure speed, as ratios from interleaved runs; pick parts with ONLY="mesh terrain"
+	@$(SETUP) build test
+	@$(SUBMAKE) bench-programs
+	@$(MAKE) bench-all
+
+clean: ## Remove what was built
+	rm -rf build
+
+help: ## List the targets
+	@sed -n 's/^\([a-z-]*\):.*## \(.*\)/\1\t\2/p' $(MAKEFILE_LIST) | expand -t 14

@@ -1,0 +1,20 @@
+/* text.h: checks on zero-terminated UTF-8. Letter case means ASCII case, whatever the locale. Threads: any. */
+#pragma once
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* Copies as much as fits, always terminated. */
+void text_copy(char *destination, size_t capacity, const char *text);
+/* Replaces each byte that is not part of a valid sequence with '?'. */
+void text_repair_utf8(char *text);
+/* Valid UTF-8 with no control characters. */
+bool text_is_printable(const char *text);
+int text_compare_caseless(const char *a, const char *b);
+uint64_t text_hash_caseless(const char *text);
+
+static inline bool text_equal_caseless(const char *a, const char *b)
+{
+    return text_compare_caseless(a, b) == 0;
+}

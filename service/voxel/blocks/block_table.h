@@ -1,0 +1,33 @@
+/* block_table.h: a world's block types, by id and by name.
+ *
+ * A table is changed only by whoever created or copied it, before anyone else sees it; a world swaps in a changed
+ * copy. Copies share their types, so one costs a pointer a type.
+ * Threads: one while it is being changed, then any. */
+#pragma once
+
+#include "service/base/status.h"
+#include "service/voxel/blocks/block_type.h"
+
+typedef struct {
+    _Atomic uint32_t references;
+    uint32_t count;
+    const BlockType **types;
+    uint8_t *traits; /* block_type_traits() by id; zeros past `count`, and at least 256 entries */
+    uint32_t capacity;
+    uint32_t *by_name; /* open addressing over twice the capacity: id + 1, or 0 */
+} BlockTable;
+
+/* With the first `builtin_count` built-in types. Both return one reference, for block_table_release(). */
+BlockTable *block_table_create(uint32_t builtin_count);
+/* A copy of the first `count` types. */
+BlockTable *block_table_copy(const BlockTable *table, uint32_t count);
+const BlockTable *block_table_retain(const BlockTable *table);
+/* NULL is ignored. */
+void block_table_release(const BlockTable *table);
+
+/* Fails, changing nothing, if the name is unusable or taken, or the table is full. `id` may be NULL. */
+Status block_table_add(BlockTable *table, const BlockType *type, BlockId *id);
+/* The name must stay the same. */
+void block_table_replace(BlockTable *table, BlockId id, const BlockType *type);
+/* In any ASCII letter case. */
+bool block_table_find(const BlockTable *table, const char *name, BlockId *id);

@@ -1,0 +1,76 @@
+/* chunk.h: the 32³ block ids of a chunk or of a coarser node, at index 1024x + 32y + z.
+ *
+ * Cells hold block ids themselves, one byte each where all fit, so neighbouring chunks can be compared and meshed
+ * without translating palettes. A chunk is written by its creator, sealed, and from then on shared and immutable.
+ * Sealing picks the smallest layout, so equal contents have equal bytes.
+ * Threads: one until it is sealed, then any. */
+#pragma once
+
+#include "service/base/memory.h"
+#include "service/voxel/grid/coords.h"
+
+typedef uint16_t BlockId;
+
+typedef enum {
+    CHUNK_UNIFORM, /* every cell is `uniform`; there are no cells */
+    CHUNK_NARROW,  /* uint8_t cells */
+    CHUNK_WIDE,    /* uint16_t cells */
+} ChunkLayout;
+
+typedef struct {
+    Shared shared;
+    ChunkLayout layout;
+    BlockId uniform;
+    _Atomic uint64_t bricks; /* what chunk_bricks() found; 0 until then */
+    _Alignas(16) uint8_t cells[];
+} Chunk;
+
+/* Each of these returns one reference, for chunk_release(). */
+Chunk *chunk_create_uniform(BlockId block);
+/* Narrow or wide, with cells that are not initialised. */
+Chunk *chunk_create(ChunkLayout layout);
+/* A writable copy that has cells. */
+Chunk *chunk_copy(const Chunk *chunk);
+/* Sealed, from 32,768 ids. */
+Chunk *chunk_from_ids(const BlockId *ids);
+
+/* Takes a writable chunk and returns it, or a smaller one in its place. */
+Chunk *chunk_seal(Chunk *chunk);
+/* Makes a writable chunk able to hold `block`, replacing it if need be. */
+void chunk_make_room(Chunk **chunk, BlockId block);
+/* Sets consecutive cells of a writable chunk, replacing it if `block` does not fit. */
+void chunk_fill(Chunk **chunk, int index, int count, BlockId block);
+
+void chunk_read(const Chunk *chunk, int index, int count, BlockId *ids);
+/* The same for equal sealed chunks, in every release. */
+uint64_t chunk_hash(const Chunk *chunk);
+/* Of a sealed chunk: bit 16x + 4y + z is set if the brick of 8³ cells at (x,y,z) holds anything but id 0. */
+uint64_t chunk_bricks(const Chunk *chunk);
+
+static inline BlockId *chunk_wide_cells(const Chunk *chunk)
+{
+    return (BlockId *)(void *)chunk->cells;
+}
+
+static inline BlockId chunk_get(const Chunk *chunk, int index)
+{
+    if (chunk->layout == CHUNK_NARROW) return chunk->cells[index];
+    return chunk->layout == CHUNK_UNIFORM ? chunk->uniform : chunk_wide_cells(chunk)[index];
+}
+
+static inline bool chunk_is_all(const Chunk *chunk, BlockId block)
+{
+    return chunk->layout == CHUNK_UNIFORM && chunk->uniform == block;
+}
+
+static inline const Chunk *chunk_retain(const Chunk *chunk)
+{
+    shared_retain(chunk);
+    return chunk;
+}
+
+/* NULL is ignored. */
+static inline void chunk_release(const Chunk *chunk)
+{
+    shared_release(chunk);
+}

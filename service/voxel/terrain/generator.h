@@ -1,0 +1,67 @@
+/* generator.h: the land at revision 0.
+ *
+ * Generation is a pure function of the spec and the node: the same cells in any order, on any thread and with any
+ * instruction set. A released version never changes its output.
+ * Threads: a Generator is immutable; each thread brings its own scratch. */
+#pragma once
+
+#include "service/base/status.h"
+#include "service/voxel/grid/chunk.h"
+
+typedef enum { GENERATOR_TERRAIN, GENERATOR_DENSITY, GENERATOR_LAYERS, GENERATOR_EMPTY, GENERATOR_COUNT } GeneratorKind;
+
+enum { GENERATOR_VERSION = 1, GENERATOR_PARAMS_MAX = 12, GENERATOR_LAYERS_MAX = 256 };
+
+extern const char *const generator_names[GENERATOR_COUNT];
+
+typedef struct {
+    const char *name;
+    double least, most, standard;
+    bool whole;
+} GeneratorParam;
+
+/* Fills from the layer before up to, not including, `below`. The first has no bottom. */
+typedef struct {
+    BlockId block;
+    int64_t below;
+} GeneratorLayer;
+
+typedef struct {
+    GeneratorKind kind;
+    uint32_t version;
+    int64_t seed;
+    VoxelBox bounds;                     /* outside is air; box_everywhere for an endless world */
+    double params[GENERATOR_PARAMS_MAX]; /* in the order of generator_params() */
+    uint32_t layer_count;
+    GeneratorLayer layers[GENERATOR_LAYERS_MAX];
+} GeneratorSpec;
+
+typedef struct Generator Generator;
+typedef struct GeneratorScratch GeneratorScratch;
+
+/* The numeric parameters of a kind, in the order in which they are stored. */
+const GeneratorParam *generator_params(GeneratorKind kind, int *count);
+/* The newest version, endless, with standard parameters and layers. */
+void generator_spec_init(GeneratorSpec *spec, GeneratorKind kind, int64_t seed);
+
+/* Fails, naming the parameter, if the spec is out of range or of an unknown version. Copies what it needs. */
+Status generator_create(const GeneratorSpec *spec, Generator **generator);
+void generator_destroy(Generator *generator);
+
+/* One scratch serves any number of generators in turn, also after they are destroyed. */
+GeneratorScratch *generator_scratch_create(void);
+void generator_scratch_destroy(GeneratorScratch *scratch);
+
+/* A sealed chunk, for chunk_release(). A coarse cell that straddles the bounds samples only inside them. */
+Chunk *generator_generate(const Generator *generator, GeneratorScratch *scratch, NodePos node);
+
+/* False only if neither this node nor any finer one inside it has a face to draw. Far cheaper than generating. */
+bool generator_may_have_surface(const Generator *generator, GeneratorScratch *scratch, NodePos node);
+
+/* The heights, in voxels, between which the top of every column of the nodes at (x, z) lies, at that level, water
+ * and trees included. False if those columns hold only air. */
+bool generator_top_range(const Generator *generator, GeneratorScratch *scratch, int lod, int32_t x, int32_t z,
+                         int64_t *lowest, int64_t *highest);
+
+/* The voxel for a newcomer's feet: on dry, open land inside the bounds, where there is any. */
+VoxelPos generator_spawn(const Generator *generator, GeneratorScratch *scratch);

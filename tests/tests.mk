@@ -1,0 +1,45 @@
+# Tests and benchmarks. A file named *_test.c or *_bench.c is a program; other C files beside it are shared support.
+
+UNIT_PROGRAMS := $(basename $(wildcard tests/unit/*_test.c))
+UNIT_SUPPORT := $(filter-out %_test.c,$(wildcard tests/unit/*.c))
+BENCH_PROGRAMS := $(basename $(wildcard tests/bench/*_bench.c))
+BENCH_SUPPORT := $(filter-out %_bench.c,$(wildcard tests/bench/*.c))
+
+define test_rules
+build/$(1)/libtests.a: $(patsubst %.c,build/$(1)/%.o,$(UNIT_SUPPORT) $(BENCH_SUPPORT))
+	@rm -f $$@
+	@$$(AR) qcs $$@ $$^
+
+build/$(1)/tests/unit/%_test build/$(1)/tests/bench/%_bench: LIBRARIES += -lcmocka
+build/$(1)/tests/unit/%_test: build/$(1)/tests/unit/%_test.o build/$(1)/libtests.a build/$(1)/libvoxeld.a
+	$$(call link,$$(FLAGS_$(1)))
+
+build/$(1)/tests/bench/%_bench: build/$(1)/tests/bench/%_bench.o build/$(1)/libtests.a build/$(1)/libvoxeld.a
+	$$(call link,$$(FLAGS_$(1)))
+endef
+$(foreach variant,$(VARIANTS),$(eval $(call test_rules,$(variant))))
+
+UNIT_BINARIES := $(foreach variant,release asan,$(UNIT_PROGRAMS:%=build/$(variant)/%))
+
+# Adds the tests that run in Node to TEST_TARGETS, and what they need built to TEST_NEEDS.
+-include tests/node.mk
+
+.PHONY: test-programs test-all test-unit bench-programs bench-all
+
+test-programs: build/voxeld $(UNIT_BINARIES) $(TEST_NEEDS)
+
+test-all: test-unit $(TEST_TARGETS)
+
+# Each program runs as it is released, and again under AddressSanitizer and UBSan.
+test-unit: $(UNIT_BINARIES)
+	@printf '%s\n' $^ | xargs -P $(JOBS) -I{} sh -c '{} > {}.log 2>&1 && echo "{}: $$(grep PASSED {}.log)" \
+		|| { cat {}.log; exit 1; }'
+
+BENCH_SCRIPTS := $(wildcard tests/bench/*_bench.mjs)
+chosen = $(if $(ONLY),$(foreach part,$(ONLY),$(filter %/$(part)_bench %/$(part)_bench.mjs,$(1))),$(1))
+
+bench-programs: build/voxeld $(BENCH_PROGRAMS:%=build/release/%) $(TEST_NEEDS)
+
+bench-all:
+	@set -e; $(foreach program,$(call chosen,$(BENCH_PROGRAMS)),build/release/$(program);) \
+		$(foreach script,$(call chosen,$(BENCH_SCRIPTS)),node $(script);)
