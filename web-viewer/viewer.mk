@@ -1,0 +1,34 @@
+# The viewer and the API page, built into build/web for the binary to embed, and the checks of all JavaScript.
+
+VIEWER_PACKAGES := web-viewer/node_modules/.package-lock.json
+VIEWER_BIN := web-viewer/node_modules/.bin
+VIEWER_SOURCES := $(shell find web-viewer/src web-viewer/pages web-viewer/client/src -type f 2>/dev/null)
+SWAGGER_UI := $(addprefix web-viewer/node_modules/swagger-ui-dist/,swagger-ui-bundle.js swagger-ui.css)
+WEB_STAMP := build/web.stamp
+
+LINT_TARGETS += lint-biome lint-viewer-types
+FORMAT_TARGETS += format-biome
+
+.PHONY: lint-biome lint-viewer-types format-biome
+
+# No package needs its install script, and one of them would report the install.
+$(VIEWER_PACKAGES): web-viewer/package.json web-viewer/package-lock.json
+	@echo "  NPM  web-viewer"
+	@cd web-viewer && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error > /dev/null
+
+$(WEB_STAMP): $(VIEWER_PACKAGES) $(VIEWER_SOURCES) web-viewer/viewer.mk
+	@echo "  WEB  build/web"
+	@rm -rf build/web
+	@$(VIEWER_BIN)/esbuild viewer=web-viewer/src/main.ts viewer=web-viewer/pages/viewer.css docs=web-viewer/src/docs.ts \
+		--bundle --minify --format=esm --target=es2022 --log-level=warning --outdir=build/web
+	@cp web-viewer/pages/*.html web-viewer/pages/*.svg $(SWAGGER_UI) build/web
+	@touch $@
+
+lint-biome: $(VIEWER_PACKAGES)
+	@$(VIEWER_BIN)/biome ci --error-on-warnings --colors=off
+
+lint-viewer-types: $(VIEWER_PACKAGES)
+	@$(VIEWER_BIN)/tsc --project web-viewer
+
+format-biome: $(VIEWER_PACKAGES)
+	@$(VIEWER_BIN)/biome check --write --colors=off
