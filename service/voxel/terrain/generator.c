@@ -1,0 +1,189 @@
+/* What all kinds of generator share: checking a spec, and keeping to the bounds. */
+#include "service/voxel/terrain/generator.h"
+
+#include "service/voxel/blocks/block_type.h"
+#include "service/voxel/terrain/land.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+struct Generator {
+    const LandKind *kind;
+    void *land;
+    VoxelBox bounds;
+};
+
+const char *const generator_names[GENERATOR_COUNT] = {"terrain", "density", "layers", "empty"};
+
+static const LandKind *const kinds[GENERATOR_COUNT] = {&layers_land, &layers_land, &layers_land, &layers_land};
+
+const GeneratorParam *generator_params(GeneratorKind kind, int *count)
+{
+    static const GeneratorParam terrain[] = {{"sea_level", -1000000, 1000000, 0, true},
+                                             {"height_range", 0, 2000, 400, true},
+                                             {"scale", 0.25, 8, 1, false},
+                                             {"caves", 0, 4, 1, false},
+                                             {"ores", 0, 4, 1, false},
+                                             {"forests", 0, 4, 1, false}};
+    static const GeneratorParam density[] = {{"threshold", -1, 1, 0, false}, {"scale", 0.25, 8, 1, false}};
+    *count = kind == GENERATOR_TERRAIN ? 6 : kind == GENERATOR_DENSITY ? 2 : 0;
+    return kind == GENERATOR_TERRAIN ? terrain : density;
+}
+
+void generator_spec_init(GeneratorSpec *spec, GeneratorKind kind, int64_t seed)
+{
+    memset(spec, 0, sizeof *spec);
+    spec->kind = kind;
+    spec->version = GENERATOR_VERSION;
+    spec->seed = seed;
+    spec->bounds = box_everywhere;
+
+    int count;
+    const GeneratorParam *params = generator_params(kind, &count);
+    for (int i = 0; i < count; i++) spec->params[i] = params[i].standard;
+    if (kind != GENERATOR_LAYERS) return;
+
+    static const GeneratorLayer meadow[] = {{BLOCK_STONE, -4}, {BLOCK_DIRT, -1}, {BLOCK_GRASS, 0}};
+    spec->layer_count = COUNT_OF(meadow);
+    memcpy(spec->layers, meadow, sizeof meadow);
+}
+
+static Status check_params(const GeneratorSpec *spec)
+{
+    int count;
+    const GeneratorParam *params = generator_params(spec->kind, &count);
+    for (int i = 0; i < count; i++) {
+        double value = spec->params[i];
+        if (!(value >= params[i].least && value <= params[i].most))
+            return FAIL(STATUS_INVALID, "params.%s must be from %.10g to %.10g, not %.10g", params[i].name,
+                        params[i].least, params[i].most, value);
+        if (params[i].whole && value != (double)(int64_t)value)
+            return FAIL(STATUS_INVALID, "params.%s must be a whole number, not %.10g", params[i].name, value);
+    }
+    return STATUS_OK;
+}
+
+static Status check_layers(const GeneratorSpec *spec)
+{
+    if (spec->layer_count > GENERATOR_LAYERS_MAX)
+        return FAIL(STATUS_INVALID, "params.layers may have at most %d layers, not %" PRIu32, GENERATOR_LAYERS_MAX,
+                    spec->layer_count);
+    for (uint32_t i = 0; i < spec->layer_count; i++) {
+        int64_t below = spec->layers[i].below;
+        if (below < VOXEL_MIN || below > VOXEL_MAX + 1)
+            return FAIL(STATUS_INVALID,
+                        "params.layers[%" PRIu32 "].below must be from %" PRId64 " to %" PRId64 ", not %" PRId64, i,
+                        VOXEL_MIN, VOXEL_MAX + 1, below);
+        if (i > 0 && below <= spec->layers[i - 1].below)
+            return FAIL(STATUS_INVALID,
+                        "params.layers[%" PRIu32 "].below must be above the %" PRId64 " of the layer before, not "
+                        "%" PRId64 "; list the layers from the bottom up",
+                        i, spec->layers[i - 1].below, below);
+    }
+    return STATUS_OK;
+}
+
+Status generator_create(const GeneratorSpec *spec, Generator **generator)
+{
+    if ((unsigned)spec->kind >= GENERATOR_COUNT)
+        return FAIL(STATUS_INVALID, "generator must be terrain, density, layers or empty");
+    if (spec->version != GENERATOR_VERSION)
+        return FAIL(STATUS_INVALID, "generator_version %" PRIu32 " is unknown to this release, which has version %d",
+                    spec->version, GENERATOR_VERSION);
+    if (box_is_empty(spec->bounds) || !box_encloses(box_everywhere, spec->bounds))
+        return FAIL(STATUS_INVALID, "bounds must hold a voxel, and lie from %" PRId64 " to %" PRId64, VOXEL_MIN,
+                    VOXEL_MAX);
+    TRY(check_params(spec));
+    if (spec->kind == GENERATOR_LAYERS) TRY(check_layers(spec));
+    GeneratorSpec flat;
+    generator_spec_init(&flat, GENERATOR_LAYERS, 0);
+    flat.bounds = spec->bounds;
+    if (spec->kind < GENERATOR_LAYERS) spec = &flat;
+
+    *generator = memory_alloc(sizeof **generator);
+    **generator = (Generator){kinds[spec->kind], kinds[spec->kind]->create(spec), spec->bounds};
+    return STATUS_OK;
+}
+
+void generator_destroy(Generator *generator)
+{
+    if (generator) free(generator->land);
+    free(generator);
+}
+
+GeneratorScratch *generator_scratch_create(void)
+{
+    return memory_aligned(64);
+}
+
+void generator_scratch_destroy(GeneratorScratch *scratch)
+{
+    free(scratch);
+}
+
+/* The cells of a node, from 0 to 31 on each axis, that a box inside it touches. */
+static ChunkBox cells_touched(VoxelBox box, int lod)
+{
+    ChunkBox cells;
+    for (int axis = 0; axis < 3; axis++) {
+        cells.min.axis[axis] = (int32_t)(box.min.axis[axis] >> lod & (CHUNK_SIDE - 1));
+        cells.max.axis[axis] = (int32_t)(box.max.axis[axis] >> lod & (CHUNK_SIDE - 1));
+    }
+    return cells;
+}
+
+static Chunk *cut_to(Chunk *chunk, ChunkBox kept)
+{
+    if (chunk->layout == CHUNK_UNIFORM) {
+        Chunk *uniform = chunk;
+        chunk = chunk_copy(uniform);
+        chunk_release(uniform);
+    }
+    for (int x = 0; x < CHUNK_SIDE; x++)
+        for (int y = 0; y < CHUNK_SIDE; y++) {
+            bool row_kept = x >= kept.min.x && x <= kept.max.x && y >= kept.min.y && y <= kept.max.y;
+            int before = row_kept ? kept.min.z : CHUNK_SIDE, after = row_kept ? CHUNK_SIDE - 1 - kept.max.z : 0;
+            if (before) chunk_fill(&chunk, cell_index(x, y, 0), before, BLOCK_AIR);
+            if (after) chunk_fill(&chunk, cell_index(x, y, CHUNK_SIDE - after), after, BLOCK_AIR);
+        }
+    return chunk;
+}
+
+Chunk *generator_generate(const Generator *generator, GeneratorScratch *scratch, NodePos node)
+{
+    const VoxelBox whole = node_box(node), inside = box_intersection(whole, generator->bounds);
+    if (box_is_empty(inside)) return chunk_create_uniform(BLOCK_AIR);
+
+    Chunk *chunk = generator->kind->generate(generator->land, scratch, node);
+    if (!chunk_is_all(chunk, BLOCK_AIR) && !box_encloses(inside, whole))
+        chunk = cut_to(chunk, cells_touched(inside, node.lod));
+    return chunk_seal(chunk);
+}
+
+bool generator_may_have_surface(const Generator *generator, GeneratorScratch *scratch, NodePos node)
+{
+    return box_overlaps(node_box(node), generator->bounds) &&
+           generator->kind->may_have_surface(generator->land, scratch, node);
+}
+
+bool generator_top_range(const Generator *generator, GeneratorScratch *scratch, int lod, int32_t x, int32_t z,
+                         int64_t *lowest, int64_t *highest)
+{
+    const int64_t floor = generator->bounds.min.y, ceiling = generator->bounds.max.y;
+    const NodePos column = {lod, {{x, (int32_t)(floor >> (CHUNK_SHIFT + lod)), z}}};
+    if (!box_overlaps(node_box(column), generator->bounds)) return false;
+
+    int64_t low_cell, high_cell;
+    if (!generator->kind->top_cells(generator->land, scratch, column, &low_cell, &high_cell)) return false;
+    if (high_cell < floor >> lod) return false;
+    *lowest = clamped(cell_start(LESSER(low_cell, ceiling >> lod), lod), floor, ceiling);
+    *highest = LESSER(cell_start(high_cell + 1, lod) - 1, ceiling);
+    return true;
+}
+
+VoxelPos generator_spawn(const Generator *generator, GeneratorScratch *scratch)
+{
+    VoxelPos spawn = generator->kind->spawn(generator->land, scratch);
+    spawn.y = clamped(spawn.y, generator->bounds.min.y, LESSER(generator->bounds.max.y + 1, VOXEL_MAX));
+    return spawn;
+}
