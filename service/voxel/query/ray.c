@@ -1,0 +1,243 @@
+/* Grid traversal after Amanatides and Woo, "A Fast Voxel Traversal Algorithm for Ray Tracing" (1987), with two changes.
+ *
+ * The time at which the ray crosses a plane is never accumulated: it is (plane - origin) / speed. The difference is
+ * as exact near 2^36 as near 0, and crossings that coincide get equal times. Crossings are ordered by time and then by
+ * axis, so the cell that follows any one of them can be worked out directly. That is how a leap over empty space lands
+ * exactly where single steps would.
+ *
+ * Axes along which the ray runs backwards are mirrored, so that every step is +1. The mirror image of cell c is ~c,
+ * which keeps bricks and chunks aligned. */
+#include "service/voxel/query/ray.h"
+
+#include "service/voxel/query/obstacle.h"
+
+#include <float.h>
+#include <math.h>
+
+typedef struct {
+    double time; /* the ray is then at origin + speed * time */
+    int axis;
+} Crossing;
+
+typedef struct {
+    int64_t mirror[3]; /* all ones on a mirrored axis, else 0 */
+    double origin[3], speed[3];
+    double distance_per_time, max_distance;
+    int64_t cell[3];
+    double exit_time[3]; /* when the ray passes each far side of `cell` */
+    Crossing entry;      /* how it came into `cell` */
+} Walk;
+
+static double largest_component(Point vector)
+{
+    return GREATER(GREATER(fabs(vector.x), fabs(vector.y)), fabs(vector.z));
+}
+
+/* A power of two, so exact, that brings a vector to where its squares neither overflow nor vanish. */
+static double safe_scale(Point vector)
+{
+    double largest = largest_component(vector);
+    return largest > 0x1p300 ? 0x1p-700 : largest < 0x1p-300 ? 0x1p700 : 1;
+}
+
+static double scaled_length(Point vector, double scale)
+{
+    double x = vector.x * scale, y = vector.y * scale, z = vector.z * scale;
+    return sqrt(x * x + y * y + z * z);
+}
+
+Ray ray_between(Point from, Point to)
+{
+    Point span = {{to.x - from.x, to.y - from.y, to.z - from.z}};
+    if (largest_component(span) == 0) return (Ray){from, {{1, 0, 0}}, 0};
+    double scale = safe_scale(span);
+    return (Ray){from, span, scaled_length(span, scale) / scale};
+}
+
+static inline bool comes_before(Crossing a, Crossing b)
+{
+    return a.axis < b.axis ? a.time <= b.time : a.time < b.time;
+}
+
+/* Infinite on an axis along which the ray does not move. */
+static inline double time_at_plane(const Walk *walk, int axis, int64_t plane)
+{
+    return ((double)plane - walk->origin[axis]) / walk->speed[axis];
+}
+
+static inline Crossing earliest(const double times[3])
+{
+    Crossing first = {times[0], 0};
+    if (times[1] < first.time) first = (Crossing){times[1], 1};
+    if (times[2] < first.time) first = (Crossing){times[2], 2};
+    return first;
+}
+
+static inline bool within_reach(const Walk *walk, double time)
+{
+    return time * walk->distance_per_time <= walk->max_distance;
+}
+
+static inline VoxelPos walk_voxel(const Walk *walk)
+{
+    return (VoxelPos){
+        {walk->cell[0] ^ walk->mirror[0], walk->cell[1] ^ walk->mirror[1], walk->cell[2] ^ walk->mirror[2]}};
+}
+
+static void walk_start(Walk *walk, const Ray *ray)
+{
+    double scale = safe_scale(ray->direction);
+    /* Along an axis the speed is made 1, so that distances are plain differences. */
+    bool along_axis = (ray->direction.x != 0) + (ray->direction.y != 0) + (ray->direction.z != 0) == 1;
+    walk->distance_per_time = along_axis ? 1 : scaled_length(ray->direction, scale);
+    walk->max_distance = ray->max_distance;
+    walk->entry = (Crossing){0, NO_AXIS};
+    for (int axis = 0; axis < 3; axis++) {
+        double origin = ray->origin.axis[axis], direction = ray->direction.axis[axis];
+        walk->mirror[axis] = -(int64_t)(direction < 0);
+        walk->origin[axis] = origin * (double)(walk->mirror[axis] | 1);
+        walk->speed[axis] = direction == 0 ? 0 : along_axis ? 1 : GREATER(fabs(direction) * scale, DBL_MIN);
+        walk->cell[axis] = (int64_t)floor(origin) ^ walk->mirror[axis];
+        walk->exit_time[axis] = time_at_plane(walk, axis, walk->cell[axis] + 1);
+    }
+}
+
+static inline void walk_step(Walk *walk)
+{
+    walk->entry = earliest(walk->exit_time);
+    int axis = walk->entry.axis;
+    walk->exit_time[axis] = time_at_plane(walk, axis, ++walk->cell[axis] + 1);
+}
+
+/* Makes every crossing on this axis that comes before `walk->entry`: a guess, put right by the crossings' own times. */
+static inline void walk_catch_up(Walk *walk, int axis)
+{
+    int64_t from = walk->cell[axis];
+    int64_t cell = from + (int64_t)(walk->origin[axis] - (double)from + walk->speed[axis] * walk->entry.time);
+    while (cell > from && !comes_before((Crossing){time_at_plane(walk, axis, cell), axis}, walk->entry)) cell--;
+    Crossing next = {time_at_plane(walk, axis, cell + 1), axis};
+    while (comes_before(next, walk->entry)) next.time = time_at_plane(walk, axis, ++cell + 1);
+    walk->cell[axis] = cell;
+    walk->exit_time[axis] = next.time;
+}
+
+/* Goes to the first cell outside the aligned cube that the walk is in, unless that is out of reach. */
+static inline void walk_leap(Walk *walk, int64_t side)
+{
+    double times[3];
+    for (int axis = 0; axis < 3; axis++) times[axis] = time_at_plane(walk, axis, (walk->cell[axis] | (side - 1)) + 1);
+    walk->entry = earliest(times);
+    if (!within_reach(walk, walk->entry.time)) return;
+
+    int axis = walk->entry.axis;
+    walk->cell[axis] = (walk->cell[axis] | (side - 1)) + 1;
+    walk->exit_time[axis] = time_at_plane(walk, axis, walk->cell[axis] + 1);
+    walk_catch_up(walk, (axis + 1) % 3);
+    walk_catch_up(walk, (axis + 2) % 3);
+}
+
+/* From the origin to a face at `inset` within a voxel, with the bits that voxel + inset loses far from 0. An origin
+ * that is as near to the face as a double can be is on it. */
+static double offset_to_face(double origin, int64_t voxel, double inset)
+{
+    double face = (double)voxel + inset;
+    return face == origin ? 0 : (face - origin) + (inset - (face - (double)voxel));
+}
+
+/* How the ray enters a box within its present voxel, by the rules by which it enters voxels. False if it does not. */
+static bool enter_box(const Walk *walk, Point origin, Point min, Point max, Crossing *entry)
+{
+    VoxelPos voxel = walk_voxel(walk);
+    double exit_time[3];
+    *entry = (Crossing){0, NO_AXIS};
+    for (int axis = 0; axis < 3; axis++) {
+        double low = offset_to_face(origin.axis[axis], voxel.axis[axis], min.axis[axis]);
+        double high = offset_to_face(origin.axis[axis], voxel.axis[axis], max.axis[axis]);
+        bool backwards = walk->mirror[axis] != 0, below = low > 0, above = high <= 0;
+        if (backwards ? below : above) return false;
+        if (below || above) {
+            if (walk->speed[axis] == 0) return false;
+            Crossing crossing = {fabs(backwards ? high : low) / walk->speed[axis], axis};
+            if (comes_before(*entry, crossing)) *entry = crossing;
+        }
+        exit_time[axis] = fabs(backwards ? low : high) / walk->speed[axis];
+    }
+    for (int axis = 0; axis < 3; axis++)
+        if (comes_before((Crossing){exit_time[axis], axis}, *entry)) return false;
+    return within_reach(walk, entry->time);
+}
+
+/* Fills in `hit` if the ray meets the block in its present voxel. */
+static bool strike(const Walk *walk, Point origin, const BlockType *type, BlockId block, RayHit *hit)
+{
+    Point min = {{0, 0, 0}}, max = {{1, 1, 1}};
+    Crossing entry = walk->entry;
+    if (type->size[0] < 1 || type->size[1] < 1 || type->size[2] < 1) {
+        block_type_extent(type, &min, &max);
+        if (!enter_box(walk, origin, min, max, &entry)) return false;
+    }
+
+    *hit = (RayHit){.hit = true, .voxel = walk_voxel(walk), .block = block, .point = origin};
+    if (entry.axis == NO_AXIS) return true;
+    for (int axis = 0; axis < 3; axis++) {
+        double low = (double)hit->voxel.axis[axis] + min.axis[axis];
+        double high = (double)hit->voxel.axis[axis] + max.axis[axis];
+        double at = origin.axis[axis] + (double)(walk->mirror[axis] | 1) * walk->speed[axis] * entry.time;
+        if (axis == entry.axis) at = walk->mirror[axis] ? high : low;
+        hit->point.axis[axis] = LESSER(GREATER(at, low), high);
+    }
+    hit->normal[entry.axis] = walk->mirror[entry.axis] ? 1 : -1;
+    hit->distance = entry.time * walk->distance_per_time;
+    return true;
+}
+
+/* Walks until the ray hits, runs out or leaves the chunk. True for a hit. */
+static bool cross_chunk(Walk *walk, const Chunk *chunk, const VoxelSource *source, Point origin, unsigned matter_mask,
+                        RayHit *hit)
+{
+    const uint64_t bricks = chunk_bricks(chunk);
+    do {
+        VoxelPos voxel = walk_voxel(walk);
+        if (!bricks_include(bricks, voxel)) {
+            walk_leap(walk, BRICK_SIDE);
+            continue;
+        }
+        BlockId block = chunk_get(chunk, voxel_cell_index(voxel));
+        if (block_is_obstacle(source->blocks, block, matter_mask) && box_contains(source->bounds, voxel) &&
+            strike(walk, origin, source->blocks->types[block], block, hit))
+            return true;
+        walk_step(walk);
+    } while (within_reach(walk, walk->entry.time) && walk->cell[walk->entry.axis] % CHUNK_SIDE != 0);
+    return false;
+}
+
+static bool chunk_touches_bounds(VoxelPos voxel, const VoxelBox *bounds)
+{
+    for (int axis = 0; axis < 3; axis++)
+        if ((voxel.axis[axis] | (CHUNK_SIDE - 1)) < bounds->min.axis[axis] ||
+            (voxel.axis[axis] & -CHUNK_SIDE) > bounds->max.axis[axis])
+            return false;
+    return true;
+}
+
+Status ray_cast(const VoxelSource *source, Ray ray, unsigned matter_mask, RayHit *hit)
+{
+    *hit = (RayHit){0};
+    if (largest_component(ray.direction) == 0)
+        return FAIL(STATUS_INVALID, "direction must not be zero: give at least one component another value");
+
+    Walk walk;
+    walk_start(&walk, &ray);
+    while (within_reach(&walk, walk.entry.time)) {
+        VoxelPos voxel = walk_voxel(&walk);
+        const Chunk *chunk = NULL;
+        if (chunk_touches_bounds(voxel, &source->bounds))
+            TRY(source->chunk_at(source->context, voxel_chunk(voxel), &chunk));
+
+        if (!chunk || obstacle_bricks(source->blocks, chunk, matter_mask) == 0)
+            walk_leap(&walk, CHUNK_SIDE);
+        else if (cross_chunk(&walk, chunk, source, ray.origin, matter_mask, hit))
+            break;
+    }
+    return STATUS_OK;
+}
