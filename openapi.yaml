@@ -1,0 +1,2684 @@
+openapi: 3.1.0
+info:
+  title: voxeld
+  version: 1.0.0
+  summary: Endless voxel worlds in which every read works at every revision.
+  description: |
+    A world is a generator plus an ordered log of commits. Revision 0 is the land as generated, and each commit adds 1.
+    A commit is whole and durable before anyone hears of it, and a read sees exactly one revision.
+
+    ## Space
+
+    Space is right-handed, with y up. Voxel `(x,y,z)` fills `[x,x+1)` on each axis, so its centre is at +0.5. Voxel
+    coordinates run from −2³⁶ to 2³⁶−1; one past that is a 400. `min` and `max` are inclusive.
+
+    A chunk is 32³ voxels, and division rounds down: x = −1 lies in chunk −1. A cell's index in a chunk is
+    `1024x + 32y + z`. A *node* at level of detail L (0 to 7) is 32³ cells of 2^L voxels a side, and node `(cx,cy,cz)`
+    starts at voxel `32·2^L·(cx,cy,cz)`. Outside a world's `bounds` is air.
+
+    ## Input
+
+    A block is given by name or id. JSON replies give names; bulk data gives ids.
+
+    The schemas show the clean form of each request. The daemon also takes input as people type it: any `Content-Type`
+    on JSON, a byte-order mark, `3.0` for 3, any ASCII letter case in names and keywords, spaces after commas, a trailing
+    slash, box corners in either order, and `null` for an optional field. An unknown field or parameter is a 400 that
+    names it.
+
+    ## Replies
+
+    Errors are RFC 9457 problems with a stable `code`. Every reply has `X-Request-Id` and `Server-Timing`. `HEAD` works
+    wherever `GET` does. A `GET` has a strong `ETag` and honours `If-None-Match`. Data that holds only block ids is
+    `immutable` when asked for by world id and `rev`. Binary formats are specified in `docs/formats.md`.
+
+    ## Default limits
+
+    | What | Limit |
+    |---|---|
+    | JSON body | 16 MiB |
+    | WebSocket message from a client | 1 MiB |
+    | Uploaded file, also once unpacked | 256 MiB |
+    | Ops in an edit | 100,000 |
+    | Voxels that an edit, summary or import visits | 2²⁷ |
+    | Voxels in a region read | 2²⁶ |
+    | Columns in a heightmap | 2²² |
+    | Chunks that one request touches | 65,536 |
+    | A commit's `meta` | 4 KiB |
+    | Rays in a request; length of a ray | 65,536; 16,384 |
+    | Nodes in a batch | 1,024 |
+    | Block types in a world | 65,536 |
+    | Depth of forks | 64 |
+servers:
+  - url: .
+    description: The daemon that served this description
+security:
+  - {}
+  - bearer: []
+tags:
+  - { name: Worlds, description: 'Create, list, configure and delete worlds.' }
+  - { name: Blocks, description: Each world's block types and textures. }
+  - { name: Reading, description: 'Voxels, meshes, maps and queries, at any revision.' }
+  - { name: Writing, description: 'Each write is one commit, and answers with a receipt of its net change.' }
+  - { name: History, description: 'The log of commits: list, compare, revert and fork.' }
+  - { name: Live, description: Diffs and edits over a WebSocket. }
+  - { name: Jobs, description: Bulk work in the background. }
+  - { name: Operating, description: 'Health, the viewer and this reference.' }
+
+paths:
+  /v1/worlds:
+    get:
+      operationId: listWorlds
+      tags: [Worlds]
+      summary: List worlds
+      description: Worlds come in order of name.
+      parameters:
+        - name: after
+          in: query
+          description: The `next` of the page before.
+          schema: { type: string }
+        - $ref: '#/components/parameters/Limit'
+      responses:
+        '200':
+          description: One page of worlds.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/WorldList' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+    post:
+      operationId: createWorld
+      tags: [Worlds]
+      summary: Create a world
+      description: Nothing is generated until it is read, so this costs the same for any size of world.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/NewWorld' }
+            examples:
+              terrain:
+                summary: Endless terrain
+                value: { name: valley, seed: 7 }
+              mine:
+                summary: A bounded coal seam in 10 cm voxels
+                value:
+                  name: mine
+                  generator: layers
+                  voxel_size: 0.1
+                  bounds: { min: [0, 0, 0], max: [99, 99, 99] }
+                  blocks: [{ name: shale, color: '#55595e' }]
+                  params:
+                    layers: [{ block: shale, below: 40 }, { block: coal_ore, below: 60 }, { block: stone, below: 100 }]
+      responses:
+        '201':
+          description: The new world.
+          headers:
+            Location: { $ref: '#/components/headers/Location' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/World' } }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '409': { $ref: '#/components/responses/Conflict' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+
+  /v1/worlds/{world}:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    get:
+      operationId: getWorld
+      tags: [Worlds]
+      summary: Describe a world
+      responses:
+        '200':
+          description: The world.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/World' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+    patch:
+      operationId: updateWorld
+      tags: [Worlds]
+      summary: Change a world's retention
+      description: Pruning runs in the background. Pruned revisions answer 410.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: '#/components/schemas/WorldUpdate' } }
+      responses:
+        '200':
+          description: The world as changed.
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/World' } }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+    delete:
+      operationId: deleteWorld
+      tags: [Worlds]
+      summary: Delete a world
+      description: Its forks are unharmed. Its space is reclaimed once nothing needs it.
+      responses:
+        '204': { description: The world is gone and its name is free. }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+
+  /v1/worlds/{world}/blocks:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    get:
+      operationId: listBlocks
+      tags: [Blocks]
+      summary: List block types
+      description: Every world starts with the same built-in types and ids. Ids are never reused.
+      responses:
+        '200':
+          description: Every type, in order of id.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/BlockList' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+    post:
+      operationId: addBlock
+      tags: [Blocks]
+      summary: Add a block type
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: '#/components/schemas/NewBlockType' } }
+      responses:
+        '201':
+          description: The new type.
+          headers:
+            Location: { $ref: '#/components/headers/Location' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/BlockType' } }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '409': { $ref: '#/components/responses/Conflict' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+
+  /v1/worlds/{world}/blocks/{id}:
+    parameters:
+      - $ref: '#/components/parameters/World'
+      - name: id
+        in: path
+        required: true
+        description: The type's id or name.
+        schema: { type: string }
+        example: stone
+    patch:
+      operationId: updateBlock
+      tags: [Blocks]
+      summary: Change a block type's colour, textures or speed
+      description: '`type`, `size` and `opacity` never change, so meshes and query results stay true.'
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: '#/components/schemas/BlockTypeUpdate' } }
+      responses:
+        '200':
+          description: The type as changed.
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/BlockType' } }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+
+  /v1/worlds/{world}/textures/{name}:
+    parameters:
+      - $ref: '#/components/parameters/World'
+      - name: name
+        in: path
+        required: true
+        description: The name by which block types refer to the texture.
+        schema: { $ref: '#/components/schemas/TextureName' }
+        example: stone
+    get:
+      operationId: getTexture
+      tags: [Blocks]
+      summary: Get a texture
+      description: The world's own texture of that name, or else the built-in one.
+      responses:
+        '200':
+          description: The image.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            image/png: {}
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+    put:
+      operationId: putTexture
+      tags: [Blocks]
+      summary: Upload a texture
+      requestBody:
+        required: true
+        description: A PNG of at most 1 MiB and 1,024 pixels a side.
+        content:
+          image/png: { schema: { $ref: '#/components/schemas/Bytes' } }
+      responses:
+        '200':
+          description: The texture is stored.
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/TextureReceipt' } }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+
+  /v1/worlds/{world}/chunks/{cx}/{cy}/{cz}:
+    parameters:
+      - $ref: '#/components/parameters/World'
+      - $ref: '#/components/parameters/Cx'
+      - $ref: '#/components/parameters/Cy'
+      - $ref: '#/components/parameters/Cz'
+    get:
+      operationId: getChunk
+      tags: [Reading]
+      summary: Get a chunk, or a coarser node
+      parameters:
+        - $ref: '#/components/parameters/Lod'
+        - $ref: '#/components/parameters/Rev'
+        - name: format
+          in: query
+          description: '`blob` is the compressed chunk blob; `raw` is 32,768 little-endian u16 block ids.'
+          schema: { type: string, enum: [blob, raw], default: blob }
+      responses:
+        '200':
+          description: The node's cells.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+            Cache-Control: { $ref: '#/components/headers/Cache-Control' }
+            Voxel-Revision: { $ref: '#/components/headers/Voxel-Revision' }
+            Voxel-World: { $ref: '#/components/headers/Voxel-World' }
+          content:
+            application/octet-stream: {}
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /v1/worlds/{world}/chunks/{cx}/{cy}/{cz}/surface:
+    parameters:
+      - $ref: '#/components/parameters/World'
+      - $ref: '#/components/parameters/Cx'
+      - $ref: '#/components/parameters/Cy'
+      - $ref: '#/components/parameters/Cz'
+    get:
+      operationId: getSurface
+      tags: [Reading]
+      summary: List a chunk's visible voxels
+      parameters:
+        - $ref: '#/components/parameters/Rev'
+      responses:
+        '200':
+          description: How many voxels are in each state, and each visible one with its open faces.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+            Cache-Control: { $ref: '#/components/headers/Cache-Control' }
+            Voxel-Revision: { $ref: '#/components/headers/Voxel-Revision' }
+            Voxel-World: { $ref: '#/components/headers/Voxel-World' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/Surface' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /v1/worlds/{world}/meshes/{cx}/{cy}/{cz}:
+    parameters:
+      - $ref: '#/components/parameters/World'
+      - $ref: '#/components/parameters/Cx'
+      - $ref: '#/components/parameters/Cy'
+      - $ref: '#/components/parameters/Cz'
+    get:
+      operationId: getMesh
+      tags: [Reading]
+      summary: Get a node's mesh
+      description: >-
+        Faces are merged into quads. A face of block A towards B is drawn unless B is full-size and either opaque or the
+        same block as A. A side that a smaller block does not reach is always drawn.
+      parameters:
+        - $ref: '#/components/parameters/Lod'
+        - $ref: '#/components/parameters/Rev'
+        - name: ao
+          in: query
+          description: Whether to work out corner occlusion. Without it, more faces merge.
+          schema: { type: boolean, default: true }
+        - name: format
+          in: query
+          description: '`blob` is the mesh blob, at 8 bytes a quad; `glb` is binary glTF with textures, in metres.'
+          schema: { type: string, enum: [blob, json, glb], default: blob }
+      responses:
+        '200':
+          description: The mesh.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+            Cache-Control: { $ref: '#/components/headers/Cache-Control' }
+            Voxel-Revision: { $ref: '#/components/headers/Voxel-Revision' }
+            Voxel-World: { $ref: '#/components/headers/Voxel-World' }
+          content:
+            application/octet-stream: {}
+            application/json: { schema: { $ref: '#/components/schemas/MeshQuads' } }
+            model/gltf-binary: {}
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /v1/worlds/{world}/batch:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    post:
+      operationId: getBatch
+      tags: [Reading]
+      summary: Get many chunks or meshes of one revision
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: '#/components/schemas/BatchRequest' } }
+      responses:
+        '200':
+          description: A batch blob. Its entries follow the order of `nodes`, without those whose ETag was sent.
+          headers:
+            Voxel-Revision: { $ref: '#/components/headers/Voxel-Revision' }
+            Voxel-World: { $ref: '#/components/headers/Voxel-World' }
+          content:
+            application/octet-stream: {}
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /v1/worlds/{world}/voxels/{x}/{y}/{z}:
+    parameters:
+      - $ref: '#/components/parameters/World'
+      - { name: x, in: path, required: true, schema: { $ref: '#/components/schemas/Coordinate' }, example: 0 }
+      - { name: 'y', in: path, required: true, schema: { $ref: '#/components/schemas/Coordinate' }, example: 40 }
+      - { name: z, in: path, required: true, schema: { $ref: '#/components/schemas/Coordinate' }, example: 0 }
+    get:
+      operationId: getVoxel
+      tags: [Reading]
+      summary: Get one voxel
+      parameters:
+        - $ref: '#/components/parameters/Rev'
+      responses:
+        '200':
+          description: The block there.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+            Cache-Control: { $ref: '#/components/headers/Cache-Control' }
+            Voxel-Revision: { $ref: '#/components/headers/Voxel-Revision' }
+            Voxel-World: { $ref: '#/components/headers/Voxel-World' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/Voxel' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+    put:
+      operationId: setVoxel
+      tags: [Writing]
+      summary: Set one voxel
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: '#/components/schemas/VoxelWrite' } }
+      responses:
+        '200': { $ref: '#/components/responses/Committed' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '409': { $ref: '#/components/responses/Conflict' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+
+  /v1/worlds/{world}/region:
+    parameters:
+      - $ref: '#/components/parameters/World'
+      - $ref: '#/components/parameters/Min'
+      - $ref: '#/components/parameters/Max'
+    get:
+      operationId: getRegion
+      tags: [Reading]
+      summary: Read or export a box
+      parameters:
+        - $ref: '#/components/parameters/Rev'
+        - name: format
+          in: query
+          description: |
+            - `raw`: little-endian u16 block ids, x slowest and z fastest
+            - `npy`: the same as a NumPy array
+            - `vox`: a MagicaVoxel scene
+            - `schem`: a Sponge schematic, for WorldEdit
+            - `glb`: binary glTF with textures, in metres
+          schema: { type: string, enum: [raw, npy, vox, schem, glb], default: raw }
+        - name: lod
+          in: query
+          description: The level of detail, for `glb` only.
+          schema: { $ref: '#/components/schemas/Lod' }
+      responses:
+        '200':
+          description: The box.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+            Cache-Control: { $ref: '#/components/headers/Cache-Control' }
+            Voxel-Revision: { $ref: '#/components/headers/Voxel-Revision' }
+            Voxel-World: { $ref: '#/components/headers/Voxel-World' }
+            Voxel-Note:
+              description: What the format could only approximate, such as colours past 255.
+              schema: { type: string }
+          content:
+            application/octet-stream: {}
+            model/gltf-binary: {}
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+    put:
+      operationId: putRegion
+      tags: [Writing]
+      summary: Overwrite a box
+      parameters:
+        - $ref: '#/components/parameters/Actor'
+        - $ref: '#/components/parameters/Tick'
+        - $ref: '#/components/parameters/Label'
+        - $ref: '#/components/parameters/DryRun'
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        description: One little-endian u16 block id for each voxel of the box, x slowest and z fastest.
+        content:
+          application/octet-stream: { schema: { $ref: '#/components/schemas/Bytes' } }
+      responses:
+        '200': { $ref: '#/components/responses/Committed' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '409': { $ref: '#/components/responses/Conflict' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+
+  /v1/worlds/{world}/summary:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    get:
+      operationId: getSummary
+      tags: [Reading]
+      summary: Count and hash a box
+      parameters:
+        - $ref: '#/components/parameters/Min'
+        - $ref: '#/components/parameters/Max'
+        - $ref: '#/components/parameters/Rev'
+      responses:
+        '200':
+          description: The blocks in the box.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+            Cache-Control: { $ref: '#/components/headers/Cache-Control' }
+            Voxel-Revision: { $ref: '#/components/headers/Voxel-Revision' }
+            Voxel-World: { $ref: '#/components/headers/Voxel-World' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/Summary' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /v1/worlds/{world}/heightmap:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    get:
+      operationId: getHeightmap
+      tags: [Reading]
+      summary: Find the top of each column in a box
+      parameters:
+        - $ref: '#/components/parameters/Min'
+        - $ref: '#/components/parameters/Max'
+        - $ref: '#/components/parameters/Rev'
+        - name: ignore
+          in: query
+          description: Blocks to look through, besides air.
+          explode: false
+          schema: { type: array, items: { $ref: '#/components/schemas/BlockRef' } }
+          example: [water, leaves]
+        - name: format
+          in: query
+          description: >-
+            `npy` is an int64 array of shape (2, x, z): heights, then block ids. An empty column has the least int64
+            and 0.
+          schema: { type: string, enum: [json, npy], default: json }
+      responses:
+        '200':
+          description: The heights and the blocks there.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+            Cache-Control: { $ref: '#/components/headers/Cache-Control' }
+            Voxel-Revision: { $ref: '#/components/headers/Voxel-Revision' }
+            Voxel-World: { $ref: '#/components/headers/Voxel-World' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/Heightmap' } }
+            application/octet-stream: {}
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /v1/worlds/{world}/map/{lod}/{cx}/{cz}.png:
+    parameters:
+      - $ref: '#/components/parameters/World'
+      - { name: lod, in: path, required: true, schema: { $ref: '#/components/schemas/Lod' }, example: 3 }
+      - $ref: '#/components/parameters/Cx'
+      - $ref: '#/components/parameters/Cz'
+    get:
+      operationId: getMapTile
+      tags: [Reading]
+      summary: Get a shaded top-down tile
+      parameters:
+        - $ref: '#/components/parameters/Rev'
+      responses:
+        '200':
+          description: >-
+            32×32 RGBA pixels, one for each column of cells, with x to the right and z down. Empty columns are
+            transparent.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+            Cache-Control: { $ref: '#/components/headers/Cache-Control' }
+            Voxel-Revision: { $ref: '#/components/headers/Voxel-Revision' }
+            Voxel-World: { $ref: '#/components/headers/Voxel-World' }
+          content:
+            image/png: {}
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /v1/worlds/{world}/raycasts:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    post:
+      operationId: castRays
+      tags: [Reading]
+      summary: Cast rays and segments
+      description: A block smaller than its voxel is hit only where it is.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: '#/components/schemas/RaycastRequest' } }
+      responses:
+        '200':
+          description: What each ray hits first.
+          headers:
+            Voxel-Revision: { $ref: '#/components/headers/Voxel-Revision' }
+            Voxel-World: { $ref: '#/components/headers/Voxel-World' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/RaycastReply' } }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /v1/worlds/{world}/sweeps:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    post:
+      operationId: sweepBoxes
+      tags: [Reading]
+      summary: Move boxes until they hit something
+      description: Touching is no collision, so a box can slide along a floor.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: '#/components/schemas/SweepRequest' } }
+      responses:
+        '200':
+          description: What stops each box.
+          headers:
+            Voxel-Revision: { $ref: '#/components/headers/Voxel-Revision' }
+            Voxel-World: { $ref: '#/components/headers/Voxel-World' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/SweepReply' } }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /v1/worlds/{world}/edits:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    post:
+      operationId: edit
+      tags: [Writing]
+      summary: Apply a transaction
+      description: >-
+        The ops apply in order, each seeing those before, and become one commit. A refused edit changes nothing. An edit
+        that changes nothing and has no `meta` makes no revision.
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema: { $ref: '#/components/schemas/Edit' }
+            examples:
+              hut:
+                summary: Build a hut
+                value:
+                  ops:
+                    - { op: box, min: [0, 40, 0], max: [6, 44, 6], block: planks, hollow: true }
+                    - { op: box, min: [3, 41, 0], max: [3, 42, 0], block: air }
+              mine:
+                summary: Break a block only if it is still ore
+                value:
+                  actor: ana
+                  expect: [{ pos: [4, 2, 9], block: iron_ore }]
+                  ops: [{ op: set, pos: [4, 2, 9], block: air }]
+              cut:
+                summary: Advance a tilted drum, and record its pose
+                value:
+                  tick: 1200
+                  meta: { boom_deg: 12.5 }
+                  ops: [{ op: cylinder, from: [0, 5, 0], to: [30, 6, 2], radius: 5, sweep: [0, 0, 0.4], block: air }]
+      responses:
+        '200': { $ref: '#/components/responses/Committed' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '409': { $ref: '#/components/responses/Conflict' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+    get:
+      operationId: listCommits
+      tags: [History]
+      summary: List commits
+      description: Oldest first. A filtered page may be short and still have a `next`.
+      parameters:
+        - name: after
+          in: query
+          description: Only commits after this revision.
+          schema: { $ref: '#/components/schemas/Revision' }
+        - name: until
+          in: query
+          description: Only commits up to and including this revision.
+          schema: { $ref: '#/components/schemas/Revision' }
+        - name: actor
+          in: query
+          description: Only this actor's commits.
+          schema: { $ref: '#/components/schemas/Actor' }
+        - $ref: '#/components/parameters/FilterMin'
+        - $ref: '#/components/parameters/FilterMax'
+        - $ref: '#/components/parameters/Limit'
+      responses:
+        '200':
+          description: One page of commits.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/CommitList' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /v1/worlds/{world}/imports:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    post:
+      operationId: importFile
+      tags: [Writing]
+      summary: Import a .vox, .schem or .npy file
+      description: >-
+        The format is known by the content. Colours and block states become block types, which a second import reuses.
+        The file becomes one commit; a refused file leaves no voxel and no block type behind.
+      parameters:
+        - name: at
+          in: query
+          required: true
+          description: Where the least corner of the file's occupied box goes; for `.npy`, of the whole array.
+          explode: false
+          schema: { $ref: '#/components/schemas/Position' }
+          example: [0, 40, 0]
+        - { name: rotate, in: query, schema: { $ref: '#/components/schemas/Rotation' } }
+        - { name: mirror, in: query, schema: { $ref: '#/components/schemas/Mirror' } }
+        - name: air
+          in: query
+          description: Whether the file's air overwrites what is there.
+          schema: { type: boolean, default: false }
+        - $ref: '#/components/parameters/Actor'
+        - $ref: '#/components/parameters/Tick'
+        - $ref: '#/components/parameters/Label'
+        - $ref: '#/components/parameters/DryRun'
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/octet-stream: { schema: { $ref: '#/components/schemas/Bytes' } }
+      responses:
+        '200':
+          description: The file is placed.
+          headers:
+            Idempotent-Replay: { $ref: '#/components/headers/Idempotent-Replay' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/ImportReceipt' } }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '409': { $ref: '#/components/responses/Conflict' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+
+  /v1/worlds/{world}/revision:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    get:
+      operationId: findRevision
+      tags: [History]
+      summary: Find the revision at a time or tick
+      description: Give exactly one of `time` and `tick`. Before the first commit, the answer is 0.
+      parameters:
+        - name: time
+          in: query
+          description: Finds the revision in force then.
+          schema: { $ref: '#/components/schemas/Time' }
+        - name: tick
+          in: query
+          description: Finds the last commit with the greatest tick at or below this one.
+          schema: { $ref: '#/components/schemas/Tick' }
+      responses:
+        '200':
+          description: The revision.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/RevisionReply' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /v1/worlds/{world}/changes:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    get:
+      operationId: getChanges
+      tags: [History]
+      summary: Get the net difference between two revisions
+      description: '`from` may be later than `to`, which gives the way back.'
+      parameters:
+        - { name: from, in: query, required: true, schema: { $ref: '#/components/schemas/Revision' }, example: 0 }
+        - name: to
+          in: query
+          description: The newest revision, unless given.
+          schema: { $ref: '#/components/schemas/Revision' }
+        - $ref: '#/components/parameters/FilterMin'
+        - $ref: '#/components/parameters/FilterMax'
+        - name: runs
+          in: query
+          description: Whether each chunk lists its changed voxels.
+          schema: { type: boolean, default: true }
+        - name: lods
+          in: query
+          description: The levels for which to list `stale` meshes.
+          explode: false
+          schema: { type: array, items: { $ref: '#/components/schemas/Lod' } }
+      responses:
+        '200':
+          description: What turns `from` into `to`.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/Changes' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /v1/worlds/{world}/reverts:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    post:
+      operationId: revert
+      tags: [History]
+      summary: Undo chosen commits
+      description: Restores the voxels that the chosen commits changed. A revert is a new commit, so it can be reverted.
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: '#/components/schemas/Revert' } }
+      responses:
+        '200':
+          description: The voxels are restored.
+          headers:
+            Idempotent-Replay: { $ref: '#/components/headers/Idempotent-Replay' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/RevertReceipt' } }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '409': { $ref: '#/components/responses/Conflict' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+
+  /v1/worlds/{world}/forks:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    post:
+      operationId: fork
+      tags: [History]
+      summary: Fork a world at any revision
+      description: >-
+        The fork has its parent's settings, block types and history, and carries on from `rev`. The cost does not depend
+        on the world's size.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: '#/components/schemas/Fork' } }
+      responses:
+        '201':
+          description: The new world.
+          headers:
+            Location: { $ref: '#/components/headers/Location' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/World' } }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '409': { $ref: '#/components/responses/Conflict' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+
+  /v1/worlds/{world}/live:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    get:
+      operationId: live
+      tags: [Live]
+      summary: Open a WebSocket for diffs and edits
+      description: |
+        The client sends `ClientMessage`s as JSON text, and the daemon sends `ServerMessage`s.
+
+        ```
+        → {"type":"subscribe","id":"s1","min":[0,0,0],"max":[99,99,99],"since":41}
+        ← {"type":"subscribed","id":"s1","world":"…","revision":41}
+        ← {"type":"diff","commits":[{"revision":42,"previous":41,"chunks":[…],"stale":[…],…}]}
+        → {"type":"edit","id":"a1","ops":[…]}
+        ← {"type":"receipt","id":"a1","revision":43,…}
+        ```
+
+        A message holds whole commits, in order. To resume after a lost connection, subscribe with the `world` id and
+        the last revision heard of as `since`. If the world is deleted, an `error` comes and the socket closes with 1001.
+
+        A browser cannot set `Authorization`, so it offers the subprotocols `voxeld` and `bearer.<token>`.
+      responses:
+        '101':
+          description: The connection is now a WebSocket, which carries these messages.
+          content:
+            application/json:
+              schema:
+                oneOf:
+                  - $ref: '#/components/schemas/ClientMessage'
+                  - $ref: '#/components/schemas/ServerMessage'
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /v1/jobs:
+    post:
+      operationId: startJob
+      tags: [Jobs]
+      summary: Pregenerate a box
+      description: >-
+        The job yields to live requests and passes over chunks that are already stored. One that cannot fit under the
+        cap on generated chunks is refused, or fails, saying so.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: '#/components/schemas/NewJob' } }
+      responses:
+        '202':
+          description: The job has started.
+          headers:
+            Location: { $ref: '#/components/headers/Location' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/Job' } }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+
+  /v1/jobs/{id}:
+    parameters:
+      - name: id
+        in: path
+        required: true
+        description: The job's id.
+        schema: { type: string }
+    get:
+      operationId: getJob
+      tags: [Jobs]
+      summary: Get a job's progress
+      responses:
+        '200':
+          description: The job.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/Job' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+    delete:
+      operationId: cancelJob
+      tags: [Jobs]
+      summary: Cancel a job
+      description: A job that has ended keeps its state.
+      responses:
+        '200':
+          description: The job.
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/Job' } }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /healthz:
+    get:
+      operationId: getHealth
+      tags: [Operating]
+      summary: Check that the daemon is alive
+      security: []
+      responses:
+        '200':
+          description: It is alive.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/Health' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+
+  /readyz:
+    get:
+      operationId: getReadiness
+      tags: [Operating]
+      summary: Check that the daemon can serve
+      security: []
+      responses:
+        '200':
+          description: It is ready.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/Health' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /:
+    get:
+      operationId: getViewer
+      tags: [Operating]
+      summary: Open the viewer
+      security: []
+      responses:
+        '200':
+          description: The viewer's page.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            text/html: {}
+        '304': { $ref: '#/components/responses/NotModified' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+
+  /docs:
+    get:
+      operationId: getDocs
+      tags: [Operating]
+      summary: Open this reference
+      security: []
+      responses:
+        '200':
+          description: The API reference, as a page.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            text/html: {}
+        '304': { $ref: '#/components/responses/NotModified' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+
+  /openapi.yaml:
+    get:
+      operationId: getOpenApi
+      tags: [Operating]
+      summary: Get this description
+      security: []
+      responses:
+        '200':
+          description: The OpenAPI description.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            application/yaml: {}
+        '304': { $ref: '#/components/responses/NotModified' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+
+  /{file}:
+    get:
+      operationId: getAsset
+      tags: [Operating]
+      summary: Get one of the viewer's files
+      security: []
+      parameters:
+        - { name: file, in: path, required: true, schema: { type: string }, example: index.html }
+      responses:
+        '200':
+          description: The file.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            '*/*': {}
+        '304': { $ref: '#/components/responses/NotModified' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+
+components:
+  securitySchemes:
+    bearer:
+      type: http
+      scheme: bearer
+      bearerFormat: JWT
+      description: >-
+        Needed only when the daemon has a `VOXELD_SECRET`. An HS256 JWT signed with the secret's bytes, with the claims
+        `sub`, `exp` and `scope` (`read`, `write` or `admin`), and optionally `worlds`, `region` and `max_voxels`. `sub`
+        becomes each commit's actor. `write` allows edits, and reverts of one's own commits. Changing worlds or block
+        types, imports, forks and jobs need `admin`.
+
+  parameters:
+    World:
+      name: world
+      in: path
+      required: true
+      description: The world's name or id.
+      schema: { type: string }
+      example: main
+    Cx: { name: cx, in: path, required: true, schema: { $ref: '#/components/schemas/NodeCoordinate' }, example: 0 }
+    Cy: { name: cy, in: path, required: true, schema: { $ref: '#/components/schemas/NodeCoordinate' }, example: 0 }
+    Cz: { name: cz, in: path, required: true, schema: { $ref: '#/components/schemas/NodeCoordinate' }, example: 0 }
+    Lod:
+      name: lod
+      in: query
+      description: The level of detail; 0 unless given.
+      schema: { $ref: '#/components/schemas/Lod' }
+    Rev:
+      name: rev
+      in: query
+      description: The revision to read; the newest unless given.
+      schema: { $ref: '#/components/schemas/Revision' }
+    Min:
+      name: min
+      in: query
+      required: true
+      description: The box's least corner, as `x,y,z`.
+      explode: false
+      schema: { $ref: '#/components/schemas/Position' }
+      example: [0, 0, 0]
+    Max:
+      name: max
+      in: query
+      required: true
+      description: The box's greatest corner, inclusive.
+      explode: false
+      schema: { $ref: '#/components/schemas/Position' }
+      example: [15, 63, 15]
+    FilterMin:
+      name: min
+      in: query
+      description: With `max`, only changes inside this box.
+      explode: false
+      schema: { $ref: '#/components/schemas/Position' }
+    FilterMax:
+      name: max
+      in: query
+      description: With `min`, only changes inside this box.
+      explode: false
+      schema: { $ref: '#/components/schemas/Position' }
+    Limit:
+      name: limit
+      in: query
+      description: The most entries on a page.
+      schema: { type: integer, minimum: 1, maximum: 1000, default: 100 }
+    Actor: { name: actor, in: query, schema: { $ref: '#/components/schemas/Actor' } }
+    Tick: { name: tick, in: query, schema: { $ref: '#/components/schemas/Tick' } }
+    Label: { name: label, in: query, schema: { $ref: '#/components/schemas/Label' } }
+    DryRun: { name: dry_run, in: query, schema: { $ref: '#/components/schemas/DryRun' } }
+    IdempotencyKey:
+      name: Idempotency-Key
+      in: header
+      schema: { $ref: '#/components/schemas/IdempotencyKey' }
+
+  headers:
+    ETag:
+      description: A hash of the content, for `If-None-Match`.
+      required: true
+      schema: { $ref: '#/components/schemas/ETag' }
+    Cache-Control:
+      description: '`immutable` for block ids asked for by world id and `rev`; otherwise `no-cache`.'
+      required: true
+      schema: { type: string }
+    Voxel-Revision:
+      description: The revision that was read.
+      required: true
+      schema: { $ref: '#/components/schemas/Revision' }
+    Voxel-World:
+      description: The id of the world that was read. With the revision, it names one state for good.
+      required: true
+      schema: { $ref: '#/components/schemas/WorldId' }
+    Location:
+      description: The address of what was made.
+      required: true
+      schema: { type: string }
+    Idempotent-Replay:
+      description: Present when this is the stored answer to an earlier request with the same key.
+      schema: { type: string, const: 'true' }
+    Retry-After:
+      description: Seconds to wait.
+      schema: { type: integer, minimum: 0 }
+
+  responses:
+    Committed:
+      description: The write is durable, or was a dry run, or changed nothing.
+      headers:
+        Idempotent-Replay: { $ref: '#/components/headers/Idempotent-Replay' }
+      content:
+        application/json: { schema: { $ref: '#/components/schemas/EditReceipt' } }
+    NotModified:
+      description: The content still has the ETag given in `If-None-Match`.
+      headers:
+        ETag: { $ref: '#/components/headers/ETag' }
+    Invalid:
+      description: '`invalid`: the request is malformed or out of range.'
+      content:
+        application/problem+json: { schema: { $ref: '#/components/schemas/Problem' } }
+    Unauthorized:
+      description: '`unauthorized`: the token is missing, expired or badly signed.'
+      content:
+        application/problem+json: { schema: { $ref: '#/components/schemas/Problem' } }
+    Forbidden:
+      description: '`forbidden`: the token does not allow this, or there is no secret and the `Host` or `Origin` is foreign.'
+      content:
+        application/problem+json: { schema: { $ref: '#/components/schemas/Problem' } }
+    NotFound:
+      description: '`world_not_found`, `revision_not_found` for one not yet made, or `not_found`.'
+      content:
+        application/problem+json: { schema: { $ref: '#/components/schemas/Problem' } }
+    Conflict:
+      description: '`name_taken`, `expectation_failed`, or `idempotency_conflict` for a key used with another request.'
+      content:
+        application/problem+json: { schema: { $ref: '#/components/schemas/Problem' } }
+    Pruned:
+      description: '`pruned`: the revision is older than the world keeps.'
+      content:
+        application/problem+json: { schema: { $ref: '#/components/schemas/Problem' } }
+    TooLarge:
+      description: '`too_large`: the request is over a limit, which `detail` names.'
+      content:
+        application/problem+json: { schema: { $ref: '#/components/schemas/Problem' } }
+    RateLimited:
+      description: '`rate_limited`: too many requests; try again later.'
+      headers:
+        Retry-After: { $ref: '#/components/headers/Retry-After' }
+      content:
+        application/problem+json: { schema: { $ref: '#/components/schemas/Problem' } }
+    Failed:
+      description: '`damaged`: stored data failed its checksum; or `internal`.'
+      content:
+        application/problem+json: { schema: { $ref: '#/components/schemas/Problem' } }
+    Busy:
+      description: '`busy`: a queue is full or the daemon is stopping; try again later.'
+      headers:
+        Retry-After: { $ref: '#/components/headers/Retry-After' }
+      content:
+        application/problem+json: { schema: { $ref: '#/components/schemas/Problem' } }
+    DiskFull:
+      description: '`disk_full`: nothing was written.'
+      content:
+        application/problem+json: { schema: { $ref: '#/components/schemas/Problem' } }
+
+  schemas:
+    # Space and time
+
+    Coordinate:
+      description: A voxel coordinate, from −2³⁶ to 2³⁶−1.
+      type: integer
+      minimum: -68719476736
+      maximum: 68719476735
+    NodeCoordinate:
+      description: A chunk or node coordinate. At level L it runs from −2^(31−L) to 2^(31−L)−1.
+      type: integer
+      minimum: -2147483648
+      maximum: 2147483647
+    Lod:
+      description: A level of detail. A cell at level L is 2^L voxels a side.
+      type: integer
+      minimum: 0
+      maximum: 7
+    Position:
+      description: A voxel, as `[x,y,z]`.
+      type: array
+      items: { $ref: '#/components/schemas/Coordinate' }
+      minItems: 3
+      maxItems: 3
+      examples: [[4, 2, 9]]
+    Point:
+      description: A continuous point or vector, in voxels. A voxel's centre is at +0.5.
+      type: array
+      items: { type: number }
+      minItems: 3
+      maxItems: 3
+      examples: [[4.5, 2.5, 9.5]]
+    ChunkPosition:
+      description: A chunk, as `[cx,cy,cz]`.
+      type: array
+      items: { $ref: '#/components/schemas/NodeCoordinate' }
+      minItems: 3
+      maxItems: 3
+    LocalPosition:
+      description: A cell within its chunk or node.
+      type: array
+      items: { type: integer, minimum: 0, maximum: 31 }
+      minItems: 3
+      maxItems: 3
+    Normal:
+      description: The direction out of the face that was hit; `[0,0,0]` from inside a block.
+      type: array
+      items: { type: integer, minimum: -1, maximum: 1 }
+      minItems: 3
+      maxItems: 3
+    Node:
+      description: A node, as `[lod,cx,cy,cz]`.
+      type: array
+      prefixItems:
+        - $ref: '#/components/schemas/Lod'
+        - $ref: '#/components/schemas/NodeCoordinate'
+        - $ref: '#/components/schemas/NodeCoordinate'
+        - $ref: '#/components/schemas/NodeCoordinate'
+      minItems: 4
+      maxItems: 4
+      examples: [[0, 0, 0, 0]]
+    Box:
+      description: The voxels from `min` to `max`, inclusive.
+      type: object
+      additionalProperties: false
+      required: [min, max]
+      properties:
+        min: { $ref: '#/components/schemas/Position' }
+        max: { $ref: '#/components/schemas/Position' }
+    Face: { type: string, enum: ['+x', '-x', '+y', '-y', '+z', '-z'] }
+    Rotation:
+      description: Degrees counter-clockwise about +y, seen from above, so that 90 turns +x to −z. Follows `mirror`.
+      type: integer
+      enum: [0, 90, 180, 270, -90, -180, -270]
+    Mirror:
+      description: The axis along which to flip.
+      type: string
+      enum: [x, 'y', z]
+    Revision:
+      description: 0 is the land as generated; each commit adds 1.
+      type: integer
+      minimum: 0
+    Time:
+      description: RFC 3339. Replies are in UTC, and a world's times never run backwards.
+      type: string
+      format: date-time
+    Count: { type: integer, minimum: 0 }
+    ETag: { type: string, pattern: '^"[0-9a-f]{16}"$' }
+    Bytes: { type: string, format: binary }
+
+    # Errors
+
+    ErrorCode:
+      type: string
+      enum:
+        - invalid
+        - unauthorized
+        - forbidden
+        - not_found
+        - world_not_found
+        - revision_not_found
+        - method_not_allowed
+        - timeout
+        - name_taken
+        - expectation_failed
+        - idempotency_conflict
+        - pruned
+        - too_large
+        - rate_limited
+        - damaged
+        - internal
+        - busy
+        - disk_full
+    Problem:
+      description: An RFC 9457 problem.
+      type: object
+      additionalProperties: false
+      required: [title, status, code, detail]
+      properties:
+        title: { type: string }
+        status: { type: integer, minimum: 400, maximum: 599 }
+        code: { $ref: '#/components/schemas/ErrorCode' }
+        detail: { type: string, minLength: 1, description: 'Names the field, the limit and the fix.' }
+        conflict: { $ref: '#/components/schemas/Conflict' }
+    Conflict:
+      description: Why an expectation failed.
+      oneOf:
+        - $ref: '#/components/schemas/VoxelConflict'
+        - $ref: '#/components/schemas/RevisionConflict'
+    VoxelConflict:
+      description: A voxel of `expect` holds another block.
+      type: object
+      additionalProperties: false
+      required: [pos, block, expected]
+      properties:
+        pos: { $ref: '#/components/schemas/Position' }
+        block: { type: string, description: What is there. }
+        expected: { type: string }
+    RevisionConflict:
+      description: A commit changed the box of `expect_unchanged`.
+      type: object
+      additionalProperties: false
+      required: [revision]
+      properties:
+        revision: { $ref: '#/components/schemas/Revision' }
+
+    # Worlds
+
+    WorldId:
+      description: Never reused. Creating a name again gives a new id.
+      type: string
+      format: uuid
+    WorldName:
+      description: >-
+        Up to 64 bytes of printable UTF-8 without `/`, `\` or `%`, and not like an id. Matched in any ASCII letter case.
+      type: string
+      minLength: 1
+      maxLength: 64
+      examples: [valley]
+    Generator:
+      description: |
+        - `terrain`: oceans, plains, forests and mountains, with caves and ores
+        - `density`: 3D noise against a threshold, for caverns and floating land
+        - `layers`: flat strata; by default grass at y = −1 over dirt over stone
+        - `empty`: air
+      type: string
+      enum: [terrain, density, layers, empty]
+    GeneratorParams:
+      description: Each generator takes its own parameters; `docs/terrain.md` has their ranges and defaults.
+      type: object
+      additionalProperties: false
+      properties:
+        sea_level: { type: number, description: Water fills open space below this height. }
+        height_range: { type: number, description: How far the land rises and falls. }
+        scale: { type: number, description: The size of the land's features. }
+        caves: { type: number, description: 'The amount of caves: 1 by default, 0 for none.' }
+        ores: { type: number, description: 'The amount of ore: 1 by default, 0 for none.' }
+        forests: { type: number, description: 'The amount of forest: 1 by default, 0 for none.' }
+        threshold: { type: number, description: For `density`. Noise above this is solid. }
+        layers:
+          description: For `layers`, from the bottom up.
+          type: array
+          maxItems: 256
+          items: { $ref: '#/components/schemas/Layer' }
+    Layer:
+      description: Fills from the layer before up to, not including, `below`. The first has no bottom.
+      type: object
+      additionalProperties: false
+      required: [block, below]
+      properties:
+        block: { $ref: '#/components/schemas/BlockRef' }
+        below: { type: integer }
+    Retention:
+      description: How much history to keep. With neither limit, everything is kept.
+      type: object
+      additionalProperties: false
+      properties:
+        max_revisions: { type: [integer, 'null'], minimum: 1, description: Keep this many of the newest revisions. }
+        max_age_seconds: { type: [number, 'null'], exclusiveMinimum: 0, description: Keep revisions for this long. }
+    NewWorld:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: { $ref: '#/components/schemas/WorldName' }
+        generator: { $ref: '#/components/schemas/Generator' }
+        seed: { type: integer, description: Random unless given. }
+        params: { $ref: '#/components/schemas/GeneratorParams' }
+        bounds: { $ref: '#/components/schemas/Box' }
+        voxel_size: { type: number, exclusiveMinimum: 0, default: 1, description: The side of a voxel in metres. }
+        position:
+          description: Where the world's origin lies, in metres. Coordinates in the API stay in voxels.
+          type: array
+          items: { type: number }
+          minItems: 3
+          maxItems: 3
+        blocks:
+          description: Types to add to the built-in ones. `params` may use them.
+          type: array
+          items: { $ref: '#/components/schemas/NewBlockType' }
+        retention: { $ref: '#/components/schemas/Retention' }
+    WorldUpdate:
+      type: object
+      additionalProperties: false
+      required: [retention]
+      properties:
+        retention:
+          description: Replaces the retention whole; `null` keeps everything.
+          oneOf: [{ $ref: '#/components/schemas/Retention' }, { type: 'null' }]
+      examples: [{ retention: { max_revisions: 1000 } }]
+    World:
+      type: object
+      additionalProperties: false
+      required:
+        - id
+        - name
+        - generator
+        - generator_version
+        - seed
+        - params
+        - bounds
+        - voxel_size
+        - position
+        - retention
+        - created
+        - revision
+        - oldest_revision
+        - parent
+        - spawn
+        - stored_chunks
+        - generated_chunks
+        - edited_chunks
+      properties:
+        id: { $ref: '#/components/schemas/WorldId' }
+        name: { $ref: '#/components/schemas/WorldName' }
+        generator: { $ref: '#/components/schemas/Generator' }
+        generator_version: { type: integer, minimum: 1, description: Kept for the world's life. }
+        seed: { type: integer }
+        params: { $ref: '#/components/schemas/GeneratorParams' }
+        bounds:
+          description: '`null` for an endless world.'
+          oneOf: [{ $ref: '#/components/schemas/Box' }, { type: 'null' }]
+        voxel_size: { type: number, exclusiveMinimum: 0, description: The side of a voxel in metres. }
+        position:
+          description: Where the world's origin lies, in metres.
+          type: array
+          items: { type: number }
+          minItems: 3
+          maxItems: 3
+        retention: { $ref: '#/components/schemas/Retention' }
+        created: { $ref: '#/components/schemas/Time' }
+        revision:
+          description: The newest revision.
+          $ref: '#/components/schemas/Revision'
+        oldest_revision:
+          description: Revisions before this one are pruned.
+          $ref: '#/components/schemas/Revision'
+        parent:
+          description: Where this world was forked from, if it was.
+          oneOf: [{ $ref: '#/components/schemas/Parent' }, { type: 'null' }]
+        spawn:
+          description: The voxel for a newcomer's feet, on dry land where there is any.
+          $ref: '#/components/schemas/Position'
+        stored_chunks:
+          description: The sum of `generated_chunks` and `edited_chunks`.
+          $ref: '#/components/schemas/Count'
+        generated_chunks: { $ref: '#/components/schemas/Count' }
+        edited_chunks: { $ref: '#/components/schemas/Count' }
+    Parent:
+      type: object
+      additionalProperties: false
+      required: [id, name, revision]
+      properties:
+        id: { $ref: '#/components/schemas/WorldId' }
+        name: { $ref: '#/components/schemas/WorldName' }
+        revision: { $ref: '#/components/schemas/Revision' }
+    WorldList:
+      type: object
+      additionalProperties: false
+      required: [worlds, next]
+      properties:
+        worlds: { type: array, items: { $ref: '#/components/schemas/World' } }
+        next: { type: [string, 'null'], description: 'The `after` of the next page, if there is one.' }
+
+    # Blocks
+
+    BlockId: { type: integer, minimum: 0, maximum: 65535, description: 0 is air. }
+    BlockName:
+      description: Up to 255 bytes of printable UTF-8, not all digits. Matched in any ASCII letter case.
+      type: string
+      minLength: 1
+      maxLength: 255
+      examples: [stone]
+    BlockRef:
+      description: A block type, by name or id.
+      oneOf:
+        - $ref: '#/components/schemas/BlockName'
+        - $ref: '#/components/schemas/BlockId'
+    BlockCounts:
+      description: Voxels by block name. Air is counted, and zeros are left out.
+      type: object
+      additionalProperties: { type: integer, minimum: 1 }
+      examples: [{ stone: 16, iron_ore: 1 }]
+    Matter:
+      description: Gas has no faces and hides none.
+      type: string
+      enum: [solid, liquid, gas]
+    Color:
+      description: Shown on faces without a texture, and on maps. Replies have six digits.
+      type: string
+      pattern: '^#([0-9a-fA-F]{3}){1,2}$'
+      examples: ['#55595e']
+    BlockSize:
+      description: A size below 1 is a box centred on the floor of its voxel.
+      type: array
+      items: { type: number, exclusiveMinimum: 0, maximum: 1 }
+      minItems: 3
+      maxItems: 3
+      examples: [[1, 0.5, 1]]
+    Opacity:
+      description: Only 1 is opaque. The default is 1 for a solid, 0.65 for a liquid and 0 for gas.
+      type: number
+      minimum: 0
+      maximum: 1
+    Speed:
+      description: Multiplies the pace of whoever walks on the block or moves through it.
+      type: number
+      minimum: 0
+      maximum: 100
+    TextureName: { type: string, pattern: '^[A-Za-z0-9_.-]{1,63}$', examples: [planks] }
+    FaceTextures:
+      description: The texture of each face that has one.
+      type: object
+      additionalProperties: false
+      properties:
+        +x: { $ref: '#/components/schemas/TextureName' }
+        -x: { $ref: '#/components/schemas/TextureName' }
+        +y: { $ref: '#/components/schemas/TextureName' }
+        -y: { $ref: '#/components/schemas/TextureName' }
+        +z: { $ref: '#/components/schemas/TextureName' }
+        -z: { $ref: '#/components/schemas/TextureName' }
+    TextureChoice:
+      description: A texture, which need not be uploaded yet; `null` shows the colour.
+      oneOf: [{ $ref: '#/components/schemas/TextureName' }, { type: 'null' }]
+    TextureChoices:
+      description: Textures by face. `all` stands for every face, and `side` for the four upright ones.
+      type: object
+      additionalProperties: false
+      properties:
+        all: { $ref: '#/components/schemas/TextureChoice' }
+        side: { $ref: '#/components/schemas/TextureChoice' }
+        +x: { $ref: '#/components/schemas/TextureChoice' }
+        -x: { $ref: '#/components/schemas/TextureChoice' }
+        +y: { $ref: '#/components/schemas/TextureChoice' }
+        -y: { $ref: '#/components/schemas/TextureChoice' }
+        +z: { $ref: '#/components/schemas/TextureChoice' }
+        -z: { $ref: '#/components/schemas/TextureChoice' }
+    BlockType:
+      type: object
+      additionalProperties: false
+      required: [id, guid, name, type, color, textures, size, opacity, speed]
+      properties:
+        id: { $ref: '#/components/schemas/BlockId' }
+        guid: { type: string, format: uuid }
+        name: { $ref: '#/components/schemas/BlockName' }
+        type: { $ref: '#/components/schemas/Matter' }
+        color: { $ref: '#/components/schemas/Color' }
+        textures: { $ref: '#/components/schemas/FaceTextures' }
+        size: { $ref: '#/components/schemas/BlockSize' }
+        opacity: { $ref: '#/components/schemas/Opacity' }
+        speed: { $ref: '#/components/schemas/Speed' }
+    NewBlockType:
+      description: Solid, grey, full-size and opaque, unless said otherwise.
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: { $ref: '#/components/schemas/BlockName' }
+        guid: { type: string, format: uuid, description: Random unless given. }
+        type: { $ref: '#/components/schemas/Matter' }
+        color: { $ref: '#/components/schemas/Color' }
+        textures: { $ref: '#/components/schemas/TextureChoices' }
+        size: { $ref: '#/components/schemas/BlockSize' }
+        opacity: { $ref: '#/components/schemas/Opacity' }
+        speed: { $ref: '#/components/schemas/Speed' }
+      examples: [{ name: slab, size: [1, 0.5, 1], textures: { all: planks } }]
+    BlockTypeUpdate:
+      type: object
+      additionalProperties: false
+      properties:
+        color: { $ref: '#/components/schemas/Color' }
+        textures: { $ref: '#/components/schemas/TextureChoices' }
+        speed: { $ref: '#/components/schemas/Speed' }
+      examples: [{ color: '#70737a', speed: 1.2 }]
+    BlockList:
+      type: object
+      additionalProperties: false
+      required: [blocks]
+      properties:
+        blocks: { type: array, items: { $ref: '#/components/schemas/BlockType' } }
+    TextureReceipt:
+      type: object
+      additionalProperties: false
+      required: [name, bytes]
+      properties:
+        name: { $ref: '#/components/schemas/TextureName' }
+        bytes: { $ref: '#/components/schemas/Count' }
+
+    # Reading
+
+    Voxel:
+      type: object
+      additionalProperties: false
+      required: [block, id, revision]
+      properties:
+        block: { $ref: '#/components/schemas/BlockName' }
+        id: { $ref: '#/components/schemas/BlockId' }
+        revision: { $ref: '#/components/schemas/Revision' }
+      examples: [{ block: stone, id: 1, revision: 7 }]
+    Quad:
+      description: A rectangle of like faces.
+      type: object
+      additionalProperties: false
+      required: [pos, size, face, block, ao]
+      properties:
+        pos:
+          description: The least cell whose face the quad covers.
+          $ref: '#/components/schemas/LocalPosition'
+        size:
+          description: The cells covered along x, y and z.
+          type: array
+          items: { type: integer, minimum: 1, maximum: 32 }
+          minItems: 3
+          maxItems: 3
+        face: { $ref: '#/components/schemas/Face' }
+        block: { $ref: '#/components/schemas/BlockId' }
+        ao:
+          description: >-
+            Occlusion from 0 (open) to 3 at the corners (0,0), (1,0), (0,1) and (1,1) of (u,v). On ±x faces (u,v) is
+            (z,y); on ±y, (z,x); on ±z, (x,y).
+          type: array
+          items: { type: integer, minimum: 0, maximum: 3 }
+          minItems: 4
+          maxItems: 4
+    MeshQuads:
+      type: object
+      additionalProperties: false
+      required: [quads, skirts]
+      properties:
+        quads: { type: array, items: { $ref: '#/components/schemas/Quad' } }
+        skirts:
+          description: Hidden faces on the node's sides. Drawn at a seam between levels, they close it.
+          type: array
+          items: { $ref: '#/components/schemas/Quad' }
+    BatchRequest:
+      type: object
+      additionalProperties: false
+      required: [kind, nodes]
+      properties:
+        kind: { type: string, enum: [mesh, chunk] }
+        nodes: { type: array, maxItems: 1024, items: { $ref: '#/components/schemas/Node' } }
+        etags:
+          description: In step with `nodes`, the ETag that the caller holds for each, or `null`.
+          type: array
+          items: { type: [string, 'null'] }
+        ao: { type: boolean, default: true, description: Whether meshes have corner occlusion. }
+        rev: { $ref: '#/components/schemas/Revision' }
+      examples: [{ kind: mesh, nodes: [[0, 0, 0, 0], [3, -1, 0, 2]] }]
+    Surface:
+      type: object
+      additionalProperties: false
+      required: [revision, counts, voxels]
+      properties:
+        revision: { $ref: '#/components/schemas/Revision' }
+        counts:
+          type: object
+          additionalProperties: false
+          required: [empty, surface, interior, boundary]
+          properties:
+            empty: { $ref: '#/components/schemas/Count' }
+            surface:
+              description: Filled, with an open face.
+              $ref: '#/components/schemas/Count'
+            interior:
+              description: Filled and hidden.
+              $ref: '#/components/schemas/Count'
+            boundary:
+              description: Filled, at the edge of the world's bounds.
+              $ref: '#/components/schemas/Count'
+        voxels: { type: array, items: { $ref: '#/components/schemas/SurfaceVoxel' } }
+    SurfaceVoxel:
+      type: object
+      additionalProperties: false
+      required: [pos, block, faces, state]
+      properties:
+        pos: { $ref: '#/components/schemas/LocalPosition' }
+        block: { $ref: '#/components/schemas/BlockId' }
+        faces:
+          description: A bit for each open face, from the lowest, in the order `+x -x +y -y +z -z`.
+          type: integer
+          minimum: 0
+          maximum: 63
+        state: { type: string, enum: [surface, boundary] }
+    Summary:
+      type: object
+      additionalProperties: false
+      required: [revision, counts, hash]
+      properties:
+        revision: { $ref: '#/components/schemas/Revision' }
+        counts: { $ref: '#/components/schemas/BlockCounts' }
+        hash:
+          description: XXH64, with seed 0, of the box as `format=raw` gives it.
+          type: string
+          pattern: '^[0-9a-f]{16}$'
+    Heightmap:
+      description: Both grids run by x, then z, and hold `null` for an empty column.
+      type: object
+      additionalProperties: false
+      required: [revision, heights, blocks]
+      properties:
+        revision: { $ref: '#/components/schemas/Revision' }
+        heights:
+          description: The y of the top voxel within the box.
+          type: array
+          items: { type: array, items: { type: [integer, 'null'] } }
+        blocks:
+          description: That voxel's block id.
+          type: array
+          items: { type: array, items: { type: [integer, 'null'] } }
+    HitTypes:
+      description: The kinds of block that count as a hit. Air never does.
+      type: array
+      items: { $ref: '#/components/schemas/Matter' }
+      default: [solid]
+    Ray:
+      oneOf:
+        - $ref: '#/components/schemas/DirectedRay'
+        - $ref: '#/components/schemas/Segment'
+    DirectedRay:
+      type: object
+      additionalProperties: false
+      required: [origin, direction]
+      properties:
+        origin: { $ref: '#/components/schemas/Point' }
+        direction:
+          description: Of any length but zero.
+          $ref: '#/components/schemas/Point'
+        max_distance: { type: number, minimum: 0, maximum: 16384, default: 256, description: In voxels. }
+    Segment:
+      type: object
+      additionalProperties: false
+      required: [origin, to]
+      properties:
+        origin: { $ref: '#/components/schemas/Point' }
+        to: { $ref: '#/components/schemas/Point' }
+    RaycastRequest:
+      type: object
+      additionalProperties: false
+      required: [rays]
+      properties:
+        rays: { type: array, maxItems: 65536, items: { $ref: '#/components/schemas/Ray' } }
+        hit: { $ref: '#/components/schemas/HitTypes' }
+        rev: { $ref: '#/components/schemas/Revision' }
+      examples:
+        - rays: [{ origin: [0.5, 200, 0.5], direction: [0, -1, 0] }, { origin: [0, 60, 0], to: [40, 0, 9] }]
+    RayHit:
+      description: '`voxel + normal` is the cell that the ray came from. From inside a block, `distance` is 0.'
+      type: object
+      additionalProperties: false
+      required: [voxel, block, normal, point, distance]
+      properties:
+        voxel: { $ref: '#/components/schemas/Position' }
+        block: { $ref: '#/components/schemas/BlockName' }
+        normal: { $ref: '#/components/schemas/Normal' }
+        point: { $ref: '#/components/schemas/Point' }
+        distance: { type: number, minimum: 0, description: In voxels. }
+    RaycastReply:
+      type: object
+      additionalProperties: false
+      required: [revision, hits]
+      properties:
+        revision: { $ref: '#/components/schemas/Revision' }
+        hits:
+          description: In step with `rays`; `null` for a miss.
+          type: array
+          items:
+            oneOf: [{ $ref: '#/components/schemas/RayHit' }, { type: 'null' }]
+    Sweep:
+      description: A box with continuous corners, and how it would move.
+      type: object
+      additionalProperties: false
+      required: [min, max, move]
+      properties:
+        min: { $ref: '#/components/schemas/Point' }
+        max: { $ref: '#/components/schemas/Point' }
+        move: { $ref: '#/components/schemas/Point' }
+    SweepRequest:
+      type: object
+      additionalProperties: false
+      required: [sweeps]
+      properties:
+        sweeps: { type: array, maxItems: 65536, items: { $ref: '#/components/schemas/Sweep' } }
+        hit: { $ref: '#/components/schemas/HitTypes' }
+        rev: { $ref: '#/components/schemas/Revision' }
+      examples:
+        - sweeps: [{ min: [0.2, 100, 0.2], max: [0.8, 101.8, 0.8], move: [0, -150, 0] }]
+    SweepHit:
+      description: A box that starts inside a block has `fraction` 0 and the normal `[0,0,0]`.
+      type: object
+      additionalProperties: false
+      required: [fraction, distance, normal, voxel, block]
+      properties:
+        fraction: { type: number, minimum: 0, maximum: 1, description: The share of `move` that is free. }
+        distance: { type: number, minimum: 0, description: In voxels. }
+        normal: { $ref: '#/components/schemas/Normal' }
+        voxel: { $ref: '#/components/schemas/Position' }
+        block: { $ref: '#/components/schemas/BlockName' }
+    SweepReply:
+      type: object
+      additionalProperties: false
+      required: [revision, hits]
+      properties:
+        revision: { $ref: '#/components/schemas/Revision' }
+        hits:
+          description: In step with `sweeps`; `null` for a box that got all the way.
+          type: array
+          items:
+            oneOf: [{ $ref: '#/components/schemas/SweepHit' }, { type: 'null' }]
+
+    # Writing
+
+    Actor: { type: string, maxLength: 255, description: "Who writes, in at most 255 bytes. A token's `sub` sets it." }
+    Tick: { type: integer, minimum: 0, description: "The caller's own clock, by which revisions can be found." }
+    Label: { type: string, maxLength: 255, description: 'What the commit does, in at most 255 bytes.' }
+    Meta:
+      description: >-
+        The caller's own JSON, at most 4 KiB, kept in the log and sent with the diff. With `meta`, a write makes a commit
+        even if no voxel changes.
+    DryRun: { type: boolean, default: false, description: Answer with the receipt but change nothing. }
+    IdempotencyKey:
+      description: >-
+        A repeated key gets the first answer again for 24 hours, also after a restart; with another request, a 409. Keys
+        belong to a world and a token's subject. Dry runs and errors do not use theirs up.
+      type: string
+      minLength: 1
+    Only:
+      description: Write only over these blocks.
+      type: array
+      items: { $ref: '#/components/schemas/BlockRef' }
+    Hollow: { type: boolean, default: false, description: Write a shell one voxel thick and leave the inside alone. }
+    Op:
+      description: >-
+        A voxel is in a shape when its centre is in it or on its surface. Shapes are clipped to the world's bounds. For
+        the limits, a shape visits its clipped bounding box.
+      oneOf:
+        - $ref: '#/components/schemas/SetOp'
+        - $ref: '#/components/schemas/BoxOp'
+        - $ref: '#/components/schemas/SphereOp'
+        - $ref: '#/components/schemas/CylinderOp'
+        - $ref: '#/components/schemas/CopyOp'
+    SetOp:
+      description: One voxel. Outside the world's bounds it is a 400.
+      type: object
+      additionalProperties: false
+      required: [op, pos, block]
+      properties:
+        op: { type: string, const: set }
+        pos: { $ref: '#/components/schemas/Position' }
+        block: { $ref: '#/components/schemas/BlockRef' }
+        only: { $ref: '#/components/schemas/Only' }
+    BoxOp:
+      type: object
+      additionalProperties: false
+      required: [op, min, max, block]
+      properties:
+        op: { type: string, const: box }
+        min: { $ref: '#/components/schemas/Position' }
+        max: { $ref: '#/components/schemas/Position' }
+        block: { $ref: '#/components/schemas/BlockRef' }
+        only: { $ref: '#/components/schemas/Only' }
+        hollow: { $ref: '#/components/schemas/Hollow' }
+    SphereOp:
+      type: object
+      additionalProperties: false
+      required: [op, center, radius, block]
+      properties:
+        op: { type: string, const: sphere }
+        center: { $ref: '#/components/schemas/Point' }
+        radius: { type: number, exclusiveMinimum: 0 }
+        sweep:
+          description: Move the shape by this much, and write all that it passes through.
+          $ref: '#/components/schemas/Point'
+        block: { $ref: '#/components/schemas/BlockRef' }
+        only: { $ref: '#/components/schemas/Only' }
+        hollow: { $ref: '#/components/schemas/Hollow' }
+    CylinderOp:
+      description: A cylinder at any angle, with flat ends centred on `from` and `to`.
+      type: object
+      additionalProperties: false
+      required: [op, from, to, radius, block]
+      properties:
+        op: { type: string, const: cylinder }
+        from: { $ref: '#/components/schemas/Point' }
+        to: { $ref: '#/components/schemas/Point' }
+        radius: { type: number, exclusiveMinimum: 0 }
+        sweep:
+          description: Move the shape by this much, and write all that it passes through.
+          $ref: '#/components/schemas/Point'
+        block: { $ref: '#/components/schemas/BlockRef' }
+        only: { $ref: '#/components/schemas/Only' }
+        hollow: { $ref: '#/components/schemas/Hollow' }
+    CopyOp:
+      type: object
+      additionalProperties: false
+      required: [op, min, max, to]
+      properties:
+        op: { type: string, const: copy }
+        min: { $ref: '#/components/schemas/Position' }
+        max: { $ref: '#/components/schemas/Position' }
+        to:
+          description: The least corner of the result.
+          $ref: '#/components/schemas/Position'
+        mirror: { $ref: '#/components/schemas/Mirror' }
+        rotate: { $ref: '#/components/schemas/Rotation' }
+        air: { type: boolean, default: true, description: Whether air is copied too. }
+        only: { $ref: '#/components/schemas/Only' }
+        source:
+          description: >-
+            Another world or revision to copy from. Block types are matched by name, and added where missing. Without
+            it, the copy sees the ops before it.
+          type: object
+          additionalProperties: false
+          properties:
+            world: { type: string, description: A name or id; this world unless given. }
+            rev:
+              description: The newest unless given.
+              $ref: '#/components/schemas/Revision'
+    Expectations:
+      description: Refuse the edit, with a 409, unless each of these voxels holds that block.
+      type: array
+      items:
+        type: object
+        additionalProperties: false
+        required: [pos, block]
+        properties:
+          pos: { $ref: '#/components/schemas/Position' }
+          block: { $ref: '#/components/schemas/BlockRef' }
+    UnchangedBox:
+      description: Refuse the edit, with a 409, if a commit after `since` changed a voxel in this box.
+      type: object
+      additionalProperties: false
+      required: [min, max, since]
+      properties:
+        min: { $ref: '#/components/schemas/Position' }
+        max: { $ref: '#/components/schemas/Position' }
+        since: { $ref: '#/components/schemas/Revision' }
+    Ops:
+      description: May be empty, for a commit that only records `meta`.
+      type: array
+      maxItems: 100000
+      items: { $ref: '#/components/schemas/Op' }
+    Edit:
+      type: object
+      additionalProperties: false
+      required: [ops]
+      properties:
+        ops: { $ref: '#/components/schemas/Ops' }
+        expect: { $ref: '#/components/schemas/Expectations' }
+        expect_unchanged: { $ref: '#/components/schemas/UnchangedBox' }
+        actor: { $ref: '#/components/schemas/Actor' }
+        tick: { $ref: '#/components/schemas/Tick' }
+        label: { $ref: '#/components/schemas/Label' }
+        meta: { $ref: '#/components/schemas/Meta' }
+        dry_run: { $ref: '#/components/schemas/DryRun' }
+    VoxelWrite:
+      type: object
+      additionalProperties: false
+      required: [block]
+      properties:
+        block: { $ref: '#/components/schemas/BlockRef' }
+        actor: { $ref: '#/components/schemas/Actor' }
+        tick: { $ref: '#/components/schemas/Tick' }
+        label: { $ref: '#/components/schemas/Label' }
+        meta: { $ref: '#/components/schemas/Meta' }
+        dry_run: { $ref: '#/components/schemas/DryRun' }
+      examples: [{ block: gold_ore }]
+    CubicMetres:
+      description: Cubic metres by block name.
+      type: object
+      additionalProperties: { type: number, minimum: 0 }
+    Receipt:
+      description: The net change of a write.
+      type: object
+      required: [revision, changed, removed, placed, chunks]
+      properties:
+        revision:
+          description: The new revision, or the current one if no commit was made.
+          $ref: '#/components/schemas/Revision'
+        changed:
+          description: Voxels that now hold another block.
+          $ref: '#/components/schemas/Count'
+        removed: { $ref: '#/components/schemas/BlockCounts' }
+        placed: { $ref: '#/components/schemas/BlockCounts' }
+        chunks: { type: array, description: 'The chunks that changed, sorted.', items: { $ref: '#/components/schemas/ChunkPosition' } }
+        dry_run: { type: boolean, const: true }
+        truncated: { type: boolean, const: true, description: '`chunks` was cut short; `min` and `max` hold the change.' }
+        min: { $ref: '#/components/schemas/Position' }
+        max: { $ref: '#/components/schemas/Position' }
+        cubic_metres:
+          description: In bounded worlds.
+          type: object
+          additionalProperties: false
+          required: [removed, placed]
+          properties:
+            removed: { $ref: '#/components/schemas/CubicMetres' }
+            placed: { $ref: '#/components/schemas/CubicMetres' }
+    EditReceipt:
+      type: object
+      allOf:
+        - $ref: '#/components/schemas/Receipt'
+      unevaluatedProperties: false
+      examples:
+        - { revision: 42, changed: 17, removed: { stone: 16, iron_ore: 1 }, placed: { air: 17 }, chunks: [[0, 0, 0]] }
+    ImportReceipt:
+      unevaluatedProperties: false
+      allOf:
+        - $ref: '#/components/schemas/Receipt'
+        - type: object
+          required: [format, size, occupied, added_blocks, left_out]
+          properties:
+            format: { type: string, enum: [vox, schem, npy] }
+            size:
+              description: The size as placed.
+              type: array
+              items: { $ref: '#/components/schemas/Count' }
+              minItems: 3
+              maxItems: 3
+            occupied:
+              description: The file's voxels that are not air.
+              $ref: '#/components/schemas/Count'
+            added_blocks: { type: array, description: The types that the import added., items: { $ref: '#/components/schemas/BlockName' } }
+            left_out:
+              description: What the file holds that a world cannot, such as block entities.
+              type: array
+              items: { type: string }
+
+    # History
+
+    CommitInfo:
+      description: What the log says of every commit.
+      type: object
+      required: [revision, time, actor, tick, label, meta, changed]
+      properties:
+        revision: { $ref: '#/components/schemas/Revision' }
+        time: { $ref: '#/components/schemas/Time' }
+        actor: { type: [string, 'null'] }
+        tick: { type: [integer, 'null'], minimum: 0 }
+        label: { type: [string, 'null'] }
+        meta: { description: "The writer's own JSON, or `null`." }
+        changed: { $ref: '#/components/schemas/Count' }
+    Commit:
+      unevaluatedProperties: false
+      allOf:
+        - $ref: '#/components/schemas/CommitInfo'
+        - type: object
+          required: [removed, placed, min, max]
+          properties:
+            removed: { $ref: '#/components/schemas/BlockCounts' }
+            placed: { $ref: '#/components/schemas/BlockCounts' }
+            min:
+              description: With `max`, the box around the changed voxels; `null` if there are none.
+              oneOf: [{ $ref: '#/components/schemas/Position' }, { type: 'null' }]
+            max:
+              oneOf: [{ $ref: '#/components/schemas/Position' }, { type: 'null' }]
+    CommitList:
+      type: object
+      additionalProperties: false
+      required: [revision, commits, next]
+      properties:
+        revision:
+          description: The world's newest revision.
+          $ref: '#/components/schemas/Revision'
+        commits: { type: array, items: { $ref: '#/components/schemas/Commit' } }
+        next: { type: [integer, 'null'], description: 'The `after` of the next page, if there is one.' }
+    RevisionReply:
+      type: object
+      additionalProperties: false
+      required: [revision]
+      properties:
+        revision: { $ref: '#/components/schemas/Revision' }
+    Run:
+      description: '`[index,length,block]`: the cells from `index` on, in chunk order, now hold this block id.'
+      type: array
+      prefixItems:
+        - { type: integer, minimum: 0, maximum: 32767 }
+        - { type: integer, minimum: 1, maximum: 32768 }
+        - $ref: '#/components/schemas/BlockId'
+      minItems: 3
+      maxItems: 3
+    ChunkChange:
+      type: object
+      additionalProperties: false
+      required: [chunk]
+      properties:
+        chunk: { $ref: '#/components/schemas/ChunkPosition' }
+        runs:
+          description: Exactly the changed voxels, within the box asked for. Left out if `runs` was false.
+          type: array
+          items: { $ref: '#/components/schemas/Run' }
+    StaleMeshes:
+      description: The meshes to fetch again at the levels in `lods`, neighbours included.
+      type: array
+      items: { $ref: '#/components/schemas/Node' }
+    Changes:
+      type: object
+      additionalProperties: false
+      required: [from, to, changed, removed, placed, chunks]
+      properties:
+        from: { $ref: '#/components/schemas/Revision' }
+        to: { $ref: '#/components/schemas/Revision' }
+        changed: { $ref: '#/components/schemas/Count' }
+        removed: { $ref: '#/components/schemas/BlockCounts' }
+        placed: { $ref: '#/components/schemas/BlockCounts' }
+        chunks: { type: array, items: { $ref: '#/components/schemas/ChunkChange' } }
+        stale: { $ref: '#/components/schemas/StaleMeshes' }
+    Revert:
+      type: object
+      additionalProperties: false
+      required: [select]
+      properties:
+        select:
+          description: The commits to undo. Give at least one field.
+          minProperties: 1
+          type: object
+          additionalProperties: false
+          properties:
+            after:
+              description: Only commits after this revision.
+              $ref: '#/components/schemas/Revision'
+            until:
+              description: Only commits up to and including this revision.
+              $ref: '#/components/schemas/Revision'
+            actor: { type: string, description: Only this actor's commits. }
+            min:
+              description: With `max`, only their voxels inside this box.
+              $ref: '#/components/schemas/Position'
+            max: { $ref: '#/components/schemas/Position' }
+        conflicts:
+          description: >-
+            What to do with a voxel that no longer holds what the chosen commits left there: leave it, or restore it
+            anyway.
+          type: string
+          enum: [skip, force]
+          default: skip
+        actor: { $ref: '#/components/schemas/Actor' }
+        tick: { $ref: '#/components/schemas/Tick' }
+        label: { $ref: '#/components/schemas/Label' }
+        meta: { $ref: '#/components/schemas/Meta' }
+        dry_run: { $ref: '#/components/schemas/DryRun' }
+      examples: [{ select: { actor: ana, after: 0 }, dry_run: true }]
+    RevertReceipt:
+      unevaluatedProperties: false
+      allOf:
+        - $ref: '#/components/schemas/Receipt'
+        - type: object
+          required: [skipped]
+          properties:
+            skipped:
+              description: Voxels left alone because others had changed them since.
+              $ref: '#/components/schemas/Count'
+    Fork:
+      type: object
+      additionalProperties: false
+      required: [name]
+      properties:
+        name: { $ref: '#/components/schemas/WorldName' }
+        rev:
+          description: The newest unless given.
+          $ref: '#/components/schemas/Revision'
+      examples: [{ name: retry, rev: 0 }]
+
+    # Jobs and health
+
+    NewJob:
+      type: object
+      additionalProperties: false
+      required: [type, world, min, max]
+      properties:
+        type: { type: string, const: pregenerate }
+        world: { type: string, description: A name or id. }
+        min: { $ref: '#/components/schemas/Position' }
+        max: { $ref: '#/components/schemas/Position' }
+      examples: [{ type: pregenerate, world: main, min: [-256, -64, -256], max: [255, 127, 255] }]
+    Job:
+      type: object
+      additionalProperties: false
+      required: [id, type, world, state, done, total]
+      properties:
+        id: { type: string }
+        type: { type: string, const: pregenerate }
+        world: { type: string }
+        state:
+          description: A job is `done` only once its chunks are durable.
+          type: string
+          enum: [running, done, cancelled, failed]
+        done: { $ref: '#/components/schemas/Count' }
+        total:
+          description: Every chunk in the box.
+          $ref: '#/components/schemas/Count'
+        error: { type: string, description: Why it failed. }
+    Health:
+      type: object
+      additionalProperties: false
+      required: [status]
+      properties:
+        status: { type: string, const: ok }
+
+    # Live: from the client
+
+    MessageId:
+      description: The client's own mark, which the answer repeats.
+      type: [string, integer]
+    ClientMessage:
+      oneOf:
+        - $ref: '#/components/schemas/SubscribeMessage'
+        - $ref: '#/components/schemas/UnsubscribeMessage'
+        - $ref: '#/components/schemas/EditMessage'
+        - $ref: '#/components/schemas/AuthMessage'
+        - $ref: '#/components/schemas/PingMessage'
+    SubscribeMessage:
+      description: >-
+        Asks for the commits that touch a box, or the whole world. It replaces the last subscription: the old box is
+        served up to some revision, then comes `subscribed` at that revision, and the client reads there what is new to it.
+      type: object
+      additionalProperties: false
+      required: [type]
+      properties:
+        type: { type: string, const: subscribe }
+        id: { $ref: '#/components/schemas/MessageId' }
+        world:
+          description: The world that `since` counts in. If the socket's world has another id, `resync` comes.
+          $ref: '#/components/schemas/WorldId'
+        min: { $ref: '#/components/schemas/Position' }
+        max: { $ref: '#/components/schemas/Position' }
+        since:
+          description: Replay the commits after this one, at the socket's pace.
+          $ref: '#/components/schemas/Revision'
+        until:
+          description: End at this revision, which need not be made yet. A diff or `progress` always tells of it.
+          $ref: '#/components/schemas/Revision'
+        lods: { type: array, default: [0], description: The levels that `stale` covers., items: { $ref: '#/components/schemas/Lod' } }
+        runs: { type: boolean, default: true, description: Whether each chunk lists its changed voxels. }
+        encoding:
+          description: With `binary`, each message from `subscribed` on is its JSON text in one LZ4 frame.
+          type: string
+          enum: [json, binary]
+          default: json
+    UnsubscribeMessage:
+      type: object
+      additionalProperties: false
+      required: [type]
+      properties:
+        type: { type: string, const: unsubscribe }
+        id: { $ref: '#/components/schemas/MessageId' }
+    EditMessage:
+      description: An edit, answered by `receipt` or `error`. The receipt may come before or after the diff.
+      type: object
+      additionalProperties: false
+      required: [type, ops]
+      properties:
+        type: { type: string, const: edit }
+        id: { $ref: '#/components/schemas/MessageId' }
+        idempotency_key: { $ref: '#/components/schemas/IdempotencyKey' }
+        ops: { $ref: '#/components/schemas/Ops' }
+        expect: { $ref: '#/components/schemas/Expectations' }
+        expect_unchanged: { $ref: '#/components/schemas/UnchangedBox' }
+        actor: { $ref: '#/components/schemas/Actor' }
+        tick: { $ref: '#/components/schemas/Tick' }
+        label: { $ref: '#/components/schemas/Label' }
+        meta: { $ref: '#/components/schemas/Meta' }
+        dry_run: { $ref: '#/components/schemas/DryRun' }
+    AuthMessage:
+      description: A fresh token, sent before the old one expires.
+      type: object
+      additionalProperties: false
+      required: [type, token]
+      properties:
+        type: { type: string, const: auth }
+        id: { $ref: '#/components/schemas/MessageId' }
+        token: { type: string }
+    PingMessage:
+      description: Answered by `pong`. Browsers cannot send WebSocket pings, and need this to notice a dead connection.
+      type: object
+      additionalProperties: false
+      required: [type]
+      properties:
+        type: { type: string, const: ping }
+        id: { $ref: '#/components/schemas/MessageId' }
+
+    # Live: from the daemon
+
+    ServerMessage:
+      oneOf:
+        - $ref: '#/components/schemas/SubscribedMessage'
+        - $ref: '#/components/schemas/UnsubscribedMessage'
+        - $ref: '#/components/schemas/DiffMessage'
+        - $ref: '#/components/schemas/ProgressMessage'
+        - $ref: '#/components/schemas/BlocksMessage'
+        - $ref: '#/components/schemas/ResyncMessage'
+        - $ref: '#/components/schemas/ReceiptMessage'
+        - $ref: '#/components/schemas/AuthenticatedMessage'
+        - $ref: '#/components/schemas/PongMessage'
+        - $ref: '#/components/schemas/ErrorMessage'
+    SubscribedMessage:
+      description: Diffs follow on from `revision`.
+      type: object
+      additionalProperties: false
+      required: [type, world, revision]
+      properties:
+        type: { type: string, const: subscribed }
+        id: { $ref: '#/components/schemas/MessageId' }
+        world: { $ref: '#/components/schemas/WorldId' }
+        revision: { $ref: '#/components/schemas/Revision' }
+    UnsubscribedMessage:
+      type: object
+      additionalProperties: false
+      required: [type]
+      properties:
+        type: { type: string, const: unsubscribed }
+        id: { $ref: '#/components/schemas/MessageId' }
+    DiffMessage:
+      description: Whole commits, in order. A commit that only records `meta` goes to every subscriber.
+      type: object
+      additionalProperties: false
+      required: [type, commits]
+      properties:
+        type: { type: string, const: diff }
+        commits: { type: array, minItems: 1, items: { $ref: '#/components/schemas/DiffCommit' } }
+    DiffCommit:
+      oneOf:
+        - $ref: '#/components/schemas/ListedCommit'
+        - $ref: '#/components/schemas/TruncatedCommit'
+    ListedCommit:
+      unevaluatedProperties: false
+      allOf:
+        - $ref: '#/components/schemas/CommitInfo'
+        - type: object
+          required: [previous, chunks, stale]
+          properties:
+            previous:
+              description: The last revision that this subscriber was told of, so that a gap shows.
+              $ref: '#/components/schemas/Revision'
+            chunks: { type: array, items: { $ref: '#/components/schemas/ChunkChange' } }
+            stale: { $ref: '#/components/schemas/StaleMeshes' }
+    TruncatedCommit:
+      description: A commit of more than 1 MiB. Read the box from `min` to `max` again at its revision.
+      unevaluatedProperties: false
+      allOf:
+        - $ref: '#/components/schemas/CommitInfo'
+        - type: object
+          required: [previous, truncated, min, max]
+          properties:
+            previous: { $ref: '#/components/schemas/Revision' }
+            truncated: { type: boolean, const: true }
+            min: { $ref: '#/components/schemas/Position' }
+            max: { $ref: '#/components/schemas/Position' }
+    ProgressMessage:
+      description: Nothing has changed in the box up to this revision.
+      type: object
+      additionalProperties: false
+      required: [type, revision]
+      properties:
+        type: { type: string, const: progress }
+        revision: { $ref: '#/components/schemas/Revision' }
+    BlocksMessage:
+      description: Every block type, after a type or texture changed. It comes before any diff that uses the change.
+      type: object
+      additionalProperties: false
+      required: [type, blocks]
+      properties:
+        type: { type: string, const: blocks }
+        blocks: { type: array, items: { $ref: '#/components/schemas/BlockType' } }
+    ResyncMessage:
+      description: >-
+        The subscription has ended, because `since` is pruned, ahead of the world or of another world, or because the
+        subscriber stalled. Read again, then subscribe. The socket stays open.
+      type: object
+      additionalProperties: false
+      required: [type, revision, world, reason]
+      properties:
+        type: { type: string, const: resync }
+        revision:
+          description: The newest revision.
+          $ref: '#/components/schemas/Revision'
+        world: { $ref: '#/components/schemas/WorldId' }
+        reason: { type: string }
+    ReceiptMessage:
+      unevaluatedProperties: false
+      allOf:
+        - type: object
+          required: [type]
+          properties:
+            type: { type: string, const: receipt }
+            id: { $ref: '#/components/schemas/MessageId' }
+        - $ref: '#/components/schemas/Receipt'
+    AuthenticatedMessage:
+      type: object
+      additionalProperties: false
+      required: [type]
+      properties:
+        type: { type: string, const: authenticated }
+        id: { $ref: '#/components/schemas/MessageId' }
+    PongMessage:
+      type: object
+      additionalProperties: false
+      required: [type]
+      properties:
+        type: { type: string, const: pong }
+        id: { $ref: '#/components/schemas/MessageId' }
+    ErrorMessage:
+      description: A message was refused. It has an `id` if the message's own could be read.
+      type: object
+      additionalProperties: false
+      required: [type, status, code, detail]
+      properties:
+        type: { type: string, const: error }
+        id: { $ref: '#/components/schemas/MessageId' }
+        status: { type: integer, minimum: 400, maximum: 599 }
+        code: { $ref: '#/components/schemas/ErrorCode' }
+        detail: { type: string, minLength: 1 }
+        conflict: { $ref: '#/components/schemas/Conflict' }
