@@ -1,0 +1,82 @@
+import { sleep } from "./retry.js";
+import { type CallOptions, type ClientOptions, Transport } from "./transport.js";
+import type { Job, NewJob, NewWorld, Query, WorldInfo, WorldList } from "./types.js";
+import { World } from "./world.js";
+
+export interface WaitOptions extends CallOptions {
+  readonly onProgress?: (job: Job) => void;
+  /** The default is 200. */
+  readonly intervalMs?: number;
+}
+
+/** One daemon. It holds no connection of its own, so it needs no closing. */
+export class Client {
+  readonly #transport: Transport;
+
+  /** `baseUrl` may end in a path, for a daemon behind a proxy. */
+  constructor(baseUrl: string | URL = "http://127.0.0.1:8080", options: ClientOptions = {}) {
+    this.#transport = new Transport(baseUrl, options);
+  }
+
+  /** The daemon's address, with no slash at the end. */
+  get baseUrl(): string {
+    return this.#transport.baseUrl;
+  }
+
+  /** A handle on a world. This sends nothing. By name it follows the name; by id it stays with one world. */
+  world(nameOrId: string): World {
+    return new World(this.#transport, nameOrId);
+  }
+
+  createWorld(world: NewWorld, { signal }: CallOptions = {}): Promise<WorldInfo> {
+    return this.#transport.json("/v1/worlds", { method: "POST", json: world, signal });
+  }
+
+  /** One page of worlds. */
+  listWorlds({ signal, ...query }: Query<"listWorlds"> & CallOptions = {}): Promise<WorldList> {
+    return this.#transport.json("/v1/worlds", { query, signal });
+  }
+
+  /** Every world, by name. */
+  async allWorlds({ signal }: CallOptions = {}): Promise<WorldInfo[]> {
+    let page = await this.listWorlds({ signal });
+    const worlds = [...page.worlds];
+    while (page.next !== null) {
+      page = await this.listWorlds({ after: page.next, signal });
+      worlds.push(...page.worlds);
+    }
+    return worlds;
+  }
+
+  startJob(job: NewJob, { signal }: CallOptions = {}): Promise<Job> {
+    return this.#transport.json("/v1/jobs", { method: "POST", json: job, signal });
+  }
+
+  job(id: string, { signal }: CallOptions = {}): Promise<Job> {
+    return this.#transport.json(`/v1/jobs/${encodeURIComponent(id)}`, { signal });
+  }
+
+  cancelJob(id: string, { signal }: CallOptions = {}): Promise<Job> {
+    return this.#transport.json(`/v1/jobs/${encodeURIComponent(id)}`, { method: "DELETE", repeatable: true, signal });
+  }
+
+  /** Resolves once the job has ended in any way; its `state` says which. */
+  async waitForJob(id: string, { onProgress, intervalMs = 200, signal }: WaitOptions = {}): Promise<Job> {
+    for (;;) {
+      const job = await this.job(id, { signal });
+      onProgress?.(job);
+      if (job.state !== "running") return job;
+      await sleep(intervalMs, signal);
+    }
+  }
+
+  /** Rejects unless the daemon is alive. */
+  async health({ signal }: CallOptions = {}): Promise<void> {
+    await this.#transport.json("/healthz", { signal });
+  }
+
+  /** Rejects unless the daemon can serve. */
+  async ready({ signal }: CallOptions = {}): Promise<void> {
+    await this.#transport.json("/readyz", { signal });
+  }
+}

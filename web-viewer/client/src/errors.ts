@@ -1,0 +1,39 @@
+import type { Conflict, ErrorCode, Problem } from "./types.js";
+
+/** The daemon refused a request. A refused write has changed nothing. */
+export class VoxeldError extends Error {
+  override readonly name = "VoxeldError";
+  readonly status: number;
+  readonly code: ErrorCode;
+  readonly detail: string;
+  /** What was there instead, when `code` is `expectation_failed`. */
+  readonly conflict: Conflict | undefined;
+
+  constructor(problem: Omit<Problem, "title">) {
+    super(problem.detail);
+    this.status = problem.status;
+    this.code = problem.code;
+    this.detail = problem.detail;
+    this.conflict = problem.conflict;
+  }
+}
+
+/** No answer came from the daemon, so a write may or may not have been made. Its idempotency key settles that. */
+export class ConnectionError extends Error {
+  override readonly name = "ConnectionError";
+}
+
+/** A blob or message is cut off, damaged or of an unknown version. */
+export class FormatError extends Error {
+  override readonly name = "FormatError";
+}
+
+/** Whether the same request may succeed later. */
+export function isTransient(error: unknown): boolean {
+  if (error instanceof VoxeldError) return error.code === "busy" || error.code === "rate_limited";
+  return error instanceof ConnectionError;
+}
+
+export function asError(thrown: unknown): Error {
+  return thrown instanceof Error ? thrown : new Error(String(thrown));
+}

@@ -1,0 +1,24 @@
+export { Client, type WaitOptions } from "./client.js";
+export { type Batch, type BatchEntry, decodeBatch } from "./codec/batch.js";
+export { decodeChunk } from "./codec/chunk.js";
+export { decodeLz4Frame } from "./codec/lz4.js";
+export { decodeMesh, type Mesh, quadAt } from "./codec/mesh.js";
+export {
+  boxContains,
+  boxOverlap,
+  CHUNK_CELLS,
+  CHUNK_SIDE,
+  cellIndex,
+  chunkOf,
+  FACES,
+  nodeBox,
+  nodesIn,
+  orderedBox,
+  voxelOf,
+} from "./coords.js";
+export { ConnectionError, FormatError, VoxeldError } from "./errors.js";
+export type { Live, LiveHandlers, LiveOptions, LiveState, Subscribed, Subscription } from "./live.js";
+export { Region, summaryHash } from "./region.js";
+export type { CallOptions, ClientOptions, Socket, SocketClass } from "./transport.js";
+export type * from "./types.js";
+export type * from "./world.js";

@@ -1,0 +1,320 @@
+import { type BatchEntry, decodeBatch } from "./codec/batch.js";
+import { decodeChunk } from "./codec/chunk.js";
+import { decodeMesh, type Mesh } from "./codec/mesh.js";
+import { Live, type LiveOptions } from "./live.js";
+import { Region } from "./region.js";
+import { newIdempotencyKey } from "./retry.js";
+import type { Call, CallOptions, Reply, Transport } from "./transport.js";
+import type * as api from "./types.js";
+
+export interface ReadOptions extends CallOptions {
+  /** The revision to read; the newest unless given. */
+  readonly rev?: number | undefined;
+}
+
+export interface NodeOptions extends ReadOptions {
+  readonly lod?: number | undefined;
+}
+
+export interface MeshOptions extends NodeOptions {
+  readonly ao?: boolean | undefined;
+}
+
+export interface BatchOptions extends ReadOptions {
+  /** In step with the nodes. Those whose ETag is still current are left out of the reply. */
+  readonly etags?: readonly (string | null | undefined)[] | undefined;
+}
+
+export interface HitOptions extends ReadOptions {
+  readonly hit?: readonly api.Matter[] | undefined;
+}
+
+export interface HeightmapOptions extends ReadOptions {
+  readonly ignore?: readonly api.BlockRef[] | undefined;
+}
+
+export interface WriteOptions {
+  /** Each write gets a random key, so that the client can retry it. Give your own to extend that to your retries. */
+  readonly idempotencyKey?: string | undefined;
+  readonly signal?: AbortSignal | undefined;
+}
+
+/** The state that a read saw. Together, the two name it for good. */
+export interface Seen {
+  readonly worldId: string;
+  readonly revision: number;
+}
+
+export interface Download extends Seen {
+  readonly bytes: Uint8Array;
+  /** What the format could only approximate. */
+  readonly note: string | undefined;
+}
+
+export interface BatchReply<Content> extends Seen {
+  readonly entries: readonly (BatchEntry & Content)[];
+}
+
+/** A point in a world's history. */
+export type Moment = { readonly revision: number } | { readonly time: Date | string } | { readonly tick: number };
+
+function seen({ headers }: Reply): Seen {
+  return { worldId: headers.get("voxel-world") ?? "", revision: Number(headers.get("voxel-revision")) };
+}
+
+function etag({ headers }: Reply): string {
+  return headers.get("etag") ?? "";
+}
+
+/** Every route of one world. Get one from `Client.world`. */
+export class World {
+  readonly nameOrId: string;
+  readonly #transport: Transport;
+  readonly #path: string;
+
+  constructor(transport: Transport, nameOrId: string) {
+    if (/^\.{0,2}$/.test(nameOrId)) throw new TypeError(`"${nameOrId}" is not a world's name or id.`);
+    this.nameOrId = nameOrId;
+    this.#transport = transport;
+    this.#path = `/v1/worlds/${encodeURIComponent(nameOrId)}`;
+  }
+
+  info({ signal }: CallOptions = {}): Promise<api.WorldInfo> {
+    return this.#json("", { signal });
+  }
+
+  update(change: api.WorldUpdate, { signal }: CallOptions = {}): Promise<api.WorldInfo> {
+    return this.#json("", { method: "PATCH", json: change, repeatable: true, signal });
+  }
+
+  async delete({ signal }: CallOptions = {}): Promise<void> {
+    await this.#send("", { method: "DELETE", signal });
+  }
+
+  // Block types
+
+  /** Every block type, at the index of its id. */
+  async blocks({ signal }: CallOptions = {}): Promise<readonly api.BlockType[]> {
+    return (await this.#json<api.Schemas["BlockList"]>("/blocks", { signal })).blocks;
+  }
+
+  addBlock(block: api.NewBlockType, { signal }: CallOptions = {}): Promise<api.BlockType> {
+    return this.#json("/blocks", { method: "POST", json: block, signal });
+  }
+
+  updateBlock(block: api.BlockRef, change: api.BlockTypeUpdate, { signal }: CallOptions = {}): Promise<api.BlockType> {
+    return this.#json(`/blocks/${encodeURIComponent(block)}`, {
+      method: "PATCH",
+      json: change,
+      repeatable: true,
+      signal,
+    });
+  }
+
+  /** A PNG. */
+  async texture(name: string, { signal }: CallOptions = {}): Promise<Uint8Array> {
+    return (await this.#send(`/textures/${encodeURIComponent(name)}`, { signal })).bytes;
+  }
+
+  putTexture(name: string, png: Uint8Array, { signal }: CallOptions = {}): Promise<api.TextureReceipt> {
+    return this.#json(`/textures/${encodeURIComponent(name)}`, { method: "PUT", bytes: png, repeatable: true, signal });
+  }
+
+  // Reading
+
+  voxel(voxel: api.Position, { signal, ...query }: ReadOptions = {}): Promise<api.Voxel> {
+    return this.#json(`/voxels/${voxel.join("/")}`, { query, signal });
+  }
+
+  async chunk(
+    chunk: api.ChunkPosition,
+    { signal, ...query }: NodeOptions = {},
+  ): Promise<Seen & { etag: string; cells: Uint16Array }> {
+    const reply = await this.#send(`/chunks/${chunk.join("/")}`, { query, signal });
+    return { ...seen(reply), etag: etag(reply), cells: decodeChunk(reply.bytes) };
+  }
+
+  async mesh(
+    chunk: api.ChunkPosition,
+    { signal, ...query }: MeshOptions = {},
+  ): Promise<Seen & { etag: string; mesh: Mesh }> {
+    const reply = await this.#send(`/meshes/${chunk.join("/")}`, { query, signal });
+    return { ...seen(reply), etag: etag(reply), mesh: decodeMesh(reply.bytes) };
+  }
+
+  /** Up to 1,024 nodes, all of one revision. */
+  async chunks(
+    nodes: readonly api.NodePosition[],
+    options: BatchOptions = {},
+  ): Promise<BatchReply<{ cells: Uint16Array }>> {
+    return this.#batch("chunk", nodes, options, (blob) => ({ cells: decodeChunk(blob) }));
+  }
+
+  /** Up to 1,024 nodes, all of one revision. */
+  async meshes(
+    nodes: readonly api.NodePosition[],
+    options: BatchOptions & Pick<MeshOptions, "ao"> = {},
+  ): Promise<BatchReply<{ mesh: Mesh }>> {
+    return this.#batch("mesh", nodes, options, (blob) => ({ mesh: decodeMesh(blob) }));
+  }
+
+  surface(chunk: api.ChunkPosition, { signal, ...query }: ReadOptions = {}): Promise<api.Surface> {
+    return this.#json(`/chunks/${chunk.join("/")}/surface`, { query, signal });
+  }
+
+  async region({ min, max }: api.Box, { signal, rev }: ReadOptions = {}): Promise<Seen & { region: Region }> {
+    const reply = await this.#send("/region", { query: { min, max, rev }, signal });
+    return { ...seen(reply), region: new Region({ min, max }, new Uint16Array(reply.bytes.buffer)) };
+  }
+
+  summary({ min, max }: api.Box, { signal, rev }: ReadOptions = {}): Promise<api.Summary> {
+    return this.#json("/summary", { query: { min, max, rev }, signal });
+  }
+
+  heightmap({ min, max }: api.Box, { signal, ...query }: HeightmapOptions = {}): Promise<api.Heightmap> {
+    return this.#json("/heightmap", { query: { min, max, ...query }, signal });
+  }
+
+  /** A 32×32 PNG of the nodes at `cx`, `cz`, seen from above. */
+  mapTile(lod: number, cx: number, cz: number, { signal, rev }: ReadOptions = {}): Promise<Download> {
+    return this.#download(`/map/${lod}/${cx}/${cz}.png`, { query: { rev }, signal });
+  }
+
+  raycasts(rays: readonly api.Ray[], { signal, ...rest }: HitOptions = {}): Promise<api.RaycastReply> {
+    return this.#json("/raycasts", { method: "POST", json: { rays, ...rest }, repeatable: true, signal });
+  }
+
+  sweeps(sweeps: readonly api.Sweep[], { signal, ...rest }: HitOptions = {}): Promise<api.SweepReply> {
+    return this.#json("/sweeps", { method: "POST", json: { sweeps, ...rest }, repeatable: true, signal });
+  }
+
+  /** A box as a file. `lod` is for `glb` only. */
+  exportRegion(
+    { min, max }: api.Box,
+    format: NonNullable<api.Query<"getRegion">["format"]>,
+    { signal, ...query }: NodeOptions = {},
+  ): Promise<Download> {
+    return this.#download("/region", { query: { min, max, format, ...query }, signal });
+  }
+
+  /** One node's mesh as binary glTF. */
+  exportMesh(chunk: api.ChunkPosition, { signal, ...query }: MeshOptions = {}): Promise<Download> {
+    return this.#download(`/meshes/${chunk.join("/")}`, { query: { ...query, format: "glb" }, signal });
+  }
+
+  /** A heightmap as a NumPy file. */
+  exportHeightmap({ min, max }: api.Box, { signal, ...query }: HeightmapOptions = {}): Promise<Download> {
+    return this.#download("/heightmap", { query: { min, max, ...query, format: "npy" }, signal });
+  }
+
+  // Writing
+
+  edit(edit: api.Edit, options: WriteOptions = {}): Promise<api.Receipt> {
+    return this.#write("/edits", { ...options, method: "POST", json: edit });
+  }
+
+  setVoxel(
+    voxel: api.Position,
+    block: api.BlockRef,
+    { signal, idempotencyKey, ...rest }: Omit<api.VoxelWrite, "block"> & WriteOptions = {},
+  ): Promise<api.Receipt> {
+    return this.#write(`/voxels/${voxel.join("/")}`, {
+      method: "PUT",
+      json: { block, ...rest },
+      signal,
+      idempotencyKey,
+    });
+  }
+
+  putRegion(
+    { min, max, ids }: Region,
+    { signal, idempotencyKey, ...rest }: Omit<api.Query<"putRegion">, "min" | "max"> & WriteOptions = {},
+  ): Promise<api.Receipt> {
+    const bytes = new Uint8Array(ids.buffer, ids.byteOffset, ids.byteLength);
+    return this.#write("/region", { method: "PUT", query: { min, max, ...rest }, bytes, signal, idempotencyKey });
+  }
+
+  /** Places a `.vox`, `.schem` or `.npy` file. */
+  importFile(
+    file: Uint8Array,
+    { signal, idempotencyKey, ...query }: api.Query<"importFile"> & WriteOptions,
+  ): Promise<api.ImportReceipt> {
+    return this.#write("/imports", { method: "POST", query, bytes: file, signal, idempotencyKey });
+  }
+
+  // History
+
+  /** One page of commits, oldest first. */
+  commits({ signal, ...query }: api.Query<"listCommits"> & CallOptions = {}): Promise<api.CommitList> {
+    return this.#json("/edits", { query, signal });
+  }
+
+  /** Every commit that passes the filter, fetched a page at a time. */
+  async *allCommits(filter: api.Query<"listCommits"> & CallOptions = {}): AsyncGenerator<api.Commit> {
+    let page = await this.commits(filter);
+    yield* page.commits;
+    while (page.next !== null) {
+      page = await this.commits({ ...filter, after: page.next });
+      yield* page.commits;
+    }
+  }
+
+  /** The revision in force at a moment. */
+  async revisionAt(moment: Moment, { signal }: CallOptions = {}): Promise<number> {
+    if ("revision" in moment) return moment.revision;
+    const query = "time" in moment && moment.time instanceof Date ? { time: moment.time.toISOString() } : moment;
+    return (await this.#json<api.Schemas["RevisionReply"]>("/revision", { query, signal })).revision;
+  }
+
+  changes({ signal, ...query }: api.Query<"getChanges"> & CallOptions): Promise<api.Changes> {
+    return this.#json("/changes", { query, signal });
+  }
+
+  revert(revert: api.Revert, options: WriteOptions = {}): Promise<api.RevertReceipt> {
+    return this.#write("/reverts", { ...options, method: "POST", json: revert });
+  }
+
+  fork(fork: api.Fork, { signal }: CallOptions = {}): Promise<api.WorldInfo> {
+    return this.#json("/forks", { method: "POST", json: fork, signal });
+  }
+
+  // Live
+
+  /** Opens a socket, which keeps reconnecting until it is closed. */
+  live(options: LiveOptions = {}): Live {
+    return new Live(this.#transport, this.#path, options);
+  }
+
+  #send(path: string, call: Call): Promise<Reply> {
+    return this.#transport.send(this.#path + path, call);
+  }
+
+  #json<T>(path: string, call: Call): Promise<T> {
+    return this.#transport.json(this.#path + path, call);
+  }
+
+  #write<T>(path: string, call: Call): Promise<T> {
+    return this.#json(path, { ...call, idempotencyKey: call.idempotencyKey ?? newIdempotencyKey() });
+  }
+
+  async #download(path: string, call: Call): Promise<Download> {
+    const reply = await this.#send(path, call);
+    return { ...seen(reply), bytes: reply.bytes, note: reply.headers.get("voxel-note") ?? undefined };
+  }
+
+  async #batch<Content>(
+    kind: "chunk" | "mesh",
+    nodes: readonly api.NodePosition[],
+    { signal, ...rest }: BatchOptions,
+    decode: (blob: Uint8Array) => Content,
+  ): Promise<BatchReply<Content>> {
+    const reply = await this.#send("/batch", {
+      method: "POST",
+      json: { kind, nodes, ...rest },
+      repeatable: true,
+      signal,
+    });
+    const entries = decodeBatch(reply.bytes).entries.map((entry) => ({ ...entry, ...decode(entry.blob) }));
+    return { ...seen(reply), entries };
+  }
+}
