@@ -18,7 +18,9 @@ export {
 } from "./coords.js";
 export { ConnectionError, FormatError, VoxeldError } from "./errors.js";
 export type { Live, LiveHandlers, LiveOptions, LiveState, Subscribed, Subscription } from "./live.js";
+export type { PaceOptions } from "./pace.js";
 export { Region, summaryHash } from "./region.js";
+export type { PlayOptions, Replica, ReplicaMode, ReplicaOptions } from "./replica.js";
 export type { CallOptions, ClientOptions, Socket, SocketClass } from "./transport.js";
 export type * from "./types.js";
 export type * from "./world.js";

@@ -3,6 +3,7 @@ import { decodeChunk } from "./codec/chunk.js";
 import { decodeMesh, type Mesh } from "./codec/mesh.js";
 import { Live, type LiveOptions } from "./live.js";
 import { Region } from "./region.js";
+import { Replica, type ReplicaOptions } from "./replica.js";
 import { newIdempotencyKey } from "./retry.js";
 import type { Call, CallOptions, Reply, Transport } from "./transport.js";
 import type * as api from "./types.js";
@@ -283,6 +284,11 @@ export class World {
   /** Opens a socket, which keeps reconnecting until it is closed. */
   live(options: LiveOptions = {}): Live {
     return new Live(this.#transport, this.#path, options);
+  }
+
+  /** Loads a box into a local copy, which follows the world until it is closed. */
+  replica(options: ReplicaOptions): Promise<Replica> {
+    return Replica.load((nameOrId) => new World(this.#transport, nameOrId), this.nameOrId, options);
   }
 
   #send(path: string, call: Call): Promise<Reply> {
