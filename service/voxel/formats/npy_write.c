@@ -1,3 +1,4 @@
+#include "service/voxel/formats/export.h"
 #include "service/voxel/formats/npy.h"
 
 enum { PREFIX_BYTES = 10, DATA_ALIGNMENT = 64 };
@@ -18,4 +19,10 @@ void npy_put_header(Buffer *out, const char *descr, const int64_t *shape, int di
     buffer_put_u16(out, (uint16_t)text.size);
     buffer_put(out, text.data, text.size);
     buffer_free(&text);
+}
+
+void export_npy(const Volume *volume, Export *export)
+{
+    npy_put_header(&export->file, "<u2", volume->size, 3);
+    buffer_put(&export->file, volume->cells, volume_cell_count(volume) * sizeof(BlockId));
 }

@@ -1,0 +1,175 @@
+#include "service/voxel/formats/import.h"
+
+#include "service/base/text.h"
+#include "service/voxel/formats/gzip.h"
+#include "service/voxel/formats/nbt.h"
+#include "service/voxel/formats/readers.h"
+
+#include <assert.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+
+#define WHAT_TO_SEND "send a MagicaVoxel .vox, a Sponge .schem or a NumPy .npy file"
+
+static const char vox_magic[] = "VOX ", npy_magic[] = "\x93NUMPY", gzip_magic[] = "\x1f\x8b";
+
+/* What people send by mistake. */
+static const struct {
+    const char *magic, *name;
+} strangers[] = {
+    {"PK\x03\x04", "a zip archive, such as a NumPy .npz"},
+    {"glTF", "a .glb mesh, which holds no voxels"},
+    {"\x89PNG", "a PNG picture"},
+    {"#binvox", "a .binvox file"},
+    {"Kvxl", "a Slab6 .kv6 file"},
+    {"{", "JSON"},
+    {"--", "a multipart form, where the file's own bytes are expected (curl --data-binary @file)"},
+};
+
+/* It has no magic: three sides, a byte a voxel, then 256 colours. */
+static bool is_slab6(Bytes file)
+{
+    Reader reader = reader_over(file);
+    uint64_t cells = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        uint32_t side = reader_u32(&reader);
+        if (side == 0 || side > 65536) return false;
+        cells *= side;
+    }
+    return reader_left(&reader) == cells + 256 * 3;
+}
+
+/* Bedrock's NBT is little-endian, and a structure starts with this field. */
+static bool is_bedrock_structure(Bytes file)
+{
+    static const char start[] = "\x0a\0\0\x03\x0e\0format_version";
+    return file.size >= sizeof start - 1 && memcmp(file.data, start, sizeof start - 1) == 0;
+}
+
+static bool ends_within(Bytes file, const char *magic)
+{
+    return file.size < strlen(magic) && memcmp(file.data, magic, file.size) == 0;
+}
+
+static Status read_unpacked(Bytes file, ImportLimits limits, Import *import)
+{
+    if (file.size == 0) return FAIL(STATUS_INVALID, "the file is empty; " WHAT_TO_SEND);
+    if (bytes_start_with(file, vox_magic)) return vox_read(file, limits, import);
+    if (bytes_start_with(file, npy_magic)) return npy_read(file, limits, import);
+    if (is_slab6(file))
+        return FAIL(STATUS_INVALID, "this is a Slab6 .vox file, which shares only its extension with MagicaVoxel's; "
+                                    "open it in MagicaVoxel and save it again");
+    if (is_bedrock_structure(file))
+        return FAIL(STATUS_INVALID, "this is a Minecraft Bedrock .mcstructure file; convert it to a Sponge .schem");
+    if (file.data[0] == NBT_COMPOUND) return schem_read(file, limits, import);
+
+    if (ends_within(file, vox_magic) || ends_within(file, npy_magic) || ends_within(file, gzip_magic))
+        return FAIL(STATUS_INVALID, "the file is cut off within its first bytes; send all of it");
+    for (size_t i = 0; i < COUNT_OF(strangers); i++)
+        if (bytes_start_with(file, strangers[i].magic))
+            return FAIL(STATUS_INVALID, "this is %s; " WHAT_TO_SEND, strangers[i].name);
+    return FAIL(STATUS_INVALID, "the file is in no known format; " WHAT_TO_SEND);
+}
+
+Status import_read(Bytes file, ImportLimits limits, Import *import)
+{
+    *import = (Import){0};
+    *ARRAY_PUSH(import->palette, import->palette_count) = (ImportBlock){.id = BLOCK_AIR};
+
+    Buffer unpacked = {0};
+    Status status = STATUS_OK;
+    if (bytes_start_with(file, gzip_magic)) {
+        status = gzip_unpack(file, limits.unpacked_bytes, &unpacked);
+        file = buffer_bytes(&unpacked);
+    }
+    if (status == STATUS_OK) status = read_unpacked(file, limits, import);
+    buffer_free(&unpacked);
+    if (status != STATUS_OK) import_free(import);
+    return status;
+}
+
+void import_free(Import *import)
+{
+    volume_free(&import->volume);
+    for (uint32_t i = 0; i < import->palette_count; i++) free(import->palette[i].type);
+    for (uint32_t i = 0; i < import->left_out_count; i++) free(import->left_out[i]);
+    free(import->palette);
+    free(import->left_out);
+    *import = (Import){0};
+}
+
+Status import_resolve(const Import *import, BlockTable *table, BlockId *ids)
+{
+    for (uint32_t i = 0; i < import->palette_count; i++) {
+        const ImportBlock *block = &import->palette[i];
+        if (block->type) {
+            if (!block_table_find(table, block->type->name, &ids[i])) TRY(block_table_add(table, block->type, &ids[i]));
+        } else if (block->id < table->count) {
+            ids[i] = block->id;
+        } else {
+            return FAIL(STATUS_INVALID,
+                        "the array holds %u, which is no block id of this world (0 to %u); add the type first",
+                        block->id, table->count - 1);
+        }
+    }
+    return STATUS_OK;
+}
+
+static VoxelBox box_of_size(const int64_t size[3])
+{
+    return (VoxelBox){.max = {{size[0] - 1, size[1] - 1, size[2] - 1}}};
+}
+
+Status import_check_size(const int64_t size[3], ImportLimits limits)
+{
+    if (box_volume(box_of_size(size)) <= limits.voxels) return STATUS_OK;
+    return FAIL(STATUS_TOO_LARGE,
+                "the file spans %" PRId64 " by %" PRId64 " by %" PRId64 " voxels, over the limit of %" PRIu64
+                " in one import; split it",
+                size[0], size[1], size[2], limits.voxels);
+}
+
+Status import_make_volume(Import *import, const int64_t size[3], ImportLimits limits)
+{
+    if (box_is_empty(box_of_size(size))) {
+        import->volume = volume_create(0, 0, 0);
+        return STATUS_OK;
+    }
+    TRY(import_check_size(size, limits));
+    uint64_t chunks = box_chunk_count(box_of_size(size));
+    if (chunks > limits.chunks)
+        return FAIL(STATUS_TOO_LARGE,
+                    "the file spans %" PRIu64 " chunks, over the limit of %" PRIu64 " in one import; split it", chunks,
+                    limits.chunks);
+    import->volume = volume_create(size[0], size[1], size[2]);
+    return STATUS_OK;
+}
+
+static BlockId add_entry(Import *import, ImportBlock block)
+{
+    assert(import->palette_count < BLOCK_TYPES_MAX);
+    *ARRAY_PUSH(import->palette, import->palette_count) = block;
+    return (BlockId)(import->palette_count - 1);
+}
+
+BlockId import_add_type(Import *import, const BlockType *type)
+{
+    if (text_equal_caseless(type->name, "air")) return 0;
+    return add_entry(import, (ImportBlock){.type = memory_copy(type, sizeof *type)});
+}
+
+BlockId import_add_id(Import *import, BlockId id)
+{
+    return id == BLOCK_AIR ? 0 : add_entry(import, (ImportBlock){.id = id});
+}
+
+void import_leave_out(Import *import, const char *format, ...)
+{
+    char sentence[256];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(sentence, sizeof sentence, format, arguments);
+    va_end(arguments);
+    *ARRAY_PUSH(import->left_out, import->left_out_count) = memory_copy_text(sentence);
+}

@@ -1,0 +1,17 @@
+/* minecraft.h: between Minecraft's block states and our block types. Threads: any. */
+#pragma once
+
+#include "service/voxel/blocks/block_type.h"
+
+/* A type named `state`, such as "minecraft:oak_slab[type=bottom]", that looks roughly like it. Each kind of air gives
+ * our own air. */
+BlockType minecraft_block_type(const char *state);
+
+/* The states that can stand in for a type of ours, by their looks. The caller frees it. */
+typedef struct StandIns StandIns;
+StandIns *minecraft_stand_ins(void);
+
+/* The state that a built-in or imported type is; NULL for any other. */
+const char *minecraft_own_state(BlockId id, const BlockType *type);
+/* The state that looks most like a type. It lives as long as `stand_ins`. */
+const char *minecraft_nearest_state(const StandIns *stand_ins, const BlockType *type);

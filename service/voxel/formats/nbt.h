@@ -1,0 +1,56 @@
+/* nbt.h: Minecraft's Named Binary Tags, big-endian as in the Java edition.
+ *
+ * Reading builds no tree: a value is a view of the file's bytes, which nbt_open() has checked once and for all.
+ * Threads: any. */
+#pragma once
+
+#include "service/base/bytes.h"
+#include "service/base/status.h"
+
+typedef enum {
+    NBT_END,
+    NBT_BYTE,
+    NBT_SHORT,
+    NBT_INT,
+    NBT_LONG,
+    NBT_FLOAT,
+    NBT_DOUBLE,
+    NBT_BYTE_ARRAY,
+    NBT_STRING,
+    NBT_LIST,
+    NBT_COMPOUND,
+    NBT_INT_ARRAY,
+    NBT_LONG_ARRAY,
+} NbtTag;
+
+/* `{0}`, with the tag NBT_END, is a value that is absent. */
+typedef struct {
+    NbtTag tag;
+    Bytes payload;
+} Nbt;
+
+/* The root compound, whatever its name. */
+Status nbt_open(Bytes file, Nbt *root);
+
+/* Steps through a compound, from `reader_over(compound.payload)`. False after its last field. */
+bool nbt_next_field(Reader *fields, Bytes *name, Nbt *value);
+/* Looks up `count` names in one pass. All are absent from anything but a compound. */
+void nbt_pick(Nbt compound, const char *const *names, int count, Nbt *values);
+/* 0 for anything but a list. */
+uint32_t nbt_list_count(Nbt list);
+/* Item after item; `items` starts as `{0}`. The caller stops at nbt_list_count(). */
+Nbt nbt_next_item(Nbt list, Reader *items);
+/* False unless it is a byte, short, int or long. */
+bool nbt_integer(Nbt value, int64_t *integer);
+/* The contents of a string or byte array; nothing for other values. */
+Bytes nbt_contents(Nbt value);
+
+/* Starts a field. A compound's own fields follow it, and then nbt_put_end(). */
+void nbt_put_field(Buffer *out, NbtTag tag, const char *name);
+void nbt_put_end(Buffer *out);
+void nbt_put_integer(Buffer *out, NbtTag tag, const char *name, int64_t value);
+void nbt_put_int_array(Buffer *out, const char *name, const int32_t *values, uint32_t count);
+void nbt_put_byte_array(Buffer *out, const char *name, Bytes bytes);
+/* The payloads of its `count` items follow. */
+void nbt_put_list(Buffer *out, const char *name, NbtTag item_tag, uint32_t count);
+void nbt_put_byte_array_payload(Buffer *out, Bytes bytes);
