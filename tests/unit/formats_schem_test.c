@@ -104,7 +104,7 @@ TEST(each_version_gives_the_same_trimmed_voxels)
 TEST(sizes_are_unsigned_and_palettes_may_be_large)
 {
     enum { STATES = 20000, WIDTH = 40000 };
-    static char names[STATES][24];
+    static char names[STATES][32];
     static const char *states[STATES + 1];
     static uint32_t cells[WIDTH];
     for (int i = 0; i < STATES; i++) {

@@ -3,6 +3,7 @@
 #include "service/voxel/formats/glb.h"
 
 #include "service/voxel/formats/glb_geometry.h"
+#include "service/voxel/formats/glb_image.h"
 
 #include <math.h>
 
@@ -51,15 +52,10 @@ typedef struct {
     float min[3], max[3];
 } Primitive;
 
-typedef struct {
-    const char *name;
-    Buffer png;
-} Image;
-
 struct Glb {
     GlbOptions options;
     Primitive *primitives;
-    Image *images;
+    GlbImage *images;
     uint32_t primitive_count, image_count;
     uint32_t (*primitive_of)[FACE_COUNT]; /* by block id and face: index + 1, or 0 */
     size_t binary_bytes;
@@ -93,25 +89,6 @@ static int stream_count(const Primitive *primitive)
     return primitive->image == NO_IMAGE ? STREAM_UV : STREAM_COUNT;
 }
 
-/* Keeps the pixels only: glTF allows no colour profile, pixel shape or animation. */
-static Buffer bare_png(Bytes png)
-{
-    enum { SIGNATURE_BYTES = 8, FRAME_BYTES = 12 };
-    static const char *const kept[] = {"IHDR", "PLTE", "tRNS", "IDAT", "IEND"};
-    Buffer bare = {0};
-    Reader reader = reader_over(png);
-    const uint8_t *signature = reader_take(&reader, SIGNATURE_BYTES);
-    if (signature) buffer_put(&bare, signature, SIGNATURE_BYTES);
-    while (reader_left(&reader) > 0) {
-        const uint8_t *chunk = reader.at;
-        size_t size = (size_t)__builtin_bswap32(reader_u32(&reader)) + FRAME_BYTES;
-        if (!reader_take(&reader, size - sizeof(uint32_t))) break;
-        for (size_t i = 0; i < COUNT_OF(kept); i++)
-            if (memcmp(chunk + sizeof(uint32_t), kept[i], 4) == 0) buffer_put(&bare, chunk, size);
-    }
-    return bare;
-}
-
 static int find_image(Glb *glb, const char *name)
 {
     if (!name[0]) return NO_IMAGE;
@@ -121,7 +98,7 @@ static int find_image(Glb *glb, const char *name)
     Buffer png = {0};
     int index = NO_IMAGE;
     if (glb->options.load_texture(glb->options.context, name, &png)) {
-        Image image = {name, bare_png(buffer_bytes(&png))};
+        GlbImage image = glb_image_from_png(name, buffer_bytes(&png));
         index = (int)glb->image_count;
         *ARRAY_PUSH(glb->images, glb->image_count) = image;
         glb->binary_bytes += padded(image.png.size);
@@ -213,11 +190,13 @@ static void put_materials(Buffer *json, const Glb *glb)
         const Primitive *primitive = &glb->primitives[i];
         const BlockType *type = primitive->type;
         uint32_t color = primitive->image == NO_IMAGE ? type->color : 0xffffff;
+        bool own_alpha = primitive->image != NO_IMAGE && glb->images[primitive->image].translucent;
         buffer_put_u8(json, '{');
         put_name(json, type->name);
         if (type->opacity < 1) buffer_put_text(json, ",\"alphaMode\":\"BLEND\",\"doubleSided\":true");
         buffer_printf(json, ",\"pbrMetallicRoughness\":{\"baseColorFactor\":[%.6g,%.6g,%.6g,%.6g]",
-                      linear_light(color >> 16), linear_light(color >> 8), linear_light(color), type->opacity);
+                      linear_light(color >> 16), linear_light(color >> 8), linear_light(color),
+                      own_alpha ? 1 : type->opacity);
         if (primitive->image != NO_IMAGE) buffer_printf(json, ",\"baseColorTexture\":{\"index\":%d}", primitive->image);
         buffer_printf(json, ",\"metallicFactor\":0,\"roughnessFactor\":%g}},", type->opacity < 1 ? 0.3 : 1);
     }

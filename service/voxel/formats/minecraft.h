@@ -3,9 +3,9 @@
 
 #include "service/voxel/blocks/block_type.h"
 
-/* A type named `state`, such as "minecraft:oak_slab[type=bottom]", that looks roughly like it. Each kind of air gives
- * our own air. */
-BlockType minecraft_block_type(const char *state);
+/* The type for a state such as "minecraft:oak_slab[type=bottom]", with that name and roughly its looks. Each kind of
+ * air gives our own air. */
+BlockType minecraft_block_type(const char *name);
 
 /* The states that can stand in for a type of ours, by their looks. The caller frees it. */
 typedef struct StandIns StandIns;

@@ -135,16 +135,14 @@ static Status entry_type(const Schematic *schematic, const Entry *entry, BlockTy
         if (type_note_read(entry->text, type)) return STATUS_OK;
         return FAIL(STATUS_INVALID, "the .schem file is damaged: a block type in its Metadata is unreadable");
     }
-    static const char implied[] = "minecraft:";
-    char state[BLOCK_NAME_MAX + 1];
+    char state[BLOCK_NAME_MAX + 1] = "minecraft:"; /* implied where a state has no namespace */
     const uint8_t *bracket = memchr(entry->text.data, '[', entry->text.size);
     bool has_namespace =
         memchr(entry->text.data, ':', bracket ? (size_t)(bracket - entry->text.data) : entry->text.size);
-    size_t prefix = has_namespace ? 0 : strlen(implied);
+    size_t prefix = has_namespace ? 0 : strlen(state);
     if (prefix + entry->text.size > BLOCK_NAME_MAX)
         return FAIL(STATUS_TOO_LARGE, "the block state \"%.60s...\" is over the limit of %d bytes for a block's name",
                     (const char *)entry->text.data, BLOCK_NAME_MAX);
-    memcpy(state, implied, prefix);
     if (!bytes_to_text(entry->text, state + prefix, sizeof state - prefix) || !text_is_printable(state))
         return FAIL(STATUS_INVALID, "the .schem file is damaged: the name of state %" PRId64 " is not printable text",
                     entry->id);
