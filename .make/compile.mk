@@ -22,7 +22,7 @@ X86_BITS := -mavx2 -mbmi -mbmi2 -mpopcnt
 SIMD_scalar := -DSIMD_TARGET=scalar -DSIMD_TARGET_SCALAR
 SIMD_avx2 := -DSIMD_TARGET=avx2 -DSIMD_TARGET_AVX2 $(X86_BITS)
 SIMD_avx512 := -DSIMD_TARGET=avx512 -DSIMD_TARGET_AVX512 $(X86_BITS) \
-	-mavx512f -mavx512bw -mavx512vl -mavx512dq -mavx512vbmi -mavx512vbmi2
+	-mavx512f -mavx512bw -mavx512vl -mavx512dq -mavx512vbmi -mavx512vbmi2 -mprefer-vector-width=512
 SIMD_neon := -DSIMD_TARGET=neon -DSIMD_TARGET_NEON
 
 SOURCES := $(sort $(shell find api service storage -name '*.c' 2>/dev/null))

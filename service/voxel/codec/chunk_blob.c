@@ -1,0 +1,220 @@
+#include "service/voxel/codec/chunk_blob.h"
+
+#include "service/voxel/codec/run_ends.h"
+
+#include <lz4.h>
+
+enum {
+    BLOB_VERSION = 1,
+    ENCODING_UNIFORM = 0,
+    ENCODING_RUNS = 1,
+    ENCODING_PACKED = 2,
+    COMPRESSED = 128,
+    /* Packed cells are never larger, and runs are used only where they are smaller. */
+    BODY_MAX = CHUNK_CELLS * 2,
+};
+
+typedef struct {
+    uint32_t count;
+    BlockId *blocks;
+    uint16_t *places; /* by block id: its index plus 1, or 0 */
+} Palette;
+
+static int packed_bits(uint32_t palette_count)
+{
+    return palette_count <= 2 ? 1 : palette_count <= 4 ? 2 : palette_count <= 16 ? 4 : palette_count <= 256 ? 8 : 16;
+}
+
+static int find_wide_run_ends(const BlockId *cells, uint16_t *ends)
+{
+    int count = 0;
+    for (int i = 0; i < CHUNK_CELLS - 1; i++) {
+        ends[count] = (uint16_t)i;
+        count += cells[i] != cells[i + 1];
+    }
+    ends[count] = CHUNK_CELLS - 1;
+    return count + 1;
+}
+
+/* Builds the palette, and gives each run's index in it. */
+static void index_runs(const Chunk *chunk, const uint16_t *ends, int run_count, Palette *palette, uint16_t *indices)
+{
+    const bool narrow = chunk->layout == CHUNK_NARROW;
+    for (int i = 0; i < run_count; i++) {
+        BlockId block = narrow ? chunk->cells[ends[i]] : chunk_wide_cells(chunk)[ends[i]];
+        if (!palette->places[block]) {
+            palette->blocks[palette->count++] = block;
+            palette->places[block] = (uint16_t)palette->count;
+        }
+        indices[i] = (uint16_t)(palette->places[block] - 1);
+    }
+}
+
+static void put_runs(Buffer *body, const uint16_t *ends, const uint16_t *indices, int run_count, bool wide_indices)
+{
+    buffer_put_varint(body, (uint64_t)run_count);
+    uint8_t *at = buffer_reserve(body, (size_t)run_count * 5);
+    if (wide_indices)
+        memcpy(at, indices, (size_t)run_count * 2);
+    else
+        for (int i = 0; i < run_count; i++) at[i] = (uint8_t)indices[i];
+    at += wide_indices ? run_count * 2 : run_count;
+    for (int i = 0, start = 0; i < run_count; start = ends[i++] + 1) {
+        unsigned extra = (unsigned)(ends[i] - start);
+        for (; extra >= 0x80; extra >>= 7) *at++ = (uint8_t)(extra | 0x80);
+        *at++ = (uint8_t)extra;
+    }
+    body->size = (size_t)(at - body->data);
+}
+
+static void put_packed(Buffer *body, const Chunk *chunk, const Palette *palette)
+{
+    const int bits = packed_bits(palette->count), per_word = 64 / bits;
+    for (int first = 0; first < CHUNK_CELLS; first += per_word) {
+        uint64_t word = 0;
+        for (int i = 0; i < per_word; i++)
+            word |= (uint64_t)(palette->places[chunk_get(chunk, first + i)] - 1) << i * bits;
+        buffer_put_u64(body, word);
+    }
+}
+
+/* Appends the body, compressed if that is smaller, and says whether it is. */
+static bool put_body(Buffer *blob, Bytes body)
+{
+    size_t start = blob->size;
+    buffer_put_varint(blob, body.size);
+    int room = LZ4_compressBound((int)body.size);
+    blob->size += (size_t)LZ4_compress_default((const char *)body.data, (char *)buffer_reserve(blob, (size_t)room),
+                                               (int)body.size, room);
+    if (blob->size - start < body.size) return true;
+    blob->size = start;
+    buffer_put(blob, body.data, body.size);
+    return false;
+}
+
+void chunk_encode(const Chunk *chunk, Buffer *blob)
+{
+    buffer_put_u8(blob, BLOB_VERSION);
+    if (chunk->layout == CHUNK_UNIFORM) {
+        buffer_put_u8(blob, ENCODING_UNIFORM);
+        buffer_put_u16(blob, chunk->uniform);
+        return;
+    }
+
+    const bool narrow = chunk->layout == CHUNK_NARROW;
+    uint16_t ends[RUN_ENDS_ROOM], indices[CHUNK_CELLS], narrow_places[256] = {0};
+    BlockId blocks[CHUNK_CELLS];
+    Palette palette = {0, blocks, narrow ? narrow_places : memory_zeroed(UINT16_MAX + 1, sizeof(uint16_t))};
+    int run_count =
+        narrow ? KERNEL_PICK(find_run_ends)(chunk->cells, ends) : find_wide_run_ends(chunk_wide_cells(chunk), ends);
+    index_runs(chunk, ends, run_count, &palette, indices);
+
+    Buffer body = {0};
+    uint8_t encoding = ENCODING_RUNS;
+    put_runs(&body, ends, indices, run_count, palette.count > 256);
+    if (body.size > (size_t)(CHUNK_CELLS / 8 * packed_bits(palette.count))) {
+        encoding = ENCODING_PACKED;
+        body.size = 0;
+        put_packed(&body, chunk, &palette);
+    }
+
+    size_t encoding_at = blob->size;
+    buffer_put_u8(blob, encoding);
+    buffer_put_varint(blob, palette.count);
+    for (uint32_t i = 0; i < palette.count; i++) buffer_put_varint(blob, blocks[i]);
+    if (put_body(blob, buffer_bytes(&body))) blob->data[encoding_at] |= COMPRESSED;
+
+    buffer_free(&body);
+    if (!narrow) free(palette.places);
+}
+
+static bool read_runs(Reader *body, const Palette *palette, Chunk **chunk)
+{
+    const uint64_t run_count = reader_varint(body);
+    const bool wide_indices = palette->count > 256, narrow = (*chunk)->layout == CHUNK_NARROW;
+    const uint8_t *indices = run_count <= CHUNK_CELLS ? reader_take(body, run_count << wide_indices) : NULL;
+    if (!indices) return false;
+
+    Reader lengths = *body;
+    uint8_t *cells = (*chunk)->cells;
+    size_t filled = 0;
+    for (size_t i = 0; i < run_count; i++) {
+        uint32_t index = wide_indices ? indices[2 * i] | (uint32_t)indices[2 * i + 1] << 8 : indices[i];
+        uint64_t extra = reader_varint(&lengths);
+        if (index >= palette->count || extra >= CHUNK_CELLS - filled) return false;
+        /* A store of fixed size needs no call; later runs overwrite its excess. */
+        if (narrow && extra < 32 && filled <= CHUNK_CELLS - 32)
+            memset(cells + filled, palette->blocks[index], 32);
+        else
+            chunk_fill(chunk, (int)filled, (int)extra + 1, palette->blocks[index]);
+        filled += extra + 1;
+    }
+    *body = lengths;
+    return filled == CHUNK_CELLS;
+}
+
+static bool read_packed(Reader *body, const Palette *palette, Chunk *chunk)
+{
+    const int bits = packed_bits(palette->count), per_word = 64 / bits;
+    const uint32_t mask = (1u << bits) - 1, count = palette->count;
+    const bool narrow = chunk->layout == CHUNK_NARROW;
+    const BlockId *restrict blocks = palette->blocks;
+    uint8_t *restrict cells = chunk->cells;
+    for (int first = 0; first < CHUNK_CELLS; first += per_word) {
+        uint64_t word = reader_u64(body);
+        for (int cell = first; cell < first + per_word; cell++, word >>= bits) {
+            uint32_t index = (uint32_t)word & mask;
+            if (index >= count) return false;
+            if (narrow)
+                cells[cell] = (uint8_t)blocks[index];
+            else
+                memcpy(cells + 2 * cell, &blocks[index], sizeof(BlockId));
+        }
+    }
+    return true;
+}
+
+static Chunk *read_cells(Reader reader, uint8_t encoding)
+{
+    BlockId blocks[CHUNK_CELLS];
+    uint64_t count = reader_varint(&reader), all_bits = 0;
+    if (count < 2 || count > CHUNK_CELLS) return NULL;
+    for (uint64_t i = 0; i < count; i++) {
+        uint64_t block = reader_varint(&reader);
+        blocks[i] = (BlockId)block;
+        all_bits |= block;
+    }
+    if (reader.failed || all_bits > UINT16_MAX) return NULL;
+
+    uint8_t unpacked[BODY_MAX];
+    if (encoding & COMPRESSED) {
+        uint64_t size = reader_varint(&reader);
+        if (reader.failed || size > BODY_MAX || reader_left(&reader) > BODY_MAX ||
+            LZ4_decompress_safe((const char *)reader.at, (char *)unpacked, (int)reader_left(&reader), (int)size) !=
+                (int)size)
+            return NULL;
+        encoding ^= COMPRESSED;
+        reader = reader_over((Bytes){unpacked, size});
+    }
+
+    Palette palette = {(uint32_t)count, blocks, NULL};
+    Chunk *chunk = chunk_create(all_bits > UINT8_MAX ? CHUNK_WIDE : CHUNK_NARROW);
+    bool valid = (encoding == ENCODING_RUNS && read_runs(&reader, &palette, &chunk)) ||
+                 (encoding == ENCODING_PACKED && read_packed(&reader, &palette, chunk));
+    if (valid && !reader.failed && reader_left(&reader) == 0) return chunk_seal(chunk);
+    chunk_release(chunk);
+    return NULL;
+}
+
+Status chunk_decode(Bytes blob, Chunk **chunk)
+{
+    Reader reader = reader_over(blob);
+    uint8_t version = reader_u8(&reader), encoding = reader_u8(&reader);
+    if (version != BLOB_VERSION) return FAIL(STATUS_DAMAGED, "a chunk blob has the unknown version %u", version);
+
+    if (encoding == ENCODING_UNIFORM)
+        *chunk = reader_left(&reader) == sizeof(BlockId) ? chunk_create_uniform(reader_u16(&reader)) : NULL;
+    else
+        *chunk = read_cells(reader, encoding);
+    return *chunk ? STATUS_OK : FAIL(STATUS_DAMAGED, "a chunk blob is cut short or malformed");
+}

@@ -1,0 +1,204 @@
+/* Reduces a neighbourhood's cells to bit masks, two rows at a time. Where some block id needs 16 bits, the same
+ * code runs on wide cells with plain loops; `wide` is a constant in each of the two copies. */
+#include "service/voxel/mesh/mesher_state.h"
+#include "service/voxel/rows/rows.h"
+
+enum { PAIR = 2 * CHUNK_SIDE };
+
+typedef struct {
+    ByteSet bytes;
+    const uint8_t *traits;
+    uint8_t wanted;
+} BlockSet;
+
+/* A plane of cells, bytes unless wide, after a margin that comparisons with earlier cells may read. */
+typedef struct {
+    _Alignas(64) BlockId store[CHUNK_SIDE + CHUNK_AREA];
+} Plane;
+
+INLINE BlockSet block_set(const BlockTable *blocks, uint8_t wanted)
+{
+    return (BlockSet){byte_set(blocks->traits, (int)LESSER(blocks->count, 256u), wanted), blocks->traits, wanted};
+}
+
+INLINE uint64_t pair_in(const BlockId *cells, int at, const BlockSet *set, bool wide)
+{
+    if (!wide) return bytes_in((const uint8_t *)cells + at, &set->bytes);
+    uint64_t bits = 0;
+    for (int i = 0; i < PAIR; i++) bits |= (uint64_t)((set->traits[cells[at + i]] & set->wanted) != 0) << i;
+    return bits;
+}
+
+INLINE uint64_t pair_equal(const BlockId *a, int a_at, const BlockId *b, int b_at, bool wide)
+{
+    if (!wide) return bytes_equal((const uint8_t *)a + a_at, (const uint8_t *)b + b_at);
+    static const uint8_t zeros[PAIR];
+    uint8_t differs[PAIR];
+    for (int i = 0; i < PAIR; i++) differs[i] = a[a_at + i] != b[b_at + i];
+    return bytes_equal(differs, zeros);
+}
+
+/* Each cell against the one before it in its row. */
+INLINE uint64_t pair_same_along(const BlockId *cells, int at, bool wide)
+{
+    return pair_equal(cells, at, cells, at - 1, wide) & ~UINT64_C(0x100000001);
+}
+
+INLINE void store_pair(uint32_t *words, uint64_t bits)
+{
+    memcpy(words, &bits, sizeof bits);
+}
+
+INLINE void load_centre(BlockId *cells, const Chunk *centre, bool wide)
+{
+    if (wide)
+        chunk_read(centre, 0, CHUNK_CELLS, cells);
+    else if (centre->layout == CHUNK_UNIFORM)
+        memset(cells, centre->uniform, CHUNK_CELLS);
+    else
+        memcpy(cells, centre->cells, CHUNK_CELLS);
+}
+
+INLINE void mask_centre(Mesher *restrict mesher, const BlockTable *blocks, const BlockSet *opaque, bool wide)
+{
+    const BlockId *cells = mesher->cell_store + CHUNK_AREA;
+    const BlockSet full = block_set(blocks, TRAIT_OPAQUE | TRAIT_SEE_THROUGH);
+    for (int x = 0; x < CHUNK_SIDE; x++) {
+        for (int y = 0; y < CHUNK_SIDE; y += 2) {
+            int at = cell_index(x, y, 0), word = x * CHUNK_SIDE + y;
+            uint64_t opaque_bits = pair_in(cells, at, opaque, wide), full_bits = pair_in(cells, at, &full, wide);
+            uint64_t same_x = pair_equal(cells, at, cells, at - CHUNK_AREA, wide);
+            uint64_t same_y = pair_equal(cells, at, cells, at - CHUNK_SIDE, wide);
+            uint64_t same_z = pair_same_along(cells, at, wide);
+            store_pair(&mesher->opaque[1][halo_index(x, y)], opaque_bits);
+            store_pair(&mesher->full[word], full_bits);
+            store_pair(&mesher->same[0][word], same_x);
+            store_pair(&mesher->same[1][word], same_y);
+            store_pair(&mesher->same[2][word], same_z);
+        }
+        mesher->same[1][x * CHUNK_SIDE] = 0;
+    }
+    memset(mesher->same[0], 0, CHUNK_SIDE * sizeof(uint32_t));
+
+    mesher->any_small = false;
+    if (!memchr(blocks->traits, TRAIT_SMALL, wide ? blocks->count : LESSER(blocks->count, 256u))) return;
+    const BlockSet small = block_set(blocks, TRAIT_SMALL);
+    for (int word = 0; word < WORDS; word += 2) {
+        uint64_t bits = pair_in(cells, word * CHUNK_SIDE, &small, wide);
+        store_pair(&mesher->small[word], bits);
+        mesher->any_small |= bits != 0;
+    }
+}
+
+/* Copies the layer of a chunk at `depth` along an axis, as rows of u for each v. */
+INLINE const BlockId *cut_plane(Plane *plane, const Chunk *chunk, int axis, int depth, bool wide)
+{
+    static const int strides[3] = {CHUNK_AREA, CHUNK_SIDE, 1};
+    const int u_stride = strides[face_u_axis(axis * 2)], v_stride = strides[face_v_axis(axis * 2)];
+    const int first = depth * strides[axis];
+    BlockId *cells = plane->store + CHUNK_SIDE;
+    uint8_t *bytes = (uint8_t *)cells;
+    memset(plane->store, 0, CHUNK_SIDE * sizeof(BlockId));
+
+    if (wide) {
+        for (int i = 0; i < CHUNK_AREA; i++)
+            cells[i] = chunk_get(chunk, first + (i >> 5) * v_stride + (i & 31) * u_stride);
+    } else if (chunk->layout == CHUNK_UNIFORM) {
+        memset(bytes, chunk->uniform, CHUNK_AREA);
+    } else if (u_stride == 1) {
+        for (int v = 0; v < CHUNK_SIDE; v++)
+            memcpy(bytes + v * CHUNK_SIDE, chunk->cells + first + v * v_stride, CHUNK_SIDE);
+    } else {
+        /* v runs fastest in the chunk, so this order reads it from front to back. */
+        for (int u = 0; u < CHUNK_SIDE; u++)
+#pragma GCC unroll 32
+            for (int v = 0; v < CHUNK_SIDE; v++)
+                bytes[v * CHUNK_SIDE + u] = chunk->cells[first + u * u_stride + v * v_stride];
+    }
+    return cells;
+}
+
+INLINE void mask_side(Mesher *mesher, const MeshInput *input, Face face, const BlockSet *opaque, bool wide)
+{
+    static const int neighbour_strides[3] = {9, 3, 1};
+    const int axis = (int)face / 2, step = face & 1 ? -1 : 1, depth = face & 1 ? 0 : CHUNK_SIDE - 1;
+    const Chunk *neighbour = input->chunks[NEIGHBOURHOOD_CENTRE + step * neighbour_strides[axis]];
+    Plane own_plane, beyond_plane;
+    const BlockId *own = cut_plane(&own_plane, input->chunks[NEIGHBOURHOOD_CENTRE], axis, depth, wide);
+    const BlockId *beyond = cut_plane(&beyond_plane, neighbour, axis, CHUNK_SIDE - 1 - depth, wide);
+
+    Side *side = &mesher->sides[face];
+    for (int v = 0; v < CHUNK_SIDE; v += 2) {
+        int at = v * CHUNK_SIDE;
+        store_pair(&side->opaque[v], pair_in(own, at, opaque, wide));
+        store_pair(&side->same_u[v], pair_same_along(own, at, wide));
+        store_pair(&side->same_v[v], pair_equal(own, at, own, at - CHUNK_SIDE, wide));
+        store_pair(&side->beyond_opaque[v], pair_in(beyond, at, opaque, wide));
+        store_pair(&side->beyond_same[v], pair_equal(own, at, beyond, at, wide));
+    }
+}
+
+INLINE uint32_t is_opaque(const MeshInput *input, int x, int y, int z)
+{
+    return input->blocks->traits[neighbourhood_block(input, x, y, z)] & TRAIT_OPAQUE;
+}
+
+/* One row of the halo, outside the node in x or y. Only occlusion looks at its ends, or at the four corner rows. */
+INLINE void set_halo_row(Mesher *mesher, const MeshInput *input, int x, int y, uint32_t row)
+{
+    int at = halo_index(x, y);
+    mesher->opaque[0][at] = row << 1 | (input->occlusion ? is_opaque(input, x, y, -1) : 0);
+    mesher->opaque[1][at] = row;
+    mesher->opaque[2][at] = row >> 1 | (input->occlusion ? is_opaque(input, x, y, CHUNK_SIDE) : 0) << 31;
+}
+
+static void mask_halo(Mesher *restrict mesher, const MeshInput *input)
+{
+    const Side *sides = mesher->sides;
+    for (int x = 0; x < CHUNK_SIDE; x++)
+        for (int y = 0; y < CHUNK_SIDE; y++) {
+            int at = halo_index(x, y);
+            mesher->opaque[0][at] = mesher->opaque[1][at] << 1 | (sides[FACE_NEG_Z].beyond_opaque[y] >> x & 1);
+            mesher->opaque[2][at] = mesher->opaque[1][at] >> 1 | sides[FACE_POS_Z].beyond_opaque[y] >> x << 31;
+        }
+    for (int i = 0; i < CHUNK_SIDE; i++) {
+        set_halo_row(mesher, input, CHUNK_SIDE, i, sides[FACE_POS_X].beyond_opaque[i]);
+        set_halo_row(mesher, input, -1, i, sides[FACE_NEG_X].beyond_opaque[i]);
+        set_halo_row(mesher, input, i, CHUNK_SIDE, sides[FACE_POS_Y].beyond_opaque[i]);
+        set_halo_row(mesher, input, i, -1, sides[FACE_NEG_Y].beyond_opaque[i]);
+    }
+    if (!input->occlusion) return;
+
+    for (int corner = 0; corner < 4; corner++) {
+        int x = corner & 1 ? CHUNK_SIDE : -1, y = corner & 2 ? CHUNK_SIDE : -1;
+        uint32_t row = 0;
+        for (int z = 0; z < CHUNK_SIDE; z++) row |= is_opaque(input, x, y, z) << z;
+        set_halo_row(mesher, input, x, y, row);
+    }
+    for (int at = 0; at < HALO_WORDS; at++)
+        mesher->opaque_wide[at] = mesher->opaque[0][at] | (uint64_t)mesher->opaque[2][at] << 2;
+}
+
+INLINE void mask_all(Mesher *mesher, const MeshInput *input, bool wide)
+{
+    const BlockSet opaque = block_set(input->blocks, TRAIT_OPAQUE);
+    load_centre(mesher->cell_store + CHUNK_AREA, input->chunks[NEIGHBOURHOOD_CENTRE], wide);
+#pragma GCC unroll 6
+    for (Face face = 0; face < FACE_COUNT; face++) mask_side(mesher, input, face, &opaque, wide);
+    mask_centre(mesher, input->blocks, &opaque, wide);
+}
+
+void KERNEL(mesh_masks)(Mesher *mesher, const MeshInput *input)
+{
+    static const int compared[] = {NEIGHBOURHOOD_CENTRE, 4, 22, 10, 16, 12, 14};
+    mesher->wide = false;
+    for (size_t i = 0; i < COUNT_OF(compared); i++) {
+        const Chunk *chunk = input->chunks[compared[i]];
+        mesher->wide |= chunk->layout == CHUNK_WIDE || chunk->uniform > UINT8_MAX;
+    }
+    if (mesher->wide)
+        mask_all(mesher, input, true);
+    else
+        mask_all(mesher, input, false);
+    mask_halo(mesher, input);
+}

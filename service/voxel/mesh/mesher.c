@@ -1,0 +1,147 @@
+#include "service/voxel/mesh/mesher.h"
+
+#include "service/voxel/mesh/mesher_state.h"
+
+#include <string.h>
+
+enum { QUADS_MAX = (CHUNK_CELLS + CHUNK_AREA) * FACE_COUNT, HALF = CHUNK_SIDE / 2 };
+
+static uint8_t occlusion_of(uint32_t around)
+{
+    uint32_t corners = 0;
+    for (uint32_t corner = 0; corner < 4; corner++) {
+        uint32_t u = (corner & 1) * 2, v = corner & 2;
+        uint32_t a = around >> (u + 3) & 1, b = around >> (1 + 3 * v) & 1, diagonal = around >> (u + 3 * v) & 1;
+        corners |= (a && b ? 3 : a + b + diagonal) << 2 * corner;
+    }
+    return (uint8_t)corners;
+}
+
+Mesher *mesher_create(void)
+{
+    Mesher *mesher = memory_aligned(sizeof *mesher);
+    mesher->opaque_quads = memory_alloc(QUADS_MAX * sizeof(Quad));
+    mesher->see_through_quads = memory_alloc(QUADS_MAX * sizeof(Quad));
+    for (uint32_t around = 0; around < COUNT_OF(mesher->occlusion); around++)
+        mesher->occlusion[around] = occlusion_of(around);
+    return mesher;
+}
+
+void mesher_destroy(Mesher *mesher)
+{
+    if (!mesher) return;
+    free(mesher->opaque_quads);
+    free(mesher->see_through_quads);
+    free(mesher);
+}
+
+static bool opaque_at(const Mesher *mesher, const int cell[3])
+{
+    int z = cell[2], outside = z >> CHUNK_SHIFT;
+    return mesher->opaque[1 + outside][halo_index(cell[0], cell[1])] >> (z - outside) & 1;
+}
+
+static uint32_t occlusion_around(const Mesher *mesher, const int front[3], Face face)
+{
+    uint32_t around = 0;
+    for (int bit = 0; bit < 9; bit++) {
+        int cell[3] = {front[0], front[1], front[2]};
+        cell[face_u_axis(face)] += bit % 3 - 1;
+        cell[face_v_axis(face)] += bit / 3 - 1;
+        around |= (uint32_t)opaque_at(mesher, cell) << bit;
+    }
+    return mesher->occlusion[around];
+}
+
+static void add_small_block(Mesher *mesher, const MeshInput *input, uint32_t cell)
+{
+    BlockId block = mesher_block(mesher, cell);
+    const BlockType *type = input->blocks->types[block];
+    Quad **end = type->opacity < 1 ? &mesher->see_through_end : &mesher->opaque_end;
+    for (Face face = 0; face < FACE_COUNT; face++) {
+        int front[3] = {(int)(cell >> 10), (int)(cell >> 5 & 31), (int)(cell & 31)};
+        front[face / 2] += face & 1 ? -1 : 1;
+        if (block_type_reaches(type, face) && opaque_at(mesher, front)) continue;
+        *(*end)++ = quad_make(cell, 1, 1, face, block, input->occlusion ? occlusion_around(mesher, front, face) : 0);
+        mesher->any_face[cell >> 5] |= 1u << (cell & 31);
+    }
+}
+
+static void add_small_blocks(Mesher *mesher, const MeshInput *input)
+{
+    for (uint32_t word = 0; word < WORDS; word++)
+        for (uint32_t bits = mesher->small[word]; bits; bits &= bits - 1)
+            add_small_block(mesher, input, word * CHUNK_SIDE + (uint32_t)__builtin_ctz(bits));
+}
+
+/* Classic greedy merging: take the first run left in a row, and extend it over the rows that repeat it. */
+static Quad *add_skirt(const Mesher *mesher, Face face, Quad *quads)
+{
+    static const uint32_t strides[3] = {CHUNK_AREA, CHUNK_SIDE, 1};
+    const Side *side = &mesher->sides[face];
+    const uint32_t first_cell = face & 1 ? 0 : (CHUNK_SIDE - 1) * strides[face / 2];
+    uint32_t left[CHUNK_SIDE];
+    for (int v = 0; v < CHUNK_SIDE; v++) left[v] = side->opaque[v] & side->beyond_opaque[v];
+
+    for (uint32_t v = 0; v < CHUNK_SIDE; v++)
+        while (left[v]) {
+            uint32_t u = (uint32_t)__builtin_ctz(left[v]);
+            uint32_t width = 1 + (uint32_t)__builtin_ctz(~((left[v] & side->same_u[v]) >> u >> 1));
+            uint32_t run = UINT32_MAX >> (32 - width) << u, end = v + 1;
+            left[v] &= ~run;
+            for (; end < CHUNK_SIDE && (left[end] & side->same_v[end] & run) == run; end++) left[end] &= ~run;
+            uint32_t cell = first_cell + u * strides[face_u_axis(face)] + v * strides[face_v_axis(face)];
+            *quads++ = quad_make(cell, width, end - v, face, mesher_block(mesher, cell), 0);
+        }
+    return quads;
+}
+
+static Octants find_octants(const Mesher *mesher)
+{
+    Octants octants = {0};
+    for (int column = 0; column < 4; column++) {
+        const int x0 = (column >> 1) * HALF, y0 = (column & 1) * HALF;
+        uint32_t faces = 0, all = UINT32_MAX;
+        for (int x = x0; x < x0 + HALF; x++)
+            for (int y = y0; y < y0 + HALF; y++) {
+                faces |= mesher->any_face[x * CHUNK_SIDE + y];
+                all &= mesher->opaque[1][halo_index(x, y)];
+            }
+        /* Cells that differ from one of their six neighbours. */
+        for (int x = x0; x < x0 + HALF; x++)
+            for (int y = y0; y < y0 + HALF; y++) {
+                const int at = halo_index(x, y);
+                const uint32_t *row = &mesher->opaque[1][at];
+                faces |= (*row ^ row[-1]) | (*row ^ row[1]) | (*row ^ row[-HALO_STRIDE]) | (*row ^ row[HALO_STRIDE]) |
+                         (*row ^ mesher->opaque[0][at]) | (*row ^ mesher->opaque[2][at]);
+            }
+        for (int z = 0; z < 2; z++) {
+            octants.seen |= (uint8_t)(((uint16_t)(faces >> z * HALF) != 0) << (column * 2 + z));
+            octants.solid |= (uint8_t)(((uint16_t)(all >> z * HALF) == UINT16_MAX) << (column * 2 + z));
+        }
+    }
+    return octants;
+}
+
+Mesh mesher_build(Mesher *mesher, const MeshInput *input, Octants *octants)
+{
+    mesher->opaque_end = mesher->opaque_quads;
+    mesher->see_through_end = mesher->see_through_quads;
+    KERNEL_PICK(mesh_masks)(mesher, input);
+    KERNEL_PICK(mesh_faces)(mesher, input);
+    if (mesher->any_small) add_small_blocks(mesher, input);
+
+    Mesh mesh = {.quads = mesher->opaque_quads};
+    mesh.counts[RANGE_OPAQUE] = (uint32_t)(mesher->opaque_end - mesher->opaque_quads);
+    mesh.counts[RANGE_SEE_THROUGH] = (uint32_t)(mesher->see_through_end - mesher->see_through_quads);
+    memcpy(mesher->opaque_end, mesher->see_through_quads, mesh.counts[RANGE_SEE_THROUGH] * sizeof(Quad));
+
+    Quad *end = mesher->opaque_end + mesh.counts[RANGE_SEE_THROUGH];
+    for (Face face = 0; input->skirts && face < FACE_COUNT; face++) {
+        Quad *start = end;
+        end = add_skirt(mesher, face, start);
+        mesh.counts[RANGE_FIRST_SKIRT + face] = (uint32_t)(end - start);
+    }
+    if (octants) *octants = find_octants(mesher);
+    return mesh;
+}

@@ -1,0 +1,42 @@
+/* mesher.h: turns a node and its 26 neighbours into quads. docs/formats.md says which faces are drawn.
+ * Threads: one at a time for each Mesher. */
+#pragma once
+
+#include "service/voxel/blocks/block_table.h"
+#include "service/voxel/mesh/quad.h"
+
+enum { NEIGHBOURHOOD_SIZE = 27, NEIGHBOURHOOD_CENTRE = 13 };
+
+typedef struct {
+    const Chunk *chunks[NEIGHBOURHOOD_SIZE]; /* by neighbourhood_index() */
+    const BlockTable *blocks;                /* has every id in them */
+    bool occlusion;                          /* without it, only the centre and its six face neighbours are read */
+    bool skirts;
+} MeshInput;
+
+/* Bit 4x + 2y + z stands for an eighth of the node. */
+typedef struct {
+    uint8_t seen;  /* it has a face, or a neighbour has one towards it */
+    uint8_t solid; /* all its cells are opaque */
+} Octants;
+
+typedef struct Mesher Mesher;
+
+Mesher *mesher_create(void);
+void mesher_destroy(Mesher *mesher);
+
+/* The quads belong to the mesher, and last until its next build. `octants` may be NULL. */
+Mesh mesher_build(Mesher *mesher, const MeshInput *input, Octants *octants);
+
+/* Each step is -1, 0 or 1. */
+static inline int neighbourhood_index(int dx, int dy, int dz)
+{
+    return NEIGHBOURHOOD_CENTRE + 9 * dx + 3 * dy + dz;
+}
+
+/* The block at a cell counted from the centre's least corner, from -1 to 32 on each axis. */
+static inline BlockId neighbourhood_block(const MeshInput *input, int x, int y, int z)
+{
+    const Chunk *chunk = input->chunks[neighbourhood_index(x >> CHUNK_SHIFT, y >> CHUNK_SHIFT, z >> CHUNK_SHIFT)];
+    return chunk_get(chunk, cell_index(x & 31, y & 31, z & 31));
+}

@@ -1,0 +1,69 @@
+/* rows.h: the few operations in which the instruction sets differ, for kernels that work on rows of 32 cells and on
+ * words of one bit a cell. Include it from a `*.kernel.c` only. rows_scalar.h defines what each one means.
+ * Threads: any. */
+#pragma once
+
+#include <stdint.h>
+#include <string.h>
+
+#define INLINE static inline __attribute__((always_inline))
+
+/* append_bits() may write this many entries past those that it counts. */
+enum { APPEND_SLACK = 32 };
+
+#if !defined(SIMD_TARGET_SCALAR)
+/* A set of bytes as two shuffle tables: for a value v, bit (v >> 4 & 7) of entry [v >> 7][v & 15]. */
+INLINE void byte_set_tables(const uint8_t *flags, int count, uint8_t wanted, uint8_t tables[2][16])
+{
+    memset(tables, 0, 32);
+    for (int value = 0; value < count; value++)
+        if (flags[value] & wanted) tables[value >> 7][value & 15] |= (uint8_t)(1 << (value >> 4 & 7));
+}
+#endif
+
+#if defined(SIMD_TARGET_AVX512)
+#include "service/voxel/rows/rows_avx512.h"
+#elif defined(SIMD_TARGET_AVX2)
+#include "service/voxel/rows/rows_avx2.h"
+#elif defined(SIMD_TARGET_NEON)
+#include "service/voxel/rows/rows_neon.h"
+#else
+#include "service/voxel/rows/rows_scalar.h"
+#endif
+
+#if !defined(SIMD_TARGET_AVX512)
+/* Writes base + n for each set bit n, in order, and returns how many. Four at a time, because most words have no
+ * more, and a loop that ends on time costs more in wrong guesses than the spare stores do. */
+INLINE int append_bits(uint16_t *list, uint32_t bits, uint32_t base)
+{
+    int count = __builtin_popcount(bits);
+    uint64_t left = bits;
+    do {
+        for (int i = 0; i < 4; i++) {
+            *list++ = (uint16_t)(base + (uint32_t)__builtin_ctzll(left | UINT64_C(1) << 32));
+            left &= left - 1;
+        }
+    } while (left);
+    return count;
+}
+#endif
+
+/* target[y][x] = source[x][y], for 32 by 32 words. */
+INLINE void words_transpose(const uint32_t *restrict source, uint32_t *restrict target)
+{
+    typedef uint32_t Four __attribute__((vector_size(16)));
+    for (int x = 0; x < 32; x += 4)
+        for (int y = 0; y < 32; y += 4) {
+            Four in[4];
+            for (int i = 0; i < 4; i++) memcpy(&in[i], source + (x + i) * 32 + y, sizeof(Four));
+            Four low01 = __builtin_shufflevector(in[0], in[1], 0, 4, 1, 5);
+            Four low23 = __builtin_shufflevector(in[2], in[3], 0, 4, 1, 5);
+            Four high01 = __builtin_shufflevector(in[0], in[1], 2, 6, 3, 7);
+            Four high23 = __builtin_shufflevector(in[2], in[3], 2, 6, 3, 7);
+            Four out[4] = {__builtin_shufflevector(low01, low23, 0, 1, 4, 5),
+                           __builtin_shufflevector(low01, low23, 2, 3, 6, 7),
+                           __builtin_shufflevector(high01, high23, 0, 1, 4, 5),
+                           __builtin_shufflevector(high01, high23, 2, 3, 6, 7)};
+            for (int i = 0; i < 4; i++) memcpy(target + (y + i) * 32 + x, &out[i], sizeof(Four));
+        }
+}

@@ -1,0 +1,65 @@
+/* rows_avx512.h: the row operations with AVX-512. Part of rows.h. */
+#pragma once
+
+#include <immintrin.h>
+
+typedef struct {
+    __m512i below_128, from_128;
+} ByteSet;
+
+INLINE ByteSet byte_set(const uint8_t *flags, int count, uint8_t wanted)
+{
+    uint8_t tables[2][16];
+    byte_set_tables(flags, count, wanted, tables);
+    return (ByteSet){_mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)tables[0])),
+                     _mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)tables[1]))};
+}
+
+/* A shuffle gives 0 for an index with its top bit set, which picks between the two tables. */
+INLINE uint64_t bytes_in(const uint8_t *bytes, const ByteSet *set)
+{
+    __m512i rows = _mm512_loadu_si512(bytes);
+    __m512i entry = _mm512_shuffle_epi8(set->below_128, rows) |
+                    _mm512_shuffle_epi8(set->from_128, rows ^ _mm512_set1_epi8((char)0x80));
+    /* This permutation reads six bits of each index, and the table repeats every eight, so no mask is needed. */
+    __m512i bit = _mm512_permutexvar_epi8(_mm512_srli_epi16(rows, 4), _mm512_set1_epi64((long long)0x8040201008040201));
+    return _mm512_test_epi8_mask(entry, bit);
+}
+
+INLINE uint64_t bytes_equal(const uint8_t *a, const uint8_t *b)
+{
+    return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(a), _mm512_loadu_si512(b));
+}
+
+INLINE uint32_t words_sharing(const uint32_t *words, uint32_t bits)
+{
+    __m512i wanted = _mm512_set1_epi32((int)bits);
+    return _mm512_kunpackw(_mm512_test_epi32_mask(_mm512_loadu_si512(words + 16), wanted),
+                           _mm512_test_epi32_mask(_mm512_loadu_si512(words), wanted));
+}
+
+INLINE uint32_t words_nonzero(const uint32_t *words)
+{
+    return words_sharing(words, UINT32_MAX);
+}
+
+INLINE uint32_t words_column(const uint32_t *words, uint32_t bit)
+{
+    return words_sharing(words, 1u << bit);
+}
+
+INLINE uint32_t words_three_bits(const uint32_t *words, uint32_t bit)
+{
+    return _mm_test_epi32_mask(_mm_loadu_si128((const __m128i *)words), _mm_set1_epi32((int)(1u << bit))) & 7;
+}
+
+INLINE int append_bits(uint16_t *list, uint32_t bits, uint32_t base)
+{
+    const __m512i places = _mm512_set_epi16(31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16, 15, 14, 13,
+                                            12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2, 1, 0);
+    _mm512_storeu_si512(list,
+                        _mm512_maskz_compress_epi16(bits, _mm512_add_epi16(places, _mm512_set1_epi16((short)base))));
+    return __builtin_popcount(bits);
+}
+
+#include "service/voxel/rows/rows_columns.h"

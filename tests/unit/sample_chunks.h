@@ -1,0 +1,16 @@
+/* sample_chunks.h: chunks for tests and benchmarks to work on. Each function returns references to release. */
+#pragma once
+
+#include "service/voxel/mesh/mesher.h"
+#include "service/voxel/terrain/generator.h"
+#include "tests/unit/random.h"
+
+/* Ids below `type_count`, in runs that go on with this chance in 100. */
+Chunk *sample_random_chunk(Random *random, uint32_t type_count, int run_percent);
+
+/* The default terrain of the world `main`. */
+Generator *sample_generator(void);
+
+/* Fills `inputs` with neighbourhoods of default terrain whose centres are mixed, spread over a wide area. */
+void sample_terrain(MeshInput *inputs, int count, const BlockTable *blocks);
+void sample_release(MeshInput *input);
