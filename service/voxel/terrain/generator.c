@@ -7,6 +7,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+enum { TINY_CELLS = 4 };
+
 struct Generator {
     const LandKind *kind;
     void *land;
@@ -15,19 +17,12 @@ struct Generator {
 
 const char *const generator_names[GENERATOR_COUNT] = {"terrain", "density", "layers", "empty"};
 
-static const LandKind *const kinds[GENERATOR_COUNT] = {&layers_land, &layers_land, &layers_land, &layers_land};
+static const LandKind *const kinds[GENERATOR_COUNT] = {&terrain_land, &density_land, &layers_land, &layers_land};
 
 const GeneratorParam *generator_params(GeneratorKind kind, int *count)
 {
-    static const GeneratorParam terrain[] = {{"sea_level", -1000000, 1000000, 0, true},
-                                             {"height_range", 0, 2000, 400, true},
-                                             {"scale", 0.25, 8, 1, false},
-                                             {"caves", 0, 4, 1, false},
-                                             {"ores", 0, 4, 1, false},
-                                             {"forests", 0, 4, 1, false}};
-    static const GeneratorParam density[] = {{"threshold", -1, 1, 0, false}, {"scale", 0.25, 8, 1, false}};
-    *count = kind == GENERATOR_TERRAIN ? 6 : kind == GENERATOR_DENSITY ? 2 : 0;
-    return kind == GENERATOR_TERRAIN ? terrain : density;
+    *count = kinds[kind]->param_count;
+    return kinds[kind]->params;
 }
 
 void generator_spec_init(GeneratorSpec *spec, GeneratorKind kind, int64_t seed)
@@ -95,10 +90,6 @@ Status generator_create(const GeneratorSpec *spec, Generator **generator)
                     VOXEL_MAX);
     TRY(check_params(spec));
     if (spec->kind == GENERATOR_LAYERS) TRY(check_layers(spec));
-    GeneratorSpec flat;
-    generator_spec_init(&flat, GENERATOR_LAYERS, 0);
-    flat.bounds = spec->bounds;
-    if (spec->kind < GENERATOR_LAYERS) spec = &flat;
 
     *generator = memory_alloc(sizeof **generator);
     **generator = (Generator){kinds[spec->kind], kinds[spec->kind]->create(spec), spec->bounds};
@@ -109,27 +100,6 @@ void generator_destroy(Generator *generator)
 {
     if (generator) free(generator->land);
     free(generator);
-}
-
-GeneratorScratch *generator_scratch_create(void)
-{
-    return memory_aligned(64);
-}
-
-void generator_scratch_destroy(GeneratorScratch *scratch)
-{
-    free(scratch);
-}
-
-/* The cells of a node, from 0 to 31 on each axis, that a box inside it touches. */
-static ChunkBox cells_touched(VoxelBox box, int lod)
-{
-    ChunkBox cells;
-    for (int axis = 0; axis < 3; axis++) {
-        cells.min.axis[axis] = (int32_t)(box.min.axis[axis] >> lod & (CHUNK_SIDE - 1));
-        cells.max.axis[axis] = (int32_t)(box.max.axis[axis] >> lod & (CHUNK_SIDE - 1));
-    }
-    return cells;
 }
 
 static Chunk *cut_to(Chunk *chunk, ChunkBox kept)
@@ -149,15 +119,53 @@ static Chunk *cut_to(Chunk *chunk, ChunkBox kept)
     return chunk;
 }
 
-Chunk *generator_generate(const Generator *generator, GeneratorScratch *scratch, NodePos node)
+static Chunk *sample_node(const Generator *generator, GeneratorScratch *scratch, NodePos node)
 {
     const VoxelBox whole = node_box(node), inside = box_intersection(whole, generator->bounds);
     if (box_is_empty(inside)) return chunk_create_uniform(BLOCK_AIR);
 
     Chunk *chunk = generator->kind->generate(generator->land, scratch, node);
     if (!chunk_is_all(chunk, BLOCK_AIR) && !box_encloses(inside, whole))
-        chunk = cut_to(chunk, cells_touched(inside, node.lod));
+        chunk = cut_to(chunk, land_cells_inside(&generator->bounds, node));
     return chunk_seal(chunk);
+}
+
+/* Whether the world is so few cells across at this level that its samples could miss all that it holds. */
+static bool is_tiny(const Generator *generator, int lod)
+{
+    const int64_t longest = GREATER(box_side(generator->bounds, 0), box_side(generator->bounds, 2));
+    return lod > 0 && GREATER(longest, box_side(generator->bounds, 1)) <= (int64_t)TINY_CELLS << lod;
+}
+
+/* Gives each cell the highest block that the next finer level has in it. */
+static Chunk *gather_children(const Generator *generator, GeneratorScratch *scratch, NodePos node, Chunk *air)
+{
+    Chunk *chunk = chunk_copy(air);
+    chunk_release(air);
+    for (int i = 0; i < 8; i++) {
+        const NodePos child = node_child(node, i);
+        Chunk *finer = generator_generate(generator, scratch, child);
+        if (!chunk_is_all(finer, BLOCK_AIR)) {
+            const ChunkBox cells = land_cells_inside(&generator->bounds, child);
+            FOR_EACH_CHUNK (cell, cells) {
+                BlockId block = chunk_get(finer, cell_index(cell.x, cell.y, cell.z));
+                int index =
+                    cell_index((i >> 2) * 16 + cell.x / 2, (i >> 1 & 1) * 16 + cell.y / 2, (i & 1) * 16 + cell.z / 2);
+                if (block != BLOCK_AIR) chunk_fill(&chunk, index, 1, block);
+            }
+        }
+        chunk_release(finer);
+    }
+    return chunk_seal(chunk);
+}
+
+Chunk *generator_generate(const Generator *generator, GeneratorScratch *scratch, NodePos node)
+{
+    Chunk *chunk = sample_node(generator, scratch, node);
+    if (chunk_is_all(chunk, BLOCK_AIR) && is_tiny(generator, node.lod) &&
+        box_overlaps(node_box(node), generator->bounds))
+        return gather_children(generator, scratch, node, chunk);
+    return chunk;
 }
 
 bool generator_may_have_surface(const Generator *generator, GeneratorScratch *scratch, NodePos node)
@@ -173,6 +181,11 @@ bool generator_top_range(const Generator *generator, GeneratorScratch *scratch, 
     const NodePos column = {lod, {{x, (int32_t)(floor >> (CHUNK_SHIFT + lod)), z}}};
     if (!box_overlaps(node_box(column), generator->bounds)) return false;
 
+    if (is_tiny(generator, lod)) {
+        *lowest = floor;
+        *highest = ceiling;
+        return true;
+    }
     int64_t low_cell, high_cell;
     if (!generator->kind->top_cells(generator->land, scratch, column, &low_cell, &high_cell)) return false;
     if (high_cell < floor >> lod) return false;

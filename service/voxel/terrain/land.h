@@ -6,6 +6,7 @@
 #pragma once
 
 #include "service/voxel/terrain/generator.h"
+#include "service/voxel/terrain/noise.h"
 
 typedef struct {
     const GeneratorParam *params;
@@ -20,6 +21,39 @@ typedef struct {
 } LandKind;
 
 extern const LandKind terrain_land, density_land, layers_land;
+
+#define NO_TOP INT64_MIN
+
+/* The highest cell that is not air in each of a node's columns, by x and then z. */
+typedef struct {
+    int64_t cell[CHUNK_AREA]; /* or NO_TOP */
+    BlockId block[CHUNK_AREA];
+    int64_t lowest, highest; /* of those found; `highest` is NO_TOP if there are none */
+} Tops;
+
+/* Finds them by generating nodes from `from_cell` down, inside the bounds. */
+void land_find_tops(const LandKind *kind, const void *land, GeneratorScratch *scratch, const VoxelBox *bounds,
+                    NodePos column, int64_t from_cell, Tops *tops);
+
+/* The cells of a node, from 0 to 31 on each axis, that the bounds touch. They must touch some. */
+ChunkBox land_cells_inside(const VoxelBox *bounds, NodePos node);
+
+/* The voxels that stand for a node's cells, and for those above it if `rows` is over 32. */
+void land_sample_grid(const VoxelBox *bounds, NodePos node, int rows, Grid3 *grid);
+
+/* A parameter in 256ths. Nothing else in generation is floating-point, and this is exact up to the rounding. */
+static inline int32_t quantised(double value)
+{
+    int32_t rounded = (int32_t)(value * 256 + (value < 0 ? -0.5 : 0.5));
+    return rounded == 0 && value > 0 ? 1 : rounded;
+}
+
+/* How far an amount in 256ths moves a threshold: by nothing at 1, and towards `reach` either way, by as much for a
+ * half as for double. */
+static inline int32_t amount_shift(int32_t amount, int32_t reach)
+{
+    return reach * (amount - 256) / (amount + 256);
+}
 
 static inline int64_t clamped(int64_t value, int64_t least, int64_t most)
 {

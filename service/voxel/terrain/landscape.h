@@ -1,0 +1,89 @@
+/* landscape.h: the height and character of the `terrain` generator's ground at any point of the map.
+ *
+ * Every level of detail samples this one function, which is why the land stays in place from level to level.
+ * Threads: a Landscape is immutable. */
+#pragma once
+
+#include "service/voxel/blocks/block_type.h"
+#include "service/voxel/terrain/noise.h"
+
+enum {
+    HEIGHT_SHIFT = 8, /* heights are in 256ths of a voxel above the sea */
+    UNIT_SHIFT = 14,
+    UNIT = 1 << UNIT_SHIFT, /* a fraction of 1, and the standard deviation of a map */
+    STANDARD_HEIGHT_RANGE = 400,
+    MAP_OCTAVES_MAX = 7,
+};
+
+/* Constants in those units. The compiler does the arithmetic. */
+#define UNITS(number) ((int32_t)((number)*UNIT))
+#define HEIGHT(voxels) ((int32_t)((voxels) * (1 << HEIGHT_SHIFT)))
+
+typedef enum {
+    MAP_WARP_X,
+    MAP_WARP_Z,
+    MAP_CONTINENT,
+    MAP_RIVER,
+    MAP_UPLIFT,
+    MAP_RIDGES,
+    MAP_HILLINESS,
+    MAP_HILLS,
+    MAP_DRYNESS,
+    MAP_FOREST,
+    MAP_SPECIES,
+    MAP_CAVE_MOUTHS,
+    MAP_RAGGED,
+    MAP_COUNT
+} MapName;
+
+typedef struct {
+    int count;
+    Octave2 octaves[MAP_OCTAVES_MAX]; /* the longest first */
+    int32_t wavelengths[MAP_OCTAVES_MAX];
+} Map;
+
+/* Amounts and `scale` are in 256ths. */
+typedef struct {
+    int64_t seed;
+    int32_t height_range, scale, oceans, caves, ores, forests;
+} LandscapeSettings;
+
+typedef struct {
+    LandscapeSettings settings;
+    Map maps[MAP_COUNT];
+    int64_t home_x, home_z; /* the place on the maps that lies at the world's origin */
+    int32_t land_bias, forest_bias, lone_trees;
+    int32_t stretch, shrink; /* 1024ths: from standard heights to this world's, and back */
+    int32_t lowest, highest; /* no height lies outside these */
+} Landscape;
+
+/* What grows and lies at some points. Each is a map in UNITs. */
+typedef struct {
+    _Alignas(64) int32_t dryness[POINTS_MAX];
+    int32_t forest[POINTS_MAX], species[POINTS_MAX], cave_mouths[POINTS_MAX], ragged[POINTS_MAX];
+} Climate;
+
+void landscape_init(Landscape *landscape, const LandscapeSettings *settings);
+
+/* An empty batch of points, given relative to this voxel column of the world. */
+void landscape_points(const Landscape *landscape, int64_t x, int64_t z, Points *points);
+
+static inline void points_add(Points *points, int32_t x, int32_t z)
+{
+    points->x[points->count] = x * (1 << POINT_SHIFT);
+    points->z[points->count++] = z * (1 << POINT_SHIFT);
+}
+
+/* `heights` needs room for the count rounded up to POINTS_STEP. */
+typedef void LandscapeHeights(const Landscape *landscape, const Points *points, int32_t *heights);
+KERNEL_DECLARE(LandscapeHeights, landscape_heights);
+
+/* Leaves out detail that would be speckle at that level; up to level 2, nothing that trees depend on. */
+typedef void LandscapeClimate(const Landscape *landscape, const Points *points, int lod, Climate *climate);
+KERNEL_DECLARE(LandscapeClimate, landscape_climate);
+
+/* How many voxels of a column lie above the sea; negative under it. */
+static inline int32_t height_voxels(int32_t height)
+{
+    return (height + HEIGHT(0.5)) >> HEIGHT_SHIFT;
+}
