@@ -115,9 +115,10 @@ TEST(skipping_empty_space_changes_no_bit_of_the_result)
             for (int y = 0; y < WORLD_SIDE; y += 4)
                 for (int z = 0; z < WORLD_SIDE; z += 4)
                     if (smoky->cells[x][y][z] == BLOCK_AIR) smoky->cells[x][y][z] = BLOCK_SMOKE;
-        for (int i = 0; i < 20000; i++) {
+        for (int i = 0; i < 40000; i++) {
             Ray ray = random_ray(clear, &random, i % 2 ? 10 : 1);
-            for (int axis = 0; axis < 3; axis++) ray.direction.axis[axis] *= 0.1;
+            double scale = (double)random_between(&random, 1, 1000) / 10;
+            for (int axis = 0; axis < 3; axis++) ray.direction.axis[axis] *= scale;
             RayHit skipping = cast_for(clear, ray, SOLIDS), stepping = cast_for(smoky, ray, SOLIDS);
             assert_same_face(skipping, stepping);
             assert_exactly(skipping.distance, stepping.distance);

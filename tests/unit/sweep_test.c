@@ -144,6 +144,25 @@ TEST(a_box_moved_by_the_fraction_never_ends_up_inside_a_block)
     assert_true(stops > 5000);
 }
 
+/* The box's trailing side clears the block just as its top comes level with it, at a fraction that no double holds. */
+TEST(grazing_an_edge_is_no_collision_and_stopping_there_is_no_overlap)
+{
+    QueryWorld *world = query_world_at_zero();
+    query_world_set(world, 0, 0, 0, BLOCK_STONE);
+    query_world_fill(world, (VoxelBox){{{-1, -1, 2}}, {{3, 1, 2}}}, BLOCK_STONE);
+    for (int speed = 2; speed < 300; speed++) {
+        assert_false(push(world, box_at((Point){{0, -2, 0}}, 1, 1, 1), speed, speed, 0).hit);
+        for (int steepness = 1; steepness < 20; steepness++) {
+            Sweep box = box_at((Point){{0, -1 - steepness, 0}}, 1, 1, 1);
+            box.move = (Point){{speed, speed * steepness, speed}};
+            SweepHit hit = sweep_for(world, box, SOLIDS);
+            assert_near(hit.fraction, 1.0 / speed, 1e-15);
+            assert_false(push(world, moved_by(box, hit.fraction), 0, 0, 0).hit);
+        }
+    }
+    query_world_destroy(world);
+}
+
 TEST(a_resting_box_slides_along_the_floor_and_cannot_be_pushed_into_it)
 {
     QueryWorld *world = world_with_floor();
@@ -258,6 +277,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_sweeps_agree_with_brute_force_near_zero_and_at_the_ends_of_the_range),
         cmocka_unit_test(a_box_moved_by_the_fraction_never_ends_up_inside_a_block),
+        cmocka_unit_test(grazing_an_edge_is_no_collision_and_stopping_there_is_no_overlap),
         cmocka_unit_test(a_resting_box_slides_along_the_floor_and_cannot_be_pushed_into_it),
         cmocka_unit_test(a_move_may_end_touching_but_not_start_overlapping),
         cmocka_unit_test(a_box_fits_a_gap_of_its_own_size_whichever_corner_comes_first),
