@@ -1,0 +1,169 @@
+/* Rays of 64 voxels over the default terrain, half of which hit, beside a walk that looks at every voxel. */
+#include "service/voxel/query/ray.h"
+#include "service/voxel/terrain/generator.h"
+#include "tests/bench/bench.h"
+#include "tests/unit/random.h"
+
+#include <math.h>
+#include <stdio.h>
+
+enum { LAND_CHUNKS = 24, RAY_LENGTH = 64, RAY_COUNT = 65536, ROUNDS = 21, SOLIDS = 1 << MATTER_SOLID };
+
+/* A cube of chunks around the spawn. */
+typedef struct {
+    VoxelSource source;
+    ChunkPos first;
+    Chunk *chunks[LAND_CHUNKS][LAND_CHUNKS][LAND_CHUNKS];
+} Land;
+
+typedef struct {
+    const VoxelSource *source;
+    const Ray *rays;
+    RayHit *hits;
+} Batch;
+
+static void must(Status status)
+{
+    if (status == STATUS_OK) return;
+    fprintf(stderr, "%s\n", status_detail());
+    exit(1);
+}
+
+static Chunk **land_slot(Land *land, ChunkPos pos)
+{
+    return &land->chunks[pos.x - land->first.x][pos.y - land->first.y][pos.z - land->first.z];
+}
+
+static Status chunk_at(void *context, ChunkPos pos, const Chunk **chunk)
+{
+    *chunk = *land_slot(context, pos);
+    return STATUS_OK;
+}
+
+static Land *land_create(void)
+{
+    GeneratorSpec spec;
+    generator_spec_init(&spec, GENERATOR_TERRAIN, 1);
+    Generator *generator;
+    must(generator_create(&spec, &generator));
+    GeneratorScratch *scratch = generator_scratch_create();
+
+    Land *land = memory_zeroed(1, sizeof *land);
+    ChunkPos centre = voxel_chunk(generator_spawn(generator, scratch));
+    ChunkBox box;
+    for (int axis = 0; axis < 3; axis++) {
+        box.min.axis[axis] = centre.axis[axis] - LAND_CHUNKS / 2;
+        box.max.axis[axis] = box.min.axis[axis] + LAND_CHUNKS - 1;
+    }
+    land->first = box.min;
+    land->source = (VoxelSource){chunk_at, land, block_table_create(BLOCK_BUILTIN_COUNT),
+                                 box_union(chunk_box(box.min), chunk_box(box.max))};
+    FOR_EACH_CHUNK (pos, box) *land_slot(land, pos) = generator_generate(generator, scratch, (NodePos){0, pos});
+    generator_scratch_destroy(scratch);
+    generator_destroy(generator);
+    return land;
+}
+
+static void land_destroy(Land *land)
+{
+    ChunkBox box = box_nodes(land->source.bounds, 0);
+    FOR_EACH_CHUNK (pos, box) chunk_release(*land_slot(land, pos));
+    block_table_release(land->source.blocks);
+    free(land);
+}
+
+/* In any direction, from 2 to 32 voxels above the ground or the trees, and wholly within the land. */
+static Ray random_ray(const VoxelSource *source, Random *random)
+{
+    VoxelBox inner = box_grown(source->bounds, -2 * (int64_t)RAY_LENGTH);
+    RayHit ground = {0};
+    while (!ground.hit || ground.distance == 0) {
+        Point top = {{random_real(random, (double)inner.min.x, (double)inner.max.x), (double)inner.max.y,
+                      random_real(random, (double)inner.min.z, (double)inner.max.z)}};
+        must(ray_cast(source, (Ray){top, {{0, -1, 0}}, (double)box_side(inner, 1)}, SOLIDS, &ground));
+    }
+    ground.point.y += random_real(random, 2, 32);
+    double rise = random_real(random, -1, 1), bearing = random_real(random, 0, 2 * M_PI), run = sqrt(1 - rise * rise);
+    return (Ray){ground.point, {{run * cos(bearing), rise, run * sin(bearing)}}, RAY_LENGTH};
+}
+
+/* A toss of a coin says whether each is to hit. */
+static void choose_rays(const VoxelSource *source, Ray *rays)
+{
+    Random random = {1};
+    for (int i = 0; i < RAY_COUNT; i++) {
+        bool should_hit = random_next(&random) % 2;
+        RayHit hit;
+        do {
+            rays[i] = random_ray(source, &random);
+            must(ray_cast(source, rays[i], SOLIDS, &hit));
+        } while (hit.hit != should_hit);
+    }
+}
+
+/* The textbook traversal, for a direction of length 1. It knows no small blocks, and finds only the voxel. */
+static RayHit walk_every_voxel(const VoxelSource *source, const Ray *ray)
+{
+    VoxelPos voxel;
+    int step[3];
+    double next[3], stride[3];
+    for (int axis = 0; axis < 3; axis++) {
+        double origin = ray->origin.axis[axis], direction = ray->direction.axis[axis];
+        voxel.axis[axis] = (int64_t)floor(origin);
+        step[axis] = direction < 0 ? -1 : 1;
+        stride[axis] = 1 / fabs(direction);
+        next[axis] = fabs(floor(origin) + (direction >= 0) - origin) * stride[axis];
+    }
+    const Chunk *chunk;
+    ChunkPos held = voxel_chunk(voxel);
+    must(source->chunk_at(source->context, held, &chunk));
+    for (;;) {
+        BlockId block = chunk_get(chunk, voxel_cell_index(voxel));
+        if (block != BLOCK_AIR && source->blocks->types[block]->matter == MATTER_SOLID)
+            return (RayHit){.hit = true, .voxel = voxel};
+        int axis = next[1] < next[0];
+        if (next[2] < next[axis]) axis = 2;
+        if (next[axis] > ray->max_distance) return (RayHit){0};
+        voxel.axis[axis] += step[axis];
+        next[axis] += stride[axis];
+        if (chunk_pos_equal(held, voxel_chunk(voxel))) continue;
+        held = voxel_chunk(voxel);
+        must(source->chunk_at(source->context, held, &chunk));
+    }
+}
+
+static void run_plain_walk(void *context)
+{
+    Batch *batch = context;
+    for (int i = 0; i < RAY_COUNT; i++) batch->hits[i] = walk_every_voxel(batch->source, &batch->rays[i]);
+}
+
+static void run_ray_cast(void *context)
+{
+    Batch *batch = context;
+    for (int i = 0; i < RAY_COUNT; i++) must(ray_cast(batch->source, batch->rays[i], SOLIDS, &batch->hits[i]));
+}
+
+int main(void)
+{
+    static Ray rays[RAY_COUNT];
+    static RayHit plain_hits[RAY_COUNT], our_hits[RAY_COUNT];
+    Land *land = land_create();
+    choose_rays(&land->source, rays);
+
+    Batch plain = {&land->source, rays, plain_hits}, ours = {&land->source, rays, our_hits};
+    Contender contenders[] = {{.name = "a plain walk, voxel by voxel", .run = run_plain_walk, .context = &plain},
+                              {.name = "ray_cast", .run = run_ray_cast, .context = &ours}};
+    bench_compare("A ray of 64 voxels over the default terrain", contenders, COUNT_OF(contenders), ROUNDS, RAY_COUNT);
+
+    int hits = 0, disagreements = 0;
+    for (int i = 0; i < RAY_COUNT; i++) {
+        hits += our_hits[i].hit;
+        disagreements += our_hits[i].hit != plain_hits[i].hit ||
+                         !box_contains((VoxelBox){plain_hits[i].voxel, plain_hits[i].voxel}, our_hits[i].voxel);
+    }
+    printf("  %.1f%% of the rays hit; the two disagree on %d\n", 100.0 * hits / RAY_COUNT, disagreements);
+    bench_at_least("millions of rays a second", RAY_COUNT / contenders[1].seconds / 1e6, 2);
+    land_destroy(land);
+    return disagreements != 0;
+}
