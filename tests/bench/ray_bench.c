@@ -7,7 +7,7 @@
 #include <math.h>
 #include <stdio.h>
 
-enum { LAND_CHUNKS = 24, RAY_LENGTH = 64, RAY_COUNT = 65536, ROUNDS = 21, SOLIDS = 1 << MATTER_SOLID };
+enum { LAND_CHUNKS = 24, RAY_LENGTH = 64, RAY_COUNT = 32768, ROUNDS = 31, SOLIDS = 1 << MATTER_SOLID };
 
 /* A cube of chunks around the spawn. */
 typedef struct {
@@ -72,14 +72,15 @@ static void land_destroy(Land *land)
     free(land);
 }
 
-/* In any direction, from 2 to 32 voxels above the ground or the trees, and wholly within the land. */
-static Ray random_ray(const VoxelSource *source, Random *random)
+/* In any direction, from 2 to 32 voxels above the ground or the trees, in a square of `spread` voxels a side. */
+static Ray random_ray(const VoxelSource *source, int64_t spread, Random *random)
 {
+    VoxelBox across = box_grown(source->bounds, (spread - box_side(source->bounds, 0)) / 2);
     VoxelBox inner = box_grown(source->bounds, -2 * (int64_t)RAY_LENGTH);
     RayHit ground = {0};
     while (!ground.hit || ground.distance == 0) {
-        Point top = {{random_real(random, (double)inner.min.x, (double)inner.max.x), (double)inner.max.y,
-                      random_real(random, (double)inner.min.z, (double)inner.max.z)}};
+        Point top = {{random_real(random, (double)across.min.x, (double)across.max.x), (double)inner.max.y,
+                      random_real(random, (double)across.min.z, (double)across.max.z)}};
         must(ray_cast(source, (Ray){top, {{0, -1, 0}}, (double)box_side(inner, 1)}, SOLIDS, &ground));
     }
     ground.point.y += random_real(random, 2, 32);
@@ -88,14 +89,14 @@ static Ray random_ray(const VoxelSource *source, Random *random)
 }
 
 /* A toss of a coin says whether each is to hit. */
-static void choose_rays(const VoxelSource *source, Ray *rays)
+static void choose_rays(const VoxelSource *source, int64_t spread, Ray *rays)
 {
     Random random = {1};
     for (int i = 0; i < RAY_COUNT; i++) {
         bool should_hit = random_next(&random) % 2;
         RayHit hit;
         do {
-            rays[i] = random_ray(source, &random);
+            rays[i] = random_ray(source, spread, &random);
             must(ray_cast(source, rays[i], SOLIDS, &hit));
         } while (hit.hit != should_hit);
     }
@@ -126,7 +127,7 @@ static RayHit walk_every_voxel(const VoxelSource *source, const Ray *ray)
         if (next[axis] > ray->max_distance) return (RayHit){0};
         voxel.axis[axis] += step[axis];
         next[axis] += stride[axis];
-        if (chunk_pos_equal(held, voxel_chunk(voxel))) continue;
+        if (voxel.axis[axis] >> CHUNK_SHIFT == held.axis[axis]) continue;
         held = voxel_chunk(voxel);
         must(source->chunk_at(source->context, held, &chunk));
     }
@@ -144,17 +145,17 @@ static void run_ray_cast(void *context)
     for (int i = 0; i < RAY_COUNT; i++) must(ray_cast(batch->source, batch->rays[i], SOLIDS, &batch->hits[i]));
 }
 
-int main(void)
+/* False if the two do not find the same voxels. */
+static bool compare(const VoxelSource *source, int64_t spread, const char *title)
 {
     static Ray rays[RAY_COUNT];
     static RayHit plain_hits[RAY_COUNT], our_hits[RAY_COUNT];
-    Land *land = land_create();
-    choose_rays(&land->source, rays);
+    choose_rays(source, spread, rays);
 
-    Batch plain = {&land->source, rays, plain_hits}, ours = {&land->source, rays, our_hits};
+    Batch plain = {source, rays, plain_hits}, ours = {source, rays, our_hits};
     Contender contenders[] = {{.name = "a plain walk, voxel by voxel", .run = run_plain_walk, .context = &plain},
                               {.name = "ray_cast", .run = run_ray_cast, .context = &ours}};
-    bench_compare("A ray of 64 voxels over the default terrain", contenders, COUNT_OF(contenders), ROUNDS, RAY_COUNT);
+    bench_compare(title, contenders, COUNT_OF(contenders), ROUNDS, RAY_COUNT);
 
     int hits = 0, disagreements = 0;
     for (int i = 0; i < RAY_COUNT; i++) {
@@ -164,6 +165,15 @@ int main(void)
     }
     printf("  %.1f%% of the rays hit; the two disagree on %d\n", 100.0 * hits / RAY_COUNT, disagreements);
     bench_at_least("millions of rays a second", RAY_COUNT / contenders[1].seconds / 1e6, 2);
+    return disagreements == 0;
+}
+
+int main(void)
+{
+    Land *land = land_create();
+    /* The chunks of the first fit in a processor's cache; the second waits mostly for memory. */
+    bool agree = compare(&land->source, 64, "A ray of 64 voxels, from within 64 by 64 voxels of the default terrain");
+    agree &= compare(&land->source, 512, "The same, scattered over 512 by 512 voxels");
     land_destroy(land);
-    return disagreements != 0;
+    return !agree;
 }

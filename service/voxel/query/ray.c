@@ -21,6 +21,7 @@ typedef struct {
 
 typedef struct {
     int64_t mirror[3]; /* all ones on a mirrored axis, else 0 */
+    int index_step[3]; /* what a step adds to the index in a chunk */
     double origin[3], speed[3];
     double distance_per_time, max_distance;
     int64_t cell[3];
@@ -56,7 +57,7 @@ Ray ray_between(Point from, Point to)
 
 static inline bool comes_before(Crossing a, Crossing b)
 {
-    return a.axis < b.axis ? a.time <= b.time : a.time < b.time;
+    return a.time < b.time || (a.time == b.time && a.axis < b.axis);
 }
 
 /* Infinite on an axis along which the ray does not move. */
@@ -95,6 +96,7 @@ static void walk_start(Walk *walk, const Ray *ray)
     for (int axis = 0; axis < 3; axis++) {
         double origin = ray->origin.axis[axis], direction = ray->direction.axis[axis];
         walk->mirror[axis] = -(int64_t)(direction < 0);
+        walk->index_step[axis] = (int)(walk->mirror[axis] | 1) * (CHUNK_AREA >> CHUNK_SHIFT * axis);
         walk->origin[axis] = origin * (double)(walk->mirror[axis] | 1);
         walk->speed[axis] = direction == 0 ? 0 : along_axis ? 1 : GREATER(fabs(direction) * scale, DBL_MIN);
         walk->cell[axis] = (int64_t)floor(origin) ^ walk->mirror[axis];
@@ -102,11 +104,21 @@ static void walk_start(Walk *walk, const Ray *ray)
     }
 }
 
+static inline void walk_enter(Walk *walk, int axis, int64_t cell)
+{
+    walk->cell[axis] = cell;
+    walk->exit_time[axis] = time_at_plane(walk, axis, cell + 1);
+}
+
+/* With a branch for each axis, the processor can start on the next step before this one is settled. */
 static inline void walk_step(Walk *walk)
 {
     walk->entry = earliest(walk->exit_time);
-    int axis = walk->entry.axis;
-    walk->exit_time[axis] = time_at_plane(walk, axis, ++walk->cell[axis] + 1);
+    switch (walk->entry.axis) {
+    case 0: walk_enter(walk, 0, walk->cell[0] + 1); break;
+    case 1: walk_enter(walk, 1, walk->cell[1] + 1); break;
+    default: walk_enter(walk, 2, walk->cell[2] + 1); break;
+    }
 }
 
 /* Makes every crossing on this axis that comes before `walk->entry`: a guess, put right by the crossings' own times. */
@@ -114,7 +126,7 @@ static inline void walk_catch_up(Walk *walk, int axis)
 {
     int64_t from = walk->cell[axis];
     int64_t cell = from + (int64_t)(walk->origin[axis] - (double)from + walk->speed[axis] * walk->entry.time);
-    while (cell > from && !comes_before((Crossing){time_at_plane(walk, axis, cell), axis}, walk->entry)) cell--;
+    while (!comes_before((Crossing){time_at_plane(walk, axis, cell), axis}, walk->entry) && cell > from) cell--;
     Crossing next = {time_at_plane(walk, axis, cell + 1), axis};
     while (comes_before(next, walk->entry)) next.time = time_at_plane(walk, axis, ++cell + 1);
     walk->cell[axis] = cell;
@@ -129,11 +141,12 @@ static inline void walk_leap(Walk *walk, int64_t side)
     walk->entry = earliest(times);
     if (!within_reach(walk, walk->entry.time)) return;
 
-    int axis = walk->entry.axis;
-    walk->cell[axis] = (walk->cell[axis] | (side - 1)) + 1;
-    walk->exit_time[axis] = time_at_plane(walk, axis, walk->cell[axis] + 1);
-    walk_catch_up(walk, (axis + 1) % 3);
-    walk_catch_up(walk, (axis + 2) % 3);
+    for (int axis = 0; axis < 3; axis++) {
+        if (axis == walk->entry.axis)
+            walk_enter(walk, axis, (walk->cell[axis] | (side - 1)) + 1);
+        else
+            walk_catch_up(walk, axis);
+    }
 }
 
 /* From the origin to a face at `inset` within a voxel, with the bits that voxel + inset loses far from 0. An origin
@@ -191,23 +204,65 @@ static bool strike(const Walk *walk, Point origin, const BlockType *type, BlockI
     return true;
 }
 
+/* Nearly every step is to another cache line, and waiting for them one by one is most of the cost of a ray in a chunk
+ * that is not in the processor's cache. A row along z is within one line or two, so z does not matter.
+ * Unless it is inlined, GCC finds that this has no effect and drops it. */
+static inline __attribute__((always_inline)) void prefetch_rows_ahead(const Walk *walk, const Chunk *chunk)
+{
+    enum { STEPS_AHEAD = 16, FRACTION_BITS = 8 };
+    if (chunk->layout == CHUNK_UNIFORM) return;
+    double fastest = GREATER(GREATER(walk->speed[0], walk->speed[1]), walk->speed[2]);
+    int at[2], stride[2];
+    for (int axis = 0; axis < 2; axis++) {
+        double start = walk->origin[axis] - (double)(walk->cell[axis] & -CHUNK_SIDE);
+        at[axis] = (int)((start + walk->speed[axis] * walk->entry.time) * (1 << FRACTION_BITS));
+        stride[axis] = (int)(walk->speed[axis] / fastest * (1 << FRACTION_BITS));
+    }
+    for (int step = 0; step < STEPS_AHEAD; step++, at[0] += stride[0], at[1] += stride[1]) {
+        VoxelPos row = {{at[0] >> FRACTION_BITS ^ walk->mirror[0], at[1] >> FRACTION_BITS ^ walk->mirror[1], 0}};
+        __builtin_prefetch(chunk->cells + (voxel_cell_index(row) << (chunk->layout == CHUNK_WIDE)));
+    }
+}
+
+/* Whether the ray goes on, and its last crossing was not out of an aligned cube. */
+static inline bool stays_in_cube(const Walk *walk, int64_t side)
+{
+    return within_reach(walk, walk->entry.time) && (walk->cell[walk->entry.axis] & (side - 1)) != 0;
+}
+
+/* Steps until the ray meets an obstacle's voxel, runs out or leaves the brick. Air stands for the last two. */
+static inline BlockId step_to_obstacle(Walk *walk, const Chunk *chunk, const BlockTable *blocks, unsigned matter_mask)
+{
+    int index = voxel_cell_index(walk_voxel(walk));
+    do {
+        BlockId block = chunk_get(chunk, index);
+        if (block_is_obstacle(blocks, block, matter_mask)) return block;
+        walk_step(walk);
+        index += walk->index_step[walk->entry.axis];
+    } while (stays_in_cube(walk, BRICK_SIDE));
+    return BLOCK_AIR;
+}
+
 /* Walks until the ray hits, runs out or leaves the chunk. True for a hit. */
 static bool cross_chunk(Walk *walk, const Chunk *chunk, const VoxelSource *source, Point origin, unsigned matter_mask,
                         RayHit *hit)
 {
     const uint64_t bricks = chunk_bricks(chunk);
+    bool prefetched = false;
     do {
-        VoxelPos voxel = walk_voxel(walk);
-        if (!bricks_include(bricks, voxel)) {
+        if (!bricks_include(bricks, walk_voxel(walk))) {
             walk_leap(walk, BRICK_SIDE);
             continue;
         }
-        BlockId block = chunk_get(chunk, voxel_cell_index(voxel));
-        if (block_is_obstacle(source->blocks, block, matter_mask) && box_contains(source->bounds, voxel) &&
+        if (!prefetched) prefetch_rows_ahead(walk, chunk);
+        prefetched = true;
+        BlockId block = step_to_obstacle(walk, chunk, source->blocks, matter_mask);
+        if (block == BLOCK_AIR) continue;
+        if (box_contains(source->bounds, walk_voxel(walk)) &&
             strike(walk, origin, source->blocks->types[block], block, hit))
             return true;
         walk_step(walk);
-    } while (within_reach(walk, walk->entry.time) && walk->cell[walk->entry.axis] % CHUNK_SIDE != 0);
+    } while (stays_in_cube(walk, CHUNK_SIDE));
     return false;
 }
 
