@@ -1,8 +1,10 @@
 # The viewer and the API page, built into build/web for the binary to embed, and the checks of all JavaScript.
 
+include web-viewer/client/client.mk
+
 VIEWER_PACKAGES := web-viewer/node_modules/.package-lock.json
 VIEWER_BIN := web-viewer/node_modules/.bin
-VIEWER_SOURCES := $(shell find web-viewer/src web-viewer/pages web-viewer/client/src -type f 2>/dev/null)
+VIEWER_SOURCES := $(shell find web-viewer/src web-viewer/pages -type f) $(CLIENT_SOURCES)
 SWAGGER_UI := $(addprefix web-viewer/node_modules/swagger-ui-dist/,swagger-ui-bundle.js swagger-ui.css)
 WEB_STAMP := build/web.stamp
 
@@ -16,7 +18,7 @@ $(VIEWER_PACKAGES): web-viewer/package.json web-viewer/package-lock.json
 	@echo "  NPM  web-viewer"
 	@cd web-viewer && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error > /dev/null
 
-$(WEB_STAMP): $(VIEWER_PACKAGES) $(VIEWER_SOURCES) web-viewer/viewer.mk
+$(WEB_STAMP): $(VIEWER_PACKAGES) $(CLIENT_SOURCE_STAMP) $(VIEWER_SOURCES) web-viewer/viewer.mk
 	@echo "  WEB  build/web"
 	@rm -rf build/web
 	@$(VIEWER_BIN)/esbuild viewer=web-viewer/src/main.ts viewer=web-viewer/pages/viewer.css docs=web-viewer/src/docs.ts \
@@ -27,7 +29,7 @@ $(WEB_STAMP): $(VIEWER_PACKAGES) $(VIEWER_SOURCES) web-viewer/viewer.mk
 lint-biome: $(VIEWER_PACKAGES)
 	@$(VIEWER_BIN)/biome ci --error-on-warnings --colors=off
 
-lint-viewer-types: $(VIEWER_PACKAGES)
+lint-viewer-types: $(VIEWER_PACKAGES) $(CLIENT_SOURCE_STAMP)
 	@$(VIEWER_BIN)/tsc --project web-viewer
 
 format-biome: $(VIEWER_PACKAGES)

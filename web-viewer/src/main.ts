@@ -1,1 +1,124 @@
-document.body.textContent = "voxeld";
+// Starts the viewer on the world that the address names. A page shows one world; going to another loads it afresh.
+
+import { Client, VoxeldError, type WorldInfo } from "@voxeld/client";
+import { guestName, takeToken } from "./identity.ts";
+import { QUALITIES } from "./land/detail.ts";
+import { parseLink } from "./link.ts";
+import { overview, viewFromSpawn } from "./opening_view.ts";
+import { probeGraphics } from "./scene/stage.ts";
+import { Traffic } from "./traffic.ts";
+import { mountAddress } from "./ui/address.ts";
+import { byId } from "./ui/dom.ts";
+import { mountFiles } from "./ui/files.ts";
+import { mountHud } from "./ui/hud.ts";
+import { mountMap } from "./ui/map.ts";
+import { describe, showNotice, showTokenNotice } from "./ui/messages.ts";
+import { mountPalette } from "./ui/palette.ts";
+import { mountPanels, openPanel } from "./ui/panels.ts";
+import { mountStats } from "./ui/stats.ts";
+import { mountTimeline } from "./ui/timeline.ts";
+import { mountToolbar } from "./ui/toolbar.ts";
+import { mountTouchControls } from "./ui/touch.ts";
+import { mountWorlds } from "./ui/worlds.ts";
+import { automaticQuality, Viewer } from "./viewer.ts";
+import { Visit } from "./visit.ts";
+
+const token = takeToken();
+const link = parseLink(location.hash);
+const traffic = new Traffic();
+const client = new Client(new URL(".", import.meta.url), { token, fetch: traffic.fetch });
+let worldName = link.world;
+
+addEventListener("hashchange", () => {
+  const { world } = parseLink(location.hash);
+  if (world !== worldName || !document.body.dataset.world || location.hash.includes("token=")) location.reload();
+});
+mountPanels();
+mountWorlds(client);
+start().catch(explainFailure);
+
+async function start(): Promise<void> {
+  const graphics = probeGraphics();
+  if (!graphics) {
+    showNotice(
+      "This browser has no WebGL2",
+      "The viewer needs it to draw. Turn on hardware acceleration, or try another browser. The API works without it.",
+    );
+    return;
+  }
+  const info = await findWorld();
+  if (!info) {
+    showNotice("There are no worlds yet", "Create one to begin.");
+    openPanel("worlds");
+    return;
+  }
+
+  worldName = info.name;
+  const world = client.world(info.id);
+  const opening = link.pose ?? (info.bounds ? overview(info.bounds) : viewFromSpawn(world, info));
+  const [types, pose] = await Promise.all([world.blocks(), opening]);
+  const visit = new Visit(
+    world,
+    info,
+    types,
+    token ? undefined : guestName(),
+    QUALITIES[automaticQuality(graphics.isSoftware)],
+  );
+  visit.ended.listen((error) => void reopenOrExplain(info, error));
+
+  const canvas = byId("view", HTMLCanvasElement);
+  canvas.addEventListener("webglcontextrestored", () => location.reload());
+  canvas.addEventListener("webglcontextlost", (event) => {
+    event.preventDefault();
+    showNotice("The browser has stopped drawing", "It has lost its graphics context. Reload the page to go on.");
+  });
+  const viewer = new Viewer(canvas, visit, pose, graphics.isSoftware);
+  viewer.follow(link);
+  for (const mount of [
+    mountHud,
+    mountToolbar,
+    mountPalette,
+    mountTouchControls,
+    mountTimeline,
+    mountMap,
+    mountFiles,
+    mountAddress,
+  ])
+    mount(viewer);
+  mountStats(viewer, traffic);
+}
+
+/** The one in the link; else `main`, or any that this user may see. */
+async function findWorld(): Promise<WorldInfo | undefined> {
+  if (link.world) return client.world(link.world).info();
+  try {
+    return await client.world("main").info();
+  } catch (error) {
+    if (!(error instanceof VoxeldError) || error.code === "unauthorized") throw error;
+    return (await client.listWorlds({ limit: 1 })).worlds[0];
+  }
+}
+
+/** A world that was made again, or restored from a backup, has the same name and a new id. */
+async function reopenOrExplain({ name, id }: WorldInfo, error: unknown): Promise<void> {
+  const namesake = await client
+    .world(name)
+    .info()
+    .catch(() => undefined);
+  if (namesake && namesake.id !== id) location.reload();
+  else explainFailure(error);
+}
+
+function explainFailure(error: unknown): void {
+  const code = error instanceof VoxeldError ? error.code : undefined;
+  if (code === "unauthorized" && !token) {
+    showTokenNotice("This server needs a token", "Its operator can make one with “voxeld token”.");
+  } else if (code === "unauthorized" || code === "forbidden") {
+    showTokenNotice(token ? "The token was refused" : "The server refused this page", describe(error));
+  } else if (code === "world_not_found") {
+    showNotice("No such world", `There is no world named “${worldName}”. It may have been deleted.`);
+    openPanel("worlds");
+  } else {
+    showNotice("The world could not be loaded", describe(error));
+  }
+}

@@ -1,0 +1,105 @@
+// The land of one level as a height field, worked out from its meshes. It gives the shaders what single quads cannot:
+// shadows, the lie of a far hillside, and the depth of water. Anything that overhangs shades all that is under it.
+
+import { clamp, NODE_CELLS, nodeSize, normalized, type Vec3 } from "../space.ts";
+import type { Piece } from "./octree.ts";
+import { NO_TOP } from "./quads.ts";
+
+/** For each cell towards the sun along x, a sunbeam moves this far along z, and rises this far. */
+const SUN_DRIFT = 0.5;
+const SUN_RISE = 0.78;
+export const TOWARDS_SUN = normalized([1, SUN_RISE, SUN_DRIFT]);
+
+/** The field reaches at most this many nodes from the camera. */
+const REACH_NODES = 8;
+/** In cells from `corner`: the height of a column with nothing in it. */
+export const ABYSS = -2000;
+
+export class Relief {
+  readonly cell: number;
+  /** In voxels. Heights are in cells above it, and it lies near the camera so that they fit in half floats. */
+  readonly corner: Vec3;
+  readonly width: number;
+  readonly depth: number;
+  /** By x + width·z: the top of the column, and the height below which it is in shadow. */
+  readonly ground: Float32Array;
+  readonly shadow: Float32Array;
+
+  /** `pieces` are the loaded nodes of this level; `coarser` fills in what they do not cover. */
+  constructor(lod: number, pieces: Piece[], eye: Vec3, coarser: Relief | undefined) {
+    const size = nodeSize(lod);
+    const span = (axis: number) => {
+      const center = Math.floor(eye[axis] / size);
+      const places = pieces.map((piece) => clamp(piece.node[axis + 1], center - REACH_NODES, center + REACH_NODES));
+      return [Math.min(...places) * size, (Math.max(...places) - Math.min(...places) + 1) * NODE_CELLS];
+    };
+    const [[x, width], [z, depth]] = [span(0), span(2)];
+    this.cell = 1 << lod;
+    this.corner = [x, Math.floor(eye[1] / size) * size, z];
+    this.width = width;
+    this.depth = depth;
+    this.ground = new Float32Array(width * depth).fill(ABYSS);
+    this.shadow = new Float32Array(width * depth);
+
+    const ceilings = this.raiseGround(pieces);
+    if (coarser) this.borrowGround(coarser, ceilings);
+    this.castShadows(coarser);
+  }
+
+  /** Returns, for each column of nodes, the height up to which this level knows the land. */
+  private raiseGround(pieces: Piece[]): Float32Array {
+    const ceilings = new Float32Array((this.width * this.depth) / NODE_CELLS ** 2).fill(ABYSS);
+    for (const { corner, quads } of pieces) {
+      const [left, floor, back] = corner.map((place, axis) => (place - this.corner[axis]) / this.cell);
+      if (left < 0 || left >= this.width || back < 0 || back >= this.depth) continue;
+      const column = this.nodeColumn(left, back);
+      ceilings[column] = Math.max(ceilings[column], floor + NODE_CELLS);
+      quads.tops?.forEach((top, index) => {
+        const at = left + (index >> 5) + this.width * (back + (index & 31));
+        if (top !== NO_TOP && floor + top > this.ground[at]) this.ground[at] = floor + top;
+      });
+    }
+    return ceilings;
+  }
+
+  private borrowGround(coarser: Relief, ceilings: Float32Array): void {
+    for (let z = 0; z < this.depth; z++) {
+      for (let x = 0; x < this.width; x++) {
+        const at = x + this.width * z;
+        const rough = this.sample(coarser, coarser.ground, x, z);
+        if (this.ground[at] === ABYSS || rough > ceilings[this.nodeColumn(x, z)] + 4) this.ground[at] = rough;
+      }
+    }
+  }
+
+  /** One sweep away from the sun: each column is shaded by what shades or fills the columns just before it. */
+  private castShadows(coarser: Relief | undefined): void {
+    const { width, depth, ground, shadow } = this;
+    for (let z = depth - 1; z >= 0; z--) {
+      for (let x = width - 1; x >= 0; x--) {
+        const at = x + width * z;
+        if (x === width - 1 || z === depth - 1) {
+          shadow[at] = coarser ? this.sample(coarser, coarser.shadow, x, z) - 2 : ABYSS;
+          continue;
+        }
+        const straight = Math.max(ground[at + 1], shadow[at + 1]);
+        const diagonal = Math.max(ground[at + 1 + width], shadow[at + 1 + width]);
+        shadow[at] = Math.max(straight + (diagonal - straight) * SUN_DRIFT - SUN_RISE, ABYSS);
+      }
+    }
+  }
+
+  /** A field of the coarser level over one of our cells, in our units. */
+  private sample(coarser: Relief, field: Float32Array, x: number, z: number): number {
+    const { corner, cell } = this;
+    const coarseX = Math.floor((corner[0] - coarser.corner[0] + x * cell) / coarser.cell);
+    const coarseZ = Math.floor((corner[2] - coarser.corner[2] + z * cell) / coarser.cell);
+    if (coarseX < 0 || coarseX >= coarser.width || coarseZ < 0 || coarseZ >= coarser.depth) return ABYSS;
+    const height = field[coarseX + coarser.width * coarseZ] * coarser.cell + coarser.corner[1];
+    return Math.max((height - corner[1]) / cell, ABYSS);
+  }
+
+  private nodeColumn(x: number, z: number): number {
+    return (x >> 5) + (this.width >> 5) * (z >> 5);
+  }
+}

@@ -1,0 +1,190 @@
+// Loads the land around a viewpoint and publishes snapshots of it, each of exactly one revision.
+//
+// One loop does one thing at a time: it either loads missing nodes at the revision in hand, or moves every loaded node
+// to another revision. So no reply can arrive late and mix two revisions.
+
+import { boxOverlap, type DiffCommit, nodeBox, VoxeldError, type World } from "@voxeld/client";
+import { Signal } from "../signal.ts";
+import { type Box, COARSEST_LOD, distance, grown, nodeKey, type Vec3 } from "../space.ts";
+import { type Budget, nextDetail } from "./detail.ts";
+import { type LandNode, type NodeContent, Octree, type Piece, type Selection } from "./octree.ts";
+import { NodeQuads } from "./quads.ts";
+
+export const ALL_LODS = Array.from({ length: COARSEST_LOD + 1 }, (_, lod) => lod);
+
+/** Nodes in a request, few enough to decode within a frame, and requests in a round. */
+const BATCH_NODES = 48;
+const ROUND_BATCHES = 4;
+/** The selection is made again once the eye has moved this far. */
+const RESELECT_VOXELS = 4;
+const REMEMBERED_COMMITS = 512;
+const RETRY_MS = 1000;
+
+export interface Snapshot {
+  revision: number;
+  drawn: Piece[];
+  loaded: Piece[];
+  /** The land around the eye has arrived, so this is worth showing. */
+  isNearLoaded: boolean;
+  isComplete: boolean;
+}
+
+type IsStale = (node: LandNode) => boolean;
+
+export class LandStream {
+  readonly published = new Signal<Snapshot>();
+  readonly failed = new Signal<unknown>();
+  /** Nodes that are wanted and not yet loaded. */
+  queued = 0;
+  isWorking = false;
+
+  private readonly octree: Octree;
+  private readonly staleByRevision = new Map<number, IsStale>();
+  private target: number;
+  private detail: number;
+  private eye: Vec3 | undefined;
+  private forward: Vec3 = [0, 0, -1];
+  private needsSelection = false;
+  private missing: LandNode[] = [];
+
+  constructor(
+    private readonly world: World,
+    bounds: Box,
+    private revision: number,
+    private budget: Budget,
+  ) {
+    this.octree = new Octree(bounds);
+    this.target = revision;
+    this.detail = budget.detail;
+  }
+
+  look(eye: Vec3, forward: Vec3): void {
+    this.forward = forward;
+    if (this.eye && distance(eye, this.eye) < RESELECT_VOXELS) return;
+    this.eye = eye;
+    this.reselect();
+  }
+
+  setBudget(budget: Budget): void {
+    this.budget = budget;
+    this.detail = budget.detail;
+    this.reselect();
+  }
+
+  goTo(revision: number): void {
+    this.target = revision;
+    void this.work();
+  }
+
+  /** Saves asking the server what the commit changed, when the stream comes to it. */
+  noteCommit(commit: DiffCommit): void {
+    const isStale: IsStale =
+      "stale" in commit
+        ? isAmong(commit.stale)
+        : ({ pos }) => boxOverlap(nodeBox(pos), grown(commit, 1 << pos[0])) !== undefined;
+    this.staleByRevision.set(commit.revision, isStale);
+    for (const revision of this.staleByRevision.keys()) {
+      if (this.staleByRevision.size <= REMEMBERED_COMMITS) break;
+      this.staleByRevision.delete(revision);
+    }
+  }
+
+  private reselect(): void {
+    this.needsSelection = true;
+    void this.work();
+  }
+
+  private async work(): Promise<void> {
+    if (this.isWorking || !this.eye) return;
+    this.isWorking = true;
+    while (this.target !== this.revision || this.needsSelection || this.missing.length > 0) {
+      try {
+        if (this.target !== this.revision) await this.moveTo(this.target);
+        if (this.needsSelection) this.publish(this.select());
+        if (this.missing.length > 0) await this.loadRound();
+      } catch (error) {
+        this.failed.emit(error);
+        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+      }
+    }
+    this.isWorking = false;
+  }
+
+  private select(): Selection {
+    const selection = this.octree.select({ eye: this.eye ?? [0, 0, 0], forward: this.forward, detail: this.detail });
+    this.missing = selection.missing;
+    this.queued = selection.missing.length;
+    return selection;
+  }
+
+  private publish({ drawn, loaded, missing }: Selection): void {
+    const detail = nextDetail(this.detail, loaded, missing.length === 0, this.budget);
+    this.needsSelection = detail !== this.detail;
+    this.detail = detail;
+    const isComplete = missing.length === 0 && !this.needsSelection;
+    this.published.emit({ revision: this.revision, drawn, loaded, isNearLoaded: !this.isNearMissing(), isComplete });
+  }
+
+  private isNearMissing(): boolean {
+    return this.missing.length > 0 && this.missing[0].priority === 0;
+  }
+
+  private async loadRound(): Promise<void> {
+    // Each level around the eye waits for the one above, so those rounds are kept short.
+    const nodes = this.missing.slice(0, this.isNearMissing() ? BATCH_NODES : BATCH_NODES * ROUND_BATCHES);
+    await this.load(nodes, this.revision);
+  }
+
+  private async moveTo(revision: number): Promise<void> {
+    const isStale = await this.staleBetween(this.revision, revision);
+    await this.load(this.octree.loadedNodes().filter(isStale), revision);
+    this.revision = revision;
+    // An edit in the open sky brings nodes that nobody needed before. They belong to the same snapshot.
+    for (let depth = 0; depth < COARSEST_LOD; depth++) {
+      const fresh = this.select().missing.filter(isStale);
+      if (fresh.length === 0) break;
+      await this.load(fresh, revision);
+    }
+  }
+
+  private async staleBetween(from: number, to: number): Promise<IsStale> {
+    const [first, last] = [Math.min(from, to) + 1, Math.max(from, to)];
+    const known = [...this.staleByRevision].filter(([revision]) => revision >= first && revision <= last);
+    if (known.length === last - first + 1) return (node) => known.some(([, isStale]) => isStale(node));
+    try {
+      return isAmong((await this.world.changes({ from, to, runs: false, lods: ALL_LODS })).stale ?? []);
+    } catch (error) {
+      // ETags find what has changed as well, at the price of asking for every node.
+      if (error instanceof VoxeldError && (error.code === "too_large" || error.code === "pruned")) return () => true;
+      throw error;
+    }
+  }
+
+  /** Changes all of the nodes or, if it fails, none. */
+  private async load(nodes: LandNode[], revision: number): Promise<void> {
+    const arrived = new Map<LandNode, NodeContent>();
+    const waiting = [...nodes];
+    const fetchBatches = async () => {
+      while (waiting.length > 0) {
+        const batch = waiting.splice(0, BATCH_NODES);
+        const etags = batch.some((node) => node.content) ? batch.map((node) => node.content?.etag ?? null) : undefined;
+        const { entries } = await this.world.meshes(
+          batch.map((node) => node.pos),
+          { rev: revision, etags },
+        );
+        for (const { index, etag, mesh } of entries) {
+          const { children, seen, solid } = mesh;
+          arrived.set(batch[index], { quads: NodeQuads.fromMesh(mesh), etag, children, seen, solid });
+        }
+      }
+    };
+    await Promise.all(Array.from({ length: ROUND_BATCHES }, fetchBatches));
+    for (const [node, content] of arrived) node.content = content;
+    this.needsSelection = true;
+  }
+}
+
+function isAmong(nodes: readonly (readonly number[])[]): IsStale {
+  const keys = new Set(nodes.map(nodeKey));
+  return (node) => keys.has(node.key);
+}

@@ -1,0 +1,79 @@
+// The list of worlds, with create and delete.
+
+import type { Client, NewWorld, WorldInfo } from "@voxeld/client";
+import { saveToken } from "../identity.ts";
+import { formatLink } from "../link.ts";
+import { byId, counted, element, fieldOf, onSubmit } from "./dom.ts";
+import { ask, report } from "./messages.ts";
+import { onOpen } from "./panels.ts";
+
+const GENERATORS: NonNullable<NewWorld["generator"]>[] = ["terrain", "density", "layers", "empty"];
+
+export function mountWorlds(client: Client): void {
+  const list = byId("world-list");
+  const more = byId("more-worlds");
+  const form = byId("new-world", HTMLFormElement);
+  let next: string | undefined;
+
+  async function showPage(after: string | undefined): Promise<void> {
+    const page = await client.listWorlds({ after });
+    if (after === undefined) list.replaceChildren();
+    list.append(...page.worlds.map(rowOf));
+    next = page.next ?? undefined;
+    more.hidden = next === undefined;
+  }
+
+  function rowOf(world: WorldInfo): HTMLElement {
+    const origin = world.parent ? `fork of ${world.parent.name}` : world.generator;
+    const ariaCurrent = world.id === document.body.dataset.world ? "page" : null;
+    const link = element(
+      "a",
+      { href: formatLink({ world: world.name }), ariaCurrent },
+      element("span", {}, world.name),
+      element("span", { className: "quiet" }, `${origin} · ${counted(world.revision, "revision")}`),
+    );
+    const remove = element(
+      "button",
+      { type: "button", className: "quiet", ariaLabel: `Delete ${world.name}`, title: "Delete" },
+      "✕",
+    );
+    const row = element("li", {}, link, remove);
+    remove.addEventListener("click", () => deleteWorld(world, row).catch(report("The world was not deleted")));
+    return row;
+  }
+
+  async function deleteWorld({ id, name }: WorldInfo, row: HTMLElement): Promise<void> {
+    if ((await ask(`Delete “${name}” and all of its history? This cannot be undone.`, "Delete")) === undefined) return;
+    await client.world(id).delete();
+    row.remove();
+  }
+
+  async function createWorld(): Promise<void> {
+    const seed = fieldOf(form, "seed").value;
+    const { name } = await client.createWorld({
+      name: fieldOf(form, "name").value.trim(),
+      generator: GENERATORS.find((generator) => generator === fieldOf(form, "generator").value),
+      seed: seed === "" ? undefined : Number(seed),
+    });
+    enterWorld(formatLink({ world: name }));
+  }
+
+  async function changeToken(): Promise<void> {
+    const token = await ask("Paste a token. It is kept until this tab is closed.", "Use it", "");
+    if (token === undefined) return;
+    saveToken(token);
+    location.reload();
+  }
+
+  const reportListing = report("The worlds could not be listed");
+  onOpen("worlds", () => showPage(undefined).catch(reportListing));
+  more.addEventListener("click", () => showPage(next).catch(reportListing));
+  onSubmit(form, () => createWorld().catch(report("The world was not created")));
+  byId("change-token").addEventListener("click", changeToken);
+}
+
+/** Loads the page afresh even if the address stays the same, as when a missing world has just been created. */
+export function enterWorld(link: string): void {
+  history.pushState(null, "", link);
+  location.reload();
+}

@@ -1,0 +1,144 @@
+// Joins a visit to the screen and the user's hands, and runs the frame loop. The parts in ui/ hang on to this.
+
+import { boxOverlap } from "@voxeld/client";
+import { Editor } from "./build/editor.ts";
+import type { Target } from "./build/picking.ts";
+import { voxelsAround } from "./build/preview.ts";
+import { Tools } from "./build/tools.ts";
+import { QUALITIES, type Quality } from "./land/detail.ts";
+import type { Link } from "./link.ts";
+import { Input, SCREEN_CENTER } from "./motion/input.ts";
+import { type Mode, Rig } from "./motion/rig.ts";
+import { Display } from "./scene/display.ts";
+import { Signal } from "./signal.ts";
+import { axesOf, boxAround, centerOf, clamp, distance, EVERY_VOXEL, extentOf, type Pose, voxelAt } from "./space.ts";
+import type { Visit } from "./visit.ts";
+
+/** After a longer pause, as in a hidden tab, the camera moves no farther than this allows. */
+const LONGEST_FRAME_SECONDS = 0.25;
+/** In a world of small voxels a walker is this many of them to the metre at most, so that collision stays cheap. */
+const STATURE_MAX = 10;
+const WALKING_REACH = 24;
+const LOWER_QUALITY: Record<Quality, Quality> = { ultra: "high", high: "medium", medium: "low", low: "low" };
+
+export function automaticQuality(isSoftware: boolean): Quality {
+  return isSoftware ? "low" : matchMedia("(pointer: coarse)").matches ? "medium" : "high";
+}
+
+export class Viewer {
+  /** After every animation frame, drawn or not. */
+  readonly ticked = new Signal<number>();
+  readonly display: Display;
+  readonly input: Input;
+  readonly rig: Rig;
+  readonly editor: Editor;
+  readonly tools: Tools;
+  /** Under the mouse. */
+  target: Target | undefined;
+  /** Undefined leaves it to the viewer. */
+  chosenQuality: Quality | undefined;
+
+  private fallbackQuality: Quality;
+  private lastTick = performance.now();
+  private targetedWith: unknown[] = [];
+
+  constructor(
+    canvas: HTMLCanvasElement,
+    readonly visit: Visit,
+    pose: Pose,
+    isSoftware: boolean,
+  ) {
+    this.display = new Display(canvas, visit, pose, isSoftware);
+    this.input = new Input(canvas);
+    this.rig = new Rig(pose, "fly", clamp(1 / visit.info.voxel_size, 1, STATURE_MAX), (voxel) => visit.typeAt(voxel));
+    this.editor = new Editor(visit);
+    this.tools = new Tools(visit, this.display, this.editor);
+    this.fallbackQuality = automaticQuality(isSoftware);
+
+    this.editor.previewed.listen((snapshot) => this.display.offer(snapshot));
+    this.display.pacer.overwhelmed.listen(() => {
+      if (this.chosenQuality || this.fallbackQuality === "low") return;
+      this.fallbackQuality = LOWER_QUALITY[this.fallbackQuality];
+      this.setQuality(undefined);
+    });
+    requestAnimationFrame(this.tick);
+  }
+
+  get quality(): Quality {
+    return this.chosenQuality ?? this.fallbackQuality;
+  }
+
+  get link(): Link {
+    const { visit, rig, display } = this;
+    return {
+      world: visit.info.name,
+      pose: rig.pose,
+      mode: rig.mode,
+      revision: visit.pinned,
+      view: display.view,
+      quality: this.chosenQuality,
+    };
+  }
+
+  follow(link: Link): void {
+    if (link.pose) this.rig.jumpTo(link.pose);
+    this.setMode(link.mode ?? (this.visit.info.bounds ? "orbit" : "fly"));
+    this.visit.pin(link.revision);
+    this.display.setView(link.view ?? "normal");
+    if (link.quality !== this.chosenQuality) this.setQuality(link.quality);
+    this.display.canvas.ariaBusy = "true";
+  }
+
+  /** An orbit turns around what is in the middle of the screen, or else as far away as the middle of the world. */
+  setMode(mode: Mode): void {
+    const { bounds } = this.visit.info;
+    const ahead = this.display.lens.pose === this.rig.pose ? this.tools.targetAt(SCREEN_CENTER) : undefined;
+    const radius = ahead?.distance ?? (bounds && distance(this.rig.pose.eye, centerOf(extentOf(bounds))));
+    this.rig.setMode(mode, radius ?? undefined);
+  }
+
+  setQuality(quality: Quality | undefined): void {
+    this.chosenQuality = quality;
+    this.visit.land.setBudget(QUALITIES[this.quality]);
+  }
+
+  private readonly tick = (now: number): void => {
+    requestAnimationFrame(this.tick);
+    const { visit, rig, display } = this;
+    rig.advance(this.input.take(), clamp((now - this.lastTick) / 1000, 0.001, LONGEST_FRAME_SECONDS));
+    this.lastTick = now;
+
+    visit.land.look(rig.pose.eye, axesOf(rig.pose).forward);
+    display.update(now, rig.pose, visit.typeAt(voxelAt(rig.pose.eye)));
+    this.findTarget();
+    this.loadNearbyVoxels();
+    const isBusy =
+      visit.land.isWorking || visit.blocks.isLoading || this.editor.voxelsNeeded.length > 0 || !display.isAtRest;
+    if (display.canvas.ariaBusy !== String(isBusy)) display.canvas.ariaBusy = String(isBusy);
+    this.ticked.emit(now);
+  };
+
+  private findTarget(): void {
+    const point = this.input.isLocked ? SCREEN_CENTER : this.input.pointer;
+    const causes = [point, this.display.lens, this.display.land.shown];
+    if (causes.every((cause, index) => cause === this.targetedWith[index])) return;
+    this.targetedWith = causes;
+    this.target = point && this.tools.targetAt(point);
+  }
+
+  private loadNearbyVoxels(): void {
+    const { rig, target, tools, visit } = this;
+    const boxes = [
+      boxAround(voxelAt(rig.pose.eye), rig.mode === "walk" ? WALKING_REACH : 2),
+      ...this.editor.voxelsNeeded,
+    ];
+    // Fetched before the click, these let it show at once.
+    if (target?.isExact) boxes.push(...[true, false].map((places) => voxelsAround(tools.strokeOn(target, places))));
+    const revision = this.display.land.shown?.revision;
+    if (revision !== undefined)
+      visit.voxels.want(
+        boxes.flatMap((box) => boxOverlap(box, EVERY_VOXEL) ?? []),
+        revision,
+      );
+  }
+}

@@ -1,0 +1,107 @@
+// The page's stay in one world: its live socket, its blocks and land, and which revision is wanted.
+
+import { type BlockType, type Live, VoxeldError, type World, type WorldInfo } from "@voxeld/client";
+import { Blocks } from "./blocks.ts";
+import type { Budget } from "./land/detail.ts";
+import { NearbyVoxels } from "./land/nearby_voxels.ts";
+import { ALL_LODS, LandStream } from "./land/stream.ts";
+import { Signal } from "./signal.ts";
+import { type Box, clamp, EVERY_VOXEL, type Vec3 } from "./space.ts";
+
+export class Visit {
+  /** Any of `oldest`, `newest`, `pinned` and `isConnected`. */
+  readonly changed = new Signal();
+  /** The world is gone, or closed to this user. */
+  readonly ended = new Signal<unknown>();
+  readonly troubled = new Signal<unknown>();
+
+  readonly bounds: Box;
+  readonly blocks: Blocks;
+  readonly land: LandStream;
+  readonly voxels: NearbyVoxels;
+  oldest: number;
+  newest: number;
+  /** The revision that the user has gone back to; undefined while live. */
+  pinned: number | undefined;
+  isConnected = true;
+  private readonly live: Live;
+
+  /** `world` is a handle by id. `actor` is undefined under a token, whose subject is the actor. */
+  constructor(
+    readonly world: World,
+    readonly info: WorldInfo,
+    types: readonly BlockType[],
+    readonly actor: string | undefined,
+    budget: Budget,
+  ) {
+    this.bounds = info.bounds ?? EVERY_VOXEL;
+    this.oldest = info.oldest_revision;
+    this.newest = info.revision;
+    this.blocks = new Blocks(world);
+    this.land = new LandStream(world, this.bounds, info.revision, budget);
+    this.voxels = new NearbyVoxels(world);
+    this.land.failed.listen((error) => this.onFailure(error));
+    void this.blocks.update(types);
+
+    this.live = world.live({
+      ...this.subscription(),
+      onCommit: (commit) => {
+        this.land.noteCommit(commit);
+        this.heardOf(commit.revision);
+      },
+      onProgress: (revision) => this.heardOf(revision),
+      onBlocks: (changedTypes) => void this.blocks.update(changedTypes),
+      onResync: ({ revision }) => {
+        this.heardOf(revision);
+        this.live.subscribe(this.subscription());
+        world.blocks().then(
+          (current) => this.blocks.update(current),
+          (error) => this.onFailure(error),
+        );
+      },
+      onState: (state) => {
+        this.isConnected = state === "open";
+        this.changed.emit();
+      },
+      onError: (error) => this.ended.emit(error),
+    });
+  }
+
+  get revision(): number {
+    return this.pinned ?? this.newest;
+  }
+
+  /** Undefined returns to live. */
+  pin(revision: number | undefined): void {
+    this.pinned = revision === undefined ? undefined : clamp(revision, this.oldest, this.newest);
+    this.land.goTo(this.revision);
+    this.changed.emit();
+  }
+
+  typeAt(voxel: Vec3): BlockType | undefined {
+    return this.blocks.types[this.voxels.blockAt(voxel) ?? -1];
+  }
+
+  /** Pruning is not announced, so whoever cares for `oldest` asks. */
+  async refreshRange(): Promise<void> {
+    const { oldest_revision, revision } = await this.world.info();
+    this.oldest = oldest_revision;
+    this.heardOf(Math.max(revision, this.newest));
+  }
+
+  private subscription() {
+    return { since: this.newest, lods: ALL_LODS, runs: false };
+  }
+
+  private heardOf(revision: number): void {
+    this.newest = Math.max(this.newest, revision);
+    this.pin(this.pinned);
+  }
+
+  private onFailure(error: unknown): void {
+    const code = error instanceof VoxeldError ? error.code : undefined;
+    if (code === "pruned") this.refreshRange().catch((failure) => this.troubled.emit(failure));
+    else if (code === "world_not_found" || code === "unauthorized") this.ended.emit(error);
+    else if (this.isConnected) this.troubled.emit(error);
+  }
+}
