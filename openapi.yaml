@@ -1603,12 +1603,13 @@ components:
       type: object
       additionalProperties: false
       properties:
-        sea_level: { type: number, description: Water fills open space below this height. }
-        height_range: { type: number, description: How far the land rises and falls. }
-        scale: { type: number, description: The size of the land's features. }
-        caves: { type: number, description: 'The amount of caves: 1 by default, 0 for none.' }
-        ores: { type: number, description: 'The amount of ore: 1 by default, 0 for none.' }
-        forests: { type: number, description: 'The amount of forest: 1 by default, 0 for none.' }
+        sea_level: { type: integer, description: For `terrain`. Water fills open space below this height. }
+        height_range: { type: integer, description: 'For `terrain` and `density`. How far the land rises, in voxels.' }
+        scale: { type: number, description: For `terrain` and `density`. Multiplies the size of the land's features. }
+        caves: { type: number, description: 'For `terrain`. The amount of caves: 1 by default, 0 for none.' }
+        ores: { type: number, description: 'For `terrain`. The amount of ore: 1 by default, 0 for none.' }
+        forests: { type: number, description: 'For `terrain`. The amount of forest: 1 by default, 0 for none.' }
+        oceans: { type: number, description: 'For `terrain`. The amount of ocean: 1 by default, 0 for none.' }
         threshold: { type: number, description: For `density`. Noise above this is solid. }
         layers:
           description: For `layers`, from the bottom up.
