@@ -1,0 +1,133 @@
+#include "service/voxel/coarse/cover.h"
+
+#include "service/voxel/blocks/block_type.h"
+
+#include <string.h>
+
+enum { WHOLE = 32, SHOWS_FROM = WHOLE / 8, CANDIDATES_MAX = 12 };
+
+/* Votes for blocks. Past the first dozen kinds in one cell, which one wins no longer matters. */
+typedef struct {
+    uint32_t built, dug;
+    int count;
+    BlockId blocks[CANDIDATES_MAX];
+    uint32_t votes[CANDIDATES_MAX];
+} Poll;
+
+static inline void vote(Poll *poll, BlockId block, uint32_t votes)
+{
+    if (block == BLOCK_AIR) {
+        poll->dug += votes;
+        return;
+    }
+    poll->built += votes;
+    int i = 0;
+    while (i < poll->count && poll->blocks[i] != block) i++;
+    if (i == CANDIDATES_MAX) return;
+    if (i == poll->count) {
+        poll->blocks[poll->count++] = block;
+        poll->votes[i] = 0;
+    }
+    poll->votes[i] += votes;
+}
+
+static inline Cover poll_result(const Poll *poll, uint32_t electorate)
+{
+    uint32_t built = (poll->built * WHOLE + electorate / 2) / electorate;
+    uint32_t dug = (poll->dug * WHOLE + electorate / 2) / electorate;
+    int winner = 0;
+    for (int i = 1; i < poll->count; i++)
+        if (poll->votes[i] > poll->votes[winner]) winner = i;
+    return (Cover){built ? poll->blocks[winner] : BLOCK_AIR, (uint16_t)(built | dug << 8)};
+}
+
+#define EVERY_BYTE UINT64_C(0x0101010101010101)
+
+static inline uint64_t byte_cells(const Chunk *chunk, int index, int count)
+{
+    uint64_t cells = 0;
+    if (chunk->layout == CHUNK_UNIFORM) return chunk->uniform * (EVERY_BYTE >> (64 - 8 * count));
+    memcpy(&cells, chunk->cells + index, (size_t)count);
+    return cells;
+}
+
+static inline void poll_row(Poll *poll, const Chunk *edited, const Chunk *generated, int index, int count, bool bytes)
+{
+    if (bytes) {
+        uint64_t now = byte_cells(edited, index, count), differs = now ^ byte_cells(generated, index, count);
+        uint64_t ones = EVERY_BYTE >> (64 - 8 * count);
+        if (differs == 0) return;
+        if (now == (uint8_t)now * ones) {
+            /* Folds each byte that differs into its lowest bit, and adds those up in the top byte. */
+            differs |= differs >> 4;
+            differs |= differs >> 2;
+            vote(poll, (uint8_t)now, (uint32_t)(((differs | differs >> 1) & ones) * EVERY_BYTE >> 56));
+            return;
+        }
+    }
+    for (int at = index; at < index + count; at++)
+        if (chunk_get(edited, at) != chunk_get(generated, at)) vote(poll, chunk_get(edited, at), 1);
+}
+
+static inline __attribute__((always_inline)) Cover measure(const Chunk *edited, const Chunk *generated, int side,
+                                                           int index)
+{
+    const bool bytes = edited->layout != CHUNK_WIDE && generated->layout != CHUNK_WIDE &&
+                       (edited->uniform | generated->uniform) <= UINT8_MAX;
+    Poll poll;
+    poll.built = poll.dug = 0;
+    poll.count = 0;
+    /* From the top, so that a tie goes to the block that is seen from above. */
+    for (int y = side - 1; y >= 0; y--)
+        for (int x = 0; x < side; x++) poll_row(&poll, edited, generated, index + cell_index(x, y, 0), side, bytes);
+    return poll_result(&poll, (uint32_t)(side * side * side));
+}
+
+Cover cover_measure(const Chunk *edited, const Chunk *generated, int lod, int index)
+{
+    if (lod == 1) return measure(edited, generated, 2, index);
+    return lod == 2 ? measure(edited, generated, 4, index) : measure(edited, generated, 8, index);
+}
+
+Cover cover_merge(const Cover children[8])
+{
+    static const int from_the_top[8] = {2, 3, 6, 7, 0, 1, 4, 5};
+    Poll poll = {0};
+    for (int i = 0; i < 8; i++) {
+        Cover child = children[from_the_top[i]];
+        vote(&poll, child.block, child.shares & 0xff);
+        vote(&poll, BLOCK_AIR, child.shares >> 8);
+    }
+    return poll_result(&poll, 8 * WHOLE);
+}
+
+static inline void show(Chunk **node, int index, Cover cover)
+{
+    if ((cover.shares & 0xff) >= SHOWS_FROM)
+        chunk_fill(node, index, 1, cover.block);
+    else if (cover.shares >> 8 >= SHOWS_FROM)
+        chunk_fill(node, index, 1, BLOCK_AIR);
+}
+
+void cover_show_chunk(Chunk **node, int lod, ChunkPos pos, const Chunk *edited, const Chunk *generated)
+{
+    const int cells = CHUNK_SIDE >> lod, mask = (1 << lod) - 1;
+    const int corner = cell_index(pos.x & mask, pos.y & mask, pos.z & mask) * cells;
+    const bool narrow = edited->layout == CHUNK_NARROW && generated->layout == CHUNK_NARROW;
+    for (int x = 0; x < cells; x++) {
+        const int slab = cell_index(x, 0, 0) << lod;
+        if (narrow && memcmp(edited->cells + slab, generated->cells + slab, (size_t)CHUNK_AREA << lod) == 0) continue;
+        for (int y = 0; y < cells; y++)
+            for (int z = 0; z < cells; z++)
+                show(node, corner + cell_index(x, y, z),
+                     cover_measure(edited, generated, lod, cell_index(x, y, z) << lod));
+    }
+}
+
+void cover_show_stored(Chunk **node, const Chunk *blocks, const Chunk *shares)
+{
+    for (int index = 0; index < CHUNK_CELLS; index++) {
+        uint16_t share = chunk_get(shares, index);
+        if (share) show(node, index, (Cover){chunk_get(blocks, index), share});
+    }
+}

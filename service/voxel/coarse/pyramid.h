@@ -1,0 +1,43 @@
+/* pyramid.h: keeps the stored covers of levels 3 to 7 in step with one commit.
+ *
+ * A level's covers are two grids of 16-bit cells, kept and versioned just as voxels are. Shares are rounded, so most
+ * small edits change none, and cost no storage above level 0.
+ * Threads: one at a time. */
+#pragma once
+
+#include "service/voxel/coarse/cover.h"
+#include "service/voxel/edit/draft.h"
+
+/* A grid that a world versions: its voxels, or one half of a level's covers. The numbers are stored. */
+typedef int Layer;
+enum { LAYER_VOXELS = 0, LAYER_COUNT = 1 + 2 * (LOD_COUNT - COVER_STORED_FROM_LOD) };
+
+static inline Layer layer_of_blocks(int lod)
+{
+    return 1 + 2 * (lod - COVER_STORED_FROM_LOD);
+}
+
+static inline Layer layer_of_shares(int lod)
+{
+    return layer_of_blocks(lod) + 1;
+}
+
+static inline int layer_lod(Layer layer)
+{
+    return layer == LAYER_VOXELS ? 0 : (layer - 1) / 2 + COVER_STORED_FROM_LOD;
+}
+
+/* `drafts` has one for each Layer. `changed` starts as {0}; pyramid_free() releases it. */
+typedef struct {
+    Draft *drafts;
+    struct {
+        PosMap nodes;
+        VoxelBox *cells; /* for each node, a box around its changed cells, counted in cells */
+    } changed[LOD_COUNT];
+} Pyramid;
+
+/* Measures the level-3 cells again that a change to one chunk touches. */
+Status pyramid_add_chunk(Pyramid *pyramid, VoxelBox changed, const Chunk *edited, const Chunk *generated);
+/* After the last chunk: carries what changed up to level 7. */
+Status pyramid_raise(Pyramid *pyramid);
+void pyramid_free(Pyramid *pyramid);

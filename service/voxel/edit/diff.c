@@ -1,0 +1,173 @@
+#include "service/voxel/edit/diff.h"
+
+static void add_run(Diff *diff, int index, int length, BlockId block)
+{
+    Run *last = diff->count ? &diff->runs[diff->count - 1] : NULL;
+    if (last && last->block == block && last->index + last->length == index)
+        last->length = (uint16_t)(last->length + length);
+    else
+        *ARRAY_PUSH(diff->runs, diff->count) = (Run){(uint16_t)index, (uint16_t)length, block};
+}
+
+static bool fits_bytes(const Chunk *chunk)
+{
+    return chunk->layout == CHUNK_NARROW || (chunk->layout == CHUNK_UNIFORM && chunk->uniform <= UINT8_MAX);
+}
+
+#define EVERY_BYTE UINT64_C(0x0101010101010101)
+
+static inline uint64_t eight_cells(const Chunk *chunk, int index)
+{
+    uint64_t cells = chunk->uniform * EVERY_BYTE;
+    if (chunk->layout == CHUNK_NARROW) memcpy(&cells, chunk->cells + index, sizeof cells);
+    return cells;
+}
+
+static void compare_bytes(Diff *diff, const Chunk *before, const Chunk *after, int first, int last)
+{
+    for (int index = first & ~7; index <= last; index += 8) {
+        uint64_t now = eight_cells(after, index), differs = now ^ eight_cells(before, index);
+        if (differs == 0) continue;
+        bool all_differ = ((differs - EVERY_BYTE) & ~differs & EVERY_BYTE << 7) == 0;
+        if (all_differ && now == (uint8_t)now * EVERY_BYTE) {
+            add_run(diff, index, 8, (uint8_t)now);
+            continue;
+        }
+        for (int i = 0; i < 8; i++, differs >>= 8, now >>= 8)
+            if ((uint8_t)differs) add_run(diff, index + i, 1, (uint8_t)now);
+    }
+}
+
+Diff diff_between(const Chunk *before, const Chunk *after, int first, int last)
+{
+    Diff diff = {0};
+    if (fits_bytes(before) && fits_bytes(after)) {
+        compare_bytes(&diff, before, after, first, last);
+        return diff;
+    }
+    for (int index = first; index <= last; index++)
+        if (chunk_get(before, index) != chunk_get(after, index)) add_run(&diff, index, 1, chunk_get(after, index));
+    return diff;
+}
+
+void diff_apply(Diff diff, Chunk **chunk)
+{
+    for (uint32_t i = 0; i < diff.count; i++)
+        chunk_fill(chunk, diff.runs[i].index, diff.runs[i].length, diff.runs[i].block);
+}
+
+Diff diff_clip(Diff diff, ChunkPos pos, VoxelBox box)
+{
+    Diff clipped = {0};
+    box = box_intersection(box, chunk_box(pos));
+    if (box_is_empty(box)) return clipped;
+    const int least = voxel_cell_index(box.min), most = voxel_cell_index(box.max);
+    for (uint32_t i = 0; i < diff.count; i++) {
+        const int first = diff.runs[i].index, last = first + diff.runs[i].length - 1;
+        for (int row = first >> 5; row <= last >> 5; row++) {
+            if (row >> 5 < least >> 10 || row >> 5 > most >> 10) continue;
+            if ((row & 31) < (least >> 5 & 31) || (row & 31) > (most >> 5 & 31)) continue;
+            int from = GREATER(first, row * CHUNK_SIDE + (least & 31)),
+                to = LESSER(last, row * CHUNK_SIDE + (most & 31));
+            if (from <= to) add_run(&clipped, from, to - from + 1, diff.runs[i].block);
+        }
+    }
+    return clipped;
+}
+
+void diff_encode(Diff diff, Buffer *bytes)
+{
+    uint32_t end = 0;
+    for (uint32_t i = 0; i < diff.count; i++) {
+        const Run *run = &diff.runs[i];
+        buffer_put_varint(bytes, run->index - end);
+        buffer_put_varint(bytes, run->length - 1u);
+        buffer_put_varint(bytes, run->block);
+        end = run->index + run->length;
+    }
+}
+
+/* Replaces a run with the one that follows it. */
+static inline Status read_run(Reader *reader, Run *run)
+{
+    uint64_t gap = reader_varint(reader), extra = reader_varint(reader), block = reader_varint(reader);
+    uint64_t index = run->index + run->length + gap;
+    if (reader->failed || (gap | extra | block) > UINT16_MAX || index + extra >= CHUNK_CELLS)
+        return FAIL(STATUS_DAMAGED, "a stored diff is cut short or malformed");
+    *run = (Run){(uint16_t)index, (uint16_t)(extra + 1), (BlockId)block};
+    return STATUS_OK;
+}
+
+Status diff_decode(Bytes bytes, Diff *diff)
+{
+    *diff = (Diff){0};
+    Run run = {0};
+    for (Reader reader = reader_over(bytes); reader_left(&reader);) {
+        if (read_run(&reader, &run) != STATUS_OK) {
+            free(diff->runs);
+            *diff = (Diff){0};
+            return STATUS_DAMAGED;
+        }
+        *ARRAY_PUSH(diff->runs, diff->count) = run;
+    }
+    return STATUS_OK;
+}
+
+Status diff_apply_encoded(Bytes bytes, Chunk **chunk)
+{
+    Run run = {0};
+    for (Reader reader = reader_over(bytes); reader_left(&reader);) {
+        TRY(read_run(&reader, &run));
+        chunk_fill(chunk, run.index, run.length, run.block);
+    }
+    return STATUS_OK;
+}
+
+Reach diff_reach(Diff diff, ChunkPos pos)
+{
+    /* The changed z of all rows, by whether x and y are 0, inside or 31. */
+    uint32_t z_bits[3][3] = {{0}}, used[3] = {0};
+    for (uint32_t i = 0; i < diff.count; i++) {
+        const int first = diff.runs[i].index, last = first + diff.runs[i].length - 1;
+        for (int row = first >> 5; row <= last >> 5; row++) {
+            uint32_t bits = UINT32_MAX;
+            if (row == first >> 5) bits &= UINT32_MAX << (first & 31);
+            if (row == last >> 5) bits &= UINT32_MAX >> (31 - (last & 31));
+            const int x = row >> 5, y = row & 31;
+            z_bits[(x > 0) + (x == 31)][(y > 0) + (y == 31)] |= bits;
+            used[0] |= 1u << x;
+            used[1] |= 1u << y;
+            used[2] |= bits;
+        }
+    }
+    if (diff.count == 0) return (Reach){box_nowhere, 0};
+
+    Reach reach = {chunk_box(pos), 0};
+    for (int axis = 0; axis < 3; axis++) {
+        reach.box.min.axis[axis] += __builtin_ctz(used[axis]);
+        reach.box.max.axis[axis] -= __builtin_clz(used[axis]);
+    }
+    for (int x = 0; x < 3; x++)
+        for (int y = 0; y < 3; y++) {
+            uint32_t bits = z_bits[x][y], along_z = (bits & 1) | (bits ? 2 : 0) | (bits >> 31 << 2);
+            reach.neighbours |=
+                along_z << (9 * x + 3 * y) | along_z << (9 + 3 * y) | along_z << (9 * x + 3) | along_z << 12;
+        }
+    return reach;
+}
+
+void reach_add_stale(const Reach *reach, int lod, PosMap *nodes)
+{
+    if (lod > 0) {
+        const ChunkBox near = box_nodes(box_grown(reach->box, INT64_C(1) << lod), lod);
+        FOR_EACH_CHUNK (pos, near) pos_map_add(nodes, pos);
+        return;
+    }
+    for (uint32_t bits = reach->neighbours; bits; bits &= bits - 1) {
+        int bit = __builtin_ctz(bits);
+        NodePos neighbour;
+        if (node_neighbour((NodePos){0, voxel_chunk(reach->box.min)}, bit / 9 - 1, bit / 3 % 3 - 1, bit % 3 - 1,
+                           &neighbour))
+            pos_map_add(nodes, neighbour.pos);
+    }
+}

@@ -1,0 +1,124 @@
+#include "service/voxel/edit/draft.h"
+
+#include "service/voxel/codec/chunk_blob.h"
+
+enum { OPEN_MAX = 512 };
+
+struct DraftSlot {
+    ChunkPos pos;
+    int first, last; /* the indices that may have been written */
+    const Chunk *before;
+    Chunk *cells; /* NULL, like `before`, while the slot is closed */
+    Buffer blob;
+};
+
+static void release_cells(DraftSlot *slot)
+{
+    chunk_release(slot->before);
+    chunk_release(slot->cells);
+    slot->before = slot->cells = NULL;
+}
+
+void draft_free(Draft *draft)
+{
+    for (uint32_t i = 0; i < draft->positions.count; i++) {
+        release_cells(&draft->slots[i]);
+        buffer_free(&draft->slots[i].blob);
+    }
+    pos_map_free(&draft->positions);
+    free(draft->slots);
+    free(draft->open);
+    chunk_release(draft->lent);
+    *draft = (Draft){0};
+}
+
+static void close_slot(DraftSlot *slot)
+{
+    slot->cells = chunk_seal(slot->cells);
+    chunk_encode(slot->cells, &slot->blob);
+    slot->blob.data = memory_resize(slot->blob.data, slot->blob.size);
+    slot->blob.capacity = slot->blob.size;
+    release_cells(slot);
+}
+
+static Status load_unwritten(Draft *draft, ChunkPos pos)
+{
+    if (draft->lent && chunk_pos_equal(draft->lent_pos, pos)) return STATUS_OK;
+    chunk_release(draft->lent);
+    draft->lent = NULL;
+    draft->lent_pos = pos;
+    return draft->load(draft->context, pos, &draft->lent);
+}
+
+static Status open_slot(Draft *draft, uint32_t number)
+{
+    DraftSlot *slot = &draft->slots[number];
+    if (slot->cells) return STATUS_OK;
+    if (slot->blob.size) {
+        Chunk *sealed;
+        TRY(chunk_decode(buffer_bytes(&slot->blob), &sealed));
+        slot->cells = chunk_copy(sealed);
+        chunk_release(sealed);
+        buffer_free(&slot->blob);
+    } else {
+        TRY(load_unwritten(draft, slot->pos));
+        slot->before = chunk_retain(draft->lent);
+        slot->cells = chunk_copy(slot->before);
+    }
+
+    if (draft->opened < OPEN_MAX)
+        draft->open = memory_grow(draft->open, draft->opened, sizeof *draft->open);
+    else
+        close_slot(&draft->slots[draft->open[draft->opened % OPEN_MAX]]);
+    draft->open[draft->opened++ % OPEN_MAX] = number;
+    return STATUS_OK;
+}
+
+Status draft_read(Draft *draft, ChunkPos pos, const Chunk **chunk)
+{
+    int number = pos_map_find(&draft->positions, pos);
+    TRY(number < 0 ? load_unwritten(draft, pos) : open_slot(draft, (uint32_t)number));
+    *chunk = number < 0 ? draft->lent : draft->slots[number].cells;
+    return STATUS_OK;
+}
+
+Status draft_write(Draft *draft, ChunkPos pos, int first, int last, Chunk ***chunk)
+{
+    uint32_t count = draft->positions.count, number = pos_map_add(&draft->positions, pos);
+    if (number == count) *ARRAY_PUSH(draft->slots, count) = (DraftSlot){.pos = pos, .first = first, .last = last};
+    TRY(open_slot(draft, number));
+    DraftSlot *slot = &draft->slots[number];
+    slot->first = LESSER(slot->first, first);
+    slot->last = GREATER(slot->last, last);
+    *chunk = &slot->cells;
+    return STATUS_OK;
+}
+
+static Status finish_slot(Draft *draft, DraftSlot *slot, DraftVisitor *visit, void *context)
+{
+    if (slot->cells)
+        slot->cells = chunk_seal(slot->cells);
+    else
+        TRY(chunk_decode(buffer_bytes(&slot->blob), &slot->cells));
+    if (!slot->before) TRY(draft->load(draft->context, slot->pos, &slot->before));
+
+    DraftChange change = {slot->pos, slot->before, slot->cells,
+                          diff_between(slot->before, slot->cells, slot->first, slot->last)};
+    Status status = change.diff.count ? visit(context, &change) : STATUS_OK;
+    free(change.diff.runs);
+    release_cells(slot);
+    buffer_free(&slot->blob);
+    return status;
+}
+
+static int compare_slots(const void *a, const void *b)
+{
+    return chunk_pos_compare(((const DraftSlot *)a)->pos, ((const DraftSlot *)b)->pos);
+}
+
+Status draft_finish(Draft *draft, DraftVisitor *visit, void *context)
+{
+    if (draft->positions.count > 1) qsort(draft->slots, draft->positions.count, sizeof *draft->slots, compare_slots);
+    for (uint32_t i = 0; i < draft->positions.count; i++) TRY(finish_slot(draft, &draft->slots[i], visit, context));
+    return STATUS_OK;
+}

@@ -1,0 +1,44 @@
+/* draft.h: the working copies of the chunks that one edit writes to.
+ *
+ * An edit may touch 65,536 chunks, which would be 2 GB of cells. So only the most recently opened ones are kept as
+ * cells, and the others as blobs. Nothing outside changes until the caller acts on draft_finish().
+ * Threads: one at a time. */
+#pragma once
+
+#include "service/voxel/edit/diff.h"
+
+/* Gives the draft a reference to the chunk as it was before the edit: the same contents at every call. */
+typedef Status DraftLoader(void *context, ChunkPos pos, const Chunk **chunk);
+
+/* Everything in it is lent for one call. The chunks are sealed, and may be retained. */
+typedef struct {
+    ChunkPos pos;
+    const Chunk *before, *after;
+    Diff diff;
+} DraftChange;
+
+typedef Status DraftVisitor(void *context, const DraftChange *change);
+
+typedef struct DraftSlot DraftSlot;
+
+/* Set `load` and `context` and leave the rest zero. Its owner calls draft_free(). */
+typedef struct {
+    DraftLoader *load;
+    void *context;
+    PosMap positions;
+    DraftSlot *slots;
+    uint32_t *open; /* slots that have cells, as a ring in the order they were opened */
+    uint32_t opened;
+    const Chunk *lent; /* the last unwritten chunk that was read */
+    ChunkPos lent_pos;
+} Draft;
+
+void draft_free(Draft *draft);
+
+/* The chunk as the edit has left it so far. It may be unsealed, and is lent until the next call. */
+Status draft_read(Draft *draft, ChunkPos pos, const Chunk **chunk);
+/* A writable chunk to pass to chunk_fill(), lent until the next call. Write only from index `first` to `last`. */
+Status draft_write(Draft *draft, ChunkPos pos, int first, int last, Chunk ***chunk);
+
+/* Visits each chunk that ends up different, in order of position. Only draft_free() may follow. */
+Status draft_finish(Draft *draft, DraftVisitor *visit, void *context);

@@ -1,0 +1,138 @@
+#include "storage/directory.h"
+
+#include "service/base/memory.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdio.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+#include <sys/statvfs.h>
+#include <unistd.h>
+
+#define RESERVE_FILE "reserve"
+
+enum { RESERVE_BYTES = 1 << 20, NAME_BYTES_MAX = 64 };
+
+struct Directory {
+    char *path;
+    int descriptor; /* holds the lock, which the kernel drops when the process ends */
+    bool has_reserve;
+};
+
+static void make_with_parents(char *path)
+{
+    for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        mkdir(path, 0777);
+        *slash = '/';
+    }
+    mkdir(path, 0700);
+}
+
+static Status lock(Directory *directory, bool create)
+{
+    if (!directory->path[0] || strlen(directory->path) > PATH_BYTES_MAX - NAME_BYTES_MAX * 2)
+        return FAIL(STATUS_INVALID, "the data directory's path is empty or too long");
+    if (create) make_with_parents(directory->path);
+    int made_error = errno;
+    directory->descriptor = open(directory->path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (directory->descriptor < 0)
+        return FAIL(STATUS_INVALID, "cannot open the data directory %s: %s", directory->path,
+                    strerror(create && errno == ENOENT ? made_error : errno));
+    if (flock(directory->descriptor, LOCK_EX | LOCK_NB) == 0) return STATUS_OK;
+    if (errno != EWOULDBLOCK) return FAIL(STATUS_INTERNAL, "cannot lock %s: %s", directory->path, strerror(errno));
+    return FAIL(STATUS_BUSY,
+                "the data directory %s is in use by another voxeld; stop that one or choose another directory",
+                directory->path);
+}
+
+Status directory_open(const char *path, bool create, Directory **directory)
+{
+    *directory = memory_alloc(sizeof **directory);
+    **directory = (Directory){memory_copy_text(path), -1, false};
+    Status status = lock(*directory, create);
+    if (status != STATUS_OK) {
+        directory_close(*directory);
+        *directory = NULL;
+    }
+    return status;
+}
+
+void directory_close(Directory *directory)
+{
+    if (!directory) return;
+    if (directory->descriptor >= 0) close(directory->descriptor);
+    free(directory->path);
+    free(directory);
+}
+
+Path directory_path(const Directory *directory, const char *name)
+{
+    Path path;
+    snprintf(path.text, sizeof path.text, "%s/%s", directory->path, name);
+    return path;
+}
+
+bool directory_has(const Directory *directory, const char *name)
+{
+    return faccessat(directory->descriptor, name, F_OK, 0) == 0;
+}
+
+static void remove_lock_file(const Directory *directory, const char *name)
+{
+    char lock_name[NAME_BYTES_MAX * 2];
+    snprintf(lock_name, sizeof lock_name, "%s-lock", name);
+    unlinkat(directory->descriptor, lock_name, 0);
+}
+
+void directory_remove(const Directory *directory, const char *name)
+{
+    unlinkat(directory->descriptor, name, 0);
+    remove_lock_file(directory, name);
+}
+
+Status directory_replace(const Directory *directory, const char *from, const char *to)
+{
+    remove_lock_file(directory, from);
+    if (renameat(directory->descriptor, from, directory->descriptor, to) == 0 && fsync(directory->descriptor) == 0)
+        return STATUS_OK;
+    return FAIL(STATUS_INTERNAL, "cannot put %s/%s in place: %s", directory->path, to, strerror(errno));
+}
+
+uint64_t directory_free_bytes(const Directory *directory)
+{
+    struct statvfs disk;
+    return fstatvfs(directory->descriptor, &disk) == 0 ? (uint64_t)disk.f_bavail * disk.f_frsize : 0;
+}
+
+Status directory_open_store(const Directory *directory, const char *name, uint64_t map_bytes, Store **store)
+{
+    if (!directory_has(directory, name)) {
+        const char *draft_name = "new.mdb";
+        directory_remove(directory, draft_name);
+        Path draft = directory_path(directory, draft_name);
+        TRY(store_open(&(StoreOptions){draft.text, true, map_bytes}, store));
+        store_close(*store);
+        *store = NULL;
+        TRY(directory_replace(directory, draft_name, name));
+    }
+    Path path = directory_path(directory, name);
+    return store_open(&(StoreOptions){path.text, false, map_bytes}, store);
+}
+
+void directory_keep_reserve(Directory *directory)
+{
+    if (directory->has_reserve) return;
+    int descriptor = openat(directory->descriptor, RESERVE_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
+    if (descriptor < 0) return;
+    directory->has_reserve = posix_fallocate(descriptor, 0, RESERVE_BYTES) == 0;
+    close(descriptor);
+    if (!directory->has_reserve) unlinkat(directory->descriptor, RESERVE_FILE, 0);
+}
+
+bool directory_spend_reserve(Directory *directory)
+{
+    directory->has_reserve = false;
+    return unlinkat(directory->descriptor, RESERVE_FILE, 0) == 0;
+}
