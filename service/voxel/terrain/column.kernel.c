@@ -54,68 +54,66 @@ static void survey_heights(const Terrain *terrain, NodePos node, Survey *survey)
     }
 }
 
-static inline int32_t cell_of(Frame frame, int32_t voxel)
+INLINED int32_t cell_of(Frame frame, int32_t voxel)
 {
     return (voxel + frame.phase) >> frame.lod;
 }
 
-static inline int32_t border_near(Frame frame, int32_t voxel)
+/* The first cell above something that fills the voxels under `top`: the nearest, except that what lies inside the
+ * bounds keeps a cell there, what lies under them gets none, and what reaches their top fills them. */
+INLINED int32_t top_cell(Frame frame, int32_t top)
 {
-    return cell_of(frame, voxel + (1 << frame.lod >> 1));
+    const int32_t first = cell_of(frame, frame.floor), end = cell_of(frame, frame.ceiling - 1) + 1;
+    const int32_t nearest = cell_of(frame, top + (1 << frame.lod >> 1));
+    const int32_t cell = either(top > frame.floor, most_of(nearest, first + 1), least_of(nearest, first));
+    /* What goes on above the bounds is cut, and must show its inside. */
+    return either(top > frame.ceiling, most_of(cell, end + 1), either(top == frame.ceiling, end, least_of(cell, end)));
 }
 
-/* The first cell above something that fills the voxels under `top`. What lies inside the bounds keeps a cell there,
- * and what lies outside gets none. */
-static inline int32_t top_cell(Frame frame, int32_t top)
-{
-    const int32_t first = cell_of(frame, frame.floor), last = cell_of(frame, frame.ceiling - 1);
-    int32_t cell = border_near(frame, top);
-    cell = top > frame.floor ? GREATER(cell, first + 1) : LESSER(cell, first);
-    return top > frame.ceiling ? GREATER(cell, last + 1) : top == frame.ceiling ? last + 1 : LESSER(cell, last + 1);
-}
-
-static void lay_row(const Terrain *terrain, Frame frame, const int32_t *restrict heights,
-                    const Climate *restrict climate, int x, Column *restrict column)
+/* The columns of one x. `heights` lies inside the survey, and `climate` holds their strip. */
+INLINED void lay_row(const Landscape *restrict landscape, Frame frame, bool has_canopy, const int32_t *restrict heights,
+                     const Climate *restrict climate, int x, Column *restrict column)
 {
     const int lod = frame.lod, water_top = column->water_top;
     const int32_t least_dry_top = frame.floor < 0 && frame.ceiling >= 0 ? water_top : -FAR;
-    const int32_t has_canopy = lod > TREE_LOD_MAX, has_caves = lod <= CAVE_LOD_MAX;
     const int first = x * CHUNK_SIDE, first_in_strip = x % STRIP_ROWS * CHUNK_SIDE;
 
     for (int z = 0; z < CHUNK_SIDE; z++) {
         const int32_t height = heights[z], next_x = heights[z + RIM_SIDE], next_z = heights[z + 1];
+        const int32_t lowest =
+            least_of(least_of(least_of(next_x, next_z), least_of(heights[z - RIM_SIDE], heights[z - 1])), height);
         const Ground ground =
-            ground_at(&terrain->landscape, climate, first_in_strip + z, height, next_x - height, next_z - height, lod);
+            ground_at(landscape, climate, first_in_strip + z, height, next_x - height, next_z - height, lod);
         const int32_t voxels = height_voxels(height);
 
-        int32_t cover = ground_cover(ground);
-        const int32_t grassy = (cover == BLOCK_GRASS) | (cover == BLOCK_DRY_GRASS);
-        int32_t soil = grassy ? BLOCK_DIRT : cover;
-        const int32_t soil_depth = ground.steepness > STEEPNESS(0.8) ? 2 : 4;
-
-        /* Far forests are a layer of leaves on the ground. */
-        const int32_t wooded = has_canopy & (ground_tree_share(&terrain->landscape, ground, cover) > UNITS(0.4)) &
-                               (voxels + CANOPY_HEIGHT <= frame.ceiling) & (voxels > frame.floor);
-        cover = wooded ? tree_leaves(ground_tree_kind(ground, 0)) : cover;
-        soil = wooded ? cover : soil;
+        /* A far forest is a layer of leaves on the ground. */
+        int32_t cover = ground_cover(&ground), wooded = 0;
+        if (has_canopy) {
+            wooded = (ground_tree_share(landscape, &ground, cover) > UNITS(0.33)) & (voxels > frame.floor) &
+                     (voxels + CANOPY_HEIGHT <= frame.ceiling);
+            cover = either(wooded, tree_leaves(ground_tree_kind(&ground, 0)), cover);
+        }
 
         /* Rounding must neither drown a coast nor drain a shallow. */
-        int32_t top = top_cell(frame, voxels + (wooded ? CANOPY_HEIGHT : 0));
-        const int32_t wet = (voxels < 0) & (voxels < frame.ceiling);
-        top = wet ? LESSER(top, water_top - 1) : voxels >= 0 ? GREATER(top, least_dry_top) : top;
+        int32_t top = top_cell(frame, voxels + wooded * CANOPY_HEIGHT);
+        top = either(voxels < least_of(frame.ceiling, 0), least_of(top, water_top - 1), top);
+        top = either(voxels >= 0, most_of(top, least_dry_top), top);
 
-        /* A cave stays under all four neighbours, one of which may hold the sea. */
-        const int32_t lowest =
-            LESSER(LESSER(LESSER(next_x, next_z), LESSER(heights[z - RIM_SIDE], heights[z - 1])), height);
-        const int32_t roof_under = LESSER(cell_of(frame, height_voxels(lowest) - CAVE_ROOF), top - 1);
-        const int32_t opens = has_caves & ground_may_open(ground) & (lowest > HEIGHT(1));
-        const int32_t opening = LESSER((ground.cave_mouths - UNITS(0.9)) >> 8, 2 * CAVE_TAPER) >> lod;
+        /* Snow and canopy reach down the column's open sides, which are most of what shows of a far slope. */
+        const int32_t open_side = (height - lowest + (HEIGHT(1) << lod) - 1) >> (HEIGHT_SHIFT + lod);
+        const int32_t soil_cells = most_of(either(ground.steepness > STEEPNESS(0.8), 2, 4) >> lod, 1);
+        const int32_t rock_top = top - most_of(soil_cells, either(wooded | (cover == BLOCK_SNOW), open_side, 0));
+
+        /* A cave stays under all four neighbours, one of which may hold the sea, and opens only well above that. */
+        const int32_t roof = least_of(cell_of(frame, height_voxels(lowest) - CAVE_ROOF), top - 1);
+        const int32_t opening =
+            within(least_of(ground_openness(&ground) >> 8, height_voxels(lowest) * 2 - 4), 0, 2 * CAVE_TAPER);
 
         column->top[first + z] = (int16_t)top;
-        column->rock_top[first + z] = (int16_t)(top - GREATER(soil_depth >> lod, 1));
-        column->cave_top[first + z] = (int16_t)(roof_under + (opens ? opening : 0));
+        column->rock_top[first + z] = (int16_t)rock_top;
+        column->cave_top[first + z] = (int16_t)(roof + (opening >> lod));
         column->cover[first + z] = (int16_t)cover;
-        column->soil[first + z] = (int16_t)soil;
+        column->soil[first + z] = (int16_t)either(is_grassy(cover), BLOCK_DIRT, cover);
     }
 }
 
@@ -146,8 +144,12 @@ void KERNEL(column_lay_ground)(const Terrain *terrain, Column *column)
     Survey survey;
     survey_heights(terrain, column->node, &survey);
 
+    const Landscape *landscape = &terrain->landscape;
+    const bool has_canopy = lod > TREE_LOD_MAX;
+    const unsigned parts =
+        CLIMATE_COVER | (has_canopy ? CLIMATE_FOREST : 0) | (lod <= CAVE_LOD_MAX ? CLIMATE_CAVES : 0);
     Points points;
-    landscape_points(&terrain->landscape, survey.middle[0], survey.middle[1], &points);
+    landscape_points(landscape, survey.middle[0], survey.middle[1], &points);
     points.count = POINTS_MAX;
     for (int strip = 0; strip < CHUNK_SIDE; strip += STRIP_ROWS) {
         for (int x = 0; x < STRIP_ROWS; x++)
@@ -156,9 +158,14 @@ void KERNEL(column_lay_ground)(const Terrain *terrain, Column *column)
                 points.z[x * CHUNK_SIDE + z] = survey.offsets[1][z + 1];
             }
         Climate climate;
-        KERNEL(landscape_climate)(&terrain->landscape, &points, lod, &climate);
-        for (int x = strip; x < strip + STRIP_ROWS; x++)
-            lay_row(terrain, frame, survey.heights + (x + 1) * RIM_SIDE + 1, &climate, x, column);
+        KERNEL(landscape_climate)(landscape, &points, parts, has_canopy ? 3 << lod : 0, &climate);
+        for (int x = strip; x < strip + STRIP_ROWS; x++) {
+            const int32_t *heights = survey.heights + (x + 1) * RIM_SIDE + 1;
+            if (has_canopy)
+                lay_row(landscape, frame, true, heights, &climate, x, column);
+            else
+                lay_row(landscape, frame, false, heights, &climate, x, column);
+        }
     }
 
     find_extremes(column->top, &column->least_top, &column->greatest_top);

@@ -17,13 +17,13 @@ enum {
 
 static const struct {
     int32_t wavelength, y_wavelength, spread;
-} waves[DENSITY_OCTAVES] = {{1100, 530, 600}, {290, 131, 1050}, {127, 67, 1300},
-                            {59, 41, 750},    {27, 23, 300},    {11, 13, 90}};
+} waves[DENSITY_OCTAVES] = {{1100, 530, 550}, {290, 131, 950}, {113, 67, 1250},
+                            {53, 31, 900},    {23, 17, 330},   {11, 11, 90}};
 
 /* The threshold by height: in hundredths of the height range, and of SPREAD. It is level below the first point. */
 static const struct {
     int32_t height, threshold;
-} profile[] = {{-45, -125}, {-22, -190}, {0, 0}, {20, 175}, {34, 185}, {52, 105}, {66, 115}, {85, 260}, {100, 600}};
+} profile[] = {{-40, -105}, {-24, -135}, {0, 0}, {22, 150}, {36, 195}, {54, 125}, {66, 140}, {85, 280}, {100, 600}};
 
 static void *density_create(const GeneratorSpec *spec)
 {

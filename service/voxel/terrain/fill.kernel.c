@@ -13,8 +13,8 @@ enum { NEVER = 30000 }; /* a threshold that no field reaches */
 
 /* What the fields must pass, which depends on depth. */
 typedef struct {
-    int16_t coal[CHUNK_SIDE], metal[CHUNK_SIDE], gold[CHUNK_SIDE], cavern[CHUNK_SIDE];
-    int16_t tunnel_width;
+    Twins coal[CHUNK_SIDE], metal[CHUNK_SIDE], gold[CHUNK_SIDE], cavern[CHUNK_SIDE];
+    Twins tunnel_width;
 } Thresholds;
 
 /* From `shallow` at one height to `deep` at a lower one, and level outside them. */
@@ -28,37 +28,39 @@ static void set_thresholds(const LandscapeSettings *settings, int bottom, int lo
     const int ores = amount_shift(settings->ores, SPREADS(0.9)), caves = amount_shift(settings->caves, SPREADS(1));
     for (int row = 0; row < CHUNK_SIDE; row++) {
         const int y = (bottom + row) * (1 << lod);
-        thresholds->coal[row] = (int16_t)(by_depth(y, 0, SPREADS(2.2), -256, SPREADS(2.8)) - ores);
-        thresholds->metal[row] = (int16_t)(ores - by_depth(y, 64, SPREADS(2.9), -128, SPREADS(2.35)));
-        thresholds->gold[row] = (int16_t)(y < -32 ? by_depth(y, -32, SPREADS(1.6), -288, SPREADS(0.1)) : NEVER);
-        thresholds->cavern[row] = (int16_t)(by_depth(y, 32, SPREADS(2.4), -96, SPREADS(1.7)) - caves);
+        thresholds->coal[row] = twins_of(by_depth(y, 0, SPREADS(2.1), -256, SPREADS(2.6)) - ores);
+        thresholds->metal[row] = twins_of(ores - by_depth(y, 64, SPREADS(2.65), -128, SPREADS(2.2)));
+        thresholds->gold[row] = twins_of(y < -32 ? by_depth(y, -32, SPREADS(1.6), -288, SPREADS(0.1)) : NEVER);
+        thresholds->cavern[row] = twins_of(by_depth(y, 32, SPREADS(2.6), -96, SPREADS(1.85)) - caves);
     }
-    thresholds->tunnel_width = (int16_t)(SPREADS(0.36) + amount_shift(settings->caves, SPREADS(0.42)));
+    thresholds->tunnel_width = twins_of(SPREADS(0.2) + amount_shift(settings->caves, SPREADS(0.3)));
 }
 
 LANE_OP Shorts field(const Slice *fields, RockField name, int y, int z)
 {
-    return shorts_load(fields[name].at[y] + z);
+    return shorts_load(fields[name].at + y * CHUNK_SIDE + z);
 }
 
 LANE_OP Shorts rock_with_ores(const Slice *fields, const Thresholds *thresholds, int y, int z)
 {
     const Shorts ore = field(fields, ROCK_ORE, y, z);
-    Choice golden = shorts_less(shorts_all(thresholds->gold[y]), field(fields, ROCK_ROUGH, y, z));
+    Choice golden = shorts_less(shorts_all_twins(thresholds->gold[y]), field(fields, ROCK_ROUGH, y, z));
     Shorts metal = shorts_choose(golden, shorts_all(BLOCK_GOLD_ORE), shorts_all(BLOCK_IRON_ORE));
-    Shorts block = shorts_choose(shorts_less(ore, shorts_all(thresholds->metal[y])), metal, shorts_all(BLOCK_STONE));
-    return shorts_choose(shorts_less(shorts_all(thresholds->coal[y]), ore), shorts_all(BLOCK_COAL_ORE), block);
+    Shorts block =
+        shorts_choose(shorts_less(ore, shorts_all_twins(thresholds->metal[y])), metal, shorts_all(BLOCK_STONE));
+    return shorts_choose(shorts_less(shorts_all_twins(thresholds->coal[y]), ore), shorts_all(BLOCK_COAL_ORE), block);
 }
 
-/* How far inside a cave each cell lies; negative in the rock. `narrowing` closes caves, caverns first. */
+/* How far inside a cave each cell lies; negative in the rock. */
 LANE_OP Shorts hollowness(const Slice *fields, const Thresholds *thresholds, int y, int z)
 {
     const Shorts a = shorts_abs(field(fields, ROCK_TUNNEL_A, y, z)), b = shorts_abs(field(fields, ROCK_TUNNEL_B, y, z));
     const Shorts cavern = field(fields, ROCK_CAVERN, y, z);
     /* An octagon stands in for the circle. */
     const Shorts off_centre = shorts_add(shorts_max(a, b), shorts_scale(shorts_min(a, b), shorts_all(13000)));
-    const Shorts width = shorts_add(shorts_all(thresholds->tunnel_width / 2), shorts_scale(cavern, shorts_all(2000)));
-    Shorts inside = shorts_max(shorts_sub(width, off_centre), shorts_sub(cavern, shorts_all(thresholds->cavern[y])));
+    const Shorts width = shorts_add(shorts_all_twins(thresholds->tunnel_width), shorts_scale(cavern, shorts_all(2000)));
+    Shorts inside =
+        shorts_max(shorts_sub(width, off_centre), shorts_sub(cavern, shorts_all_twins(thresholds->cavern[y])));
     return shorts_add(inside, shorts_scale(field(fields, ROCK_ROUGH, y, z), shorts_all(1500)));
 }
 
@@ -144,7 +146,7 @@ static void fill_slice(const Filling *filling, GeneratorScratch *scratch, int x,
 
     for (RockField name = 0; name < ROCK_FIELD_COUNT; name++)
         if (field_rows && uses_field(filling, name))
-            KERNEL(noise3_write)(&scratch->sweeps[name], x, field_rows, &scratch->slices[name]);
+            KERNEL(noise3_write)(&scratch->sweeps[name], x, field_rows, scratch->slices[name].at);
 
     /* Constant flags give the usual case loops without tests in them. */
     if (filling->has_ores && filling->has_caves) {

@@ -13,16 +13,16 @@ typedef struct {
     uint64_t dice;
 } Candidate;
 
-static bool bears_tree(const Landscape *landscape, Ground ground, uint64_t dice)
+static bool bears_tree(const Landscape *landscape, const Ground *ground, uint64_t dice)
 {
-    if (landscape->settings.caves && ground_may_open(ground)) return false;
+    if (ground_openness(ground) > 0) return false;
     return (int32_t)(dice & (UNIT - 1)) < ground_tree_share(landscape, ground, ground_cover(ground));
 }
 
-static void add_tree(const Terrain *terrain, Column *column, int32_t x, int32_t z, Ground ground, uint64_t dice)
+static void add_tree(const Terrain *terrain, Column *column, int32_t x, int32_t z, const Ground *ground, uint64_t dice)
 {
     const int lod = column->node.lod;
-    const int64_t foot = terrain->settings.sea_level + height_voxels(ground.height);
+    const int64_t foot = terrain->settings.sea_level + height_voxels(ground->height);
     const Tree tree = {
         .x = (int8_t)(x >> lod),
         .y = (int16_t)(nearest_cell_border(foot, lod) - column->base),
@@ -41,7 +41,7 @@ static void plant_sites(const Terrain *terrain, const Points *sites, Column *col
     Climate climate;
     int32_t heights[POINTS_MAX], beside[POINTS_MAX];
     KERNEL(landscape_heights)(landscape, sites, heights);
-    KERNEL(landscape_climate)(landscape, sites, 0, &climate);
+    KERNEL(landscape_climate)(landscape, sites, CLIMATE_ALL, 0, &climate);
 
     /* The slope costs two more heights, so it is measured only where it can matter. */
     Candidate candidates[POINTS_MAX / 2];
@@ -51,7 +51,8 @@ static void plant_sites(const Terrain *terrain, const Points *sites, Column *col
         const int32_t x = sites->x[i] >> POINT_SHIFT, z = sites->z[i] >> POINT_SHIFT;
         const uint64_t row_key = noise_mix(terrain->woodland.key + (uint64_t)(sites->origin_x + x));
         const uint64_t dice = noise_mix(row_key + (uint64_t)(sites->origin_z + z));
-        if (!bears_tree(landscape, ground_at(landscape, &climate, i, heights[i], 0, 0, 0), dice)) continue;
+        const Ground level = ground_at(landscape, &climate, i, heights[i], 0, 0, 0);
+        if (!bears_tree(landscape, &level, dice)) continue;
         candidates[count++] = (Candidate){i, dice};
         points_add(&neighbours, x + 1, z);
         points_add(&neighbours, x, z + 1);
@@ -63,8 +64,8 @@ static void plant_sites(const Terrain *terrain, const Points *sites, Column *col
         const int i = candidates[n].point;
         Ground ground = ground_at(landscape, &climate, i, heights[i], beside[2 * n] - heights[i],
                                   beside[2 * n + 1] - heights[i], 0);
-        if (bears_tree(landscape, ground, candidates[n].dice))
-            add_tree(terrain, column, sites->x[i] >> POINT_SHIFT, sites->z[i] >> POINT_SHIFT, ground,
+        if (bears_tree(landscape, &ground, candidates[n].dice))
+            add_tree(terrain, column, sites->x[i] >> POINT_SHIFT, sites->z[i] >> POINT_SHIFT, &ground,
                      candidates[n].dice);
     }
 }

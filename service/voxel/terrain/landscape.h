@@ -5,27 +5,24 @@
 #pragma once
 
 #include "service/voxel/blocks/block_type.h"
+#include "service/voxel/terrain/fraction.h"
 #include "service/voxel/terrain/noise.h"
 
 enum {
-    HEIGHT_SHIFT = 8, /* heights are in 256ths of a voxel above the sea */
-    UNIT_SHIFT = 14,
-    UNIT = 1 << UNIT_SHIFT, /* a fraction of 1, and the standard deviation of a map */
-    STANDARD_HEIGHT_RANGE = 400,
-    MAP_OCTAVES_MAX = 7,
+    STANDARD_HEIGHT_RANGE = 480,
+    MAP_OCTAVES_MAX = 5,
+    SLOPE_RUN = 256, /* voxels of the standard scale */
 };
-
-/* Constants in those units. The compiler does the arithmetic. */
-#define UNITS(number) ((int32_t)((number)*UNIT))
-#define HEIGHT(voxels) ((int32_t)((voxels) * (1 << HEIGHT_SHIFT)))
 
 typedef enum {
     MAP_WARP_X,
     MAP_WARP_Z,
     MAP_CONTINENT,
+    MAP_COAST,
     MAP_RIVER,
-    MAP_UPLIFT,
-    MAP_RIDGES,
+    MAP_RANGES,
+    MAP_PEAKS,
+    MAP_GULLIES,
     MAP_HILLINESS,
     MAP_HILLS,
     MAP_DRYNESS,
@@ -52,7 +49,7 @@ typedef struct {
     LandscapeSettings settings;
     Map maps[MAP_COUNT];
     int64_t home_x, home_z; /* the place on the maps that lies at the world's origin */
-    int32_t land_bias, forest_bias, lone_trees;
+    int32_t land_bias, forest_bias, lone_trees, densest_forest;
     int32_t stretch, shrink; /* 1024ths: from standard heights to this world's, and back */
     int32_t lowest, highest; /* no height lies outside these */
 } Landscape;
@@ -64,6 +61,9 @@ typedef struct {
 } Climate;
 
 void landscape_init(Landscape *landscape, const LandscapeSettings *settings);
+
+/* The last step of landscape_init(): shifts the maps so that the origin has a fine view towards -z. */
+void landscape_choose_home(Landscape *landscape);
 
 /* An empty batch of points, given relative to this voxel column of the world. */
 void landscape_points(const Landscape *landscape, int64_t x, int64_t z, Points *points);
@@ -78,8 +78,12 @@ static inline void points_add(Points *points, int32_t x, int32_t z)
 typedef void LandscapeHeights(const Landscape *landscape, const Points *points, int32_t *heights);
 KERNEL_DECLARE(LandscapeHeights, landscape_heights);
 
-/* Leaves out detail that would be speckle at that level; up to level 2, nothing that trees depend on. */
-typedef void LandscapeClimate(const Landscape *landscape, const Points *points, int lod, Climate *climate);
+typedef enum { CLIMATE_COVER = 1, CLIMATE_FOREST = 2, CLIMATE_CAVES = 4, CLIMATE_ALL = 7 } ClimatePart;
+
+/* The maps of other `parts` come out as 0. Waves shorter than `shortest` voxels are left out, where they would only
+ * be speckle. */
+typedef void LandscapeClimate(const Landscape *landscape, const Points *points, unsigned parts, int32_t shortest,
+                              Climate *climate);
 KERNEL_DECLARE(LandscapeClimate, landscape_climate);
 
 /* How many voxels of a column lie above the sea; negative under it. */

@@ -1,155 +1,196 @@
-/* The shape of the land. The loops here are plain C, which the compiler turns into each set's vectors. */
+/* The shape of the land. The loops here are plain C, which the compiler turns into each set's vectors.
+ *
+ * Continents and rivers are the zero lines of maps, and so are the spines of ranges. A range is first a smooth
+ * massif; gullies are then cut down its slopes, each size along the slopes that the larger ones left, so they branch
+ * as water would make them. */
 #include "service/voxel/terrain/landscape.h"
 
 #include <string.h>
 
-/* The maps that shape the ground, at a batch of warped points. */
+enum { MASSIF_HEIGHT = 416 };
+
+/* The large forms at a batch of points. */
 typedef struct {
-    _Alignas(64) int32_t continent[POINTS_MAX]; /* the coast is at 0 */
+    _Alignas(64) int32_t continent[POINTS_MAX]; /* the coast is near 0 */
     int32_t river[POINTS_MAX];                  /* how far from the middle of a valley */
-    int32_t uplift[POINTS_MAX];                 /* from 0 in the lowlands to 1 in the heart of a range */
-    int32_t hilliness[POINTS_MAX], hills[POINTS_MAX];
-    int32_t ridges[POINTS_MAX]; /* from 0 to about 1 */
+    SlopedMap massif;                           /* heights, and slopes in UNITs */
+    bool has_massif;
 } Relief;
 
-static inline int32_t times(int32_t value, int32_t fraction)
+static void add_map(const Landscape *landscape, MapName name, const Points *points, int32_t *values)
 {
-    return value * fraction >> UNIT_SHIFT;
+    KERNEL(noise2_add)(landscape->maps[name].octaves, landscape->maps[name].count, points, values);
 }
 
-/* From 0 at `from` to 1 at `to`, and level outside them. */
-static inline int32_t ramp(int32_t value, int32_t from, int32_t to)
+static void read_sloped(const Landscape *landscape, MapName name, const Points *points, SlopedMap *map)
 {
-    int32_t along = LESSER(GREATER(value, from), to) - from;
-    return along * ((UNIT << 16) / (to - from)) >> 16;
+    memset(map, 0, sizeof *map);
+    KERNEL(noise2_add_sloped)(landscape->maps[name].octaves, landscape->maps[name].count, points, map);
 }
 
-/* The same with rounded ends. */
-static inline int32_t ease(int32_t value, int32_t from, int32_t to)
+INLINED Sloped sloped_at(const SlopedMap *map, int i)
 {
-    int32_t t = ramp(value, from, to);
-    return times(times(t, t), 3 * UNIT - 2 * t);
+    return (Sloped){map->value[i], map->x_slope[i], map->z_slope[i]};
 }
 
-static int padded_count(const Points *points)
+INLINED void sloped_store(SlopedMap *map, int i, Sloped sloped)
 {
-    return (points->count + POINTS_STEP - 1) & -POINTS_STEP;
+    map->value[i] = sloped.value;
+    map->x_slope[i] = sloped.x_slope;
+    map->z_slope[i] = sloped.z_slope;
 }
 
-static void read_octaves(const Octave2 *octaves, int count, const Points *points, int32_t *values)
+static void read_relief(const Landscape *landscape, const Points *points, Relief *restrict relief)
 {
-    memset(values, 0, (size_t)padded_count(points) * sizeof *values);
-    KERNEL(noise2_add)(octaves, count, points, values);
+    const int count = points_padded(points);
+    SlopedMap continents, rivers, ranges, peaks;
+    read_sloped(landscape, MAP_CONTINENT, points, &continents);
+    read_sloped(landscape, MAP_RIVER, points, &rivers);
+    read_sloped(landscape, MAP_RANGES, points, &ranges);
+
+    const int32_t land_bias = landscape->land_bias, dry = landscape->settings.oceans ? 0 : UNITS(0.1);
+    int32_t any_uplift = 0;
+    for (int i = 0; i < count; i++) {
+        Sloped continent = sloped_at(&continents, i);
+        continent.value += land_bias;
+        /* Far inland the rivers dry up, and their valleys go on as passes. */
+        const Sloped drying = sloped_line(sloped_ease(continent, UNITS(0.7), UNITS(2)), UNITS(0.5), dry);
+        const Sloped river = sloped_sum(sloped_abs(sloped_at(&rivers, i)), drying);
+
+        Sloped uplift = sloped_line(sloped_ease(sloped_abs(sloped_at(&ranges, i)), 0, UNITS(1.15)), -UNIT, UNIT);
+        uplift = sloped_times(uplift, sloped_ease(continent, UNITS(-0.45), UNITS(0.9)));
+        uplift = sloped_times(uplift, sloped_ease(river, 0, UNIT));
+        relief->continent[i] = continent.value;
+        relief->river[i] = river.value;
+        sloped_store(&relief->massif, i, uplift);
+        any_uplift |= uplift.value;
+    }
+    relief->has_massif = any_uplift != 0;
+    if (!relief->has_massif) return;
+
+    read_sloped(landscape, MAP_PEAKS, points, &peaks);
+
+    for (int i = 0; i < count; i++) {
+        const Sloped peak =
+            sloped_line(sloped_ease(sloped_at(&peaks, i), UNITS(-3.3), UNITS(3.3)), UNITS(0.7), UNITS(0.3));
+        const Sloped rise = sloped_times(peak, sloped_at(&relief->massif, i));
+        /* Gentle foothills, and steeper towards the top. */
+        const Sloped share = sloped_times(sloped_line(rise, UNITS(0.68), UNITS(0.32)), rise);
+        relief->massif.value[i] = times(HEIGHT(MASSIF_HEIGHT), share.value);
+        relief->massif.x_slope[i] = share.x_slope * MASSIF_HEIGHT / SLOPE_RUN;
+        relief->massif.z_slope[i] = share.z_slope * MASSIF_HEIGHT / SLOPE_RUN;
+    }
 }
 
-static void read_map(const Landscape *landscape, MapName name, const Points *points, int32_t *values)
+/* The level way across a slope: about RIPPLE_ONE long where it is steep, and shorter towards the flat. */
+INLINED void aim_across(int32_t x_slope, int32_t z_slope, int32_t *across_x, int32_t *across_z)
 {
-    read_octaves(landscape->maps[name].octaves, landscape->maps[name].count, points, values);
+    x_slope = within(x_slope, UNITS(-2), UNITS(2));
+    z_slope = within(z_slope, UNITS(-2), UNITS(2));
+    const int32_t x = abs(x_slope), z = abs(z_slope), length = most_of(x, z) + (least_of(x, z) * 3 >> 3);
+    /* Tangents to 1 / length, from below. */
+    const int32_t inverse =
+        most_of(most_of(UNITS(3.6) - length * 13 / 4, UNITS(1.8) - length * 13 / 16), UNITS(0.9) - length * 13 / 64) >>
+        2;
+    *across_x = -z_slope * inverse >> (UNIT_SHIFT - 2);
+    *across_z = x_slope * inverse >> (UNIT_SHIFT - 2);
 }
 
-/* Musgrave's ridged multifractal: each octave folds into crests, and counts for most where those before it are high,
- * so peaks are jagged and valley floors smooth. */
-static void read_ridges(const Landscape *landscape, const Points *points, int32_t *restrict ridges)
+static void cut_gullies(const Landscape *landscape, const Points *points, Relief *restrict relief)
 {
-    static const int32_t shares[MAP_OCTAVES_MAX] = {UNITS(0.56),  UNITS(0.27), UNITS(0.135),
-                                                    UNITS(0.066), UNITS(0.03), UNITS(0.012)};
-    const Map *map = &landscape->maps[MAP_RIDGES];
-    const int count = padded_count(points);
-    _Alignas(64) int32_t noise[POINTS_MAX], weight[POINTS_MAX];
-    for (int i = 0; i < count; i++) weight[i] = UNIT;
+    static const int32_t depths[MAP_OCTAVES_MAX] = {HEIGHT(64), HEIGHT(29), HEIGHT(12), HEIGHT(4.6), HEIGHT(1.5)};
+    const int count = points_padded(points);
+    int32_t *heights = relief->massif.value, *x_slope = relief->massif.x_slope, *z_slope = relief->massif.z_slope;
+    _Alignas(64) int32_t strength[POINTS_MAX];
+    for (int i = 0; i < count; i++)
+        strength[i] =
+            times(ramp(heights[i], 0, HEIGHT(60)), UNITS(0.35)) + times(ramp(heights[i], 0, HEIGHT(240)), UNITS(0.65));
+
+    const Map *map = &landscape->maps[MAP_GULLIES];
     for (int octave = 0; octave < map->count; octave++) {
-        read_octaves(&map->octaves[octave], 1, points, noise);
+        Ripples ripples;
+        for (int i = 0; i < count; i++) aim_across(x_slope[i], z_slope[i], &ripples.across_x[i], &ripples.across_z[i]);
+        KERNEL(noise2_ripples)(&map->octaves[octave], points, &ripples);
         for (int i = 0; i < count; i++) {
-            int32_t crest = UNIT - ramp(abs(noise[i]), 0, UNITS(3.2));
-            crest = times(times(crest, crest), weight[i]);
-            ridges[i] += times(crest, shares[octave]);
-            weight[i] = LESSER(UNITS(0.15) + times(crest, UNITS(1.35)), UNIT);
+            const int32_t bank = times(ripples.slope[i], strength[i]) * 5 >> 3;
+            heights[i] += times(times(depths[octave], strength[i]), ripples.height[i]);
+            x_slope[i] += times(ripples.across_x[i], bank);
+            z_slope[i] += times(ripples.across_z[i], bank);
         }
     }
 }
 
-static inline int32_t ground_height(const Relief *relief, int i)
+INLINED int32_t lowland_height(int32_t continent, int32_t river, int32_t hilliness, int32_t hills)
 {
-    const int32_t continent = relief->continent[i], river = relief->river[i];
-    const int32_t sea_floor = times(HEIGHT(7), ramp(-continent, 0, UNITS(0.16))) +
-                              times(HEIGHT(46), ease(-continent, UNITS(0.05), UNITS(1.3)));
     const int32_t plains =
         times(HEIGHT(3), ramp(continent, 0, UNITS(0.07))) + times(HEIGHT(26), ramp(continent, UNITS(0.04), UNITS(1.8)));
+    const int32_t hill_size = HEIGHT(14) + times(HEIGHT(80), ease(hilliness, UNITS(-0.5), UNITS(1.7)));
+    const int32_t hill = ramp(hills, UNITS(-2.4), UNITS(3.4)), inland = ease(continent, UNITS(-0.05), UNITS(0.45));
+    const int32_t valley = (ease(river, UNITS(0.01), UNITS(0.32)) * 7 + ramp(river, UNITS(0.02), UNITS(0.09))) >> 3;
 
-    const int32_t hill_size = times(HEIGHT(5) + times(HEIGHT(62), ease(relief->hilliness[i], UNITS(-0.7), UNITS(1.5))),
-                                    ease(continent, UNITS(-0.05), UNITS(0.45)));
-    const int32_t hill = ramp(relief->hills[i], UNITS(-2.4), UNITS(3.4));
-    const int32_t lowland =
-        times(plains + times(hill_size, times(hill, hill) * 2),
-              ease(river, UNITS(0.01), UNITS(0.42)) * 7 / 8 + ramp(river, UNITS(0.03), UNITS(0.12)) / 8);
-
-    const int32_t river_bed = times(HEIGHT(5), UNIT - ease(river, 0, UNITS(0.075)));
-    const int32_t mountains = times(times(HEIGHT(400), relief->uplift[i]), relief->ridges[i]);
-    return lowland + mountains - GREATER(sea_floor, river_bed);
+    const int32_t sea_depth = times(HEIGHT(7), ramp(-continent, 0, UNITS(0.16))) +
+                              times(HEIGHT(46), ease(-continent, UNITS(0.05), UNITS(1.3)));
+    const int32_t river_depth = times(HEIGHT(5), UNIT - ease(river, 0, UNITS(0.055)));
+    /* The hilliest country meets the sea in cliffs, and its summits are ringed with crags. */
+    const int32_t ledges = times(HEIGHT(13), ramp(continent, UNITS(0.015), UNITS(0.028))) +
+                           times(times(HEIGHT(15), inland), ramp(hills, UNITS(0.75), UNITS(0.95)));
+    const int32_t crags = times(ledges, ease(hilliness, UNITS(0.35), UNITS(1.2)));
+    return times(plains + crags + times(times(hill_size, inland), times(hill, hill)), valley) -
+           most_of(sea_depth, river_depth);
 }
 
 void KERNEL(landscape_heights)(const Landscape *landscape, const Points *points, int32_t *restrict heights)
 {
-    const int count = padded_count(points);
+    const int count = points_padded(points);
     Points warped = *points;
-    const Map *warp = &landscape->maps[MAP_WARP_X];
-    KERNEL(noise2_add)(warp[0].octaves, warp[0].count, points, warped.x);
-    KERNEL(noise2_add)(warp[1].octaves, warp[1].count, points, warped.z);
+    add_map(landscape, MAP_WARP_X, points, warped.x);
+    add_map(landscape, MAP_WARP_Z, points, warped.z);
 
     Relief relief;
-    read_map(landscape, MAP_CONTINENT, &warped, relief.continent);
-    read_map(landscape, MAP_RIVER, &warped, relief.river);
-    read_map(landscape, MAP_UPLIFT, &warped, relief.uplift);
-    const int32_t land_bias = landscape->land_bias, dry = landscape->settings.oceans ? 0 : UNITS(0.1);
-    int32_t any_uplift = 0, farthest_inland = INT32_MIN;
-    for (int i = 0; i < count; i++) {
-        int32_t continent = relief.continent[i] + land_bias;
-        if (dry) continent = GREATER(continent, dry);
-        /* Far inland the rivers dry up, and their valleys go on as passes. */
-        int32_t river = abs(relief.river[i]) + times(UNITS(0.45), ease(continent, UNITS(0.9), UNITS(2.2))) + dry;
-        int32_t uplift =
-            times(ease(relief.uplift[i], UNITS(-0.45), UNITS(1.0)), ease(continent, UNITS(-0.15), UNITS(0.75)));
-        uplift = times(uplift, ease(river, UNITS(-0.02), UNITS(0.85)));
-        relief.continent[i] = continent;
-        relief.river[i] = river;
-        relief.uplift[i] = uplift;
-        relief.ridges[i] = relief.hilliness[i] = relief.hills[i] = 0;
-        any_uplift |= uplift;
-        farthest_inland = GREATER(farthest_inland, continent);
-    }
+    read_relief(landscape, &warped, &relief);
+    if (relief.has_massif) cut_gullies(landscape, &warped, &relief);
+    add_map(landscape, MAP_COAST, &warped, relief.continent);
 
-    /* What these skip would be multiplied by 0. */
-    if (any_uplift) read_ridges(landscape, &warped, relief.ridges);
+    const int32_t least_continent = landscape->settings.oceans ? INT32_MIN : UNITS(0.1);
+    int32_t farthest_inland = INT32_MIN;
+    for (int i = 0; i < count; i++) {
+        relief.continent[i] = most_of(relief.continent[i], least_continent);
+        farthest_inland = most_of(farthest_inland, relief.continent[i]);
+    }
+    /* At sea, hills would be multiplied by 0. */
+    _Alignas(64) int32_t hilliness[POINTS_MAX] = {0}, hills[POINTS_MAX] = {0};
     if (farthest_inland > UNITS(-0.05)) {
-        read_map(landscape, MAP_HILLINESS, &warped, relief.hilliness);
-        read_map(landscape, MAP_HILLS, &warped, relief.hills);
+        add_map(landscape, MAP_HILLINESS, &warped, hilliness);
+        add_map(landscape, MAP_HILLS, &warped, hills);
     }
 
     const int32_t stretch = landscape->stretch, highest = landscape->highest;
     for (int i = 0; i < count; i++) {
-        int32_t height = ground_height(&relief, i);
+        int32_t height =
+            lowland_height(relief.continent[i], relief.river[i], hilliness[i], hills[i]) + relief.massif.value[i];
         /* Squeezes the highest peaks under the limit, where a cut would leave them flat. */
-        height -= times(GREATER(height - HEIGHT(330), 0), UNITS(0.62));
-        heights[i] = LESSER(height * stretch >> 10, highest);
+        height -= times(most_of(height - HEIGHT(420), 0), UNITS(0.7));
+        heights[i] = least_of(height * stretch >> 10, highest);
     }
 }
 
-static void read_smooth(const Landscape *landscape, MapName name, const Points *points, int32_t shortest,
-                        int32_t *values)
+static void read_climate_map(const Landscape *landscape, MapName name, const Points *points, bool wanted,
+                             int32_t shortest, int32_t *values)
 {
     const Map *map = &landscape->maps[name];
-    int count = 0;
+    /* Raggedness can go altogether; any other map keeps its longest wave. */
+    int count = name == MAP_RAGGED ? 0 : 1;
     while (count < map->count && map->wavelengths[count] >= shortest) count++;
-    if (count == 0 && name != MAP_RAGGED) count = 1;
-    read_octaves(map->octaves, count, points, values);
+    memset(values, 0, (size_t)points_padded(points) * sizeof *values);
+    if (wanted) KERNEL(noise2_add)(map->octaves, count, points, values);
 }
 
-void KERNEL(landscape_climate)(const Landscape *landscape, const Points *points, int lod, Climate *climate)
+void KERNEL(landscape_climate)(const Landscape *landscape, const Points *points, unsigned parts, int32_t shortest,
+                               Climate *climate)
 {
-    const int32_t shortest = lod <= 2 ? 0 : 3 << lod;
-    read_smooth(landscape, MAP_DRYNESS, points, shortest, climate->dryness);
-    read_smooth(landscape, MAP_FOREST, points, shortest, climate->forest);
-    read_smooth(landscape, MAP_SPECIES, points, shortest, climate->species);
-    read_smooth(landscape, MAP_RAGGED, points, shortest, climate->ragged);
-    read_smooth(landscape, MAP_CAVE_MOUTHS, points, shortest, climate->cave_mouths);
+    read_climate_map(landscape, MAP_DRYNESS, points, parts & CLIMATE_COVER, shortest, climate->dryness);
+    read_climate_map(landscape, MAP_RAGGED, points, parts & CLIMATE_COVER, shortest, climate->ragged);
+    read_climate_map(landscape, MAP_FOREST, points, parts & CLIMATE_FOREST, shortest, climate->forest);
+    read_climate_map(landscape, MAP_SPECIES, points, parts & CLIMATE_FOREST, shortest, climate->species);
+    read_climate_map(landscape, MAP_CAVE_MOUTHS, points, parts & CLIMATE_CAVES, shortest, climate->cave_mouths);
 }

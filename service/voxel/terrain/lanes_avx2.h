@@ -14,6 +14,11 @@ LANE_OP Shorts shorts_all(int value)
     return _mm256_set1_epi16((short)value);
 }
 
+LANE_OP Shorts shorts_all_twins(int32_t twins)
+{
+    return _mm256_set1_epi32(twins);
+}
+
 LANE_OP Shorts shorts_load(const int16_t *from)
 {
     return _mm256_loadu_si256((const void *)from);
@@ -107,6 +112,11 @@ LANE_OP Ints ints_sub(Ints a, Ints b)
 LANE_OP Ints ints_mul(Ints a, Ints b)
 {
     return _mm256_mullo_epi32(a, b);
+}
+
+LANE_OP Ints ints_abs(Ints a)
+{
+    return _mm256_abs_epi32(a);
 }
 
 LANE_OP Ints ints_and(Ints a, Ints b)

@@ -14,6 +14,11 @@ LANE_OP Shorts shorts_all(int value)
     return vdupq_n_s16((int16_t)value);
 }
 
+LANE_OP Shorts shorts_all_twins(int32_t twins)
+{
+    return vreinterpretq_s16_s32(vdupq_n_s32(twins));
+}
+
 LANE_OP Shorts shorts_load(const int16_t *from)
 {
     return vld1q_s16(from);
@@ -107,6 +112,11 @@ LANE_OP Ints ints_sub(Ints a, Ints b)
 LANE_OP Ints ints_mul(Ints a, Ints b)
 {
     return vmulq_u32(a, b);
+}
+
+LANE_OP Ints ints_abs(Ints a)
+{
+    return vreinterpretq_u32_s32(vabsq_s32(vreinterpretq_s32_u32(a)));
 }
 
 LANE_OP Ints ints_and(Ints a, Ints b)

@@ -12,6 +12,12 @@ LANE_OP Shorts shorts_all(int value)
     return (Shorts)value;
 }
 
+/* From a value that is in both halves of a word, which loads into every lane with no shuffle. */
+LANE_OP Shorts shorts_all_twins(int32_t twins)
+{
+    return (Shorts)twins;
+}
+
 LANE_OP Shorts shorts_load(const int16_t *from)
 {
     return *from;
@@ -107,6 +113,11 @@ LANE_OP Ints ints_sub(Ints a, Ints b)
 LANE_OP Ints ints_mul(Ints a, Ints b)
 {
     return (Ints)((uint32_t)a * (uint32_t)b);
+}
+
+LANE_OP Ints ints_abs(Ints a)
+{
+    return a < 0 ? ints_sub(0, a) : a;
 }
 
 LANE_OP Ints ints_and(Ints a, Ints b)

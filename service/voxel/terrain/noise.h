@@ -17,9 +17,19 @@ enum {
     POINTS_MAX = 256,      /* in a batch */
     POINTS_STEP = 16,      /* kernels round a count up to a multiple of this, and read and write that many */
     POINT_REACH = 1 << 13, /* voxels from the origin, at most */
-    NOISE3_SHIFT = 24,     /* fraction bits of a place on the 3D lattice */
+    RIPPLE_ONE = 1 << 14,
+
+    NOISE3_SHIFT = 24, /* fraction bits of a place on the 3D lattice */
     NOISE3_ROWS_MAX = 48,
 };
+
+/* A 16-bit value in both halves of a word. */
+typedef int32_t Twins;
+
+static inline Twins twins_of(int32_t value)
+{
+    return (Twins)((uint32_t)value << 16 | (uint16_t)value);
+}
 
 /* The finaliser of SplitMix64. */
 static inline uint64_t noise_mix(uint64_t bits)
@@ -39,7 +49,8 @@ static inline uint64_t noise_draw(uint64_t *series)
  * bits. */
 typedef struct {
     int32_t along, across, shift;
-    int32_t gain;
+    int32_t cosine, sine; /* of the turn, in 16,384ths */
+    int32_t gain, slope_gain;
     uint64_t offset[2];
 } Octave2;
 
@@ -49,13 +60,40 @@ typedef struct {
     _Alignas(64) int32_t x[POINTS_MAX], z[POINTS_MAX];
 } Points;
 
+static inline int points_padded(const Points *points)
+{
+    return (points->count + POINTS_STEP - 1) & -POINTS_STEP;
+}
+
 /* The wavelength is at least one voxel. `spread`, at most 20,000, is about the standard deviation of the result,
- * which never exceeds five times that. */
-Octave2 noise2_octave(uint64_t *series, int32_t wavelength, int32_t spread);
+ * which never exceeds five times that. `run`, at most the wavelength, is the length that slopes are given over. */
+Octave2 noise2_octave(uint64_t *series, int32_t wavelength, int32_t spread, int32_t run);
 
 /* Adds the sum of some octaves at each point to `sums`. */
 typedef void Noise2Add(const Octave2 *octaves, int octave_count, const Points *points, int32_t *sums);
 KERNEL_DECLARE(Noise2Add, noise2_add);
+
+/* A map and how it changes over the `run` of its octaves. */
+typedef struct {
+    _Alignas(64) int32_t value[POINTS_MAX];
+    int32_t x_slope[POINTS_MAX], z_slope[POINTS_MAX];
+} SlopedMap;
+
+/* The same values, with exact slopes, which differences between rounded values would not give.  */
+typedef void Noise2AddSloped(const Octave2 *octaves, int octave_count, const Points *points, SlopedMap *sums);
+KERNEL_DECLARE(Noise2AddSloped, noise2_add_sloped);
+
+/* Stripes that follow a given direction, for gullies that run downhill. */
+typedef struct {
+    /* In: the way across the stripes. A length of RIPPLE_ONE, the most allowed, gives one stripe a wavelength. */
+    _Alignas(64) int32_t across_x[POINTS_MAX];
+    int32_t across_z[POINTS_MAX];
+    /* Out, both within ±RIPPLE_ONE: a zigzag, at its top where that length is 0, and its rounded slope that way. */
+    int32_t height[POINTS_MAX], slope[POINTS_MAX];
+} Ripples;
+
+typedef void Noise2Ripples(const Octave2 *octave, const Points *points, Ripples *ripples);
+KERNEL_DECLARE(Noise2Ripples, noise2_ripples);
 
 typedef struct {
     int32_t step[3]; /* lattice cells in a voxel */
@@ -72,8 +110,8 @@ typedef struct {
 
 /* For each sample on an axis, its lattice cell and how much the cell's two corners count there. */
 typedef struct {
-    _Alignas(64) int16_t cell[NOISE3_ROWS_MAX + 16];
-    int16_t fade[NOISE3_ROWS_MAX + 16], near_slope[NOISE3_ROWS_MAX + 16], far_slope[NOISE3_ROWS_MAX + 16];
+    _Alignas(64) int32_t cell[NOISE3_ROWS_MAX];
+    Twins fade[NOISE3_ROWS_MAX], near_slope[NOISE3_ROWS_MAX], far_slope[NOISE3_ROWS_MAX];
     uint64_t keys[NOISE3_ROWS_MAX + 2]; /* of each lattice plane */
 } SweepAxis;
 
@@ -95,10 +133,10 @@ typedef struct {
 
 /* The samples of a grid at one x, by y and then z. */
 typedef struct {
-    _Alignas(64) int16_t at[NOISE3_ROWS_MAX][CHUNK_SIDE];
+    _Alignas(64) int16_t at[NOISE3_ROWS_MAX * CHUNK_SIDE];
 } Slice;
 
-/* As noise2_octave(), but `spread` is at most 2,500, and the result never exceeds eight times that. */
+/* As noise2_octave(), but `spread` is at most 2,048, and the result never exceeds eight times that. */
 Octave3 noise3_octave(uint64_t *series, int32_t wavelength, int32_t y_wavelength, int32_t spread);
 
 /* Whether a lattice cell spans `samples` or more cells of a level. A sweep needs it to span one. */
@@ -111,7 +149,10 @@ static inline bool noise3_spans(const Octave3 *octave, int lod, int samples)
 typedef void Noise3Begin(Sweep *sweep, const Octave3 *octave, const Grid3 *grid);
 KERNEL_DECLARE(Noise3Begin, noise3_begin);
 
-/* Writes the first `rows` rows at `x`, or adds to them. `x` never falls from one call to the next. */
-typedef void Noise3Slice(Sweep *sweep, int x, int rows, Slice *slice);
+/* Writes the first `rows` rows of the slice at `x`, or adds to them. `x` never falls from one call to the next. */
+typedef void Noise3Slice(Sweep *sweep, int x, int rows, int16_t *samples);
 KERNEL_DECLARE(Noise3Slice, noise3_write);
 KERNEL_DECLARE(Noise3Slice, noise3_add);
+
+/* The 32³ voxels from `origin`, in the order of a chunk's cells. `sweep` is working memory. */
+void noise3_block(const Octave3 *octave, VoxelPos origin, Sweep *sweep, int16_t *samples);

@@ -25,10 +25,10 @@ LANE_OP void begin_axis(SweepAxis *restrict out, const Octave3 *octave, const Gr
         int32_t place = first_fraction + (offsets[i] - offsets[0]) * step;
         int32_t t = (place & PLACE_MASK) >> (NOISE3_SHIFT - 15);
         int32_t fade = (t * t >> 15) * (3 * ONE - 2 * t) >> 15;
-        out->cell[i] = (int16_t)(place >> NOISE3_SHIFT);
-        out->fade[i] = (int16_t)fade;
-        out->near_slope[i] = (int16_t)(t * (ONE - fade) >> 15);
-        out->far_slope[i] = (int16_t)((t - ONE) * fade >> 15);
+        out->cell[i] = place >> NOISE3_SHIFT;
+        out->fade[i] = twins_of(fade);
+        out->near_slope[i] = twins_of(t * (ONE - fade) >> 15);
+        out->far_slope[i] = twins_of((t - ONE) * fade >> 15);
     }
     const int plane_count = out->cell[count - 1] + 2;
     assert(plane_count <= NOISE3_ROWS_MAX + 2);
@@ -48,13 +48,13 @@ void KERNEL(noise3_begin)(Sweep *sweep, const Octave3 *octave, const Grid3 *grid
 
     for (int z = 0; z < CHUNK_SIDE; z++)
         for (int side = 0; side < 2; side++) sweep->z_key[side][z] = (int16_t)sweep->z.keys[sweep->z.cell[z] + side];
-    const Shorts gain = shorts_all(octave->gain);
-    for (int z = 0; z < CHUNK_SIDE; z += SHORT_LANES) {
-        Shorts far = shorts_scale(gain, shorts_load(sweep->z.fade + z));
-        shorts_store(sweep->z_weight[0] + z, shorts_sub(gain, far));
-        shorts_store(sweep->z_weight[1] + z, far);
-        shorts_store(sweep->z_slope[0] + z, shorts_scale(gain, shorts_load(sweep->z.near_slope + z)));
-        shorts_store(sweep->z_slope[1] + z, shorts_scale(gain, shorts_load(sweep->z.far_slope + z)));
+    const int32_t gain = octave->gain;
+    for (int z = 0; z < CHUNK_SIDE; z++) {
+        const int32_t far = gain * (sweep->z.fade[z] >> 16) >> 15;
+        sweep->z_weight[0][z] = (int16_t)(gain - far);
+        sweep->z_weight[1][z] = (int16_t)far;
+        sweep->z_slope[0][z] = (int16_t)(gain * (sweep->z.near_slope[z] >> 16) >> 15);
+        sweep->z_slope[1][z] = (int16_t)(gain * (sweep->z.far_slope[z] >> 16) >> 15);
     }
 }
 
@@ -86,9 +86,9 @@ static void make_plane(Sweep *sweep, int plane)
 /* The formula above, at sample `i` of an axis. */
 LANE_OP Shorts between(const SweepAxis *axis, int i, Shorts near, Shorts far, Shorts near_slope, Shorts far_slope)
 {
-    Shorts value = shorts_add(near, shorts_scale(shorts_sub(far, near), shorts_all(axis->fade[i])));
-    return shorts_add(value, shorts_add(shorts_scale(near_slope, shorts_all(axis->near_slope[i])),
-                                        shorts_scale(far_slope, shorts_all(axis->far_slope[i]))));
+    Shorts value = shorts_add(near, shorts_scale(shorts_sub(far, near), shorts_all_twins(axis->fade[i])));
+    return shorts_add(value, shorts_add(shorts_scale(near_slope, shorts_all_twins(axis->near_slope[i])),
+                                        shorts_scale(far_slope, shorts_all_twins(axis->far_slope[i]))));
 }
 
 /* Where a slice crosses a lattice plane in y. */
@@ -105,12 +105,12 @@ LANE_OP Crossing crossing_at(const Sweep *sweep, int x, int line)
         crossing.value[part] = between(&sweep->x, x, shorts_load(near->value + z), shorts_load(far->value + z),
                                        shorts_load(near->x_slope + z), shorts_load(far->x_slope + z));
         Shorts slope = shorts_load(near->y_slope + z), change = shorts_sub(shorts_load(far->y_slope + z), slope);
-        crossing.slope[part] = shorts_add(slope, shorts_scale(change, shorts_all(sweep->x.fade[x])));
+        crossing.slope[part] = shorts_add(slope, shorts_scale(change, shorts_all_twins(sweep->x.fade[x])));
     }
     return crossing;
 }
 
-LANE_OP void make_slice(Sweep *restrict sweep, int x, int rows, Slice *restrict slice, bool add)
+LANE_OP void make_slice(Sweep *restrict sweep, int x, int rows, int16_t *restrict samples, bool add)
 {
     if (sweep->planes_made < sweep->x.cell[x]) sweep->planes_made = sweep->x.cell[x];
     while (sweep->planes_made < sweep->x.cell[x] + 2) make_plane(sweep, sweep->planes_made++);
@@ -123,18 +123,19 @@ LANE_OP void make_slice(Sweep *restrict sweep, int x, int rows, Slice *restrict 
             for (int part = 0, z = 0; z < CHUNK_SIDE; part++, z += SHORT_LANES) {
                 Shorts value =
                     between(&sweep->y, y, below.value[part], above.value[part], below.slope[part], above.slope[part]);
-                shorts_store(slice->at[y] + z, add ? shorts_add(value, shorts_load(slice->at[y] + z)) : value);
+                shorts_store(samples + y * CHUNK_SIDE + z,
+                             add ? shorts_add(value, shorts_load(samples + y * CHUNK_SIDE + z)) : value);
             }
         below = above;
     }
 }
 
-void KERNEL(noise3_write)(Sweep *sweep, int x, int rows, Slice *slice)
+void KERNEL(noise3_write)(Sweep *sweep, int x, int rows, int16_t *samples)
 {
-    make_slice(sweep, x, rows, slice, false);
+    make_slice(sweep, x, rows, samples, false);
 }
 
-void KERNEL(noise3_add)(Sweep *sweep, int x, int rows, Slice *slice)
+void KERNEL(noise3_add)(Sweep *sweep, int x, int rows, int16_t *samples)
 {
-    make_slice(sweep, x, rows, slice, true);
+    make_slice(sweep, x, rows, samples, true);
 }

@@ -52,11 +52,13 @@ static void add_disc(TreeShape *shape, int centre_x, int y, int centre_z, int ra
                 add_leaf(shape, x, y, z);
 }
 
-/* An ellipsoid, with radii in tenths. */
+/* A rounded clump, blunter above and below than an ellipsoid. Radii are in tenths. */
 static void add_clump(TreeShape *shape, int x, int y, int z, int radius, int y_radius)
 {
-    for (int dy = -y_radius / 10; dy <= y_radius / 10; dy++)
-        add_disc(shape, x, y + dy, z, radius * radius - radius * radius * 100 * dy * dy / (y_radius * y_radius));
+    for (int dy = -y_radius / 10; dy <= y_radius / 10; dy++) {
+        int out = 1000 * abs(dy) / y_radius;
+        add_disc(shape, x, y + dy, z, radius * radius * (100 - out * out * out / 10000) / 100);
+    }
 }
 
 /* A broad dome with a few boughs bulging from it. */
@@ -64,10 +66,10 @@ static void grow_oak(TreeShape *shape, int size, uint64_t *series)
 {
     const int middle = 6 + size / 2;
     shape->trunk_height = (uint8_t)middle;
-    add_clump(shape, 0, middle, 0, 29 + size * 2, 25 + size);
+    add_clump(shape, 0, middle, 0, 28 + size * 3 / 2, 23 + size);
     for (int bough = 0; bough < 2 + size / 4; bough++) {
         int reach = size < 3 ? 1 : 2, x = draw_between(series, -reach, reach), z = draw_between(series, -reach, reach);
-        add_clump(shape, x, middle + draw_between(series, -1, 2), z, 27, 19);
+        add_clump(shape, x, middle + draw_between(series, -1, 2), z, 26, 14);
     }
 }
 
@@ -75,7 +77,7 @@ static void grow_birch(TreeShape *shape, int size, uint64_t *series)
 {
     const int middle = 7 + size / 2;
     shape->trunk_height = (uint8_t)(middle + 1);
-    add_clump(shape, 0, middle, 0, 24 + size, 36 + size * 2);
+    add_clump(shape, 0, middle, 0, 23 + size, 34 + size * 2);
     const int x = draw_between(series, -1, 1), z = draw_between(series, -1, 1);
     add_clump(shape, x, middle - 1, z, 24, 19);
 }
@@ -83,7 +85,7 @@ static void grow_birch(TreeShape *shape, int size, uint64_t *series)
 /* A cone of whorls, each wider than the gap above it. */
 static void grow_pine(TreeShape *shape, int size)
 {
-    const int height = 11 + size, skirt = 2 + size / 3;
+    const int height = 12 + size, skirt = 3 + size / 3;
     shape->trunk_height = (uint8_t)(height - 3);
     for (int y = skirt; y < height; y++) {
         int from_tip = height - 1 - y, radius = 5 + from_tip * (27 + size * 2) / (height - skirt);
