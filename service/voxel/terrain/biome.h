@@ -6,9 +6,9 @@
 
 #include "service/voxel/terrain/landscape.h"
 
-typedef enum { TREE_OAK, TREE_BIRCH, TREE_PINE, TREE_AUTUMN, TREE_KIND_COUNT } TreeKind;
+typedef enum { TREE_OAK, TREE_BIRCH, TREE_PINE, TREE_AUTUMN, TREE_BUSH, TREE_KIND_COUNT } TreeKind;
 
-enum { STEEPNESS_ONE = 1 << 12, TREE_LINE = 160, SNOW_LINE = 175 };
+enum { STEEPNESS_ONE = 1 << 12, TREE_LINE = 160, SNOW_LINE = 178 };
 
 /* The square of a slope, in the units of Ground.steepness. */
 #define STEEPNESS(slope) ((int32_t)((slope) * (slope)*STEEPNESS_ONE))
@@ -16,6 +16,7 @@ enum { STEEPNESS_ONE = 1 << 12, TREE_LINE = 160, SNOW_LINE = 175 };
 typedef struct {
     int32_t height;
     int32_t steepness;
+    int32_t beach;    /* the height under which there is sand */
     int32_t altitude; /* the height that the climate feels: in the standard range, with ragged lines */
     int32_t dryness, forest, species, cave_mouths, ragged;
 } Ground;
@@ -31,6 +32,8 @@ INLINED Ground ground_at(const Landscape *landscape, const Climate *climate, int
     return (Ground){
         .height = height,
         .steepness = ((x_slope * x_slope + z_slope * z_slope) >> 4) * eighths >> 3,
+        /* Coarse cells keep only the sand that is level with the sea, or each lake would have a wall of it. */
+        .beach = most_of((lod < 2 ? HEIGHT(2.2) : HEIGHT(0.9)) + (climate->ragged[i] >> 7), 0),
         .altitude = (height * landscape->shrink >> 10) + (climate->ragged[i] >> 3) - (climate->dryness[i] >> 3),
         .dryness = climate->dryness[i],
         .forest = climate->forest[i],
@@ -44,13 +47,13 @@ INLINED int32_t ground_cover(const Ground *ground)
 {
     const int32_t parched = (ground->dryness + (ground->ragged >> 3) > UNITS(0.85)) | (ground->altitude > HEIGHT(150));
     int32_t cover = either(parched, BLOCK_DRY_GRASS, BLOCK_GRASS);
-    cover = either(ground->height < most_of(HEIGHT(2.2) + (ground->ragged >> 7), 0), BLOCK_SAND, cover);
+    cover = either(ground->height < ground->beach, BLOCK_SAND, cover);
     cover = either(ground->height < HEIGHT(-14) + (ground->ragged >> 6), BLOCK_GRAVEL, cover);
 
     /* As the land rises, soil holds on ever gentler slopes, and snow on ever steeper ones. */
     const int32_t steepness = most_of(ground->steepness + (ground->ragged >> 5), 0);
     const int32_t soil_holds = STEEPNESS(1.45) - (within(ground->altitude - HEIGHT(90), 0, HEIGHT(160)) * 3 >> 3);
-    const int32_t snow_holds = least_of(ground->altitude - HEIGHT(SNOW_LINE), HEIGHT(200)) * 3 >> 2;
+    const int32_t snow_holds = least_of(ground->altitude - HEIGHT(SNOW_LINE), HEIGHT(200)) * 5 >> 2;
     cover = either(steepness > soil_holds, BLOCK_STONE, cover);
     return either(steepness < snow_holds, BLOCK_SNOW, cover);
 }
@@ -63,7 +66,7 @@ INLINED int32_t is_grassy(int32_t cover)
 /* Positive where caves may break through the ground. Elsewhere they keep a roof, which trees rest on. */
 INLINED int32_t ground_openness(const Ground *ground)
 {
-    return ground->cave_mouths - UNITS(0.9);
+    return ground->cave_mouths - UNITS(0.75);
 }
 
 /* The share of sites that have a tree, in UNITs. */

@@ -31,11 +31,10 @@ static void survey_heights(const Terrain *terrain, NodePos node, Survey *survey)
     for (int i = 0, axis = 0; i < 2; i++, axis += 2) {
         const int64_t first = (int64_t)node.pos.axis[axis] * CHUNK_SIDE;
         survey->middle[i] = cell_start(first + CHUNK_SIDE / 2, node.lod);
-        for (int cell = 0; cell < RIM_SIDE; cell++)
-            survey->offsets[i][cell] =
-                (int32_t)(cell_sample(&terrain->settings.bounds, axis, first + cell - 1, node.lod) -
-                          survey->middle[i]) *
-                (1 << POINT_SHIFT);
+        for (int cell = 0; cell < RIM_SIDE; cell++) {
+            const int64_t voxel = cell_sample(&terrain->settings.bounds, axis, first + cell - 1, node.lod);
+            survey->offsets[i][cell] = (int32_t)(voxel - survey->middle[i]) * (1 << POINT_SHIFT);
+        }
     }
     int32_t all_x[RIM_AREA], all_z[RIM_AREA];
     for (int x = 0; x < RIM_SIDE; x++)
@@ -86,23 +85,27 @@ INLINED void lay_row(const Landscape *restrict landscape, Frame frame, bool has_
             ground_at(landscape, climate, first_in_strip + z, height, next_x - height, next_z - height, lod);
         const int32_t voxels = height_voxels(height);
 
-        /* A far forest is a layer of leaves on the ground. */
-        int32_t cover = ground_cover(&ground), wooded = 0;
+        /* A far forest is a layer of leaves on the ground. Where a cell is as large as a tree, it is as uneven as
+         * trees are, by a whim made of the ragged map's low bits. */
+        int32_t cover = ground_cover(&ground), canopy = 0;
         if (has_canopy) {
-            wooded = (ground_tree_share(landscape, &ground, cover) > UNITS(0.33)) & (voxels > frame.floor) &
-                     (voxels + CANOPY_HEIGHT <= frame.ceiling);
-            cover = either(wooded, tree_leaves(ground_tree_kind(&ground, 0)), cover);
+            const int32_t whim = either(lod == TREE_LOD_MAX + 1, (ground.ragged * 1237 & (2 * UNIT - 1)) - UNIT, 0);
+            const int32_t thickness = CANOPY_HEIGHT + (whim >> 12);
+            const int32_t wooded = (ground_tree_share(landscape, &ground, cover) > UNITS(0.5) + (whim >> 2)) &
+                                   (voxels > frame.floor) & (voxels + thickness <= frame.ceiling);
+            cover = either(wooded, tree_leaves(ground_tree_kind(&ground, whim)), cover);
+            canopy = either(wooded, thickness, 0);
         }
 
         /* Rounding must neither drown a coast nor drain a shallow. */
-        int32_t top = top_cell(frame, voxels + wooded * CANOPY_HEIGHT);
+        int32_t top = top_cell(frame, voxels + canopy);
         top = either(voxels < least_of(frame.ceiling, 0), least_of(top, water_top - 1), top);
         top = either(voxels >= 0, most_of(top, least_dry_top), top);
 
-        /* Snow and canopy reach down the column's open sides, which are most of what shows of a far slope. */
+        /* Snow, and any coarse cover, reaches down the open sides, which are most of what shows of a slope. */
         const int32_t open_side = (height - lowest + (HEIGHT(1) << lod) - 1) >> (HEIGHT_SHIFT + lod);
-        const int32_t soil_cells = most_of(either(ground.steepness > STEEPNESS(0.8), 2, 4) >> lod, 1);
-        const int32_t rock_top = top - most_of(soil_cells, either(wooded | (cover == BLOCK_SNOW), open_side, 0));
+        const int32_t soil_cells = either(lod > 0, 1, either(ground.steepness > STEEPNESS(0.8), 2, 4));
+        const int32_t rock_top = top - most_of(soil_cells, either((lod > 0) | (cover == BLOCK_SNOW), open_side, 0));
 
         /* A cave stays under all four neighbours, one of which may hold the sea, and opens only well above that. */
         const int32_t roof = least_of(cell_of(frame, height_voxels(lowest) - CAVE_ROOF), top - 1);
@@ -113,19 +116,26 @@ INLINED void lay_row(const Landscape *restrict landscape, Frame frame, bool has_
         column->rock_top[first + z] = (int16_t)rock_top;
         column->cave_top[first + z] = (int16_t)(roof + (opening >> lod));
         column->cover[first + z] = (int16_t)cover;
-        column->soil[first + z] = (int16_t)either(is_grassy(cover), BLOCK_DIRT, cover);
+        column->soil[first + z] = (int16_t)either(is_grassy(cover) & (lod == 0), BLOCK_DIRT, cover);
     }
 }
 
-static void find_extremes(const int16_t *values, int *least, int *greatest)
+static void find_extremes(Column *column)
 {
-    int16_t low = INT16_MAX, high = INT16_MIN;
+    int16_t least_top = INT16_MAX, least_rock_top = INT16_MAX, least_cave_top = INT16_MAX;
+    int16_t summit = (int16_t)column->water_top, greatest_cave_top = INT16_MIN;
     for (int i = 0; i < CHUNK_AREA; i++) {
-        low = LESSER(low, values[i]);
-        high = GREATER(high, values[i]);
+        least_top = LESSER(least_top, column->top[i]);
+        least_rock_top = LESSER(least_rock_top, column->rock_top[i]);
+        least_cave_top = LESSER(least_cave_top, column->cave_top[i]);
+        greatest_cave_top = GREATER(greatest_cave_top, column->cave_top[i]);
+        summit = GREATER(summit, column->top[i]);
     }
-    *least = low;
-    *greatest = high;
+    column->least_top = least_top;
+    column->least_rock_top = least_rock_top;
+    column->least_cave_top = least_cave_top;
+    column->greatest_cave_top = greatest_cave_top;
+    column->summit = summit;
 }
 
 void KERNEL(column_lay_ground)(const Terrain *terrain, Column *column)
@@ -168,9 +178,6 @@ void KERNEL(column_lay_ground)(const Terrain *terrain, Column *column)
         }
     }
 
-    find_extremes(column->top, &column->least_top, &column->greatest_top);
-    find_extremes(column->rock_top, &column->least_rock_top, &column->greatest_rock_top);
-    find_extremes(column->cave_top, &column->least_cave_top, &column->greatest_cave_top);
-    column->summit = GREATER(column->greatest_top, column->water_top);
+    find_extremes(column);
     column->tree_count = 0;
 }

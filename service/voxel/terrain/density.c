@@ -127,7 +127,8 @@ static VoxelPos density_spawn(const void *land, GeneratorScratch *scratch)
     const Density *density = land;
     VoxelPos best = spawn_search_start(&density->bounds);
     int64_t best_score = INT64_MIN;
-    const ChunkBox near = box_nodes(box_intersection(box_grown((VoxelBox){best, best}, 48), density->bounds), 0);
+    const ChunkBox near =
+        box_nodes(box_intersection(box_grown((VoxelBox){best, best}, CHUNK_SIDE / 2), density->bounds), 0);
     for (int64_t x = near.min.x; x <= near.max.x; x++)
         for (int64_t z = near.min.z; z <= near.max.z; z++) {
             Tops tops;

@@ -13,8 +13,7 @@ enum { NEVER = 30000 }; /* a threshold that no field reaches */
 
 /* What the fields must pass, which depends on depth. */
 typedef struct {
-    Twins coal[CHUNK_SIDE], metal[CHUNK_SIDE], gold[CHUNK_SIDE], cavern[CHUNK_SIDE];
-    Twins tunnel_width;
+    Twins coal[CHUNK_SIDE], metal[CHUNK_SIDE], gold[CHUNK_SIDE], cavern[CHUNK_SIDE], tunnel_width[CHUNK_SIDE];
 } Thresholds;
 
 /* From `shallow` at one height to `deep` at a lower one, and level outside them. */
@@ -30,10 +29,10 @@ static void set_thresholds(const LandscapeSettings *settings, int bottom, int lo
         const int y = (bottom + row) * (1 << lod);
         thresholds->coal[row] = twins_of(by_depth(y, 0, SPREADS(2.1), -256, SPREADS(2.6)) - ores);
         thresholds->metal[row] = twins_of(ores - by_depth(y, 64, SPREADS(2.65), -128, SPREADS(2.2)));
-        thresholds->gold[row] = twins_of(y < -32 ? by_depth(y, -32, SPREADS(1.6), -288, SPREADS(0.1)) : NEVER);
+        thresholds->gold[row] = twins_of(y < -32 ? by_depth(y, -32, SPREADS(1.6), -288, SPREADS(0.45)) : NEVER);
         thresholds->cavern[row] = twins_of(by_depth(y, 32, SPREADS(2.6), -96, SPREADS(1.85)) - caves);
+        thresholds->tunnel_width[row] = twins_of(by_depth(y, 0, SPREADS(0.28), -96, SPREADS(0.2)) + caves * 3 / 10);
     }
-    thresholds->tunnel_width = twins_of(SPREADS(0.2) + amount_shift(settings->caves, SPREADS(0.3)));
 }
 
 LANE_OP Shorts field(const Slice *fields, RockField name, int y, int z)
@@ -58,7 +57,8 @@ LANE_OP Shorts hollowness(const Slice *fields, const Thresholds *thresholds, int
     const Shorts cavern = field(fields, ROCK_CAVERN, y, z);
     /* An octagon stands in for the circle. */
     const Shorts off_centre = shorts_add(shorts_max(a, b), shorts_scale(shorts_min(a, b), shorts_all(13000)));
-    const Shorts width = shorts_add(shorts_all_twins(thresholds->tunnel_width), shorts_scale(cavern, shorts_all(2000)));
+    const Shorts width =
+        shorts_add(shorts_all_twins(thresholds->tunnel_width[y]), shorts_scale(cavern, shorts_all(2000)));
     Shorts inside =
         shorts_max(shorts_sub(width, off_centre), shorts_sub(cavern, shorts_all_twins(thresholds->cavern[y])));
     return shorts_add(inside, shorts_scale(field(fields, ROCK_ROUGH, y, z), shorts_all(1500)));

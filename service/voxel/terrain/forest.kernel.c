@@ -13,21 +13,36 @@ typedef struct {
     uint64_t dice;
 } Candidate;
 
-static bool bears_tree(const Landscape *landscape, const Ground *ground, uint64_t dice)
+/* No tree stands at the origin, or in the way of its view. */
+static bool is_in_clearing(int64_t x, int64_t z)
 {
-    if (ground_openness(ground) > 0) return false;
-    return (int32_t)(dice & (UNIT - 1)) < ground_tree_share(landscape, ground, ground_cover(ground));
+    return llabs(x) < 18 && z > -28 && z < 36;
 }
 
-static void add_tree(const Terrain *terrain, Column *column, int32_t x, int32_t z, const Ground *ground, uint64_t dice)
+typedef enum { GROWTH_NONE, GROWTH_BUSH, GROWTH_TREE } Growth;
+
+static Growth growth_at(const Landscape *landscape, const Ground *ground, uint64_t dice)
+{
+    if (ground_openness(ground) > 0) return GROWTH_NONE;
+    const int32_t share = ground_tree_share(landscape, ground, ground_cover(ground)),
+                  roll = (int32_t)(dice & (UNIT - 1));
+    /* Bushes dot the meadows and fringe the woods. */
+    return roll < share ? GROWTH_TREE : roll < share + least_of(2 * share, UNITS(0.07)) ? GROWTH_BUSH : GROWTH_NONE;
+}
+
+static void plant(const Terrain *terrain, Column *column, int32_t x, int32_t z, const Ground *ground, uint64_t dice)
 {
     const int lod = column->node.lod;
+    const Growth growth = growth_at(&terrain->landscape, ground, dice);
+    if (growth == GROWTH_NONE || (growth == GROWTH_BUSH && lod == TREE_LOD_MAX)) return;
+
+    const int32_t whim = (int32_t)(dice >> 16 & (2 * UNIT - 1)) - UNIT;
     const int64_t foot = terrain->settings.sea_level + height_voxels(ground->height);
     const Tree tree = {
         .x = (int8_t)(x >> lod),
         .y = (int16_t)(nearest_cell_border(foot, lod) - column->base),
         .z = (int8_t)(z >> lod),
-        .kind = (uint8_t)ground_tree_kind(ground, (int32_t)(dice >> 16 & (2 * UNIT - 1)) - UNIT),
+        .kind = (uint8_t)(growth == GROWTH_BUSH ? TREE_BUSH : ground_tree_kind(ground, whim)),
         .variant = (uint8_t)(dice >> 40 & (TREE_VARIANTS - 1)),
     };
     assert(column->tree_count < COLUMN_TREES_MAX);
@@ -38,6 +53,7 @@ static void add_tree(const Terrain *terrain, Column *column, int32_t x, int32_t 
 static void plant_sites(const Terrain *terrain, const Points *sites, Column *column)
 {
     const Landscape *landscape = &terrain->landscape;
+    const VoxelPos corner = node_box(column->node).min;
     Climate climate;
     int32_t heights[POINTS_MAX], beside[POINTS_MAX];
     KERNEL(landscape_heights)(landscape, sites, heights);
@@ -49,10 +65,11 @@ static void plant_sites(const Terrain *terrain, const Points *sites, Column *col
     Points neighbours = {.origin_x = sites->origin_x, .origin_z = sites->origin_z};
     for (int i = 0; i < sites->count; i++) {
         const int32_t x = sites->x[i] >> POINT_SHIFT, z = sites->z[i] >> POINT_SHIFT;
+        if (is_in_clearing(corner.x + x, corner.z + z)) continue;
         const uint64_t row_key = noise_mix(terrain->woodland.key + (uint64_t)(sites->origin_x + x));
         const uint64_t dice = noise_mix(row_key + (uint64_t)(sites->origin_z + z));
         const Ground level = ground_at(landscape, &climate, i, heights[i], 0, 0, 0);
-        if (!bears_tree(landscape, &level, dice)) continue;
+        if (growth_at(landscape, &level, dice) == GROWTH_NONE) continue;
         candidates[count++] = (Candidate){i, dice};
         points_add(&neighbours, x + 1, z);
         points_add(&neighbours, x, z + 1);
@@ -64,9 +81,8 @@ static void plant_sites(const Terrain *terrain, const Points *sites, Column *col
         const int i = candidates[n].point;
         Ground ground = ground_at(landscape, &climate, i, heights[i], beside[2 * n] - heights[i],
                                   beside[2 * n + 1] - heights[i], 0);
-        if (bears_tree(landscape, &ground, candidates[n].dice))
-            add_tree(terrain, column, sites->x[i] >> POINT_SHIFT, sites->z[i] >> POINT_SHIFT, &ground,
-                     candidates[n].dice);
+
+        plant(terrain, column, sites->x[i] >> POINT_SHIFT, sites->z[i] >> POINT_SHIFT, &ground, candidates[n].dice);
     }
 }
 
@@ -98,8 +114,10 @@ static void draw_trunk(const Column *column, Tree tree, const TreeShape *shape, 
     if (tree.x < 0 || tree.x >= CHUNK_SIDE || tree.z < 0 || tree.z >= CHUNK_SIDE) return;
     /* At a coarse level the cell's ground may differ a little from the site's. */
     const int from = column->top[tree.x * CHUNK_SIDE + tree.z] - bottom, to = tree.y + shape->trunk_height - bottom;
+    /* A trunk four voxels wide would show far more than the real one. */
+    const int32_t block = column->node.lod == TREE_LOD_MAX ? tree_leaves(tree.kind) : tree_wood(tree.kind);
     for (int y = GREATER(from, 0); y < LESSER(to, CHUNK_SIDE); y++)
-        cells[cell_index(tree.x, y, tree.z)] = (uint8_t)tree_wood(tree.kind);
+        cells[cell_index(tree.x, y, tree.z)] = (uint8_t)block;
 }
 
 static void draw_crown(Tree tree, const TreeShape *shape, int bottom, uint8_t *cells)

@@ -44,7 +44,8 @@ const GeneratorParam *generator_params(GeneratorKind kind, int *count);
 /* The newest version, endless, with standard parameters and layers. */
 void generator_spec_init(GeneratorSpec *spec, GeneratorKind kind, int64_t seed);
 
-/* Fails, naming the parameter, if the spec is out of range or of an unknown version. Copies what it needs. */
+/* Fails, naming the parameter, if the spec is out of range or of an unknown version. Copies what it needs.
+ * For `terrain` it costs as much as a few hundred chunks, so keep the result. */
 Status generator_create(const GeneratorSpec *spec, Generator **generator);
 void generator_destroy(Generator *generator);
 
@@ -63,5 +64,6 @@ bool generator_may_have_surface(const Generator *generator, GeneratorScratch *sc
 bool generator_top_range(const Generator *generator, GeneratorScratch *scratch, int lod, int32_t x, int32_t z,
                          int64_t *lowest, int64_t *highest);
 
-/* The voxel for a newcomer's feet: on dry, open land inside the bounds, where there is any. */
+/* The voxel for a newcomer's feet: on dry, open land inside the bounds, where there is any.
+ * In an endless `terrain` world it is next to x = z = 0, and the view is best towards -z. */
 VoxelPos generator_spawn(const Generator *generator, GeneratorScratch *scratch);

@@ -76,7 +76,7 @@ void land_find_tops(const LandKind *kind, const void *land, GeneratorScratch *sc
         ChunkBox cells = land_cells_inside(bounds, column);
         cells.max.y = (int32_t)(cell - bottom);
 
-        Chunk *chunk = kind->generate(land, scratch, column);
+        Chunk *chunk = chunk_seal(kind->generate(land, scratch, column));
         int open = note_tops(chunk, bottom, cells, tops);
         chunk_release(chunk);
         if (open == 0) return;

@@ -4,6 +4,9 @@
 
 #include <string.h>
 
+/* Any number would do. This one gives seed 1, and so the first world that anyone sees, a fine view. */
+enum { SALT = 28 };
+
 typedef struct {
     int32_t wavelength; /* in voxels */
     int32_t spread;
@@ -24,8 +27,10 @@ static const Recipe recipes[MAP_COUNT] = {
     [MAP_RANGES] = {true, {{3700, UNIT}}},
     [MAP_PEAKS] = {true, {{640, UNIT}}},
     [MAP_GULLIES] = {true, {{330, 0}, {151, 0}, {71, 0}, {33, 0}, {15, 0}}},
+    [MAP_CRAGS] = {true, {{190, UNITS(0.95)}, {67, UNITS(0.3)}}},
     [MAP_HILLINESS] = {true, {{870, UNIT}}},
-    [MAP_HILLS] = {true, {{230, UNITS(0.9)}, {103, UNITS(0.38)}, {43, UNITS(0.13)}, {19, UNITS(0.04)}}},
+    [MAP_HILLS] = {true, {{230, UNITS(0.9)}, {103, UNITS(0.38)}, {43, UNITS(0.13)}}},
+    [MAP_HUMMOCKS] = {false, {{26, HEIGHT(0.75)}, {11, HEIGHT(0.26)}}},
     [MAP_DRYNESS] = {true, {{1500, UNITS(0.93)}, {270, UNITS(0.3)}}},
     [MAP_FOREST] = {true, {{530, UNITS(0.85)}, {140, UNITS(0.5)}}},
     [MAP_SPECIES] = {true, {{390, UNIT}}},
@@ -47,13 +52,13 @@ void landscape_init(Landscape *landscape, const LandscapeSettings *settings)
     landscape->stretch = settings->height_range * 1024 / STANDARD_HEIGHT_RANGE;
     landscape->shrink = STANDARD_HEIGHT_RANGE * 1024 / settings->height_range;
     landscape->lone_trees = UNITS(0.012) * settings->forests / 256;
-    landscape->densest_forest = settings->forests ? UNITS(0.85) : 0;
+    landscape->densest_forest = settings->forests ? UNITS(0.95) : 0;
     landscape->highest = settings->height_range << HEIGHT_SHIFT;
-    landscape->lowest = -landscape->highest / 4;
+    landscape->lowest = settings->oceans ? -landscape->highest / 8 : 0;
     landscape->land_bias = settings->oceans ? UNITS(0.42) - amount_shift(settings->oceans, UNITS(1.9)) : UNITS(3);
     landscape->forest_bias = amount_shift(settings->forests, UNITS(2.4));
 
-    uint64_t series = noise_mix((uint64_t)settings->seed);
+    uint64_t series = noise_mix((uint64_t)settings->seed ^ SALT);
     for (MapName name = 0; name < MAP_COUNT; name++) {
         Map *map = &landscape->maps[name];
         const int32_t scale = recipes[name].scales ? settings->scale : 256;

@@ -7,7 +7,7 @@
 
 #include <string.h>
 
-enum { MASSIF_HEIGHT = 416 };
+enum { MASSIF_HEIGHT = 448 };
 
 /* The large forms at a batch of points. */
 typedef struct {
@@ -69,58 +69,71 @@ static void read_relief(const Landscape *landscape, const Points *points, Relief
     if (!relief->has_massif) return;
 
     read_sloped(landscape, MAP_PEAKS, points, &peaks);
-
     for (int i = 0; i < count; i++) {
         const Sloped peak =
-            sloped_line(sloped_ease(sloped_at(&peaks, i), UNITS(-3.3), UNITS(3.3)), UNITS(0.7), UNITS(0.3));
+            sloped_line(sloped_ease(sloped_at(&peaks, i), UNITS(-2.9), UNITS(2.9)), UNITS(0.68), UNITS(0.32));
         const Sloped rise = sloped_times(peak, sloped_at(&relief->massif, i));
         /* Gentle foothills, and steeper towards the top. */
         const Sloped share = sloped_times(sloped_line(rise, UNITS(0.68), UNITS(0.32)), rise);
         relief->massif.value[i] = times(HEIGHT(MASSIF_HEIGHT), share.value);
-        relief->massif.x_slope[i] = share.x_slope * MASSIF_HEIGHT / SLOPE_RUN;
-        relief->massif.z_slope[i] = share.z_slope * MASSIF_HEIGHT / SLOPE_RUN;
+        relief->massif.x_slope[i] = within(share.x_slope * MASSIF_HEIGHT / SLOPE_RUN, UNITS(-2), UNITS(2));
+        relief->massif.z_slope[i] = within(share.z_slope * MASSIF_HEIGHT / SLOPE_RUN, UNITS(-2), UNITS(2));
     }
+}
+
+/* Within 7%. */
+INLINED int32_t length_of(int32_t x, int32_t z)
+{
+    return most_of(abs(x), abs(z)) + (least_of(abs(x), abs(z)) * 3 >> 3);
 }
 
 /* The level way across a slope: about RIPPLE_ONE long where it is steep, and shorter towards the flat. */
 INLINED void aim_across(int32_t x_slope, int32_t z_slope, int32_t *across_x, int32_t *across_z)
 {
-    x_slope = within(x_slope, UNITS(-2), UNITS(2));
-    z_slope = within(z_slope, UNITS(-2), UNITS(2));
-    const int32_t x = abs(x_slope), z = abs(z_slope), length = most_of(x, z) + (least_of(x, z) * 3 >> 3);
+    const int32_t length = length_of(x_slope, z_slope);
     /* Tangents to 1 / length, from below. */
-    const int32_t inverse =
-        most_of(most_of(UNITS(3.6) - length * 13 / 4, UNITS(1.8) - length * 13 / 16), UNITS(0.9) - length * 13 / 64) >>
-        2;
+    const int32_t gentle = UNITS(3.6) - length * 13 / 4, steep = UNITS(1.8) - length * 13 / 16;
+    const int32_t inverse = most_of(most_of(gentle, steep), UNITS(0.9) - length * 13 / 64) >> 2;
     *across_x = -z_slope * inverse >> (UNIT_SHIFT - 2);
     *across_z = x_slope * inverse >> (UNIT_SHIFT - 2);
 }
 
-static void cut_gullies(const Landscape *landscape, const Points *points, Relief *restrict relief)
+static void erode(const Landscape *landscape, const Points *points, Relief *restrict relief)
 {
-    static const int32_t depths[MAP_OCTAVES_MAX] = {HEIGHT(64), HEIGHT(29), HEIGHT(12), HEIGHT(4.6), HEIGHT(1.5)};
+    static const int32_t depths[MAP_OCTAVES_MAX] = {HEIGHT(66), HEIGHT(32), HEIGHT(13), HEIGHT(4.8), HEIGHT(1.5)};
     const int count = points_padded(points);
     int32_t *heights = relief->massif.value, *x_slope = relief->massif.x_slope, *z_slope = relief->massif.z_slope;
-    _Alignas(64) int32_t strength[POINTS_MAX];
-    for (int i = 0; i < count; i++)
+    _Alignas(64) int32_t strength[POINTS_MAX], crags[POINTS_MAX] = {0};
+    add_map(landscape, MAP_CRAGS, points, crags);
+    for (int i = 0; i < count; i++) {
         strength[i] =
             times(ramp(heights[i], 0, HEIGHT(60)), UNITS(0.35)) + times(ramp(heights[i], 0, HEIGHT(240)), UNITS(0.65));
+        /* Gullies leave crests smooth, so a folded map breaks up the skyline. */
+        heights[i] += times(times(HEIGHT(27), ramp(heights[i], HEIGHT(50), HEIGHT(230))), UNITS(0.45) - abs(crags[i]));
+    }
 
     const Map *map = &landscape->maps[MAP_GULLIES];
     for (int octave = 0; octave < map->count; octave++) {
+        const int32_t flat_share = octave == 0 ? UNITS(0.7) : octave == 1 ? UNITS(0.3) : UNITS(0.1);
         Ripples ripples;
         for (int i = 0; i < count; i++) aim_across(x_slope[i], z_slope[i], &ripples.across_x[i], &ripples.across_z[i]);
         KERNEL(noise2_ripples)(&map->octaves[octave], points, &ripples);
         for (int i = 0; i < count; i++) {
-            const int32_t bank = times(ripples.slope[i], strength[i]) * 5 >> 3;
-            heights[i] += times(times(depths[octave], strength[i]), ripples.height[i]);
-            x_slope[i] += times(ripples.across_x[i], bank);
-            z_slope[i] += times(ripples.across_z[i], bank);
+            /* The largest size raises the flat tops into peaks. If all did, they would be needles. */
+            const int32_t length = length_of(ripples.across_x[i], ripples.across_z[i]);
+            const int32_t share = times(strength[i], least_of(flat_share + length * 3 / 2, UNIT));
+            heights[i] += times(times(depths[octave], share), ripples.height[i]);
+
+            /* The banks of this gully turn the slope for the next. */
+            const int32_t turn = times(times(ripples.slope[i], share), UNITS(0.75)), x = x_slope[i], z = z_slope[i];
+            x_slope[i] = within(x - times(z, turn), UNITS(-2), UNITS(2));
+            z_slope[i] = within(z + times(x, turn), UNITS(-2), UNITS(2));
         }
     }
 }
 
-INLINED int32_t lowland_height(int32_t continent, int32_t river, int32_t hilliness, int32_t hills)
+INLINED int32_t lowland_height(int32_t continent, int32_t coast, int32_t river, int32_t hilliness, int32_t hills,
+                               int32_t hummocks)
 {
     const int32_t plains =
         times(HEIGHT(3), ramp(continent, 0, UNITS(0.07))) + times(HEIGHT(26), ramp(continent, UNITS(0.04), UNITS(1.8)));
@@ -131,11 +144,13 @@ INLINED int32_t lowland_height(int32_t continent, int32_t river, int32_t hilline
     const int32_t sea_depth = times(HEIGHT(7), ramp(-continent, 0, UNITS(0.16))) +
                               times(HEIGHT(46), ease(-continent, UNITS(0.05), UNITS(1.3)));
     const int32_t river_depth = times(HEIGHT(5), UNIT - ease(river, 0, UNITS(0.055)));
-    /* The hilliest country meets the sea in cliffs, and its summits are ringed with crags. */
+    /* The hilliest country meets the sea in cliffs, and has crags under its summits. The coast's map breaks
+     * them into stretches. */
     const int32_t ledges = times(HEIGHT(13), ramp(continent, UNITS(0.015), UNITS(0.028))) +
                            times(times(HEIGHT(15), inland), ramp(hills, UNITS(0.75), UNITS(0.95)));
-    const int32_t crags = times(ledges, ease(hilliness, UNITS(0.35), UNITS(1.2)));
-    return times(plains + crags + times(times(hill_size, inland), times(hill, hill)), valley) -
+    const int32_t crags =
+        times(times(ledges, ease(hilliness, UNITS(0.2), UNITS(1))), ease(coast, UNITS(-0.03), UNITS(0.1)));
+    return times(plains + crags + times(times(hill_size, times(hill, hill)) + hummocks, inland), valley) -
            most_of(sea_depth, river_depth);
 }
 
@@ -148,29 +163,32 @@ void KERNEL(landscape_heights)(const Landscape *landscape, const Points *points,
 
     Relief relief;
     read_relief(landscape, &warped, &relief);
-    if (relief.has_massif) cut_gullies(landscape, &warped, &relief);
-    add_map(landscape, MAP_COAST, &warped, relief.continent);
+    if (relief.has_massif) erode(landscape, &warped, &relief);
+    _Alignas(64) int32_t coast[POINTS_MAX] = {0};
+    add_map(landscape, MAP_COAST, &warped, coast);
 
     const int32_t least_continent = landscape->settings.oceans ? INT32_MIN : UNITS(0.1);
     int32_t farthest_inland = INT32_MIN;
     for (int i = 0; i < count; i++) {
-        relief.continent[i] = most_of(relief.continent[i], least_continent);
+        relief.continent[i] = most_of(relief.continent[i] + coast[i], least_continent);
         farthest_inland = most_of(farthest_inland, relief.continent[i]);
     }
     /* At sea, hills would be multiplied by 0. */
-    _Alignas(64) int32_t hilliness[POINTS_MAX] = {0}, hills[POINTS_MAX] = {0};
+    _Alignas(64) int32_t hilliness[POINTS_MAX] = {0}, hills[POINTS_MAX] = {0}, hummocks[POINTS_MAX] = {0};
     if (farthest_inland > UNITS(-0.05)) {
         add_map(landscape, MAP_HILLINESS, &warped, hilliness);
         add_map(landscape, MAP_HILLS, &warped, hills);
+        add_map(landscape, MAP_HUMMOCKS, points, hummocks);
     }
 
-    const int32_t stretch = landscape->stretch, highest = landscape->highest;
+    const int32_t stretch = landscape->stretch, lowest = landscape->lowest, highest = landscape->highest;
     for (int i = 0; i < count; i++) {
         int32_t height =
-            lowland_height(relief.continent[i], relief.river[i], hilliness[i], hills[i]) + relief.massif.value[i];
+            lowland_height(relief.continent[i], coast[i], relief.river[i], hilliness[i], hills[i], hummocks[i]) +
+            relief.massif.value[i];
         /* Squeezes the highest peaks under the limit, where a cut would leave them flat. */
-        height -= times(most_of(height - HEIGHT(420), 0), UNITS(0.7));
-        heights[i] = least_of(height * stretch >> 10, highest);
+        height -= times(most_of(height - HEIGHT(400), 0), UNITS(0.65));
+        heights[i] = within(height * stretch >> 10, lowest, highest);
     }
 }
 

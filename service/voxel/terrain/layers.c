@@ -96,6 +96,8 @@ static bool layers_may_have_surface(const void *self, GeneratorScratch *scratch,
     for (int i = 0; i < land->count; i++) {
         const Layer *layer = &land->layers[i];
         if (layer->to <= from || layer->from >= to) continue;
+        /* A world's own block may be smaller than its voxel, and so have faces even among its like. */
+        if (layer->block >= BLOCK_BUILTIN_COUNT) return true;
         return layer->from > from || layer->to < to || reaches_bounds(&land->bounds, box);
     }
     return false;

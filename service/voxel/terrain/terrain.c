@@ -103,7 +103,8 @@ static Chunk *terrain_generate(const void *land, GeneratorScratch *scratch, Node
     return chunk;
 }
 
-/* Bounds on the ground under a node, in voxels, from a few samples and an allowance for what lies between them. */
+/* Bounds on the ground under a node, in voxels, from a few samples and an allowance for what lies between them.
+ * The allowance is not proven: it is about twice the most that a search of hundreds of millions of points needed. */
 static void probe_ground(const Terrain *terrain, NodePos node, int64_t *lowest, int64_t *highest)
 {
     const VoxelPos corner = node_box(node).min;
@@ -120,8 +121,9 @@ static void probe_ground(const Terrain *terrain, NodePos node, int64_t *lowest, 
     }
 
     const LandscapeSettings *settings = &terrain->settings.landscape;
+    const int64_t standard_allowance = 32 + 4 * (spacing + TREE_REACH) * 256 / settings->scale;
     const int64_t allowance =
-        2 + (int64_t)(spacing + TREE_REACH) * 4 * terrain->landscape.stretch / 4 / settings->scale;
+        1 + standard_allowance * terrain->landscape.stretch / 1024 + height_voxels(GREATER(greatest, 0)) * 3 / 4;
     *lowest = terrain->settings.sea_level +
               GREATER(height_voxels(least) - allowance, height_voxels(terrain->landscape.lowest));
     *highest = terrain->settings.sea_level + LESSER(height_voxels(greatest) + allowance, settings->height_range);

@@ -44,8 +44,7 @@ typedef struct {
     NodePos node;
     int64_t base;
     int water_top;
-    int least_top, least_rock_top, least_cave_top;
-    int greatest_top, greatest_rock_top, greatest_cave_top;
+    int least_top, least_rock_top, least_cave_top, greatest_cave_top;
     int summit; /* of ground, water and trees */
     int tree_count;
     _Alignas(64) int16_t top[CHUNK_AREA];

@@ -1,33 +1,20 @@
 /* Finds a newcomer a place to stand. The landscape already puts a fine view at the origin, so near it is best. */
 #include "service/voxel/terrain/terrain.h"
 
-enum { SEARCH_SIDE = 16, SEARCH_SPACING_MAX = 1024, CLEARING = 6 };
+enum { SEARCH_SIDE = 16, SEARCH_SPACING_MAX = 1024 };
 
 typedef struct {
     VoxelPos pos;
     int64_t penalty;
 } Spot;
 
-/* Penalties outweigh any distance, and each outweighs those before it. */
-#define PENALTY_CUT_ROCK (INT64_C(1) << 40)
+/* Standing on top of the bounds is worse than any distance, and water, a tree or a pit is worse still. */
+#define PENALTY_ON_TOP (INT64_C(1) << 40)
 #define PENALTY_UNSAFE (INT64_C(1) << 41)
 
 static int64_t distance_between(VoxelPos a, VoxelPos b)
 {
     return llabs(a.x - b.x) + llabs(a.z - b.z);
-}
-
-/* How much stands in the way of the view: columns nearby that are above the knee, more so towards -z. */
-static int obstruction(const Tops *tops, int x, int z)
-{
-    const int64_t ground = tops->cell[x * CHUNK_SIDE + z];
-    int count = 0;
-    for (int near_x = x - CLEARING; near_x <= x + CLEARING; near_x += 2)
-        for (int near_z = z - 2 * CLEARING; near_z <= z + CLEARING / 2; near_z += 2) {
-            bool unknown = near_x < 0 || near_x >= CHUNK_SIDE || near_z < 0 || near_z >= CHUNK_SIDE;
-            count += unknown ? 1 : tops->cell[near_x * CHUNK_SIDE + near_z] > ground + 2 ? 4 : 0;
-        }
-    return count;
 }
 
 /* Improves `best` with the columns of the chunk around `near`. */
@@ -45,11 +32,12 @@ static void try_chunk(const Terrain *terrain, GeneratorScratch *scratch, VoxelPo
         Spot spot = {.pos = {{corner.x + i / CHUNK_SIDE, tops.cell[i] + 1, corner.z + i % CHUNK_SIDE}}};
         const int64_t ground = column->base + column->top[i];
         /* Water and trees end above the ground, and the floor of a cave mouth below it. */
-        if (spot.pos.y != ground)
-            spot.penalty = spot.pos.y < ground && spot.pos.y > bounds->max.y ? PENALTY_CUT_ROCK : PENALTY_UNSAFE;
+        if (spot.pos.y > bounds->max.y && spot.pos.y <= ground)
+            spot.penalty = PENALTY_ON_TOP;
+        else if (spot.pos.y != ground)
+            spot.penalty = PENALTY_UNSAFE;
         spot.penalty += distance_between(spot.pos, start);
-        if (spot.penalty >= best->penalty) continue;
-        spot.penalty += obstruction(&tops, i / CHUNK_SIDE, i % CHUNK_SIDE);
+
         if (spot.penalty < best->penalty) *best = spot;
     }
 }
@@ -92,7 +80,7 @@ VoxelPos terrain_spawn(const void *land, GeneratorScratch *scratch)
                                       terrain->settings.bounds.max.axis[axis]);
         try_chunk(terrain, scratch, near, start, &best);
     }
-    for (int32_t spacing = 4; spacing <= SEARCH_SPACING_MAX && best.penalty >= PENALTY_CUT_ROCK; spacing *= 2) {
+    for (int32_t spacing = 4; spacing <= SEARCH_SPACING_MAX && best.penalty >= PENALTY_ON_TOP; spacing *= 2) {
         VoxelPos ground;
         if (find_land(terrain, start, spacing, &ground)) try_chunk(terrain, scratch, ground, start, &best);
     }

@@ -82,6 +82,15 @@ static void grow_birch(TreeShape *shape, int size, uint64_t *series)
     add_clump(shape, x, middle - 1, z, 24, 19);
 }
 
+static void grow_bush(TreeShape *shape, int size, uint64_t *series)
+{
+    shape->trunk_height = 1;
+    add_disc(shape, 0, 0, 0, size < 4 ? 200 : 500);
+    add_disc(shape, 0, 1, 0, size < 2 ? 0 : size < 6 ? 100 : 200);
+    const int x = draw_between(series, -1, 1), z = draw_between(series, -1, 1);
+    add_disc(shape, x, 0, z, 100);
+}
+
 /* A cone of whorls, each wider than the gap above it. */
 static void grow_pine(TreeShape *shape, int size)
 {
@@ -94,7 +103,8 @@ static void grow_pine(TreeShape *shape, int size)
     }
 }
 
-/* A cell has leaves if a quarter of it does. The trunk's cell is centred on the trunk. */
+/* A cell has leaves if a quarter of it does, or at level 2 a sixth, which keeps the ground that crowns hide about the
+ * same. The trunk's cell is centred on the trunk. */
 static void shrink_shape(const TreeShape *fine, int lod, TreeShape *coarse)
 {
     const int side = 1 << lod;
@@ -109,11 +119,13 @@ static void shrink_shape(const TreeShape *fine, int lod, TreeShape *coarse)
     for (int x = -reach; x <= reach; x++)
         for (int y = 0; y < TREE_HEIGHT_MAX >> lod; y++)
             for (int z = -reach; z <= reach; z++)
-                if (counts[x + TREE_REACH][y][z + TREE_REACH] * 4 >= side * side * side) add_leaf(coarse, x, y, z);
+                if (counts[x + TREE_REACH][y][z + TREE_REACH] * (2 + 2 * lod) >= side * side * side)
+                    add_leaf(coarse, x, y, z);
 
     /* The trunk ends under the crown, which always has a cell above it. */
     coarse->trunk_height = (uint8_t)(fine->crown_from >> lod);
-    for (int y = coarse->trunk_height; y < (fine->crown_to + side / 2 - 1) >> lod; y++) add_leaf(coarse, 0, y, 0);
+    for (int y = coarse->trunk_height; y < GREATER(fine->crown_to >> lod, coarse->trunk_height + 1); y++)
+        add_leaf(coarse, 0, y, 0);
 }
 
 static void measure_crown(TreeShape *shape)
@@ -140,6 +152,8 @@ void woodland_init(Woodland *woodland, int64_t seed)
             TreeShape *shape = &woodland->shapes[0][kind][size];
             if (kind == TREE_PINE)
                 grow_pine(shape, size);
+            else if (kind == TREE_BUSH)
+                grow_bush(shape, size, &series);
             else if (kind == TREE_BIRCH)
                 grow_birch(shape, size, &series);
             else
