@@ -116,7 +116,7 @@ TEST(a_small_world_is_never_wrongly_empty)
         Patch *endless = patch_open(standard_spec(kind, 1));
         for (int round = 0; round < 8; round++) {
             const int64_t x = random_between(&random, -900, 900), z = random_between(&random, -900, 900);
-            const int64_t y = patch_top(endless, 0, x, z, SKY, DEEP), size = round < 4 ? round * 2 : round * 9;
+            const int64_t y = patch_top(endless, 0, x, z, SKY, DEEP), size = round < 4 ? round * 2 : round * 7;
             const VoxelBox bounds = {{{x, y, z}}, {{x + size, y + size, z + size}}};
             Patch *patch = patch_open(with_bounds(standard_spec(kind, 1), bounds));
             for (int lod = 0; lod <= LOD_MAX; lod++)

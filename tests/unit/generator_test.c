@@ -142,7 +142,8 @@ TEST(a_thin_layer_shows_at_every_level_within_a_cell_of_its_place)
 
 TEST(empty_is_air)
 {
-    Patch *patch = patch_open(standard_spec(GENERATOR_EMPTY, 1));
+    Patch *patch =
+        patch_open(with_bounds(standard_spec(GENERATOR_EMPTY, 1), (VoxelBox){{{-99, -99, -99}}, {{99, 99, 99}}}));
     for (int lod = 0; lod <= LOD_MAX; lod++) {
         const NodePos node = {lod, {{0, -1, 0}}};
         int64_t lowest, highest;

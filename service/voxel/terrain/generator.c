@@ -7,8 +7,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-enum { TINY_CELLS = 4 };
-
 struct Generator {
     const LandKind *kind;
     void *land;
@@ -130,11 +128,21 @@ static Chunk *sample_node(const Generator *generator, GeneratorScratch *scratch,
     return chunk_seal(chunk);
 }
 
-/* Whether the world is so few cells across at this level that its samples could miss all that it holds. */
-static bool is_tiny(const Generator *generator, int lod)
+/* Whether the world is no larger than a node of this level, and the level's samples miss all that it may hold. */
+static bool is_missed(const Generator *generator, GeneratorScratch *scratch, int lod)
 {
-    const int64_t longest = GREATER(box_side(generator->bounds, 0), box_side(generator->bounds, 2));
-    return lod > 0 && GREATER(longest, box_side(generator->bounds, 1)) <= (int64_t)TINY_CELLS << lod;
+    if (lod == 0) return false;
+    for (int axis = 0; axis < 3; axis++)
+        if (box_side(generator->bounds, axis) > CHUNK_SIDE << lod) return false;
+
+    const ChunkBox nodes = box_nodes(generator->bounds, lod);
+    FOR_EACH_CHUNK (pos, nodes) {
+        Chunk *chunk = sample_node(generator, scratch, (NodePos){lod, pos});
+        const bool is_air = chunk_is_all(chunk, BLOCK_AIR);
+        chunk_release(chunk);
+        if (!is_air) return false;
+    }
+    return true;
 }
 
 /* Gives each cell the highest block that the next finer level has in it. */
@@ -162,8 +170,8 @@ static Chunk *gather_children(const Generator *generator, GeneratorScratch *scra
 Chunk *generator_generate(const Generator *generator, GeneratorScratch *scratch, NodePos node)
 {
     Chunk *chunk = sample_node(generator, scratch, node);
-    if (chunk_is_all(chunk, BLOCK_AIR) && is_tiny(generator, node.lod) &&
-        box_overlaps(node_box(node), generator->bounds))
+    if (chunk_is_all(chunk, BLOCK_AIR) && box_overlaps(node_box(node), generator->bounds) &&
+        is_missed(generator, scratch, node.lod))
         return gather_children(generator, scratch, node, chunk);
     return chunk;
 }
@@ -174,6 +182,18 @@ bool generator_may_have_surface(const Generator *generator, GeneratorScratch *sc
            generator->kind->may_have_surface(generator->land, scratch, node);
 }
 
+/* From this node up to the top of the bounds. */
+static bool holds_anything(const Generator *generator, GeneratorScratch *scratch, NodePos node)
+{
+    bool found = false;
+    for (; !found && node_box(node).min.y <= generator->bounds.max.y; node.pos.y++) {
+        Chunk *chunk = generator_generate(generator, scratch, node);
+        found = !chunk_is_all(chunk, BLOCK_AIR);
+        chunk_release(chunk);
+    }
+    return found;
+}
+
 bool generator_top_range(const Generator *generator, GeneratorScratch *scratch, int lod, int32_t x, int32_t z,
                          int64_t *lowest, int64_t *highest)
 {
@@ -181,10 +201,10 @@ bool generator_top_range(const Generator *generator, GeneratorScratch *scratch, 
     const NodePos column = {lod, {{x, (int32_t)(floor >> (CHUNK_SHIFT + lod)), z}}};
     if (!box_overlaps(node_box(column), generator->bounds)) return false;
 
-    if (is_tiny(generator, lod)) {
+    if (is_missed(generator, scratch, lod)) {
         *lowest = floor;
         *highest = ceiling;
-        return true;
+        return holds_anything(generator, scratch, column);
     }
     int64_t low_cell, high_cell;
     if (!generator->kind->top_cells(generator->land, scratch, column, &low_cell, &high_cell)) return false;
