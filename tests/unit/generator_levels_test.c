@@ -185,8 +185,9 @@ TEST(every_node_around_a_face_may_have_a_surface)
     for (int which = 0; which < VARIED_SPECS; which++) {
         Patch *patch = patch_open(varied_spec(which));
         int faces = 0;
-        for (int round = 0; round < 24; round++) {
-            const int lod = round % 12 % LOD_COUNT;
+        /* Level 0 of the endless terrain has the least room for error. */
+        for (int round = 0; round < (which <= 2 ? 120 : 24); round++) {
+            const int lod = round < 24 ? round % LOD_COUNT : 0;
             const int64_t x = round % 3 ? random_between(&random, -700, 333) : 333,
                           z = random_between(&random, -1100, 77);
             faces += check_column_has_its_surfaces_announced(patch, lod, x >> lod, z >> lod);
@@ -214,8 +215,9 @@ TEST(the_top_range_holds_every_top_and_little_more)
     for (int which = 0; which < VARIED_SPECS; which++) {
         const GeneratorSpec spec = varied_spec(which);
         Patch *patch = patch_open(spec);
-        for (int round = 0; round < 12; round++) {
-            const int lod = round % LOD_COUNT;
+        /* The first spec needs enough columns to meet cave mouths. */
+        for (int round = 0; round < (which == 0 ? 60 : 12); round++) {
+            const int lod = round < LOD_COUNT ? round : round % 2;
             const int32_t x = (int32_t)random_between(&random, -23, 11) >> lod,
                           z = (int32_t)random_between(&random, -35, 2) >> lod;
             int64_t lowest = 0, highest = 0, least = INT64_MAX, greatest = INT64_MIN;
