@@ -16,7 +16,7 @@ typedef enum {
     COUNTER_COUNT
 } Counter;
 
-/* Stages do not nest. */
+/* Applying an edit includes the generating and loading that it causes; the other stages do not overlap. */
 typedef enum { STAGE_GENERATE, STAGE_LOAD, STAGE_MESH, STAGE_ENCODE, STAGE_APPLY, STAGE_COMMIT, STAGE_COUNT } Stage;
 
 extern const char *const stage_names[STAGE_COUNT];

@@ -3,7 +3,10 @@
 #include "service/base/memory.h"
 #include "service/runtime/thread.h"
 
-#include <sched.h>
+#include <sys/resource.h>
+#include <unistd.h>
+
+enum { YIELDING_NICENESS = 15 };
 
 struct Pool {
     pthread_mutex_t lock;
@@ -19,7 +22,7 @@ struct Pool {
 static void *work(void *argument)
 {
     Pool *pool = argument;
-    if (pool->yielding) pthread_setschedparam(pthread_self(), SCHED_IDLE, &(struct sched_param){0});
+    if (pool->yielding) setpriority(PRIO_PROCESS, (id_t)gettid(), YIELDING_NICENESS);
     pthread_mutex_lock(&pool->lock);
     while (pool->first || !pool->stopping) {
         Task *task = pool->first;

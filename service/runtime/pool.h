@@ -16,7 +16,7 @@ typedef struct Task {
 
 typedef struct Pool Pool;
 
-/* The threads of a `yielding` pool get the processor only when others leave it. */
+/* The threads of a `yielding` pool get little of a processor that others want. */
 Pool *pool_create(const char *name, int threads, size_t capacity, bool yielding);
 /* Runs what is queued, and whatever that queues. NULL is ignored. */
 void pool_destroy(Pool *pool);

@@ -171,3 +171,10 @@ void reach_add_stale(const Reach *reach, int lod, PosMap *nodes)
             pos_map_add(nodes, neighbour.pos);
     }
 }
+
+bool diff_touches(Diff diff, ChunkPos pos, VoxelBox box)
+{
+    Diff inside = diff_clip(diff, pos, box);
+    free(inside.runs);
+    return inside.count > 0;
+}

@@ -29,6 +29,7 @@ Diff diff_between(const Chunk *before, const Chunk *after, int first, int last);
 void diff_apply(Diff diff, Chunk **chunk);
 /* The part of chunk `pos`'s diff that lies in a box. */
 Diff diff_clip(Diff diff, ChunkPos pos, VoxelBox box);
+bool diff_touches(Diff diff, ChunkPos pos, VoxelBox box);
 
 /* For each run, three varints: the gap since the last one, its length minus 1, and its block. */
 void diff_encode(Diff diff, Buffer *bytes);

@@ -28,6 +28,10 @@ void mesher_destroy(Mesher *mesher);
 /* The quads belong to the mesher, and last until its next build. `octants` may be NULL. */
 Mesh mesher_build(Mesher *mesher, const MeshInput *input, Octants *octants);
 
+/* False if the neighbour at these steps cannot affect the quads, so that any chunk may stand in for it. It looks at
+ * the centre, and for a diagonal neighbour also at the six face neighbours. */
+bool mesher_needs_neighbour(const MeshInput *input, int dx, int dy, int dz);
+
 /* Each step is -1, 0 or 1. */
 static inline int neighbourhood_index(int dx, int dy, int dz)
 {

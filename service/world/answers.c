@@ -1,0 +1,68 @@
+#include "service/world/answers.h"
+
+#include "service/runtime/clock.h"
+
+enum { KEY_HASH_BYTES = 12, LIFETIME_MINUTES = 24 * 60, MINUTE_MS = 60000 };
+
+static Key key_for(const Batch *batch, const Edit *edit)
+{
+    Key key = KEY(batch->world->key);
+    key_add_bytes(&key, &edit->key, KEY_HASH_BYTES);
+    return key;
+}
+
+static Status find(const Batch *batch, const Edit *edit, Bytes *value)
+{
+    for (size_t i = 0; i < batch->answer_count; i++) {
+        const StagedAnswer *staged = &batch->answers[i];
+        if (memcmp(&staged->key, &edit->key, KEY_HASH_BYTES) != 0) continue;
+        *value = (Bytes){batch->writes.entries.data + staged->offset, staged->size};
+        return STATUS_OK;
+    }
+    const Key key = key_for(batch, edit);
+    return txn_get(batch->view.txn, TABLE_ANSWERS, &key, value);
+}
+
+Status answers_recall(const Batch *batch, const Edit *edit, Receipt *receipt)
+{
+    Bytes value;
+    TRY(find(batch, edit, &value));
+    if (!value.data) return STATUS_OK;
+
+    Reader reader = reader_over(value);
+    reader_varint(&reader);
+    if (reader_u64(&reader) != edit->fingerprint)
+        return FAIL(STATUS_IDEMPOTENCY_CONFLICT,
+                    "this idempotency key was already used for a different request; use a new key for each edit");
+    receipt->revision = (int64_t)reader_varint(&reader);
+    receipt->skipped = reader_signed(&reader);
+    receipt->added_block_count = (uint32_t)reader_varint(&reader);
+    if (receipt->added_block_count) receipt->first_added_block = (uint32_t)reader_varint(&reader);
+    receipt->outcome = outcome_decode(&reader);
+    receipt->replayed = true;
+    return reader.failed ? FAIL(STATUS_DAMAGED, "the stored answer to this idempotency key is malformed") : STATUS_OK;
+}
+
+void answers_record(Batch *batch, const Edit *edit, const Receipt *receipt)
+{
+    Buffer value = {0};
+    buffer_put_varint(&value, (uint64_t)clock_now_ms() / MINUTE_MS);
+    buffer_put_u64(&value, edit->fingerprint);
+    buffer_put_varint(&value, (uint64_t)receipt->revision);
+    buffer_put_signed(&value, receipt->skipped);
+    buffer_put_varint(&value, receipt->added_block_count);
+    if (receipt->added_block_count) buffer_put_varint(&value, receipt->first_added_block);
+    outcome_encode(&receipt->outcome, &value);
+
+    const Key key = key_for(batch, edit);
+    writes_put(&batch->writes, TABLE_ANSWERS, &key, buffer_bytes(&value));
+    *ARRAY_PUSH(batch->answers, batch->answer_count) =
+        (StagedAnswer){edit->key, batch->writes.entries.size - value.size, value.size};
+    buffer_free(&value);
+}
+
+bool answers_expired(Bytes value, int64_t now_ms)
+{
+    Reader reader = reader_over(value);
+    return reader_varint(&reader) + LIFETIME_MINUTES < (uint64_t)now_ms / MINUTE_MS;
+}

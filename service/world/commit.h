@@ -1,0 +1,51 @@
+/* commit.h: one entry of a world's log. Threads: immutable once it is shared, then any. */
+#pragma once
+
+#include "service/voxel/edit/outcome.h"
+
+enum { TICK_NONE = -1 };
+
+/* What the sender says of a commit. Each text may be NULL; `meta` is JSON. */
+typedef struct {
+    char *actor, *label, *meta;
+    int64_t tick;
+} CommitNote;
+
+typedef struct {
+    ChunkPos pos;
+    Diff diff;
+    Reach reach;
+} ChunkChange;
+
+/* More runs than this are over 1 MiB as JSON, which no subscriber is sent, so they are not kept in memory. */
+enum { COMMIT_RUNS_MAX = 1 << 17 };
+
+typedef struct {
+    _Atomic uint32_t references;
+    int64_t revision, time_ms;
+    CommitNote note;
+    Outcome outcome;
+
+    /* Filled in for subscribers only. `truncated` says that there were too many runs, and there are no changes. */
+    ChunkChange *changes;
+    uint32_t change_count;
+    size_t run_count;
+    bool truncated;
+} Commit;
+
+void commit_note_free(CommitNote *note);
+
+/* With one reference, and no tick. */
+Commit *commit_create(int64_t revision);
+const Commit *commit_retain(const Commit *commit);
+/* NULL is ignored. */
+void commit_release(const Commit *commit);
+
+/* Copies the runs, or truncates the commit. */
+void commit_add_change(Commit *commit, ChunkPos pos, Diff diff, const Reach *reach);
+/* Roughly the memory that it holds. */
+size_t commit_bytes(const Commit *commit);
+
+/* The log record, which leaves out the changes: those are in the chunks' versions. */
+void commit_encode(const Commit *commit, Buffer *bytes);
+Status commit_decode(Bytes bytes, int64_t revision, Commit **commit);

@@ -1,0 +1,32 @@
+/* limits.h: the bounds on what one request may ask of a world. docs/api.md lists them for users. */
+#pragma once
+
+#include "service/base/status.h"
+#include "service/voxel/grid/coords.h"
+
+enum {
+    LIMIT_OPS = 100000,
+    LIMIT_VOXELS_VISITED = 1 << 27,
+    LIMIT_REGION_VOXELS = 1 << 26,
+    LIMIT_HEIGHTMAP_COLUMNS = 1 << 22,
+    LIMIT_CHUNKS = 65536,
+    LIMIT_META_BYTES = 4096,
+    LIMIT_LABEL_BYTES = 255,
+    LIMIT_RAYS = 65536,
+    LIMIT_RAY_LENGTH = 16384,
+    LIMIT_BATCH_NODES = 1024,
+    LIMIT_CHANGE_RUNS = 1 << 21,
+    LIMIT_FORK_DEPTH = 64,
+    LIMIT_WORLDS = 100000,
+    LIMIT_WORLD_NAME_BYTES = 64,
+    LIMIT_TEXTURES = 4096,
+    LIMIT_TEXTURE_BYTES = 1 << 20,
+    LIMIT_TEXTURE_SIDE = 1024,
+    LIMIT_WAITING_EDITS = 8192,
+};
+
+/* STATUS_TOO_LARGE past the limit. `what` starts the message, as in "the region". */
+Status limit_voxels(const char *what, uint64_t voxels, uint64_t limit);
+Status limit_chunks(const char *what, uint64_t chunks);
+/* Both of those. */
+Status limit_box(const char *what, VoxelBox box, uint64_t voxel_limit);

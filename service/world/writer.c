@@ -1,0 +1,146 @@
+#include "service/world/writer.h"
+
+#include "service/runtime/clock.h"
+#include "service/runtime/latch.h"
+#include "service/runtime/log.h"
+#include "service/runtime/metrics.h"
+
+#include <inttypes.h>
+
+struct Writer {
+    Service *service;
+    pthread_t thread;
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    WriteJob *first, *last;
+    bool stopping;
+    _Atomic bool no_room;
+};
+
+uint64_t writer_map_bytes(uint64_t cap_bytes)
+{
+    return cap_bytes + cap_bytes / 4 + (64 << 20);
+}
+
+/* Commits the jobs from `first` up to, not including, `end`. */
+static Status commit_jobs(Writer *writer, const WriteJob *first, const WriteJob *end)
+{
+    const uint64_t cap_bytes = writer->service->options.database_bytes;
+    const int64_t started_us = clock_elapsed_us();
+    Txn *txn;
+    TRY(txn_begin_write(writer->service->store, &txn));
+    Status status = STATUS_OK;
+    bool capped = false;
+    for (const WriteJob *job = first; job != end && status == STATUS_OK; job = job->next) {
+        status = writes_apply(job->writes, txn);
+        capped |= !job->frees_space;
+    }
+    if (status == STATUS_OK && capped && txn_used_bytes(txn) > cap_bytes)
+        status = FAIL(STATUS_DISK_FULL,
+                      "the database has reached its cap of %" PRIu64
+                      " MiB; delete a world, set a retention or raise --database-mb",
+                      cap_bytes >> 20);
+    status = txn_commit(txn, status);
+    metrics_stage(STAGE_COMMIT, started_us);
+    metrics_count(status == STATUS_OK ? COUNTER_DISK_COMMITS : COUNTER_DISK_FAILURES, 1);
+    return status;
+}
+
+static Status commit_alone(Writer *writer, const WriteJob *job)
+{
+    Status status = commit_jobs(writer, job, job->next);
+    if (status == STATUS_DISK_FULL && job->frees_space && directory_spend_reserve(writer->service->directory))
+        status = commit_jobs(writer, job, job->next);
+    return status;
+}
+
+/* A full disk is logged once, and not for every write that it refuses. */
+static void note_result(Writer *writer, const WriteJob *job, Status status)
+{
+    if (status != STATUS_OK && !(status == STATUS_DISK_FULL && writer->no_room))
+        log_message(LOG_ERROR, "a write failed: %s", status_detail());
+    if (!job->frees_space) writer->no_room = status == STATUS_DISK_FULL;
+}
+
+static void commit_group(Writer *writer, WriteJob *first)
+{
+    if (!first->frees_space) directory_keep_reserve(writer->service->directory);
+    const bool together = first->next && commit_jobs(writer, first, NULL) == STATUS_OK;
+    for (WriteJob *job = first, *next; job; job = next) {
+        next = job->next;
+        Status status = together ? STATUS_OK : commit_alone(writer, job);
+        note_result(writer, job, status);
+        failure_capture(&job->failure, status);
+        job->done(job);
+    }
+}
+
+static void *run(void *argument)
+{
+    Writer *writer = argument;
+    for (;;) {
+        pthread_mutex_lock(&writer->lock);
+        while (!writer->first && !writer->stopping) pthread_cond_wait(&writer->changed, &writer->lock);
+        WriteJob *group = writer->first;
+        writer->first = NULL;
+        pthread_mutex_unlock(&writer->lock);
+        if (!group) return NULL;
+        commit_group(writer, group);
+    }
+}
+
+Writer *writer_start(Service *service)
+{
+    Writer *writer = memory_alloc(sizeof *writer);
+    *writer = (Writer){.service = service, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    directory_keep_reserve(service->directory);
+    writer->thread = thread_start("writer", run, writer);
+    return writer;
+}
+
+void writer_stop(Writer *writer)
+{
+    if (!writer) return;
+    pthread_mutex_lock(&writer->lock);
+    writer->stopping = true;
+    pthread_cond_signal(&writer->changed);
+    pthread_mutex_unlock(&writer->lock);
+    pthread_join(writer->thread, NULL);
+    free(writer);
+}
+
+void writer_submit(Writer *writer, WriteJob *job)
+{
+    job->next = NULL;
+    pthread_mutex_lock(&writer->lock);
+    *(writer->first ? &writer->last->next : &writer->first) = job;
+    writer->last = job;
+    pthread_cond_signal(&writer->changed);
+    pthread_mutex_unlock(&writer->lock);
+}
+
+typedef struct {
+    WriteJob job;
+    Latch written;
+} AwaitedJob;
+
+static void wake_waiter(WriteJob *job)
+{
+    latch_open(&CONTAINER_OF(job, AwaitedJob, job)->written);
+}
+
+Status writer_write(Writer *writer, Writes *writes, bool frees_space)
+{
+    AwaitedJob awaited = {{.writes = writes, .frees_space = frees_space, .done = wake_waiter}, LATCH_CLOSED};
+    if (writes->entries.size) {
+        writer_submit(writer, &awaited.job);
+        latch_wait(&awaited.written);
+    }
+    writes_free(writes);
+    return failure_raise(&awaited.job.failure);
+}
+
+bool writer_found_no_room(const Writer *writer)
+{
+    return writer->no_room;
+}

@@ -1,0 +1,29 @@
+/* writer.h: the one thread that writes worlds to disk. Private to this folder.
+ *
+ * It commits whatever is waiting as one transaction, so many edits share the cost of one flush. A job is durable
+ * whole or not at all. If a group fails, its jobs are tried one by one, so none fails for another's sake.
+ * Threads: any. */
+#pragma once
+
+#include "service/world/state.h"
+
+typedef struct WriteJob {
+    const Writes *writes;
+    bool frees_space;                   /* it may pass the cap on the database, and spend the disk's reserve */
+    void (*done)(struct WriteJob *job); /* on the writer's thread, so it must be brief */
+    Failure failure;                    /* the result, for `done` */
+    struct WriteJob *next;
+} WriteJob;
+
+/* The size of map that leaves room, above a cap on the data, for free pages and for deleting. */
+uint64_t writer_map_bytes(uint64_t cap_bytes);
+
+Writer *writer_start(Service *service);
+/* Finishes what is waiting. NULL is ignored. */
+void writer_stop(Writer *writer);
+
+/* The job and its writes must last until `done`. */
+void writer_submit(Writer *writer, WriteJob *job);
+/* Waits until the writes are durable, and frees them either way. */
+Status writer_write(Writer *writer, Writes *writes, bool frees_space);
+bool writer_found_no_room(const Writer *writer);
