@@ -167,6 +167,10 @@ static Status work_through(Work *work, Edit *edit, Receipt *receipt)
     TRY(check_unchanged(work, edit, receipt));
     if (edit->revert) TRY(revert_apply(&work->batch->view, edit, &work->voxels, &receipt->skipped));
     for (size_t i = 0; i < edit->op_count; i++) TRY(apply_op(work, &edit->ops[i]));
+    if (work->grown && !edit->may_add_blocks)
+        return FAIL(STATUS_FORBIDDEN,
+                    "the copy would add the block type \"%s\" to this world, which needs the scope admin",
+                    work->grown->types[work->batch->blocks->count]->name);
     return finish(work, edit, receipt);
 }
 

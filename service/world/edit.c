@@ -10,7 +10,8 @@ Edit *edit_create(void)
     *edit = (Edit){.note.tick = TICK_NONE,
                    .unchanged_box = box_nowhere,
                    .allowed_region = box_everywhere,
-                   .allowed_voxels = UINT64_MAX};
+                   .allowed_voxels = UINT64_MAX,
+                   .may_add_blocks = true};
     return edit;
 }
 

@@ -76,6 +76,7 @@ typedef struct {
     /* What the sender's token allows. */
     VoxelBox allowed_region;
     uint64_t allowed_voxels;
+    bool may_add_blocks;
 
     bool has_key;
     Hash128 key;          /* of the idempotency key and whose it is */

@@ -155,11 +155,11 @@ static Status search_spawn(Reading *reading, VoxelPos *spawn)
     return STATUS_OK;
 }
 
-Status query_spawn(const View *view, VoxelPos *spawn)
+VoxelPos query_spawn(const View *view)
 {
-    *spawn = view->world->spawn;
-    if (view->revision == 0) return STATUS_OK;
+    VoxelPos spawn = view->world->spawn;
     Reading reading;
     begin_reading(&reading, view);
-    return end_reading(&reading, search_spawn(&reading, spawn));
+    end_reading(&reading, view->revision ? search_spawn(&reading, &spawn) : STATUS_OK);
+    return spawn;
 }

@@ -18,5 +18,6 @@ Status query_rays(const View *view, const Ray *rays, size_t count, unsigned matt
 Status query_sweeps(const View *view, const Sweep *sweeps, size_t count, unsigned matter_mask, SweepHit *hits);
 Status query_surface(const View *view, ChunkPos pos, ChunkSurface *surface);
 
-/* Where a newcomer can stand: the generator's choice, or the nearest safe place if edits have spoiled that. */
-Status query_spawn(const View *view, VoxelPos *spawn);
+/* Where a newcomer can stand: the generator's choice, or the nearest safe place if edits have spoiled that.
+ * Land that cannot be read leaves the generator's choice, so that a damaged world can still be listed. */
+VoxelPos query_spawn(const View *view);

@@ -1,0 +1,110 @@
+#include "api/access/gate.h"
+
+#include "api/access/token.h"
+#include "service/base/text.h"
+#include "service/runtime/clock.h"
+
+#include <arpa/inet.h>
+#include <inttypes.h>
+#include <strings.h>
+
+enum { RATE_SLOTS = 1 << 16, BURST_NS = 2000000000, HOST_BYTES = 256 };
+
+struct Gate {
+    GateOptions options;
+    const Grant *anonymous;
+    uint64_t seed;
+    /* The generic cell rate algorithm: for each caller, the time by which all its requests so far are paid for.
+     * Callers share a slot by chance only, as the seed is secret. */
+    _Atomic int64_t *paid_until_ns;
+};
+
+Gate *gate_create(const GateOptions *options)
+{
+    Gate *gate = memory_alloc(sizeof *gate);
+    const Scope scope = !options->secret ? SCOPE_ADMIN : options->public_read ? SCOPE_READ : SCOPE_NONE;
+    *gate = (Gate){*options, grant_create(scope, 0), 0, memory_zeroed(RATE_SLOTS, sizeof(int64_t))};
+    entropy_fill(&gate->seed, sizeof gate->seed);
+    return gate;
+}
+
+void gate_destroy(Gate *gate)
+{
+    if (!gate) return;
+    shared_release(gate->anonymous);
+    free((void *)gate->paid_until_ns);
+    free(gate);
+}
+
+bool gate_is_open(const Gate *gate)
+{
+    return !gate->options.secret;
+}
+
+static bool list_has(const char *list, const char *item)
+{
+    for (const char *at = list; at && *(at += strspn(at, ", "));) {
+        const size_t length = strcspn(at, ", "), trimmed = length - (at[length - 1] == '/');
+        if (trimmed == strlen(item) && strncasecmp(at, item, trimmed) == 0) return true;
+        at += length;
+    }
+    return false;
+}
+
+/* `authority` is a host with or without a port. */
+static bool is_our_host(const Gate *gate, const char *authority)
+{
+    char host[HOST_BYTES];
+    text_copy(host, sizeof host, authority);
+    char *port = strrchr(host, ':');
+    if (port && !port[1 + strspn(port + 1, "0123456789")]) *port = '\0';
+    struct in_addr address;
+    return list_has("localhost,localhost.,[::1]", host) || list_has(gate->options.allowed_hosts, host) ||
+           (inet_pton(AF_INET, host, &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
+}
+
+bool gate_shares_with(const Gate *gate, const char *origin)
+{
+    const char *list = gate->options.allowed_origins;
+    return origin && text_is_printable(origin) && (list_has(list, origin) || list_has(list, "*"));
+}
+
+bool gate_shares_with_any(const Gate *gate)
+{
+    return gate->options.allowed_origins != NULL;
+}
+
+Status gate_check_source(const Gate *gate, const char *host, const char *origin)
+{
+    if (!gate_is_open(gate)) return STATUS_OK;
+    if (host && !is_our_host(gate, host))
+        return FAIL(STATUS_FORBIDDEN,
+                    "the Host \"%.100s\" is not this machine; set VOXELD_SECRET, or name it in --allow-hosts", host);
+    const char *scheme_end = origin ? strstr(origin, "://") : NULL;
+    if (origin && !gate_shares_with(gate, origin) && !(scheme_end && is_our_host(gate, scheme_end + 3)))
+        return FAIL(STATUS_FORBIDDEN, "the Origin \"%.100s\" is not allowed; name it in --allow-origins", origin);
+    return STATUS_OK;
+}
+
+Status gate_admit(const Gate *gate, const char *token, const Grant **grant)
+{
+    const char *const secrets[] = {gate->options.secret, gate->options.previous_secret};
+    if (token && !gate_is_open(gate)) return token_verify(token, secrets, COUNT_OF(secrets), grant);
+    shared_retain(gate->anonymous);
+    *grant = gate->anonymous;
+    return STATUS_OK;
+}
+
+Status gate_charge(Gate *gate, const Grant *grant, uint64_t address_hash)
+{
+    const int64_t rate = gate->options.requests_per_second;
+    if (rate == 0 || grant->scope == SCOPE_ADMIN) return STATUS_OK;
+    const uint64_t caller =
+        hash_bytes(grant->subject, strlen(grant->subject), gate->seed + (grant->from_token ? 0 : address_hash));
+    _Atomic int64_t *slot = &gate->paid_until_ns[caller % RATE_SLOTS];
+    const int64_t now_ns = clock_elapsed_us() * 1000, price_ns = 1000000000 / rate;
+    for (int64_t paid = *slot; paid - now_ns < BURST_NS;)
+        if (atomic_compare_exchange_weak(slot, &paid, GREATER(paid, now_ns) + price_ns)) return STATUS_OK;
+    return FAIL(STATUS_RATE_LIMITED,
+                "each caller may make %" PRId64 " requests a second; slow down, or put more in each request", rate);
+}

@@ -1,0 +1,144 @@
+#include "api/http/server_state.h"
+
+#include "service/base/text.h"
+
+#include <microhttpd.h>
+#include <netinet/in.h>
+#include <strings.h>
+
+#define BEARER_PROTOCOL "bearer."
+
+enum { UNEXPECTED_BODY_MAX = 4096, TOKEN_BYTES = 16384 };
+
+size_t admission_body_limit(const Request *request)
+{
+    static const size_t limits[] = {[BODY_NONE] = UNEXPECTED_BODY_MAX,
+                                    [BODY_JSON] = BODY_JSON_MAX,
+                                    [BODY_TEXTURE] = LIMIT_TEXTURE_BYTES,
+                                    [BODY_FILE] = BODY_FILE_MAX};
+    return limits[request->route->body];
+}
+
+Status admission_refuse_body(const Request *request)
+{
+    if (request->route->body == BODY_NONE) return FAIL(STATUS_TOO_LARGE, "this route takes no body; leave it out");
+    return FAIL(STATUS_TOO_LARGE, "the body is larger than this route's limit of %zu MiB; send less at a time",
+                admission_body_limit(request) >> 20);
+}
+
+/* An IPv6 caller usually has a whole /64. */
+uint64_t admission_address_hash(const Request *request)
+{
+    const struct sockaddr *address =
+        MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CLIENT_ADDRESS)->client_addr;
+    if (address->sa_family == AF_INET)
+        return hash_bytes(&((const struct sockaddr_in *)(const void *)address)->sin_addr, 4, 0);
+    const struct in6_addr *six = &((const struct sockaddr_in6 *)(const void *)address)->sin6_addr;
+    return hash_bytes(six, IN6_IS_ADDR_V4MAPPED(six) ? sizeof *six : sizeof *six / 2, 0);
+}
+
+/* A browser cannot set headers on a WebSocket, but it can offer subprotocols; unlike a query, those are not logged. */
+static const char *find_token(const Request *request, char room[TOKEN_BYTES])
+{
+    const char *authorization = request_header(request, "Authorization");
+    if (authorization && strncasecmp(authorization, "Bearer ", 7) == 0)
+        return authorization + 7 + strspn(authorization + 7, " ");
+    const char *protocols = request_header(request, "Sec-WebSocket-Protocol");
+    const char *offered = protocols ? strstr(protocols, BEARER_PROTOCOL) : NULL;
+    if (!offered) return NULL;
+    text_copy(room, TOKEN_BYTES, offered + strlen(BEARER_PROTOCOL));
+    room[strcspn(room, ", ")] = '\0';
+    return room;
+}
+
+static Status check_caller(Request *request)
+{
+    Gate *gate = request->server->gate;
+    char room[TOKEN_BYTES];
+    TRY(gate_admit(gate, gate_is_open(gate) ? NULL : find_token(request, room), &request->grant));
+    TRY(grant_require(request->grant, request->route->scope));
+    return gate_is_open(gate) ? STATUS_OK : gate_charge(gate, request->grant, admission_address_hash(request));
+}
+
+typedef struct {
+    json_t *object;
+    Status status;
+} QueryReading;
+
+static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, const char *name, const char *value)
+{
+    (void)kind;
+    QueryReading *reading = context;
+    if (!*name && !value) return MHD_YES;
+    if (!text_is_printable(name) || (value && !text_is_printable(value)))
+        reading->status = FAIL(STATUS_INVALID, "the parameter %.60s is not printable UTF-8 text", name);
+    else if (json_object_get(reading->object, name))
+        reading->status = FAIL(STATUS_INVALID, "the parameter %.60s is given twice; give it once", name);
+    else
+        json_object_set_new_nocheck(reading->object, name, json_string_nocheck(value ? value : ""));
+    return reading->status == STATUS_OK ? MHD_YES : MHD_NO;
+}
+
+static Status read_query(Request *request)
+{
+    QueryReading reading = {json_object(), STATUS_OK};
+    request->query = field_root(reading.object, true);
+    MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, add_parameter, &reading);
+    TRY(reading.status);
+    /* Links to the viewer gather parameters that are nobody's mistake. */
+    if (request->route->scope == SCOPE_NONE && strcmp(request->route->pattern, "/") == 0) return STATUS_OK;
+    return field_object(&request->query, request->route->parameters ? request->route->parameters : NAMES(NULL));
+}
+
+static Status find_world(Request *request)
+{
+    const char *name = json_string_value(optional(&request->path, "world").value);
+    if (!name) return STATUS_OK;
+    request->by_world_id = uuid_is_valid(name);
+    return grant_find_world(request->grant, request->service, name, &request->world);
+}
+
+static void answer_preflight(Request *request)
+{
+    request->reply.status = 204;
+    reply_header(request, "Access-Control-Allow-Methods", "GET, POST, PUT, PATCH, DELETE");
+    reply_header(request, "Access-Control-Allow-Headers",
+                 "Authorization, Content-Type, Idempotency-Key, If-None-Match, X-Request-Id");
+    reply_header(request, "Access-Control-Max-Age", "7200");
+}
+
+static Status check(Request *request, Buffer *allowed)
+{
+    Server *server = request->server;
+    const char *origin = request_header(request, "Origin"), *length = request_header(request, "Content-Length");
+    TRY(gate_check_source(server->gate, request_header(request, "Host"), origin));
+    if (strcmp(request->method, "OPTIONS") == 0 && origin) {
+        if (!gate_shares_with(server->gate, origin))
+            return FAIL(STATUS_FORBIDDEN, "the Origin \"%.100s\" is not allowed; name it in --allow-origins", origin);
+        answer_preflight(request);
+        return STATUS_OK;
+    }
+    if (!text_is_printable(request->url)) return FAIL(STATUS_INVALID, "the path is not printable UTF-8 text");
+
+    request->path = field_root(json_object(), true);
+    TRY(route_find(request->method, request->url, &request->route, request->path.value, allowed));
+    request->lane = request->route->lane;
+    if (request->route->scope != SCOPE_NONE) TRY(check_caller(request));
+    TRY(find_world(request));
+    TRY(read_query(request));
+    if (length && strtoull(length, NULL, 10) > admission_body_limit(request)) return admission_refuse_body(request);
+    const char *encoding = request_header(request, "Content-Encoding");
+    if (encoding && !text_equal_caseless(encoding, "identity"))
+        return FAIL(STATUS_INVALID, "the Content-Encoding \"%.40s\" is not supported; send the body as it is",
+                    encoding);
+    return STATUS_OK;
+}
+
+void admission_check(Request *request)
+{
+    Buffer allowed = {0};
+    Status status = check(request, &allowed);
+    if (status != STATUS_OK) reply_problem(request, status, NULL);
+    if (status == STATUS_METHOD_NOT_ALLOWED) reply_header(request, "Allow", "%s", (const char *)allowed.data);
+    buffer_free(&allowed);
+}

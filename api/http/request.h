@@ -1,0 +1,94 @@
+/* request.h: what a route's handler works with. A handler parses, calls the service, and fills in the reply; the
+ * server has already checked the token, found the world and refused unknown parameters.
+ * Threads: one at a time, on the route's lane. */
+#pragma once
+
+#include "api/access/grant.h"
+#include "api/wire/field.h"
+#include "api/wire/json_in.h"
+#include "service/runtime/metrics.h"
+#include "service/world/blobs.h"
+
+typedef struct Server Server;
+typedef struct Route Route;
+
+enum { REPLY_HEADERS_MAX = 6, REQUEST_ID_BYTES = 65 };
+
+typedef struct {
+    unsigned status; /* 0 until there is a reply */
+    const char *content_type;
+    /* The body is the first of these that is set, or else `body`. */
+    const Blob *blob;
+    Bytes constant;
+    int file; /* a descriptor that the reply owns, if `file_size` is not 0 */
+    uint64_t file_size;
+    Buffer body;
+
+    bool has_etag; /* else it is worked out from the body */
+    uint64_t etag;
+    int64_t revision; /* -1 unless it holds voxel data */
+    bool immutable;
+    struct {
+        const char *name;
+        char *value;
+    } headers[REPLY_HEADERS_MAX];
+    int header_count;
+} Reply;
+
+typedef struct Request {
+    Service *service;
+    const Grant *grant;
+    World *world; /* of a route under /v1/worlds/{world} */
+    Field path, query;
+    Field json;  /* the body of a route that takes JSON; it is gone once the handler returns */
+    Buffer body; /* of a route that takes bytes; likewise */
+    View view;   /* see request_view() */
+    Reply reply;
+    Lane lane; /* see Route */
+
+    /* The rest is the server's. */
+    Server *server;
+    struct MHD_Connection *connection;
+    const Route *route;
+    const char *method, *url;
+    char id[REQUEST_ID_BYTES];
+    bool by_world_id;
+    size_t charged_bytes;
+    Task task;
+    _Atomic int unfinished; /* the handler, and an edit that it submitted */
+    bool accepted;          /* by a lane */
+    bool left_the_server;   /* its socket went to the hub, or is lingering */
+    void (*add_to_receipt)(Buffer *out, const Receipt *receipt, const void *context);
+    void *receipt_context;
+    int64_t arrived_us, queued_us, started_us, finished_us, stages_us[STAGE_COUNT];
+} Request;
+
+/* NULL if it was not sent. */
+const char *request_header(const Request *request, const char *name);
+
+/* Opens `request->view` at the revision in the field "rev" of `source`, and has the reply say which that is. The
+ * server closes the view. */
+Status request_view(Request *request, const Field *source);
+/* The same without a view, for a network thread. */
+Status request_revision(Request *request, const Field *source, int64_t *revision);
+/* From the path's {cx}, {cy} and {cz}, and the query's lod. */
+Status request_node(const Request *request, NodePos *node);
+
+/* Takes the edit, also if `status`, the result of reading it, is a failure. The reply is its receipt, once that is
+ * durable. To add fields, first set `add_to_receipt` and `receipt_context`, which the server passes to free(). */
+Status request_submit(Request *request, Edit *edit, Status status);
+
+/* Each sets the status and the type, and returns the body to write to. */
+Buffer *reply_json(Request *request, unsigned status);
+Buffer *reply_bytes(Request *request, const char *content_type);
+/* Takes the reference. */
+void reply_blob(Request *request, const Blob *blob);
+/* The name must be a constant. What is not printable ASCII in the value becomes '?'. */
+void reply_header(Request *request, const char *name, const char *format, ...) __attribute__((format(printf, 3, 4)));
+/* For what holds colours or textures, which can change while the revision stays. Call it after request_view(). */
+void reply_must_revalidate(Request *request);
+/* Replaces the reply with this thread's last failure. `receipt` may be NULL. */
+void reply_problem(Request *request, Status status, const Receipt *receipt);
+void reply_free(Reply *reply);
+
+#define OCTET_STREAM "application/octet-stream"

@@ -1,0 +1,78 @@
+#include "api/http/routes.h"
+
+static const Route *routes[ROUTES_MAX + 1];
+
+__attribute__((constructor)) static void list_routes(void)
+{
+    const Route *const subjects[] = {node_routes,  voxel_routes, edit_routes,      query_routes,
+                                     world_routes, block_routes, history_routes,   file_routes,
+                                     live_routes,  job_routes,   operation_routes, page_routes};
+    size_t count = 0;
+    for (size_t i = 0; i < COUNT_OF(subjects); i++)
+        for (const Route *route = subjects[i]; route->method; route++) {
+            if (count == ROUTES_MAX) abort();
+            routes[count++] = route;
+        }
+}
+
+const Route *route_at(size_t number)
+{
+    return number < ROUTES_MAX ? routes[number] : NULL;
+}
+
+size_t route_number(const Route *route)
+{
+    size_t number = 0;
+    while (routes[number] != route) number++;
+    return number;
+}
+
+/* A parameter takes the rest of its segment, less any fixed ending, as in "{cz}.png". One slash may trail. */
+static bool matches(const char *pattern, const char *path, json_t *parameters)
+{
+    while (*pattern) {
+        if (*pattern != '{') {
+            if (*pattern++ != *path++) return false;
+            continue;
+        }
+        const char *name = pattern + 1;
+        pattern = strchr(name, '}') + 1;
+        const size_t segment = strcspn(path, "/"), ending = strcspn(pattern, "/");
+        if (segment <= ending) return false;
+        if (parameters)
+            json_object_setn_new_nocheck(parameters, name, (size_t)(pattern - 1 - name),
+                                         json_stringn_nocheck(path, segment - ending));
+        path += segment - ending;
+    }
+    return !*path || strcmp(path, "/") == 0;
+}
+
+Status route_find(const char *method, const char *path, const Route **found, json_t *parameters, Buffer *allowed)
+{
+    const char *wanted = strcmp(method, "HEAD") == 0 ? "GET" : method, *pattern = NULL;
+    for (const Route *const *route = routes; *route; route++) {
+        if (strcmp((*route)->method, wanted) != 0 || !matches((*route)->pattern, path, NULL)) continue;
+        matches((*route)->pattern, path, parameters);
+        *found = *route;
+        return STATUS_OK;
+    }
+    for (const Route *const *route = routes; *route; route++) {
+        if (pattern ? strcmp(pattern, (*route)->pattern) != 0 : !matches((*route)->pattern, path, NULL)) continue;
+        buffer_printf(allowed, "%s%s%s", pattern ? ", " : "", (*route)->method,
+                      strcmp((*route)->method, "GET") ? "" : ", HEAD");
+        pattern = (*route)->pattern;
+    }
+    buffer_put_u8(allowed, 0);
+    if (pattern)
+        return FAIL(STATUS_METHOD_NOT_ALLOWED, "this path takes %s, not %.20s", (const char *)allowed->data, method);
+    return FAIL(STATUS_NOT_FOUND, "there is nothing at %.200s; /docs lists the routes", path);
+}
+
+Status route_by_box_size(Request *request)
+{
+    enum { SMALL_BOX_CHUNKS = 256 };
+    VoxelBox box;
+    TRY(field_box(&request->query, true, &box));
+    if (box_chunk_count(box) > SMALL_BOX_CHUNKS) request->lane = LANE_BULK;
+    return STATUS_OK;
+}

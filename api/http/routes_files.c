@@ -1,0 +1,5 @@
+#include "api/http/routes.h"
+
+const Route file_routes[] = {
+    {0},
+};

@@ -1,0 +1,320 @@
+/* libmicrohttpd calls handle_call() several times for each request: with its head, with each piece of its body, once
+ * the body is complete, and again after a suspended connection is resumed. */
+#include "api/http/server_state.h"
+
+#include "service/base/text.h"
+#include "service/runtime/clock.h"
+#include "service/runtime/log.h"
+
+#include <inttypes.h>
+#include <microhttpd.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum {
+    SMALL_BODY_BYTES = 8192,     /* parsed on a network thread, and never refused for lack of memory */
+    MEDIUM_BODY_BYTES = 1 << 18, /* parsed on the read lane */
+    SLOWEST_BYTES_A_SECOND = 16384,
+    IDLE_SECONDS = 75, /* longer than the keep-alive of common proxies and clients, so that they close first */
+    SPARE_CONNECTIONS = 256,
+    STOP_SENDING_US = 5000000,
+};
+
+int server_socket(const Request *request)
+{
+    return MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+static Watch *watch_of(struct MHD_Connection *connection)
+{
+    return MHD_get_connection_info(connection, MHD_CONNECTION_INFO_SOCKET_CONTEXT)->socket_context;
+}
+
+static int64_t deadline_after(const Server *server, int64_t start_us, uint64_t bytes)
+{
+    return start_us + (server->options.timeout_seconds + (int64_t)(bytes / SLOWEST_BYTES_A_SECOND)) * 1000000;
+}
+
+static void on_connection(void *context, struct MHD_Connection *connection, void **watch,
+                          enum MHD_ConnectionNotificationCode event)
+{
+    Server *server = context;
+    if (event == MHD_CONNECTION_NOTIFY_STARTED) {
+        const int socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+        *watch = watchdog_add(server->watchdog, socket, deadline_after(server, clock_elapsed_us(), 0));
+        server->connections++;
+    } else {
+        watchdog_remove(server->watchdog, *watch);
+        server->connections--;
+    }
+}
+
+static void set_charge(Request *request, size_t bytes)
+{
+    if (bytes != request->charged_bytes) request->server->memory_bytes += bytes - request->charged_bytes;
+    request->charged_bytes = bytes;
+}
+
+static Status check_memory(const Server *server)
+{
+    if (server->memory_bytes <= server->options.memory_bytes) return STATUS_OK;
+    return FAIL(STATUS_BUSY, "too many large requests and replies are on their way; try again shortly");
+}
+
+static void name_request(Request *request)
+{
+    static const char allowed[] = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789-_.";
+    const char *given = request_header(request, "X-Request-Id");
+    if (given && *given && strlen(given) < sizeof request->id && !given[strspn(given, allowed)])
+        text_copy(request->id, sizeof request->id, given);
+    else
+        snprintf(request->id, sizeof request->id, "%016" PRIx64, request->server->next_request_id++);
+}
+
+static Request *create_request(Server *server, struct MHD_Connection *connection, const char *method, const char *url)
+{
+    Request *request = memory_alloc(sizeof *request);
+    *request = (Request){.service = server->service,
+                         .reply.revision = -1,
+                         .server = server,
+                         .connection = connection,
+                         .method = method,
+                         .url = url,
+                         .arrived_us = clock_elapsed_us()};
+    name_request(request);
+    return request;
+}
+
+static void on_completed(void *context, struct MHD_Connection *connection, void **state,
+                         enum MHD_RequestTerminationCode how)
+{
+    (void)how;
+    Server *server = context;
+    Request *request = *state;
+    if (!request) return;
+    watch_set(watch_of(connection),
+              request->left_the_server ? DEADLINE_NEVER : clock_elapsed_us() + IDLE_SECONDS * INT64_C(1000000), false);
+    if (request->accepted) server->unanswered--;
+    set_charge(request, 0);
+    reply_free(&request->reply);
+    buffer_free(&request->body);
+    json_decref(request->path.value);
+    json_decref(request->query.value);
+    world_release(request->world);
+    shared_release(request->grant);
+    free(request->receipt_context);
+    free(request);
+    *state = NULL;
+}
+
+static enum MHD_Result send_reply(Request *request)
+{
+    if (!request->finished_us) response_seal(request);
+    response_count(request);
+    if (request->left_the_server) return MHD_NO;
+    watch_set(watch_of(request->connection),
+              deadline_after(request->server, request->finished_us, response_size(&request->reply)), false);
+    return response_queue(request) ? MHD_YES : MHD_NO;
+}
+
+/* Answers without waiting for the rest of the body, and closes. */
+static enum MHD_Result refuse_early(Request *request)
+{
+    const int socket = server_socket(request);
+    response_seal(request);
+    response_send_raw(request, socket);
+    shutdown(socket, SHUT_WR);
+    watchdog_linger(request->server->watchdog, socket);
+    request->left_the_server = true;
+    return send_reply(request);
+}
+
+static enum MHD_Result take_head(Request *request)
+{
+    const Server *server = request->server;
+    if (server->connections > server->options.max_connections) {
+        reply_problem(request,
+                      FAIL(STATUS_BUSY, "the server has its limit of %d connections; try again shortly",
+                           server->options.max_connections),
+                      NULL);
+        return refuse_early(request);
+    }
+    admission_check(request);
+    const char *length = request_header(request, "Content-Length");
+    const bool long_body =
+        length ? strtoull(length, NULL, 10) > SMALL_BODY_BYTES : request_header(request, "Transfer-Encoding") != NULL;
+    /* Any other refusal waits for the next call: a reply from this one would close the connection. */
+    if (request->reply.status && long_body) return refuse_early(request);
+    watch_set(watch_of(request->connection), deadline_after(server, request->arrived_us, 0), true);
+    return MHD_YES;
+}
+
+static enum MHD_Result take_body(Request *request, const char *data, size_t size)
+{
+    if (request->reply.status) return MHD_YES;
+    const size_t total = request->body.size + size;
+    Status status = total > admission_body_limit(request) ? admission_refuse_body(request) : STATUS_OK;
+    if (status == STATUS_OK && total > SMALL_BODY_BYTES) status = check_memory(request->server);
+    if (status != STATUS_OK) {
+        reply_problem(request, status, NULL);
+        return refuse_early(request);
+    }
+    buffer_put(&request->body, data, size);
+    if (total > SMALL_BODY_BYTES) set_charge(request, total);
+    watch_set(watch_of(request->connection), deadline_after(request->server, request->arrived_us, total), true);
+    return MHD_YES;
+}
+
+void server_finish_part(Request *request)
+{
+    if (--request->unfinished > 0) return;
+    Server *server = request->server;
+    response_seal(request);
+    set_charge(request, request->reply.body.size > MEDIUM_BODY_BYTES ? request->reply.body.size : 0);
+    MHD_resume_connection(request->connection);
+    server->suspended--;
+}
+
+static Status call_handler(Request *request, JsonDocument *document)
+{
+    if (request->lane == LANE_BULK && request->body.size <= SMALL_BODY_BYTES) TRY(check_memory(request->server));
+    if (request->route->body == BODY_JSON) TRY(json_parse(buffer_bytes(&request->body), "the body", document));
+    request->json = field_root(document->root, false);
+    return request->route->handle(request);
+}
+
+/* Once a handler has submitted an edit, the reply is the edit's to write, and may be written at any moment. */
+static void run_handler(Task *task)
+{
+    Request *request = CONTAINER_OF(task, Request, task);
+    JsonDocument document = {0};
+    metrics_take_thread_stages(request->stages_us);
+    request->started_us = clock_elapsed_us();
+    Status status = call_handler(request, &document);
+    if (status != STATUS_OK) reply_problem(request, status, NULL);
+    metrics_take_thread_stages(request->stages_us);
+    view_close(&request->view);
+    json_document_free(&document);
+    buffer_free(&request->body);
+    server_finish_part(request);
+}
+
+static void dispatch(Request *request)
+{
+    const size_t size = request->body.size;
+    if ((request->lane == LANE_EDIT && size > SMALL_BODY_BYTES) ||
+        (request->lane == LANE_READ && size > MEDIUM_BODY_BYTES))
+        request->lane = size > MEDIUM_BODY_BYTES ? LANE_BULK : LANE_READ;
+    request->unfinished = 1;
+    request->queued_us = clock_elapsed_us();
+    watch_set(watch_of(request->connection), DEADLINE_NEVER, false);
+    MHD_suspend_connection(request->connection);
+    if (request->lane == LANE_EDIT) {
+        run_handler(&request->task);
+        return;
+    }
+    Status status = pool_offer(service_pool(request->service, request->lane), &request->task, run_handler);
+    if (status == STATUS_OK) return;
+    reply_problem(request, status, NULL);
+    server_finish_part(request);
+}
+
+static enum MHD_Result take_whole(Request *request)
+{
+    Server *server = request->server;
+    if (!request->reply.status && request->route->handle_quickly) {
+        Status status = request->route->handle_quickly(request);
+        if (status != STATUS_OK) reply_problem(request, status, NULL);
+    }
+    if (request->reply.status) return send_reply(request);
+
+    /* Counted before the flag is read, as server_stop() sets the flag before it reads the count. */
+    server->suspended++;
+    if (server->stopping) {
+        server->suspended--;
+        reply_problem(request, FAIL(STATUS_BUSY, "the server is stopping; try again shortly"), NULL);
+        return send_reply(request);
+    }
+    request->accepted = true;
+    server->unanswered++;
+    dispatch(request);
+    return MHD_YES;
+}
+
+static enum MHD_Result handle_call(void *context, struct MHD_Connection *connection, const char *url,
+                                   const char *method, const char *version, const char *data, size_t *size,
+                                   void **state)
+{
+    (void)version;
+    if (!*state) return take_head(*state = create_request(context, connection, method, url));
+    Request *request = *state;
+    if (*size == 0) return request->accepted ? send_reply(request) : take_whole(request);
+    const size_t taken = *size;
+    *size = 0;
+    return take_body(request, data, taken);
+}
+
+/* A %00 would silently cut a name short. As another control character it is refused instead. */
+static size_t unescape(void *context, struct MHD_Connection *connection, char *text)
+{
+    (void)context;
+    (void)connection;
+    const size_t length = MHD_http_unescape(text);
+    for (size_t i = 0; i < length; i++)
+        if (!text[i]) text[i] = 1;
+    return length;
+}
+
+/* It reports every client that vanishes, and every WebSocket upgrade, as an error. */
+__attribute__((format(printf, 2, 0))) static void log_library(void *context, const char *format, va_list arguments)
+{
+    (void)context;
+    if (!log_enabled(LOG_DEBUG)) return;
+    char line[512];
+    vsnprintf(line, sizeof line, format, arguments);
+    log_message(LOG_DEBUG, "libmicrohttpd: %.*s", (int)strcspn(line, "\n"), line);
+}
+
+Status server_start(const ServerOptions *options, Service *service, Gate *gate, Server **started)
+{
+    Server *server = *started = memory_zeroed(1, sizeof *server);
+    server->options = *options;
+    server->service = service;
+    server->gate = gate;
+    uint64_t first_id;
+    entropy_fill(&first_id, sizeof first_id);
+    server->next_request_id = first_id;
+    server->watchdog = watchdog_start();
+    Status status = hub_start(service, gate, options->max_connections, &server->hub);
+
+    /* MHD_USE_TURBO keeps it from shutting down a socket that was handed on; the spare connections get a 503. */
+    if (status == STATUS_OK)
+        server->daemon = MHD_start_daemon(
+            MHD_USE_EPOLL_INTERNAL_THREAD | MHD_ALLOW_SUSPEND_RESUME | MHD_USE_TURBO | MHD_USE_ERROR_LOG, 0, NULL, NULL,
+            handle_call, server, MHD_OPTION_EXTERNAL_LOGGER, log_library, NULL, MHD_OPTION_LISTEN_SOCKET,
+            options->listener, MHD_OPTION_THREAD_POOL_SIZE,
+            options->network_threads > 1 ? (unsigned)options->network_threads : 0u, MHD_OPTION_CONNECTION_LIMIT,
+            (unsigned)(options->max_connections + SPARE_CONNECTIONS), MHD_OPTION_NOTIFY_CONNECTION, on_connection,
+            server, MHD_OPTION_NOTIFY_COMPLETED, on_completed, server, MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL,
+            MHD_OPTION_END);
+    if (server->daemon) return STATUS_OK;
+    server_stop(server);
+    *started = NULL;
+    return status != STATUS_OK ? status
+                               : FAIL(STATUS_INTERNAL, "libmicrohttpd did not start; --log-level debug shows why");
+}
+
+void server_stop(Server *server)
+{
+    if (!server) return;
+    server->stopping = true;
+    /* libmicrohttpd aborts if it is stopped with a suspended connection. */
+    while (server->suspended) usleep(1000);
+    for (const int64_t until_us = clock_elapsed_us() + STOP_SENDING_US;
+         server->unanswered && clock_elapsed_us() < until_us;)
+        usleep(1000);
+    if (server->daemon) MHD_stop_daemon(server->daemon);
+    hub_stop(server->hub);
+    watchdog_stop(server->watchdog);
+    free(server);
+}

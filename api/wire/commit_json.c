@@ -1,0 +1,122 @@
+#include "api/wire/commit_json.h"
+
+#include "api/wire/json_out.h"
+
+#include <stdio.h>
+
+void counts_to_json(Buffer *out, const char *key, BlockCounts counts, const BlockTable *blocks)
+{
+    out_open(out, key, '{');
+    for (uint32_t i = 0; i < counts.count; i++)
+        out_integer(out, blocks->types[counts.items[i].block]->name, (int64_t)counts.items[i].count);
+    out_close(out, '}');
+}
+
+void outcome_put_counts(Buffer *out, const Outcome *outcome, const BlockTable *blocks)
+{
+    out_integer(out, "changed", (int64_t)outcome->changed);
+    counts_to_json(out, "removed", outcome->removed, blocks);
+    counts_to_json(out, "placed", outcome->placed, blocks);
+}
+
+/* Rounded to 14 digits, so that 17 voxels of 0.1 m are 0.017 and not 0.017000000000000005. */
+static void put_volumes(Buffer *out, const char *key, BlockCounts counts, const BlockTable *blocks, double side)
+{
+    out_open(out, key, '{');
+    for (uint32_t i = 0; i < counts.count; i++) {
+        const BlockType *type = blocks->types[counts.items[i].block];
+        char text[32];
+        snprintf(text, sizeof text, "%.14g", (double)counts.items[i].count * side * side * side);
+        out_raw(out, type->name, text);
+    }
+    out_close(out, '}');
+}
+
+void receipt_put_fields(Buffer *out, const Receipt *receipt, const World *world)
+{
+    const Outcome *outcome = &receipt->outcome;
+    const WorldSettings *settings = &world_info(world)->settings;
+    out_integer(out, "revision", receipt->revision);
+    outcome_put_counts(out, outcome, receipt->blocks);
+
+    out_open(out, "chunks", '[');
+    uint32_t listed = 0;
+    for (const size_t start = out->size; listed < outcome->chunk_count && out->size - start < TRUNCATE_FROM_BYTES - 64;
+         listed++)
+        OUT_INTEGERS(out, NULL, outcome->chunks[listed].x, outcome->chunks[listed].y, outcome->chunks[listed].z);
+    out_close(out, ']');
+    if (listed < outcome->chunk_count) {
+        out_bool(out, "truncated", true);
+        out_box_fields(out, outcome->box);
+    }
+
+    if (receipt->dry_run) out_bool(out, "dry_run", true);
+    if (receipt->skipped >= 0) out_integer(out, "skipped", receipt->skipped);
+    if (!settings->bounded) return;
+    out_open(out, "cubic_metres", '{');
+    put_volumes(out, "removed", outcome->removed, receipt->blocks, settings->voxel_size);
+    put_volumes(out, "placed", outcome->placed, receipt->blocks, settings->voxel_size);
+    out_close(out, '}');
+}
+
+void receipt_put_conflict(Buffer *out, Status status, const Receipt *receipt)
+{
+    if (status != STATUS_EXPECTATION_FAILED || !receipt) return;
+    out_open(out, "conflict", '{');
+    if (receipt->conflict.revision) {
+        out_integer(out, "revision", receipt->conflict.revision);
+    } else {
+        out_integers(out, "pos", receipt->conflict.expected.pos.axis, 3);
+        out_text(out, "block", receipt->blocks->types[receipt->conflict.found]->name);
+        out_text(out, "expected", receipt->blocks->types[receipt->conflict.expected.block]->name);
+    }
+    out_close(out, '}');
+}
+
+void commit_put_note(Buffer *out, const Commit *commit)
+{
+    out_time(out, "time", commit->time_ms);
+    out_text(out, "actor", commit->note.actor);
+    if (commit->note.tick == TICK_NONE)
+        out_raw(out, "tick", NULL);
+    else
+        out_integer(out, "tick", commit->note.tick);
+    out_text(out, "label", commit->note.label);
+    out_raw(out, "meta", commit->note.meta);
+}
+
+void chunk_change_to_json(Buffer *out, ChunkPos pos, Diff diff, bool with_runs)
+{
+    out_open(out, NULL, '{');
+    OUT_INTEGERS(out, "chunk", pos.x, pos.y, pos.z);
+    if (with_runs) {
+        out_open(out, "runs", '[');
+        for (uint32_t i = 0; i < diff.count; i++)
+            OUT_INTEGERS(out, NULL, diff.runs[i].index, diff.runs[i].length, diff.runs[i].block);
+        out_close(out, ']');
+    }
+    out_close(out, '}');
+}
+
+void stale_add(StaleSet *stale, const Reach *reach)
+{
+    for (int lod = 0; lod < LOD_COUNT; lod++)
+        if (stale->lods >> lod & 1) reach_add_stale(reach, lod, &stale->nodes[lod]);
+}
+
+void stale_to_json(Buffer *out, StaleSet *stale)
+{
+    out_open(out, "stale", '[');
+    for (int lod = 0; lod < LOD_COUNT; lod++) {
+        PosMap *nodes = &stale->nodes[lod];
+        pos_map_sort(nodes);
+        for (uint32_t i = 0; i < nodes->count; i++)
+            OUT_INTEGERS(out, NULL, lod, nodes->positions[i].x, nodes->positions[i].y, nodes->positions[i].z);
+    }
+    out_close(out, ']');
+}
+
+void stale_free(StaleSet *stale)
+{
+    for (int lod = 0; lod < LOD_COUNT; lod++) pos_map_free(&stale->nodes[lod]);
+}

@@ -1,0 +1,215 @@
+#include "api/wire/edit_json.h"
+
+#include "api/wire/json_out.h"
+
+/* Lengths may span the whole range, so that a shape can be far larger than the bounds that clip it. */
+#define LENGTH_MAX (2.0 * (VOXEL_MAX + 1))
+#define AXIS_LENGTH_MIN 1e-9
+
+static Status read_label(Field field, char **copy)
+{
+    const char *text = NULL;
+    TRY(field_text(field, LIMIT_LABEL_BYTES, &text));
+    *copy = memory_copy_text(text);
+    return STATUS_OK;
+}
+
+static Status read_meta(Field field, char **json)
+{
+    if (!field.value) return STATUS_OK;
+    Buffer text = {0};
+    out_value(&text, NULL, field.value);
+    const size_t size = text.size;
+    buffer_put_u8(&text, 0);
+    *json = memory_resize(text.data, text.size);
+    if (size <= LIMIT_META_BYTES) return STATUS_OK;
+    return FIELD_FAIL(STATUS_TOO_LARGE, &field, "has %zu bytes as JSON, and the limit is %d; keep less in it", size,
+                      LIMIT_META_BYTES);
+}
+
+Status edit_note_from_json(const Field *object, Edit *edit)
+{
+    TRY(read_label(optional(object, "actor"), &edit->note.actor));
+    TRY(read_label(optional(object, "label"), &edit->note.label));
+    TRY(field_integer(optional(object, "tick"), 0, INTEGER_MAX, &edit->note.tick));
+    TRY(read_meta(optional(object, "meta"), &edit->note.meta));
+    return field_bool(optional(object, "dry_run"), &edit->dry_run);
+}
+
+static int compare_blocks(const void *a, const void *b)
+{
+    return *(const BlockId *)a - *(const BlockId *)b;
+}
+
+static Status read_only(Field list, const BlockTable *blocks, BlockFilter *only)
+{
+    if (!list.value) return STATUS_OK;
+    size_t count;
+    TRY(field_list(&list, BLOCK_TYPES_MAX, &count));
+    *only = (BlockFilter){true, memory_zeroed(count, sizeof(BlockId)), (uint32_t)count};
+    for (size_t i = 0; i < count; i++) TRY(field_block(field_item(&list, i), blocks, &only->blocks[i]));
+    qsort(only->blocks, count, sizeof(BlockId), compare_blocks);
+    return STATUS_OK;
+}
+
+static Status read_set(const Field *object, Op *op)
+{
+    VoxelPos pos = {{0}};
+    TRY(field_voxel(required(object, "pos"), &pos));
+    op->fill.shape = shape_box((VoxelBox){pos, pos});
+    return STATUS_OK;
+}
+
+static Status read_box(const Field *object, Op *op)
+{
+    op->fill.shape = shape_box(box_nowhere);
+    return field_box(object, true, &op->fill.shape.box);
+}
+
+static Status read_round(const Field *object, double *radius, Point *sweep)
+{
+    *sweep = (Point){{0}};
+    TRY(field_number(required(object, "radius"), 0, LENGTH_MAX, radius));
+    return field_triple(optional(object, "sweep"), -LENGTH_MAX, LENGTH_MAX, sweep->axis);
+}
+
+static Status read_sphere(const Field *object, Op *op)
+{
+    Point centre, sweep;
+    double radius;
+    TRY(field_point(required(object, "center"), &centre));
+    TRY(read_round(object, &radius, &sweep));
+    op->fill.shape = shape_sphere(centre, radius, sweep);
+    return STATUS_OK;
+}
+
+static Status read_cylinder(const Field *object, Op *op)
+{
+    Point from, to, sweep;
+    double radius, length_squared = 0;
+    TRY(field_point(required(object, "from"), &from));
+    TRY(field_point(required(object, "to"), &to));
+    TRY(read_round(object, &radius, &sweep));
+    for (int axis = 0; axis < 3; axis++)
+        length_squared += (to.axis[axis] - from.axis[axis]) * (to.axis[axis] - from.axis[axis]);
+    if (length_squared < AXIS_LENGTH_MIN * AXIS_LENGTH_MIN)
+        return FIELD_FAIL(STATUS_INVALID, object,
+                          "has from and to at the same point, so the cylinder has no direction; move one");
+    op->fill.shape = shape_cylinder(from, to, radius, sweep);
+    return STATUS_OK;
+}
+
+Status placement_from_json(const Field *object, Placement *placement)
+{
+    static const char *const axes[] = {"x", "y", "z"};
+    const Field rotate = optional(object, "rotate");
+    int64_t degrees = 0;
+    int axis = -1;
+    TRY(field_integer(rotate, -360, 360, &degrees));
+    if (degrees % 90)
+        return FIELD_FAIL(STATUS_INVALID, &rotate, "must be 0, 90, 180 or 270 degrees, not %d", (int)degrees);
+    TRY(field_keyword(optional(object, "mirror"), axes, COUNT_OF(axes), &axis));
+    placement->quarter_turns = (int)(degrees + 360) / 90 % 4;
+    placement->mirror = (Mirror)(MIRROR_X + axis);
+    return field_bool(optional(object, "air"), &placement->air);
+}
+
+static Status read_copy(const Field *object, Op *op)
+{
+    const Field source = optional(object, "source");
+    op->placement.air = true;
+    op->source.revision = REVISION_NEWEST;
+    TRY(field_box(object, true, &op->source.box));
+    TRY(field_voxel(required(object, "to"), &op->placement.to));
+    TRY(placement_from_json(object, &op->placement));
+    TRY(field_object(&source, NAMES("world", "rev")));
+    TRY(read_label(optional(&source, "world"), &op->source.world));
+    return field_revision(optional(&source, "rev"), &op->source.revision);
+}
+
+static const char *const op_names[] = {"set", "box", "sphere", "cylinder", "copy"};
+
+static const struct {
+    OpKind kind;
+    Status (*read)(const Field *object, Op *op);
+    const char *const *fields;
+} op_readers[] = {
+    {OP_SET, read_set, NAMES("op", "pos", "block", "only")},
+    {OP_FILL, read_box, NAMES("op", "min", "max", "block", "only", "hollow")},
+    {OP_FILL, read_sphere, NAMES("op", "center", "radius", "sweep", "block", "only", "hollow")},
+    {OP_FILL, read_cylinder, NAMES("op", "from", "to", "radius", "sweep", "block", "only", "hollow")},
+    {OP_COPY, read_copy, NAMES("op", "min", "max", "to", "rotate", "mirror", "air", "source", "only")},
+};
+
+static Status read_op(const Field *object, const BlockTable *blocks, Edit *edit)
+{
+    int which = 0;
+    TRY(field_object(object, NULL));
+    TRY(field_keyword(required(object, "op"), op_names, COUNT_OF(op_names), &which));
+    TRY(field_object(object, op_readers[which].fields));
+    Op *op = edit_add_op(edit, op_readers[which].kind);
+    TRY(op_readers[which].read(object, op));
+    TRY(read_only(optional(object, "only"), blocks, &op->only));
+    if (op->kind == OP_COPY) return STATUS_OK;
+    TRY(field_block(required(object, "block"), blocks, &op->fill.block));
+    return field_bool(optional(object, "hollow"), &op->fill.hollow);
+}
+
+static Status read_expectations(const Field *object, const BlockTable *blocks, Edit *edit)
+{
+    Field list = optional(object, "expect");
+    size_t count;
+    TRY(field_list(&list, LIMIT_OPS, &count));
+    for (size_t i = 0; i < count; i++) {
+        const Field item = field_item(&list, i);
+        Expectation *expected = ARRAY_PUSH(edit->expectations, edit->expectation_count);
+        TRY(field_object(&item, NAMES("pos", "block")));
+        TRY(field_voxel(required(&item, "pos"), &expected->pos));
+        TRY(field_block(required(&item, "block"), blocks, &expected->block));
+    }
+    const Field unchanged = optional(object, "expect_unchanged");
+    if (!unchanged.value) return STATUS_OK;
+    TRY(field_object(&unchanged, NAMES("min", "max", "since")));
+    TRY(field_box(&unchanged, true, &edit->unchanged_box));
+    return field_revision(required(&unchanged, "since"), &edit->unchanged_since);
+}
+
+Status edit_from_json(const Field *object, const BlockTable *blocks, Edit *edit)
+{
+    Field ops = required(object, "ops");
+    size_t count;
+    TRY(field_list(&ops, LIMIT_OPS, &count));
+    for (size_t i = 0; i < count; i++) {
+        const Field item = field_item(&ops, i);
+        TRY(read_op(&item, blocks, edit));
+    }
+    TRY(read_expectations(object, blocks, edit));
+    return edit_note_from_json(object, edit);
+}
+
+Status commit_filter_from_json(const Field *object, CommitFilter *filter)
+{
+    *filter = commit_filter_all();
+    filter->boxed = optional(object, "min").value != NULL;
+    TRY(field_revision(optional(object, "after"), &filter->after));
+    TRY(field_revision(optional(object, "until"), &filter->until));
+    TRY(field_box(object, false, &filter->box));
+    return read_label(optional(object, "actor"), &filter->actor);
+}
+
+Status revert_from_json(const Field *object, Edit *edit)
+{
+    static const char *const policies[] = {"skip", "force"};
+    const Field select = required(object, "select");
+    int policy = 0;
+    edit->revert = memory_zeroed(1, sizeof *edit->revert);
+    const CommitFilter *filter = &edit->revert->select;
+    TRY(field_object(&select, NAMES("after", "until", "actor", "min", "max")));
+    TRY(commit_filter_from_json(&select, &edit->revert->select));
+    if (filter->after == REVISION_OLDEST && filter->until == INT64_MAX && !filter->actor && !filter->boxed)
+        return FIELD_FAIL(STATUS_INVALID, &select,
+                          "is empty; give after, until, actor, or min and max (after 0 selects everything)");
+    TRY(field_keyword(optional(object, "conflicts"), policies, COUNT_OF(policies), &policy));
+    edit->revert->force = policy == 1;
+    return edit_note_from_json(object, edit);
+}

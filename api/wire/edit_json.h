@@ -1,0 +1,19 @@
+/* edit_json.h: edits in JSON. Each reader adds to an Edit, which the caller frees, also on failure. Threads: any. */
+#pragma once
+
+#include "api/wire/field.h"
+#include "service/world/edit.h"
+
+/* The fields that edit_note_from_json() reads, for a list of known names. */
+#define NOTE_FIELDS "actor", "tick", "label", "meta", "dry_run"
+#define EDIT_FIELDS NOTE_FIELDS, "ops", "expect", "expect_unchanged"
+
+/* None of these checks the outermost object for unknown fields: its callers have their own to add. */
+Status edit_note_from_json(const Field *object, Edit *edit);
+Status edit_from_json(const Field *object, const BlockTable *blocks, Edit *edit);
+Status revert_from_json(const Field *object, Edit *edit);
+
+/* "rotate", "mirror" and "air", leaving alone what is absent. */
+Status placement_from_json(const Field *object, Placement *placement);
+/* "after", "until", "actor", "min" and "max". The caller frees the actor. */
+Status commit_filter_from_json(const Field *object, CommitFilter *filter);

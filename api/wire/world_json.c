@@ -1,0 +1,190 @@
+#include "api/wire/world_json.h"
+
+#include "api/wire/block_json.h"
+#include "api/wire/json_out.h"
+#include "service/world/queries.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#define VOXEL_SIZE_MIN 1e-6
+#define VOXEL_SIZE_MAX 1e6
+#define POSITION_MAX 1e15
+#define AGE_SECONDS_MAX 1e12
+
+Status retention_from_json(Field field, Retention *retention)
+{
+    double seconds = 0;
+    *retention = (Retention){0};
+    TRY(field_object(&field, NAMES("max_revisions", "max_age_seconds")));
+    TRY(field_integer(optional(&field, "max_revisions"), 1, INTEGER_MAX, &retention->max_revisions));
+    TRY(field_number(optional(&field, "max_age_seconds"), 0.001, AGE_SECONDS_MAX, &seconds));
+    retention->max_age_ms = llround(seconds * 1000);
+    return STATUS_OK;
+}
+
+static Status read_blocks(Field list, BlockTable *blocks)
+{
+    size_t count;
+    TRY(field_list(&list, BLOCK_TYPES_MAX - BLOCK_BUILTIN_COUNT, &count));
+    for (size_t i = 0; i < count; i++) {
+        const Field item = field_item(&list, i);
+        BlockType type;
+        TRY(block_from_json(&item, &type));
+        if (block_table_add(blocks, &type, NULL) != STATUS_OK)
+            return FIELD_FAIL(STATUS_INVALID, &item, "cannot be added: %s", status_detail());
+    }
+    return STATUS_OK;
+}
+
+static Status read_layers(Field list, const BlockTable *blocks, GeneratorSpec *spec)
+{
+    size_t count;
+    TRY(field_list(&list, GENERATOR_LAYERS_MAX, &count));
+    if (list.value) spec->layer_count = (uint32_t)count;
+    for (size_t i = 0; i < count; i++) {
+        const Field item = field_item(&list, i), below = required(&item, "below");
+        GeneratorLayer *layer = &spec->layers[i];
+        TRY(field_object(&item, NAMES("block", "below")));
+        TRY(field_block(required(&item, "block"), blocks, &layer->block));
+        TRY(field_integer(below, VOXEL_MIN, VOXEL_MAX + 1, &layer->below));
+        if (i && layer->below <= layer[-1].below)
+            return FIELD_FAIL(STATUS_INVALID, &below,
+                              "must be above the layer before, at %" PRId64 "; list layers from the bottom up",
+                              layer[-1].below);
+    }
+    return STATUS_OK;
+}
+
+static Status read_params(Field params, const BlockTable *blocks, GeneratorSpec *spec)
+{
+    int count;
+    const GeneratorParam *known = generator_params(spec->kind, &count);
+    const char *names[GENERATOR_PARAMS_MAX + 2] = {0};
+    for (int i = 0; i < count; i++) names[i] = known[i].name;
+    if (spec->kind == GENERATOR_LAYERS) names[count] = "layers";
+    TRY(field_object(&params, names));
+
+    for (int i = 0; i < count; i++) {
+        const Field param = optional(&params, known[i].name);
+        int64_t whole;
+        if (known[i].whole) TRY(field_integer(param, (int64_t)known[i].least, (int64_t)known[i].most, &whole));
+        TRY(field_number(param, known[i].least, known[i].most, &spec->params[i]));
+    }
+    return read_layers(optional(&params, "layers"), blocks, spec);
+}
+
+Status world_plan_from_json(const Field *object, WorldPlan **created)
+{
+    *created = NULL;
+    TRY(field_object(object, NAMES("name", "generator", "seed", "params", "bounds", "voxel_size", "position", "blocks",
+                                   "retention")));
+    const char *name = "";
+    int kind = GENERATOR_TERRAIN;
+    uint32_t random_seed;
+    entropy_fill(&random_seed, sizeof random_seed);
+    int64_t seed = random_seed >> 1;
+    TRY(field_text(required(object, "name"), LIMIT_WORLD_NAME_BYTES, &name));
+    TRY(field_keyword(optional(object, "generator"), generator_names, GENERATOR_COUNT, &kind));
+    TRY(field_integer(optional(object, "seed"), -INTEGER_MAX, INTEGER_MAX, &seed));
+
+    WorldPlan *plan = *created = world_plan_create(name, (GeneratorKind)kind, seed);
+    WorldSettings *settings = &plan->settings;
+    const Field bounds = optional(object, "bounds");
+    settings->bounded = bounds.value != NULL;
+    TRY(field_object(&bounds, NAMES("min", "max")));
+    TRY(field_box(&bounds, settings->bounded, &settings->generator.bounds));
+    TRY(field_number(optional(object, "voxel_size"), VOXEL_SIZE_MIN, VOXEL_SIZE_MAX, &settings->voxel_size));
+    TRY(field_triple(optional(object, "position"), -POSITION_MAX, POSITION_MAX, settings->position.axis));
+    TRY(retention_from_json(optional(object, "retention"), &plan->retention));
+    TRY(read_blocks(optional(object, "blocks"), plan->blocks));
+    return read_params(optional(object, "params"), plan->blocks, &settings->generator);
+}
+
+static void put_params(Buffer *out, const GeneratorSpec *spec, const BlockTable *blocks)
+{
+    int count;
+    const GeneratorParam *known = generator_params(spec->kind, &count);
+    out_open(out, "params", '{');
+    for (int i = 0; i < count; i++) out_number(out, known[i].name, spec->params[i]);
+    if (spec->kind == GENERATOR_LAYERS) {
+        out_open(out, "layers", '[');
+        for (uint32_t i = 0; i < spec->layer_count; i++) {
+            out_open(out, NULL, '{');
+            out_text(out, "block", blocks->types[spec->layers[i].block]->name);
+            out_integer(out, "below", spec->layers[i].below);
+            out_close(out, '}');
+        }
+        out_close(out, ']');
+    }
+    out_close(out, '}');
+}
+
+static void put_settings(Buffer *out, const WorldSettings *settings, const BlockTable *blocks)
+{
+    out_text(out, "generator", generator_names[settings->generator.kind]);
+    out_integer(out, "generator_version", settings->generator.version);
+    out_integer(out, "seed", settings->generator.seed);
+    put_params(out, &settings->generator, blocks);
+    if (settings->bounded) {
+        out_open(out, "bounds", '{');
+        out_box_fields(out, settings->generator.bounds);
+        out_close(out, '}');
+    } else {
+        out_raw(out, "bounds", NULL);
+    }
+    out_number(out, "voxel_size", settings->voxel_size);
+    out_numbers(out, "position", settings->position.axis);
+}
+
+static void put_limit(Buffer *out, const char *key, double limit)
+{
+    if (limit > 0)
+        out_number(out, key, limit);
+    else
+        out_raw(out, key, NULL);
+}
+
+static void put_parent(Buffer *out, const WorldInfo *info)
+{
+    if (info->fork_depth == 0) {
+        out_raw(out, "parent", NULL);
+        return;
+    }
+    out_open(out, "parent", '{');
+    out_text(out, "id", info->parent_id);
+    out_text(out, "name", info->parent_name);
+    out_integer(out, "revision", info->parent_revision);
+    out_close(out, '}');
+}
+
+Status world_to_json(Buffer *out, World *world)
+{
+    View view;
+    TRY(view_open(world, REVISION_NEWEST, &view));
+    const WorldInfo *info = world_info(world);
+    const Retention retention = world_retention(world);
+    const VoxelPos spawn = query_spawn(&view);
+    const int64_t oldest = world_oldest_revision(world);
+    const int64_t generated = (int64_t)world_generated_chunks(world), edited = (int64_t)world_edited_chunks(world);
+
+    out_open(out, NULL, '{');
+    out_text(out, "id", info->id);
+    out_text(out, "name", info->name);
+    put_settings(out, &info->settings, view.blocks);
+    out_open(out, "retention", '{');
+    put_limit(out, "max_revisions", (double)retention.max_revisions);
+    put_limit(out, "max_age_seconds", (double)retention.max_age_ms / 1000);
+    out_close(out, '}');
+    out_time(out, "created", info->created_ms);
+    out_integer(out, "revision", view.revision);
+    out_integer(out, "oldest_revision", LESSER(oldest, view.revision));
+    put_parent(out, info);
+    out_integers(out, "spawn", spawn.axis, 3);
+    out_integer(out, "stored_chunks", generated + edited);
+    out_integer(out, "generated_chunks", generated);
+    out_integer(out, "edited_chunks", edited);
+    out_close(out, '}');
+    view_close(&view);
+    return STATUS_OK;
+}

@@ -1,0 +1,14 @@
+/* world_json.h: worlds in JSON. Threads: any. */
+#pragma once
+
+#include "api/wire/field.h"
+#include "service/base/bytes.h"
+#include "service/world/catalog.h"
+
+/* The caller frees the plan, also on failure; it may then be NULL. */
+Status world_plan_from_json(const Field *object, WorldPlan **plan);
+/* Absent or null keeps everything. */
+Status retention_from_json(Field field, Retention *retention);
+
+/* It looks at the land under the spawn point, so it does not belong on a network thread. */
+Status world_to_json(Buffer *out, World *world);

@@ -1,0 +1,122 @@
+#include "api/ws/diffs.h"
+
+#include "api/wire/commit_json.h"
+#include "api/wire/json_out.h"
+
+/* A delivery costs about 10 µs whatever its size, so waiting commits share a message, up to about this size. */
+enum { MESSAGE_BYTES_ENOUGH = 60 << 10 };
+
+VoxelBox interest_reach(const Interest *interest)
+{
+    return interest->lods ? box_grown(interest->box, INT64_C(1) << (31 - __builtin_clz(interest->lods)))
+                          : interest->box;
+}
+
+static bool change_touches(const ChunkChange *change, VoxelBox box)
+{
+    return box_encloses(box, change->reach.box) ||
+           (box_overlaps(box, change->reach.box) && diff_touches(change->diff, change->pos, box));
+}
+
+static bool is_of_interest(const Commit *commit, VoxelBox reach)
+{
+    if (commit->outcome.changed == 0) return true;
+    if (!box_overlaps(reach, commit->outcome.box)) return false;
+    for (uint32_t i = 0; i < commit->change_count; i++)
+        if (change_touches(&commit->changes[i], reach)) return true;
+    return commit->truncated;
+}
+
+/* Gives up, leaving the text unfinished, once it has passed `size_max`. */
+static bool put_changes(Buffer *out, const Interest *interest, const Commit *commit, size_t size_max)
+{
+    const VoxelBox reach = interest_reach(interest);
+    StaleSet stale = {.lods = interest->lods};
+    out_open(out, "chunks", '[');
+    for (const ChunkChange *change = commit->changes;
+         change != commit->changes + commit->change_count && out->size <= size_max; change++) {
+        if (!change_touches(change, reach)) continue;
+        stale_add(&stale, &change->reach);
+        const bool whole = box_encloses(interest->box, change->reach.box);
+        const Diff diff = whole ? change->diff : diff_clip(change->diff, change->pos, interest->box);
+        if (diff.count) chunk_change_to_json(out, change->pos, diff, interest->with_runs);
+        if (!whole) free(diff.runs);
+    }
+    out_close(out, ']');
+    stale_to_json(out, &stale);
+    stale_free(&stale);
+    return out->size <= size_max;
+}
+
+static void put_commit(Buffer *out, const Interest *interest, const Commit *commit, int64_t previous)
+{
+    const size_t size_max = out->size + TRUNCATE_FROM_BYTES;
+    out_open(out, NULL, '{');
+    out_integer(out, "revision", commit->revision);
+    out_integer(out, "previous", previous);
+    commit_put_note(out, commit);
+    out_integer(out, "changed", (int64_t)commit->outcome.changed);
+
+    const size_t before_changes = out->size;
+    if (commit->truncated || !put_changes(out, interest, commit, size_max)) {
+        const VoxelBox changed = commit->outcome.box;
+        out->size = before_changes;
+        out_bool(out, "truncated", true);
+        out_box_fields(out, box_intersection(changed, box_overlaps(changed, interest->box) ? interest->box
+                                                                                           : interest_reach(interest)));
+    }
+    out_close(out, '}');
+}
+
+Message *diffs_build(const Interest *interest, const Commit *const *commits, size_t count, Progress *progress)
+{
+    const VoxelBox reach = interest_reach(interest);
+    Buffer text = {0};
+    for (size_t i = 0; i < count && text.size < MESSAGE_BYTES_ENOUGH; i++) {
+        progress->seen = commits[i]->revision;
+        if (!is_of_interest(commits[i], reach)) continue;
+        if (!text.size) {
+            text = message_begin("diff", NULL);
+            out_open(&text, "commits", '[');
+        }
+        put_commit(&text, interest, commits[i], progress->told);
+        progress->told = progress->seen;
+    }
+    if (!text.size) return NULL;
+    out_close(&text, ']');
+    return message_finish(&text, interest->binary);
+}
+
+Message *diff_memo_find(const DiffMemo *memo, const World *world, const Interest *interest, int64_t until,
+                        Progress *progress)
+{
+    for (int i = 0; i < DIFF_MEMO_SIZE; i++) {
+        const DiffMemoEntry *entry = &memo->entries[i];
+        if (!entry->message || entry->before.seen != progress->seen || entry->before.told != progress->told ||
+            entry->after.seen > until || memcmp(&entry->interest, interest, sizeof *interest) != 0 ||
+            strcmp(entry->world_id, world_info(world)->id) != 0)
+            continue;
+        *progress = entry->after;
+        shared_retain(entry->message);
+        return entry->message;
+    }
+    return NULL;
+}
+
+void diff_memo_keep(DiffMemo *memo, const World *world, const Interest *interest, Progress before, Progress after,
+                    Message *message)
+{
+    DiffMemoEntry *entry = &memo->entries[memo->next++ % DIFF_MEMO_SIZE];
+    shared_retain(message);
+    shared_release(entry->message);
+    *entry = (DiffMemoEntry){.interest = *interest, .before = before, .after = after, .message = message};
+    memcpy(entry->world_id, world_info(world)->id, sizeof entry->world_id);
+}
+
+void diff_memo_clear(DiffMemo *memo)
+{
+    for (int i = 0; i < DIFF_MEMO_SIZE; i++) {
+        shared_release(memo->entries[i].message);
+        memo->entries[i].message = NULL;
+    }
+}

@@ -1,0 +1,158 @@
+#include "api/ws/peer.h"
+
+#include "service/runtime/clock.h"
+#include "service/runtime/metrics.h"
+
+#include <libwebsockets.h>
+
+enum {
+    MESSAGE_IN_MAX = 1 << 20,
+    /* What libwebsockets cannot write at once it copies, for each client. Fragments keep that small. */
+    FRAGMENT_BYTES = 64 << 10,
+    /* Past these, the client's further messages wait in its socket. */
+    EDITS_WAITING_MAX = 256,
+    ANSWER_BYTES_MAX = 256 << 10,
+    /* A socket that takes nothing for this long counts as stalled. */
+    STALL_US = 100000,
+};
+
+_Static_assert(MESSAGE_HEADROOM >= LWS_PRE, "libwebsockets writes a frame's header before the payload");
+
+void peer_release(Peer *peer)
+{
+    if (--peer->holds > 0) return;
+    subscription_end(peer);
+    for (size_t i = peer->first_answer; i < peer->answer_count; i++) shared_release(peer->answers[i]);
+    free((void *)peer->answers);
+    shared_release(peer->sending);
+    buffer_free(&peer->incoming);
+    shared_release(peer->grant);
+    world_release(peer->world);
+    peer->hub->sockets--;
+    free(peer);
+}
+
+void peer_wake(Peer *peer)
+{
+    if (!peer->socket || peer->waiting_since_us) return;
+    peer->waiting_since_us = clock_elapsed_us();
+    lws_callback_on_writable(peer->socket);
+}
+
+void peer_pace_input(Peer *peer)
+{
+    const bool pause =
+        peer->parsing || peer->edits_waiting >= EDITS_WAITING_MAX || peer->answer_bytes >= ANSWER_BYTES_MAX;
+    if (!peer->socket || pause == peer->input_paused) return;
+    peer->input_paused = pause;
+    lws_rx_flow_control(peer->socket,
+                        LWS_RXFLOW_REASON_USER_BOOL | LWS_RXFLOW_REASON_FLAG_PROCESS_NOW |
+                            (pause ? LWS_RXFLOW_REASON_APPLIES_DISABLE : LWS_RXFLOW_REASON_APPLIES_ENABLE));
+}
+
+void peer_answer(Peer *peer, Buffer *text)
+{
+    Message *message = *ARRAY_PUSH(peer->answers, peer->answer_count) = message_finish(text, peer->binary);
+    peer->answer_bytes += message->shared.bytes;
+    peer_wake(peer);
+    peer_pace_input(peer);
+}
+
+void peer_answer_error(Peer *peer, const char *id, Status status)
+{
+    Buffer text = message_begin_error(id, status);
+    peer_answer(peer, &text);
+}
+
+void peer_close(Peer *peer, int close_code, Status status)
+{
+    if (peer->close_code) return;
+    if (status != STATUS_OK) peer_answer_error(peer, NULL, status);
+    subscription_end(peer);
+    peer->close_code = close_code;
+    peer->closing_since_us = clock_elapsed_us();
+    peer_wake(peer);
+}
+
+bool peer_check(Peer *peer)
+{
+    Status status = grant_require(peer->grant, SCOPE_READ);
+    if (status != STATUS_OK) peer_close(peer, LWS_CLOSE_STATUS_POLICY_VIOLATION, status);
+    if (world_is_deleted(peer->world))
+        peer_close(peer, LWS_CLOSE_STATUS_GOINGAWAY,
+                   FAIL(STATUS_WORLD_NOT_FOUND, "the world \"%s\" was deleted", world_info(peer->world)->name));
+    return !peer->close_code;
+}
+
+static Message *next_message(Peer *peer)
+{
+    if (peer->first_answer == peer->answer_count) return subscription_next(peer);
+    Message *message = peer->answers[peer->first_answer++];
+    peer->answer_bytes -= message->shared.bytes;
+    if (peer->first_answer * 2 >= peer->answer_count) {
+        peer->answer_count -= peer->first_answer;
+        memmove((void *)peer->answers, (void *)(peer->answers + peer->first_answer),
+                peer->answer_count * sizeof(Message *));
+        peer->first_answer = 0;
+    }
+    peer_pace_input(peer);
+    return message;
+}
+
+/* The header of a later fragment lands on the message's own bytes, which other peers still need. */
+static bool write_fragment(Peer *peer)
+{
+    Message *message = peer->sending;
+    const size_t size = LESSER(message->size - peer->sent_bytes, (size_t)FRAGMENT_BYTES);
+    const bool is_first = peer->sent_bytes == 0, is_last = peer->sent_bytes + size == message->size;
+    uint8_t *payload = (uint8_t *)message + offsetof(Message, bytes) + peer->sent_bytes, covered[MESSAGE_HEADROOM];
+    memcpy(covered, payload - MESSAGE_HEADROOM, sizeof covered);
+    const int flags = lws_write_ws_flags(message->binary ? LWS_WRITE_BINARY : LWS_WRITE_TEXT, is_first, is_last);
+    const bool written = lws_write(peer->socket, payload, size, (enum lws_write_protocol)flags) >= 0;
+    memcpy(payload - MESSAGE_HEADROOM, covered, sizeof covered);
+
+    peer->sent_bytes += size;
+    if (is_last) {
+        shared_release(message);
+        peer->sending = NULL;
+        peer->sent_bytes = 0;
+        metrics_count(COUNTER_SOCKET_MESSAGES, 1);
+    }
+    return written;
+}
+
+/* One write for each call: a second would corrupt the stream if the first was partial. */
+bool peer_write(Peer *peer)
+{
+    const int64_t now_us = clock_elapsed_us();
+    if (peer->waiting_since_us && now_us - peer->waiting_since_us > STALL_US) peer->has_stalled = true;
+    peer->waiting_since_us = 0;
+    if (!peer->sending) peer->sending = next_message(peer);
+    const bool may_close = peer->close_code && !peer->edits_waiting;
+    if (!peer->sending && may_close) {
+        lws_close_reason(peer->socket, (enum lws_close_status)peer->close_code, NULL, 0);
+        return false;
+    }
+    if (peer->sending && !write_fragment(peer)) return false;
+
+    const bool has_answers = peer->sending || peer->first_answer < peer->answer_count;
+    if (has_answers || may_close || subscription_has_news(peer, now_us)) peer_wake(peer);
+    return true;
+}
+
+void peer_read(Peer *peer, Bytes piece)
+{
+    if (peer->close_code) return;
+    if (peer->incoming.size + piece.size + lws_remaining_packet_payload(peer->socket) > MESSAGE_IN_MAX) {
+        buffer_free(&peer->incoming);
+        peer_close(peer, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE,
+                   FAIL(STATUS_TOO_LARGE, "a message may have %d MiB at most; send larger edits over HTTP",
+                        MESSAGE_IN_MAX >> 20));
+        return;
+    }
+    buffer_put(&peer->incoming, piece.data, piece.size);
+    if (!lws_is_final_fragment(peer->socket)) return;
+    const Buffer text = peer->incoming;
+    peer->incoming = (Buffer){0};
+    requests_take(peer, text);
+}

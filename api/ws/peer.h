@@ -1,0 +1,113 @@
+/* peer.h: one WebSocket, and what the hub's files share. Private to this folder.
+ *
+ * A peer belongs to the hub's thread. Work that must leave it, such as an edit or a reading of the log, goes as an
+ * Errand, which keeps the peer allocated and comes back through the hub's inbox. */
+#pragma once
+
+#include "api/wire/field.h"
+#include "api/ws/diffs.h"
+#include "api/ws/hub.h"
+#include "service/runtime/thread.h"
+#include "service/world/history.h"
+
+typedef struct Peer Peer;
+
+typedef struct Errand {
+    Peer *peer;
+    void (*come_back)(struct Errand *errand); /* on the hub's thread, also if the socket has closed; frees the errand */
+    struct Errand *next;
+    Task task;
+} Errand;
+
+typedef struct {
+    bool active;
+    char *id; /* JSON, or NULL */
+    Interest interest;
+    int64_t until;
+} Subscription;
+
+struct Peer {
+    Hub *hub;
+    struct lws *socket; /* NULL before the handshake and after the close */
+    Peer *previous, *next;
+    int holds; /* the socket's, and one for each errand */
+    World *world;
+    const Grant *grant;
+    uint64_t address_hash;
+
+    Buffer incoming;
+    int edits_waiting;
+    bool parsing, input_paused;
+
+    /* Answers go first; a subscription's messages are made only when the socket can take one. */
+    Message **answers;
+    size_t first_answer, answer_count, answer_bytes;
+    Message *sending;
+    size_t sent_bytes;
+    bool binary;
+    int close_code; /* to send once the answers are out; 0 to stay */
+    int64_t waiting_since_us, closing_since_us;
+
+    Subscription subscription;
+    Subscription successor; /* takes over once `subscription` has been served up to `handover` */
+    int64_t handover;
+    Progress progress;
+    int64_t next_progress_us;
+    uint64_t appearance_serial;
+    bool owes_blocks, watching, has_caught_up, has_stalled;
+    unsigned generation; /* rises when the subscription changes, which voids a reading of the log */
+    bool replaying;
+    CommitList replayed;
+    size_t replayed_used;
+};
+
+struct Hub {
+    Service *service;
+    Gate *gate;
+    int max_sockets;
+    struct lws_context *context;
+    struct lws_vhost *vhost;
+    pthread_t thread;
+    Peer peers; /* the ring of those with a socket */
+    Peer *adopting;
+    DiffMemo memo;
+    Ticker *ticker;
+
+    _Atomic int sockets, errands;
+    _Atomic bool woken, tick_due, has_news, stopping;
+    pthread_mutex_t lock; /* guards the rest */
+    Errand *first_back, *last_back;
+    HubStats stats;
+};
+
+/* hub.c */
+void hub_begin_errand(Peer *peer, Errand *errand, void (*come_back)(Errand *errand));
+/* From any thread. */
+void hub_return_errand(Errand *errand);
+
+/* peer.c */
+void peer_release(Peer *peer);
+/* Finishes a message that message_begin() started, and queues it. */
+void peer_answer(Peer *peer, Buffer *text);
+void peer_answer_error(Peer *peer, const char *id, Status status);
+/* With an error first, unless `status` is STATUS_OK. */
+void peer_close(Peer *peer, int close_code, Status status);
+/* Closes a peer whose token has expired or whose world is gone, and says whether it stays. */
+bool peer_check(Peer *peer);
+/* Asks to be called when the socket can take a message. */
+void peer_wake(Peer *peer);
+/* Stops or resumes reading, by how much the peer has outstanding. */
+void peer_pace_input(Peer *peer);
+/* Returns false to close the connection. */
+bool peer_write(Peer *peer);
+void peer_read(Peer *peer, Bytes piece);
+
+/* requests.c: takes over the text of one whole message from the client. */
+void requests_take(Peer *peer, Buffer text);
+
+/* subscription.c */
+Status subscription_start(Peer *peer, const Field *message, const char *id);
+void subscription_end(Peer *peer);
+bool subscription_has_news(const Peer *peer, int64_t now_us);
+/* A reference, or NULL if there is nothing to send now. */
+Message *subscription_next(Peer *peer);

@@ -1,0 +1,189 @@
+/* The messages that a client sends. A large one is parsed on the bulk lane, while the socket's input waits, so that
+ * it holds up no other client and its own messages keep their order. */
+#include "api/ws/peer.h"
+
+#include "api/wire/commit_json.h"
+#include "api/wire/edit_json.h"
+#include "api/wire/json_in.h"
+#include "api/wire/json_out.h"
+
+enum { PARSE_HERE_BYTES = 16 << 10, ID_BYTES_MAX = 255, TOKEN_BYTES_MAX = 16384 };
+
+typedef enum { TYPE_SUBSCRIBE, TYPE_UNSUBSCRIBE, TYPE_EDIT, TYPE_AUTH, TYPE_PING, TYPE_COUNT } MessageType;
+static const char *const type_names[TYPE_COUNT] = {"subscribe", "unsubscribe", "edit", "auth", "ping"};
+
+typedef struct {
+    Errand errand;
+    Buffer text;
+    JsonDocument document;
+    Failure failure;
+    char *id;
+    int type;
+    Edit *edit;
+    char *key;
+    uint64_t fingerprint;
+} Parsed;
+
+static Status read_id(Field field, char **id)
+{
+    const char *text;
+    int64_t number;
+    if (!field.value) return STATUS_OK;
+    TRY(json_is_number(field.value) ? field_integer(field, -INTEGER_MAX, INTEGER_MAX, &number)
+                                    : field_text(field, ID_BYTES_MAX, &text));
+    Buffer json = {0};
+    out_value(&json, NULL, field.value);
+    buffer_put_u8(&json, 0);
+    *id = (char *)json.data;
+    return STATUS_OK;
+}
+
+/* A retry may carry another id. */
+static uint64_t fingerprint_of(const json_t *message)
+{
+    Buffer text = {0};
+    for (const char *const *name = NAMES(EDIT_FIELDS); *name; name++)
+        if (json_object_get(message, *name)) out_value(&text, *name, json_object_get(message, *name));
+    const uint64_t hash = hash_bytes(text.data, text.size, 0);
+    buffer_free(&text);
+    return hash;
+}
+
+static Status read_edit(Parsed *parsed, const Field *message, World *world)
+{
+    const Field key_field = optional(message, "idempotency_key");
+    const char *key = NULL;
+    TRY(field_object(message, NAMES("type", "id", "idempotency_key", EDIT_FIELDS)));
+    TRY(field_text(key_field, LIMIT_LABEL_BYTES, &key));
+    if (key && !*key) return FIELD_FAIL(STATUS_INVALID, &key_field, "is empty; give a key, or leave it out");
+    parsed->key = memory_copy_text(key);
+    if (key) parsed->fingerprint = fingerprint_of(message->value);
+
+    const BlockTable *blocks = world_blocks(world);
+    parsed->edit = edit_create();
+    Status status = edit_from_json(message, blocks, parsed->edit);
+    block_table_release(blocks);
+    return status;
+}
+
+/* On any thread: it reads nothing of the peer that changes. */
+static Status parse(Parsed *parsed, World *world)
+{
+    TRY(json_parse(buffer_bytes(&parsed->text), "the message", &parsed->document));
+    const Field message = field_root(parsed->document.root, false);
+    TRY(read_id(optional(&message, "id"), &parsed->id));
+    TRY(field_keyword(required(&message, "type"), type_names, TYPE_COUNT, &parsed->type));
+    return parsed->type == TYPE_EDIT ? read_edit(parsed, &message, world) : STATUS_OK;
+}
+
+typedef struct {
+    Errand errand;
+    char *id;
+    Buffer answer;
+} WaitingEdit;
+
+static void send_edit_answer(Errand *errand)
+{
+    WaitingEdit *waiting = CONTAINER_OF(errand, WaitingEdit, errand);
+    errand->peer->edits_waiting--;
+    peer_answer(errand->peer, &waiting->answer);
+    free(waiting->id);
+    free(waiting);
+}
+
+static void write_edit_answer(void *context, Status status, const Receipt *receipt)
+{
+    WaitingEdit *waiting = context;
+    waiting->answer =
+        status == STATUS_OK ? message_begin("receipt", waiting->id) : message_begin_error(waiting->id, status);
+    if (status == STATUS_OK) receipt_put_fields(&waiting->answer, receipt, waiting->errand.peer->world);
+    receipt_put_conflict(&waiting->answer, status, receipt);
+    hub_return_errand(&waiting->errand);
+}
+
+static Status submit_edit(Peer *peer, Parsed *parsed)
+{
+    TRY(grant_apply_to_edit(peer->grant, peer->hub->service, parsed->edit));
+    if (parsed->key) edit_set_key(parsed->edit, peer->grant->subject, parsed->key, parsed->fingerprint);
+
+    WaitingEdit *waiting = memory_zeroed(1, sizeof *waiting);
+    waiting->id = memory_copy_text(parsed->id);
+    hub_begin_errand(peer, &waiting->errand, send_edit_answer);
+    peer->edits_waiting++;
+    Edit *edit = parsed->edit;
+    parsed->edit = NULL;
+    Status status = edit_submit(peer->world, edit, write_edit_answer, waiting);
+    if (status != STATUS_OK) write_edit_answer(waiting, status, NULL);
+    return STATUS_OK;
+}
+
+/* A token that is refused leaves the old one in force. */
+static Status renew_token(Peer *peer, const Field *message)
+{
+    const char *token = "";
+    const Grant *grant;
+    TRY(field_object(message, NAMES("type", "id", "token")));
+    TRY(field_text(required(message, "token"), TOKEN_BYTES_MAX, &token));
+    TRY(gate_admit(peer->hub->gate, token, &grant));
+    Status status = grant_require_world(grant, peer->world);
+    shared_release(status == STATUS_OK ? peer->grant : grant);
+    if (status == STATUS_OK) peer->grant = grant;
+    return status;
+}
+
+static Status act(Peer *peer, Parsed *parsed)
+{
+    static const char *const acknowledgements[TYPE_COUNT] = {
+        [TYPE_UNSUBSCRIBE] = "unsubscribed", [TYPE_AUTH] = "authenticated", [TYPE_PING] = "pong"};
+    const Field message = field_root(parsed->document.root, false);
+    TRY(gate_charge(peer->hub->gate, peer->grant, peer->address_hash));
+    TRY(failure_raise(&parsed->failure));
+    if (parsed->type != TYPE_AUTH) TRY(grant_require(peer->grant, SCOPE_READ));
+    if (parsed->type == TYPE_EDIT) return submit_edit(peer, parsed);
+    if (parsed->type == TYPE_SUBSCRIBE) return subscription_start(peer, &message, parsed->id);
+
+    TRY(parsed->type == TYPE_AUTH ? renew_token(peer, &message) : field_object(&message, NAMES("type", "id")));
+    if (parsed->type == TYPE_UNSUBSCRIBE) subscription_end(peer);
+    Buffer text = message_begin(acknowledgements[parsed->type], parsed->id);
+    peer_answer(peer, &text);
+    return STATUS_OK;
+}
+
+static void finish(Errand *errand)
+{
+    Parsed *parsed = CONTAINER_OF(errand, Parsed, errand);
+    Peer *peer = errand->peer;
+    Status status = peer->socket && !peer->close_code ? act(peer, parsed) : STATUS_OK;
+    if (status != STATUS_OK) peer_answer_error(peer, parsed->id, status);
+    peer->parsing = false;
+    peer_pace_input(peer);
+    edit_free(parsed->edit);
+    json_document_free(&parsed->document);
+    buffer_free(&parsed->text);
+    free(parsed->id);
+    free(parsed->key);
+    free(parsed);
+}
+
+static void parse_elsewhere(Task *task)
+{
+    Parsed *parsed = CONTAINER_OF(task, Parsed, errand.task);
+    failure_capture(&parsed->failure, parse(parsed, parsed->errand.peer->world));
+    hub_return_errand(&parsed->errand);
+}
+
+void requests_take(Peer *peer, Buffer text)
+{
+    Parsed *parsed = memory_zeroed(1, sizeof *parsed);
+    parsed->text = text;
+    parsed->errand.peer = peer;
+    if (text.size <= PARSE_HERE_BYTES) {
+        failure_capture(&parsed->failure, parse(parsed, peer->world));
+        finish(&parsed->errand);
+        return;
+    }
+    peer->parsing = true;
+    peer_pace_input(peer);
+    hub_begin_errand(peer, &parsed->errand, finish);
+    pool_submit(service_pool(peer->hub->service, LANE_BULK), &parsed->errand.task, parse_elsewhere);
+}
