@@ -1,10 +1,10 @@
 // Joins a visit to the screen and the user's hands, and runs the frame loop. The parts in ui/ hang on to this.
 
 import { boxOverlap } from "@voxeld/client";
-import { Editor } from "./build/editor.ts";
-import type { Target } from "./build/picking.ts";
-import { voxelsAround } from "./build/preview.ts";
-import { Tools } from "./build/tools.ts";
+import { Editor } from "./building/editor.ts";
+import type { Target } from "./building/picking.ts";
+import { voxelsAround } from "./building/preview.ts";
+import { Tools } from "./building/tools.ts";
 import { QUALITIES, type Quality } from "./land/detail.ts";
 import type { Link } from "./link.ts";
 import { Input, SCREEN_CENTER } from "./motion/input.ts";
@@ -19,7 +19,13 @@ const LONGEST_FRAME_SECONDS = 0.25;
 /** In a world of small voxels a walker is this many of them to the metre at most, so that collision stays cheap. */
 const STATURE_MAX = 10;
 const WALKING_REACH = 24;
-const LOWER_QUALITY: Record<Quality, Quality> = { ultra: "high", high: "medium", medium: "low", low: "low" };
+const LOWER_QUALITY: Record<Quality, Quality> = {
+  ultra: "high",
+  high: "medium",
+  medium: "low",
+  low: "lowest",
+  lowest: "lowest",
+};
 
 export function automaticQuality(isSoftware: boolean): Quality {
   return isSoftware ? "low" : matchMedia("(pointer: coarse)").matches ? "medium" : "high";
@@ -57,7 +63,7 @@ export class Viewer {
 
     this.editor.previewed.listen((snapshot) => this.display.offer(snapshot));
     this.display.pacer.overwhelmed.listen(() => {
-      if (this.chosenQuality || this.fallbackQuality === "low") return;
+      if (this.chosenQuality || this.fallbackQuality === "lowest") return;
       this.fallbackQuality = LOWER_QUALITY[this.fallbackQuality];
       this.setQuality(undefined);
     });

@@ -1,5 +1,5 @@
 // Chooses the nodes to load and to draw. A node is drawn until all of its children that matter have arrived, and
-// stays loaded beneath them, so that levels swap in either direction with no gap. Whatever a selection does not visit
+// stays loaded beneath them, so that levels swap in either direction with no gap. Whatever a selection does not want
 // is dropped, which bounds memory however far the camera goes.
 
 import { boxOverlap, nodeBox, nodesIn } from "@voxeld/client";
@@ -21,7 +21,7 @@ import {
   vec3,
   voxelAt,
 } from "../space.ts";
-import { childSide, plugFor } from "./plugs.ts";
+import { CHILDREN, childSide, plugFor } from "./plugs.ts";
 import type { NodeQuads } from "./quads.ts";
 
 /** Land is clear up to 8,000 voxels away, and has faded into the sky at this distance. */
@@ -55,6 +55,8 @@ export interface Piece {
   skirts: number;
 }
 
+export const quadsOf = (pieces: Piece[]) => pieces.reduce((sum, piece) => sum + piece.quads.count, 0);
+
 export interface Selection {
   /** Covers the view once, with no overlap. */
   drawn: Piece[];
@@ -65,143 +67,160 @@ export interface Selection {
 }
 
 export class LandNode {
+  readonly key: string;
   readonly corner: Vec3;
   readonly size: number;
   content: NodeContent | undefined;
   isSplit = false;
   /** Lower is loaded sooner. */
   priority = 0;
+  /** The last selection had a use for it. */
+  isWanted = false;
+  private children: LandNode[] | undefined;
+  private neighbours: string[] | undefined;
 
-  constructor(
-    readonly pos: NodePos,
-    readonly key: string,
-  ) {
+  constructor(readonly pos: NodePos) {
+    this.key = nodeKey(pos);
     this.corner = nodeCorner(pos);
     this.size = nodeSize(pos[0]);
+  }
+
+  /** All eight, by child index. */
+  get childNodes(): LandNode[] {
+    const [lod, ...place] = this.pos;
+    this.children ??= CHILDREN.map(
+      (child) => new LandNode([lod - 1, ...vec3((axis) => 2 * place[axis] + childSide(child, axis))]),
+    );
+    return this.children;
+  }
+
+  /** By face. */
+  get neighbourKeys(): string[] {
+    const [lod, ...place] = this.pos;
+    this.neighbours ??= FACES.map((face) => nodeKey([lod, ...add(place, faceNormal(face))]));
+    return this.neighbours;
   }
 
   distanceFrom(point: Vec3): number {
     return distanceToCube(point, this.corner, this.size);
   }
+
+  merge(): void {
+    this.isSplit = false;
+    this.children = undefined;
+  }
+
+  unload(): void {
+    this.merge();
+    this.isWanted = false;
+    this.content = undefined;
+  }
 }
 
 export class Octree {
-  private nodes = new Map<string, LandNode>();
+  private roots = new Map<string, LandNode>();
+  private wanted: LandNode[] = [];
 
   constructor(private readonly bounds: Box) {}
 
   loadedNodes(): LandNode[] {
-    return [...this.nodes.values()].filter((node) => node.content);
+    return this.wanted.filter((node) => node.content);
   }
 
   select(view: Viewpoint): Selection {
-    const walk = new Walk(this.nodes, view, this.bounds);
     const reach = boxOverlap(boxAround(voxelAt(view.eye), VIEW_DISTANCE), this.bounds);
-    for (const root of reach ? nodesIn(reach, COARSEST_LOD) : []) walk.visitRoot(root);
-    this.nodes = walk.visited;
+    const roots = [...(reach ? nodesIn(reach, COARSEST_LOD) : [])]
+      .map((pos) => this.roots.get(nodeKey(pos)) ?? new LandNode(pos))
+      .filter((root) => root.distanceFrom(view.eye) < VIEW_DISTANCE);
+    this.roots = new Map(roots.map((root) => [root.key, root]));
+
+    const walk = new Walk(view, this.bounds);
+    for (const root of roots) walk.visitRoot(root);
+    this.wanted = walk.wanted;
     return walk.finish();
   }
 }
 
-const childOf = ([lod, ...place]: NodePos, child: number): NodePos => [
-  lod - 1,
-  ...vec3((axis) => 2 * place[axis] + childSide(child, axis)),
-];
-
 /** One descent from the roots. */
 class Walk {
-  readonly visited = new Map<string, LandNode>();
-  private readonly leaves: Piece[] = [];
+  readonly wanted: LandNode[] = [];
+  private readonly leaves: [LandNode, NodeContent][] = [];
   private readonly plugs: Piece[] = [];
   /** The places that a leaf or a plug of exactly that size fills. */
   private readonly filled = new Set<string>();
 
   constructor(
-    private readonly known: Map<string, LandNode>,
     private readonly view: Viewpoint,
     private readonly bounds: Box,
   ) {}
 
-  visitRoot(pos: NodePos): void {
-    if (this.distanceTo(pos) > VIEW_DISTANCE) return;
-    const root = this.keep(pos);
-    root.priority = this.priorityOf(root);
+  visitRoot(root: LandNode): void {
+    this.want(root, root);
     if (root.content) this.visit(root, root.content);
   }
 
   finish(): Selection {
-    for (const leaf of this.leaves) {
-      const [lod, ...place] = leaf.node;
-      for (const face of FACES) {
-        if (!this.filled.has(nodeKey([lod, ...add(place, faceNormal(face))]))) leaf.skirts |= 1 << face;
-      }
-    }
-    const nodes = [...this.visited.values()];
+    const skirtsOf = (node: LandNode) =>
+      node.neighbourKeys.reduce((bits, key, face) => (this.filled.has(key) ? bits : bits | (1 << face)), 0);
+    const leaves = this.leaves
+      .filter(([, { quads }]) => quads.count > 0)
+      .map(([node, { quads }]) => pieceOf(node, quads, skirtsOf(node)));
     return {
-      drawn: [...this.leaves, ...this.plugs].filter((piece) => piece.quads.count > 0),
-      loaded: nodes.flatMap((node) => (node.content ? [pieceOf(node, node.content.quads)] : [])),
-      missing: nodes.filter((node) => !node.content).sort((a, b) => a.priority - b.priority),
+      drawn: [...leaves, ...this.plugs],
+      loaded: this.wanted.flatMap((node) => (node.content ? [pieceOf(node, node.content.quads)] : [])),
+      missing: this.wanted.filter((node) => !node.content).sort((a, b) => a.priority - b.priority),
     };
   }
 
   private visit(node: LandNode, content: NodeContent): void {
-    const children = this.childrenToShow(node, content);
-    // Siblings share a priority, as none is drawn until all are there.
-    for (const child of children.values()) if (!child.content) child.priority = this.priorityOf(node);
-    node.isSplit = children.size > 0 && (node.isSplit || [...children.values()].every((child) => child.content));
+    const children = this.wantChildren(node, content);
+    if (children.length === 0) node.merge();
+    else node.isSplit ||= children.every((child) => child.content);
     if (!node.isSplit) {
-      this.leaves.push(pieceOf(node, content.quads));
+      this.leaves.push([node, content]);
       this.filled.add(node.key);
       return;
     }
 
     let plugged = 0;
-    for (let index = 0; index < 8; index++) {
-      const child = children.get(index);
-      if (child?.content) {
+    node.childNodes.forEach((child, index) => {
+      if (child.content) {
         this.visit(child, child.content);
       } else if (content.solid & (1 << index)) {
         plugged |= 1 << index;
-        this.filled.add(nodeKey(childOf(node.pos, index)));
+        this.filled.add(child.key);
       }
-    }
+    });
     if (plugged) this.plugs.push(pieceOf(node, plugFor(plugged)));
   }
 
-  /** By child index; empty if the node is fine enough as it is. */
-  private childrenToShow(node: LandNode, content: NodeContent): Map<number, LandNode> {
-    const children = new Map<number, LandNode>();
-    if (node.distanceFrom(this.view.eye) >= this.view.detail * node.size * (node.isSplit ? SLACK : 1)) return children;
-    for (let index = 0; index < 8; index++) {
-      if (!((content.seen | content.children) & (1 << index))) continue;
-      const pos = childOf(node.pos, index);
-      const slack = this.known.has(nodeKey(pos)) ? SLACK : 1;
-      const reach = content.seen & (1 << index) ? VIEW_DISTANCE : CAVE_DISTANCE;
-      if (this.distanceTo(pos) < reach * slack && boxOverlap(nodeBox(pos), this.bounds))
-        children.set(index, this.keep(pos));
-    }
-    return children;
+  /** None if the node is fine enough as it is. */
+  private wantChildren(node: LandNode, { seen, children }: NodeContent): LandNode[] {
+    const { eye, detail } = this.view;
+    if (!(seen | children) || node.distanceFrom(eye) >= detail * node.size * (node.isSplit ? SLACK : 1)) return [];
+    node.childNodes.forEach((child, index) => {
+      const reach = seen & (1 << index) ? VIEW_DISTANCE : children & (1 << index) ? CAVE_DISTANCE : 0;
+      const isNear = child.distanceFrom(eye) < reach * (child.isWanted ? SLACK : 1);
+      if (isNear && (child.isWanted || boxOverlap(nodeBox(child.pos), this.bounds))) this.want(child, node);
+      else child.unload();
+    });
+    return node.childNodes.filter((child) => child.isWanted);
   }
 
-  private keep(pos: NodePos): LandNode {
-    const key = nodeKey(pos);
-    const node = this.known.get(key) ?? new LandNode(pos, key);
-    this.visited.set(key, node);
-    return node;
-  }
-
-  private distanceTo(pos: NodePos): number {
-    return distanceToCube(this.view.eye, nodeCorner(pos), nodeSize(pos[0]));
-  }
-
-  /** Nearest first, with what lies behind the camera counted as far away. */
-  private priorityOf(node: LandNode): number {
-    const center = add(node.corner, [0.5, 0.5, 0.5], node.size);
-    const isBehind = dot(subtract(center, this.view.eye), this.view.forward) < -node.size / 2;
-    return node.distanceFrom(this.view.eye) * (isBehind ? 16 : 1);
+  /**
+   * Nearest first, with what lies behind the camera counted as far away. Siblings go by their parent, as none is
+   * drawn until all are there.
+   */
+  private want(node: LandNode, parent: LandNode): void {
+    node.isWanted = true;
+    this.wanted.push(node);
+    if (node.content) return;
+    const center = add(parent.corner, [0.5, 0.5, 0.5], parent.size);
+    const isBehind = dot(subtract(center, this.view.eye), this.view.forward) < -0.87 * parent.size;
+    node.priority = parent.distanceFrom(this.view.eye) * (isBehind ? 16 : 1);
   }
 }
 
-function pieceOf(node: LandNode, quads: NodeQuads): Piece {
-  return { node: node.pos, corner: node.corner, quads, skirts: 0 };
+function pieceOf(node: LandNode, quads: NodeQuads, skirts = 0): Piece {
+  return { node: node.pos, corner: node.corner, quads, skirts };
 }

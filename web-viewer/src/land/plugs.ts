@@ -8,6 +8,8 @@ const STONE = 1;
 const HALF = NODE_CELLS / 2;
 const plugs = new Map<number, NodeQuads>();
 
+export const CHILDREN = [0, 1, 2, 3, 4, 5, 6, 7];
+
 /** Which half of its parent a child lies in, along that axis. */
 export const childSide = (child: number, axis: number) => (child >> (2 - axis)) & 1;
 
@@ -15,9 +17,7 @@ export const childSide = (child: number, axis: number) => (child >> (2 - axis)) 
 export function plugFor(mask: number): NodeQuads {
   let plug = plugs.get(mask);
   if (!plug) {
-    plug = NodeQuads.fromList(
-      [0, 1, 2, 3, 4, 5, 6, 7].flatMap((child) => (mask & (1 << child) ? sidesOf(child, mask) : [])),
-    );
+    plug = NodeQuads.fromList(CHILDREN.flatMap((child) => (mask & (1 << child) ? sidesOf(child, mask) : [])));
     plugs.set(mask, plug);
   }
   return plug;

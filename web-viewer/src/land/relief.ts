@@ -13,20 +13,27 @@ export const TOWARDS_SUN = normalized([1, SUN_RISE, SUN_DRIFT]);
 /** The field reaches at most this many nodes from the camera. */
 const REACH_NODES = 8;
 /** In cells from `corner`: the height of a column with nothing in it. */
-export const ABYSS = -2000;
+const ABYSS = -2000;
+/** In cells. Beyond this a neighbour is across a cliff, and says nothing about the slope. */
+const STEEPEST = 6;
+/** How far away, in cells, higher ground counts as hiding the sky. */
+const HOLLOW_REACH = 3;
+
+/** How a byte holds the height of the shadow above the ground, which may be as low as `-least` cells. */
+export const SHADOW_CODE = { stepsPerCell: 5, least: 3 };
 
 export class Relief {
   readonly cell: number;
-  /** In voxels. Heights are in cells above it, and it lies near the camera so that they fit in half floats. */
+  /** In voxels. Heights are in cells above it, and those near the camera fit in a byte. */
   readonly corner: Vec3;
   readonly width: number;
   readonly depth: number;
   /** By x + width·z: the top of the column, and the height below which it is in shadow. */
-  readonly ground: Float32Array;
-  readonly shadow: Float32Array;
+  private readonly ground: Float32Array;
+  private readonly shadow: Float32Array;
 
-  /** `pieces` are the loaded nodes of this level; `coarser` fills in what they do not cover. */
-  constructor(lod: number, pieces: Piece[], eye: Vec3, coarser: Relief | undefined) {
+  /** `pieces` are the loaded nodes of this level, at least one with tops. */
+  constructor(lod: number, pieces: Piece[], eye: Vec3) {
     const size = nodeSize(lod);
     const span = (axis: number) => {
       const center = Math.floor(eye[axis] / size);
@@ -35,15 +42,66 @@ export class Relief {
     };
     const [[x, width], [z, depth]] = [span(0), span(2)];
     this.cell = 1 << lod;
-    this.corner = [x, Math.floor(eye[1] / size) * size, z];
+    this.corner = [x, this.floorUnder(pieces, eye), z];
     this.width = width;
     this.depth = depth;
     this.ground = new Float32Array(width * depth).fill(ABYSS);
     this.shadow = new Float32Array(width * depth);
+  }
 
+  /**
+   * Pauses after each row, so that it can be spread over frames, and returns the texels. `coarser` fills in
+   * what the pieces do not cover.
+   */
+  *build(pieces: Piece[], coarser: Relief | undefined): Generator<void, Uint8ClampedArray> {
     const ceilings = this.raiseGround(pieces);
-    if (coarser) this.borrowGround(coarser, ceilings);
-    this.castShadows(coarser);
+    for (let z = this.depth - 1; z >= 0; z--) {
+      if (coarser) this.borrowGround(z, coarser, ceilings);
+      this.castShadows(z, coarser);
+      yield;
+    }
+    const texels = new Uint8ClampedArray(4 * this.width * this.depth);
+    for (let z = 0; z < this.depth; z++) {
+      this.encodeRow(z, texels);
+      yield;
+    }
+    return texels;
+  }
+
+  /**
+   * Four bytes a column: its height, or 0 if that is unknown; its shadow; how squarely its slope faces the sun; and
+   * how open it is to the sky. Software renderers filter bytes several times as fast as half floats.
+   */
+  private encodeRow(z: number, texels: Uint8ClampedArray): void {
+    const { width, depth, ground, shadow } = this;
+    const rise = (from: number, to: number) => clamp(ground[to] - ground[from], -STEEPEST, STEEPEST);
+    const wall = (from: number, step: number) => clamp(ground[from + HOLLOW_REACH * step] - ground[from], 0, STEEPEST);
+    const inward = (place: number, size: number) => clamp(place, HOLLOW_REACH, size - 1 - HOLLOW_REACH);
+    for (let x = 0; x < width; x++) {
+      const own = x + width * z;
+      const at = inward(x, width) + width * inward(z, depth);
+      // The Sobel operator.
+      const falling = rise(at - 1 - width, at + 1 + width);
+      const rising = rise(at - 1 + width, at + 1 - width);
+      const slopeX = (2 * rise(at - 1, at + 1) + falling + rising) / 8;
+      const slopeZ = (2 * rise(at - width, at + width) + falling - rising) / 8;
+      const facing = TOWARDS_SUN[1] - slopeX * TOWARDS_SUN[0] - slopeZ * TOWARDS_SUN[2];
+      const enclosed = (wall(at, 1) + wall(at, -1) + wall(at, width) + wall(at, -width)) / (4 * STEEPEST);
+      texels[4 * own] = ground[own];
+      texels[4 * own + 1] = (shadow[own] - ground[own] + SHADOW_CODE.least) * SHADOW_CODE.stepsPerCell;
+      texels[4 * own + 2] = (255 * facing) / Math.sqrt(slopeX * slopeX + 1 + slopeZ * slopeZ);
+      texels[4 * own + 3] = 255 * (1 - 0.55 * enclosed);
+    }
+  }
+
+  /** Just below the lowest surface, unless that would put the camera's own height out of a byte's reach. */
+  private floorUnder(pieces: Piece[], eye: Vec3): number {
+    const floors = pieces.filter((piece) => piece.quads.tops).map((piece) => piece.corner[1]);
+    const highest = Math.min(
+      Math.max(...floors) + NODE_CELLS * this.cell,
+      (Math.floor(eye[1] / this.cell) + 96) * this.cell,
+    );
+    return Math.max(Math.min(...floors) - 4 * this.cell, highest - 254 * this.cell);
   }
 
   /** Returns, for each column of nodes, the height up to which this level knows the land. */
@@ -62,30 +120,26 @@ export class Relief {
     return ceilings;
   }
 
-  private borrowGround(coarser: Relief, ceilings: Float32Array): void {
-    for (let z = 0; z < this.depth; z++) {
-      for (let x = 0; x < this.width; x++) {
-        const at = x + this.width * z;
-        const rough = this.sample(coarser, coarser.ground, x, z);
-        if (this.ground[at] === ABYSS || rough > ceilings[this.nodeColumn(x, z)] + 4) this.ground[at] = rough;
-      }
+  private borrowGround(z: number, coarser: Relief, ceilings: Float32Array): void {
+    for (let x = 0; x < this.width; x++) {
+      const at = x + this.width * z;
+      const rough = this.sample(coarser, coarser.ground, x, z);
+      if (this.ground[at] === ABYSS || rough > ceilings[this.nodeColumn(x, z)] + 4) this.ground[at] = rough;
     }
   }
 
-  /** One sweep away from the sun: each column is shaded by what shades or fills the columns just before it. */
-  private castShadows(coarser: Relief | undefined): void {
+  /** Sweeps away from the sun: each column is shaded by what shades or fills the columns just before it. */
+  private castShadows(z: number, coarser: Relief | undefined): void {
     const { width, depth, ground, shadow } = this;
-    for (let z = depth - 1; z >= 0; z--) {
-      for (let x = width - 1; x >= 0; x--) {
-        const at = x + width * z;
-        if (x === width - 1 || z === depth - 1) {
-          shadow[at] = coarser ? this.sample(coarser, coarser.shadow, x, z) - 2 : ABYSS;
-          continue;
-        }
-        const straight = Math.max(ground[at + 1], shadow[at + 1]);
-        const diagonal = Math.max(ground[at + 1 + width], shadow[at + 1 + width]);
-        shadow[at] = Math.max(straight + (diagonal - straight) * SUN_DRIFT - SUN_RISE, ABYSS);
+    for (let x = width - 1; x >= 0; x--) {
+      const at = x + width * z;
+      if (x === width - 1 || z === depth - 1) {
+        shadow[at] = coarser ? this.sample(coarser, coarser.shadow, x, z) - 2 : ABYSS;
+        continue;
       }
+      const straight = Math.max(ground[at + 1], shadow[at + 1]);
+      const diagonal = Math.max(ground[at + 1 + width], shadow[at + 1 + width]);
+      shadow[at] = Math.max(straight + (diagonal - straight) * SUN_DRIFT - SUN_RISE, ABYSS);
     }
   }
 

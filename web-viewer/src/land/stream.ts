@@ -6,7 +6,7 @@
 import { boxOverlap, type DiffCommit, nodeBox, VoxeldError, type World } from "@voxeld/client";
 import { Signal } from "../signal.ts";
 import { type Box, COARSEST_LOD, distance, grown, nodeKey, type Vec3 } from "../space.ts";
-import { type Budget, nextDetail } from "./detail.ts";
+import { type Budget, Detail } from "./detail.ts";
 import { type LandNode, type NodeContent, Octree, type Piece, type Selection } from "./octree.ts";
 import { NodeQuads } from "./quads.ts";
 
@@ -41,8 +41,9 @@ export class LandStream {
   private readonly octree: Octree;
   private readonly staleByRevision = new Map<number, IsStale>();
   private target: number;
-  private detail: number;
-  private eye: Vec3 | undefined;
+  private detail: Detail;
+  private eye: Vec3 = [0, 0, 0];
+  private hasLooked = false;
   private forward: Vec3 = [0, 0, -1];
   private needsSelection = false;
   private missing: LandNode[] = [];
@@ -51,23 +52,23 @@ export class LandStream {
     private readonly world: World,
     bounds: Box,
     private revision: number,
-    private budget: Budget,
+    budget: Budget,
   ) {
     this.octree = new Octree(bounds);
     this.target = revision;
-    this.detail = budget.detail;
+    this.detail = new Detail(budget);
   }
 
   look(eye: Vec3, forward: Vec3): void {
     this.forward = forward;
-    if (this.eye && distance(eye, this.eye) < RESELECT_VOXELS) return;
+    if (this.hasLooked && distance(eye, this.eye) < RESELECT_VOXELS) return;
     this.eye = eye;
+    this.hasLooked = true;
     this.reselect();
   }
 
   setBudget(budget: Budget): void {
-    this.budget = budget;
-    this.detail = budget.detail;
+    this.detail = new Detail(budget);
     this.reselect();
   }
 
@@ -95,32 +96,33 @@ export class LandStream {
   }
 
   private async work(): Promise<void> {
-    if (this.isWorking || !this.eye) return;
+    if (this.isWorking || !this.hasLooked) return;
     this.isWorking = true;
     while (this.target !== this.revision || this.needsSelection || this.missing.length > 0) {
+      const { target } = this;
       try {
         if (this.target !== this.revision) await this.moveTo(this.target);
         if (this.needsSelection) this.publish(this.select());
         if (this.missing.length > 0) await this.loadRound();
       } catch (error) {
         this.failed.emit(error);
-        await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+        // A world that keeps few revisions may have pruned this one, and then the next is worth trying at once.
+        if (this.target === target) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       }
     }
     this.isWorking = false;
   }
 
   private select(): Selection {
-    const selection = this.octree.select({ eye: this.eye ?? [0, 0, 0], forward: this.forward, detail: this.detail });
+    const selection = this.octree.select({ eye: this.eye, forward: this.forward, detail: this.detail.value });
     this.missing = selection.missing;
     this.queued = selection.missing.length;
     return selection;
   }
 
-  private publish({ drawn, loaded, missing }: Selection): void {
-    const detail = nextDetail(this.detail, loaded, missing.length === 0, this.budget);
-    this.needsSelection = detail !== this.detail;
-    this.detail = detail;
+  private publish(selection: Selection): void {
+    const { drawn, loaded, missing } = selection;
+    this.needsSelection = this.detail.adjust(selection, this.eye);
     const isComplete = missing.length === 0 && !this.needsSelection;
     this.published.emit({ revision: this.revision, drawn, loaded, isNearLoaded: !this.isNearMissing(), isComplete });
   }
@@ -136,8 +138,9 @@ export class LandStream {
   }
 
   private async moveTo(revision: number): Promise<void> {
-    const isStale = await this.staleBetween(this.revision, revision);
-    await this.load(this.octree.loadedNodes().filter(isStale), revision);
+    const loaded = this.octree.loadedNodes();
+    const isStale = loaded.length > 0 ? await this.staleBetween(this.revision, revision) : () => false;
+    await this.load(loaded.filter(isStale), revision);
     this.revision = revision;
     // An edit in the open sky brings nodes that nobody needed before. They belong to the same snapshot.
     for (let depth = 0; depth < COARSEST_LOD; depth++) {

@@ -5,7 +5,7 @@ import { Vector4 } from "@babylonjs/core/Maths/math.vector.js";
 import type { BlockType } from "@voxeld/client";
 import { colorOf } from "../blocks.ts";
 import type { Snapshot } from "../land/stream.ts";
-import { extentOf, type Pose } from "../space.ts";
+import { clamp, extentOf, type Pose } from "../space.ts";
 import type { Visit } from "../visit.ts";
 import { LandRenderer } from "./land_renderer.ts";
 import { Lens } from "./lens.ts";
@@ -15,8 +15,8 @@ import { VIEWS, type View } from "./shaders.ts";
 import { Sky } from "./sky.ts";
 import { Stage } from "./stage.ts";
 
-/** Of each frame, for uploads and relief. */
-const WORK_BUDGET_MS = 5;
+/** For uploads and relief. Where frames are slow anyway it is a share of one, which saves drawing work half done. */
+const WORK_BUDGET = { leastMs: 5, mostMs: 120, shareOfFrame: 0.25 };
 const DENSITY_MAX = 2;
 const NEAREST_VOXELS = 0.15;
 
@@ -60,7 +60,7 @@ export class Display {
 
   /** The screen shows all that has been offered, sharply. */
   get isAtRest(): boolean {
-    return this.pacer.isAtRest && !this.land.isUploading;
+    return this.pacer.isAtRest && !this.land.isWorking;
   }
 
   offer(snapshot: Snapshot): void {
@@ -71,22 +71,33 @@ export class Display {
 
   setView(view: View): void {
     this.view = view;
+    for (const material of this.materials) {
+      for (const each of VIEWS) material.setDefine(`VIEW_${each}`, each === view);
+      material.unfreeze();
+    }
     this.pacer.changed();
   }
 
   /** Call on every animation frame. `medium` is the block at the eye. */
   update(now: number, pose: Pose, medium: BlockType | undefined): void {
     const liquid = medium?.type === "liquid" ? medium : undefined;
+    const budgetMs = clamp(this.pacer.frameMs * WORK_BUDGET.shareOfFrame, WORK_BUDGET.leastMs, WORK_BUDGET.mostMs);
     if (pose !== this.pose) this.pacer.moved(now);
-    if (this.land.work(pose.eye, performance.now() + WORK_BUDGET_MS) || liquid !== this.liquid) this.pacer.changed();
+    if (this.land.work(pose.eye, performance.now() + budgetMs) || liquid !== this.liquid) this.pacer.changed();
     this.pose = pose;
     this.liquid = liquid;
 
     const { shown } = this.land;
-    const areShadersReady = this.materials.map((material) => material.isReady()).every(Boolean);
+    const areShadersReady = this.compileShaders();
     if (!shown || !areShadersReady || !this.pacer.shouldDraw(now, this.stage.isDrawing, !shown.isComplete)) return;
     this.draw();
     this.canvas.dataset.revision = String(shown.revision);
+  }
+
+  /** A frozen material is not checked again for each of its draws. */
+  private compileShaders(): boolean {
+    for (const material of this.materials) if (!material.isFrozen && material.isReady()) material.freeze();
+    return this.materials.every((material) => material.isFrozen);
   }
 
   private draw(): void {
@@ -95,8 +106,7 @@ export class Display {
     this.land.prepare(this.lens, this.lens.verticalAngle / this.canvas.height, this.liquid !== undefined);
     this.sky.prepare(this.lens);
     const submerged = this.liquid ? new Vector4(...colorOf(this.liquid), 255).scale(1 / 255) : Vector4.Zero();
-    for (const material of this.materials)
-      material.setInt("viewMode", VIEWS.indexOf(this.view)).setVector4("submerged", submerged);
+    for (const material of this.materials) material.setVector4("submerged", submerged);
     this.stage.draw(this.lens, Math.max(NEAREST_VOXELS, this.land.clearance / 2));
   }
 }

@@ -67,8 +67,8 @@ export class LandRenderer {
     this.materials = [this.opaque.material, this.seeThrough.material];
   }
 
-  get isUploading(): boolean {
-    return (this.uploading ?? this.newest) !== undefined;
+  get isWorking(): boolean {
+    return (this.uploading ?? this.newest) !== undefined || this.relief.isWorking;
   }
 
   useBlocks(blocks: Blocks): void {
@@ -86,9 +86,7 @@ export class LandRenderer {
   /** Works until `deadline`, a time as from performance.now(). True if the picture has changed. */
   work(eye: Vec3, deadline: number): boolean {
     const swapped = this.upload(deadline);
-    let relit = false;
-    const isComplete = this.shown?.isComplete ?? false;
-    while ((!relit || performance.now() < deadline) && this.relief.rebuildOne(eye, isComplete)) relit = true;
+    const relit = this.relief.work(eye, this.shown?.isComplete ?? false, deadline);
     return swapped || relit;
   }
 
@@ -178,7 +176,6 @@ function createMaterial(name: string, isSeeThrough: boolean, scene: Scene): Shad
     },
     false,
   );
-  material.checkReadyOnlyOnce = true;
   material.sideOrientation = Material.CounterClockWiseSideOrientation;
   return material;
 }

@@ -1,7 +1,7 @@
 import { add, axesOf, dot, normalized, type Pose, type Vec3 } from "../space.ts";
 
 /** The tangent of half the view across the shorter side of the screen. */
-const SHORT_SIDE_SLOPE = 0.58;
+const SHORT_SIDE_SLOPE = 0.62;
 
 /** What a camera with this pose sees on a screen of this shape. */
 export class Lens {

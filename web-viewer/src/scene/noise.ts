@@ -38,7 +38,7 @@ function fractal(blobs: number, octaves: number): Float32Array {
 }
 
 export function createNoiseTexture(scene: Scene): RawTexture {
-  const [waves, clouds] = [fractal(24, 2), fractal(6, 5)];
+  const [waves, clouds] = [fractal(24, 2), fractal(7, 6)];
   const shifted = (field: Float32Array, index: number, by: number) => field[(index + by) % field.length];
   const pixels = new Uint8ClampedArray(4 * SIDE * SIDE);
   for (let index = 0; index < SIDE * SIDE; index++) {

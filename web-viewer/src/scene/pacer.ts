@@ -54,7 +54,7 @@ export class Pacer {
       now - this.movedAt < STILL_AFTER_MS || (this.isOutdated && this.movedAt > this.finishedAt - this.frameMs);
     const scale = isMoving || (isLoading && isSlow) ? SCALES[this.step] : 1;
     if (!this.isOutdated && scale <= this.scale) return false;
-    if (isSlow && !isMoving && isLoading && now - this.finishedAt < 2 * this.frameMs) return false;
+    if (isSlow && !isMoving && now - this.finishedAt < (isLoading ? 2 : 0.25) * this.frameMs) return false;
     this.scale = scale;
     this.isOutdated = false;
     this.startedAt = now;

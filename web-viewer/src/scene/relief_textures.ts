@@ -1,4 +1,4 @@
-// Keeps a relief texture for each level in step with the loaded land, a level at a time.
+// Keeps a relief texture for each level in step with the loaded land, within a time budget.
 
 import { Constants } from "@babylonjs/core/Engines/constants.js";
 import type { Effect } from "@babylonjs/core/Materials/effect.js";
@@ -6,10 +6,7 @@ import { RawTexture } from "@babylonjs/core/Materials/Textures/rawTexture.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import type { Piece } from "../land/octree.ts";
 import { Relief } from "../land/relief.ts";
-import { COARSEST_LOD, clamp, subtract, type Vec3 } from "../space.ts";
-
-/** In cells. Beyond this a neighbour is across a cliff, and says nothing about the slope. */
-const STEEPEST = 6;
+import { COARSEST_LOD, subtract, type Vec3 } from "../space.ts";
 
 interface Level {
   pieces: Piece[];
@@ -27,9 +24,15 @@ export class ReliefTextures {
     (): Level => ({ pieces: [], signature: 0, outdated: "no" }),
   );
   private readonly blank: RawTexture;
+  private job: Generator<void, void> | undefined;
+  private lastLod = Infinity;
 
   constructor(private readonly scene: Scene) {
-    this.blank = this.createTexture(new Uint16Array(4), 1, 1);
+    this.blank = this.createTexture(new Uint8ClampedArray(4), 1, 1);
+  }
+
+  get isWorking(): boolean {
+    return this.levels.some((level) => level.outdated !== "no") || this.job !== undefined;
   }
 
   follow(loaded: Piece[]): void {
@@ -41,69 +44,62 @@ export class ReliefTextures {
     });
   }
 
-  /** Rebuilds the coarsest level that needs it. False if none does. */
-  rebuildOne(eye: Vec3, includeEdges: boolean): boolean {
-    const lod = this.levels.findLastIndex(
-      ({ outdated }) => outdated === "yes" || (includeEdges && outdated === "edges"),
-    );
-    if (lod < 0) return false;
+  /** Works until `deadline`, and for one row at least. True if a texture has changed. */
+  work(eye: Vec3, includeEdges: boolean, deadline: number): boolean {
+    let hasChanged = false;
+    do {
+      this.job ??= this.nextJob(eye, includeEdges);
+      if (this.job?.next().done) {
+        this.job = undefined;
+        hasChanged = true;
+      } else if (!this.job) {
+        break;
+      }
+    } while (performance.now() < deadline);
+    return hasChanged;
+  }
+
+  /** Levels take turns, from coarse to fine, so that none starves in a long flight. */
+  private nextJob(eye: Vec3, includeEdges: boolean): Generator<void, void> | undefined {
+    const due = [...this.levels.keys()].filter((lod) => {
+      const { outdated } = this.levels[lod];
+      return outdated === "yes" || (includeEdges && outdated === "edges");
+    });
+    const lod = due.findLast((each) => each < this.lastLod) ?? due.at(-1);
+    this.lastLod = lod ?? Infinity;
+    return lod === undefined ? undefined : this.rebuild(lod, eye);
+  }
+
+  private *rebuild(lod: number, eye: Vec3): Generator<void, void> {
     const level = this.levels[lod];
+    const { pieces } = level;
     level.outdated = "no";
+    const relief = pieces.some((piece) => piece.quads.tops) ? new Relief(lod, pieces, eye) : undefined;
+    const texels = relief && (yield* relief.build(pieces, this.levels[lod + 1]?.relief));
     level.texture?.dispose();
-    level.relief =
-      level.pieces.length > 0 ? new Relief(lod, level.pieces, eye, this.levels[lod + 1]?.relief) : undefined;
-    level.texture = level.relief && this.createTexture(texelsOf(level.relief), level.relief.width, level.relief.depth);
+    level.relief = relief;
+    level.texture = relief && texels && this.createTexture(texels, relief.width, relief.depth);
     if (this.levels[lod - 1]?.outdated === "no") this.levels[lod - 1].outdated = "edges";
-    return true;
   }
 
   bind(effect: Effect, lod: number, eye: Vec3): void {
     const { relief, texture } = this.levels[lod];
+    const { corner, cell, width, depth } = relief ?? { corner: eye, cell: 1, width: 1, depth: 1 };
     effect.setTexture("relief", texture ?? this.blank);
-    effect.setFloat3("reliefCorner", ...subtract(relief?.corner ?? eye, eye));
-    // With no relief, every fragment lies outside it.
-    effect.setFloat2("reliefScale", relief ? 1 / relief.width : 1e6, relief ? 1 / relief.depth : 1e6);
+    effect.setFloat3("reliefCorner", ...subtract(corner, eye));
+    effect.setFloat3("reliefScale", 1 / (width * cell), 1 / cell, 1 / (depth * cell));
   }
 
-  private createTexture(texels: Uint16Array, width: number, depth: number): RawTexture {
-    const { TEXTURE_BILINEAR_SAMPLINGMODE, TEXTURETYPE_HALF_FLOAT } = Constants;
+  private createTexture(texels: Uint8ClampedArray, width: number, depth: number): RawTexture {
+    const bytes = new Uint8Array(texels.buffer);
     return RawTexture.CreateRGBATexture(
-      texels,
+      bytes,
       width,
       depth,
       this.scene,
       false,
       false,
-      TEXTURE_BILINEAR_SAMPLINGMODE,
-      TEXTURETYPE_HALF_FLOAT,
+      Constants.TEXTURE_BILINEAR_SAMPLINGMODE,
     );
   }
-}
-
-function texelsOf({ width, depth, ground, shadow }: Relief): Uint16Array {
-  const texels = new Uint16Array(4 * width * depth);
-  const rise = (from: number, to: number) => clamp(ground[to] - ground[from], -STEEPEST, STEEPEST);
-  for (let z = 0; z < depth; z++) {
-    for (let x = 0; x < width; x++) {
-      const at = x + width * z;
-      texels[4 * at] = toHalfFloat(shadow[at]);
-      texels[4 * at + 1] = toHalfFloat(ground[at]);
-      if (x === 0 || z === 0 || x === width - 1 || z === depth - 1) continue;
-      // The Sobel operator.
-      const [falling, rising] = [rise(at - 1 - width, at + 1 + width), rise(at - 1 + width, at + 1 - width)];
-      texels[4 * at + 2] = toHalfFloat((2 * rise(at - 1, at + 1) + falling + rising) / 8);
-      texels[4 * at + 3] = toHalfFloat((2 * rise(at - width, at + width) + falling - rising) / 8);
-    }
-  }
-  return texels;
-}
-
-const asFloat = new Float32Array(1);
-const asBits = new Uint32Array(asFloat.buffer);
-
-/** For values below 65,504; tiny ones become 0. Babylon's own handles every case, and is several times slower. */
-function toHalfFloat(value: number): number {
-  asFloat[0] = value;
-  const magnitude = ((asBits[0] & 0x7fffffff) >> 13) - ((127 - 15) << 10);
-  return magnitude < 1024 ? 0 : ((asBits[0] >>> 16) & 0x8000) | magnitude;
 }

@@ -1,48 +1,51 @@
 // GLSL for the land and the sky. Every position is relative to the eye, so floats never see a large coordinate.
+// Software renderers run both sides of every branch, so whatever can be is done per vertex or chosen by a define.
 
 import { VIEW_DISTANCE } from "../land/octree.ts";
 import { QUAD_ROW } from "../land/quads.ts";
-import { TOWARDS_SUN } from "../land/relief.ts";
+import { SHADOW_CODE, TOWARDS_SUN } from "../land/relief.ts";
 import { FACE_ROW, FLAG_LIQUID, FLAG_OWN_ALPHA } from "./block_looks.ts";
 
-/** The values of the `viewMode` uniform. */
+/** The shaders are compiled for one of these at a time, with VIEW_<name> defined. */
 export const VIEWS = ["normal", "wireframe", "levels", "gaps"] as const;
 export type View = (typeof VIEWS)[number];
 
 /** Patterns that are fixed to the world repeat after this many voxels. */
 export const PATTERN_PERIOD = 4096;
 
-export const AIR_UNIFORMS = ["viewMode", "submerged"];
-
-const isView = (view: View) => `(viewMode == ${VIEWS.indexOf(view)})`;
+export const AIR_UNIFORMS = ["submerged"];
 
 const AIR = `
 precision highp float;
 precision highp int;
-uniform int viewMode;
 uniform vec4 submerged; // the colour of the liquid around the eye, and 1 if there is one
-uniform sampler2D noise;
 
 const vec3 SUN = vec3(${TOWARDS_SUN.join(", ")});
-const vec3 HORIZON = vec3(0.79, 0.87, 0.95);
-const vec3 ZENITH = vec3(0.23, 0.47, 0.86);
-
-vec3 horizonColor(vec3 direction) {
-  float sunward = max(dot(direction, SUN), 0.0);
-  return mix(HORIZON, vec3(1.0, 0.95, 0.86), sunward * sunward * sunward * 0.75);
-}
 
 vec3 skyColor(vec3 direction) {
-  float low = 1.0 - abs(direction.y);
-  low *= low;
-  vec3 away = direction.y > 0.0 ? ZENITH : vec3(0.47, 0.57, 0.71);
-  return mix(away, horizonColor(direction), low * (0.35 + 0.65 * low));
+  float sunward = max(dot(direction, SUN), 0.0);
+  vec3 horizon = mix(vec3(0.78, 0.87, 0.94), vec3(1.0, 0.95, 0.86), sunward * sunward * sunward * 0.75);
+  vec3 away = direction.y > 0.0 ? vec3(0.2, 0.46, 0.84) : vec3(0.46, 0.57, 0.69);
+  float low = (1.0 - abs(direction.y)) * (1.0 - abs(direction.y));
+  return mix(away, horizon, low * (0.35 + 0.65 * low));
 }
 `;
 
+const LAND_VARYINGS = `
+varying vec4 vPosition; // w is its distance
+varying vec4 vHaze;
+varying vec3 vTexel; // texture coordinates, and occlusion
+flat varying vec4 vNormal; // w is the texture's layer, or -1
+flat varying vec4 vColor;
+flat varying vec4 vFarColor; // w holds the flags
+#ifdef VIEW_wireframe
+varying vec2 vCorner;
+#endif
+`;
+
 export const LAND_VERTEX = `
-precision highp float;
-precision highp int;
+${AIR}
+${LAND_VARYINGS}
 uniform mat4 viewProjection;
 uniform highp usampler2D quads;
 uniform highp usampler2D faces;
@@ -53,13 +56,6 @@ uniform vec3 boundsMin;
 uniform vec3 boundsMax;
 uniform float seaLevel;
 uniform float pixelAngle;
-
-varying vec3 vPosition;
-varying vec3 vTexel; // texture coordinates, and occlusion
-varying vec2 vCorner;
-flat varying vec4 vNormal; // w is the texture's layer, or -1
-flat varying vec4 vColor;
-flat varying vec4 vFarColor; // w holds the flags
 
 vec4 unpackColor(uint bits) {
   return vec4(uvec4(bits, bits >> 8, bits >> 16, bits >> 24) & 255u) / 255.0;
@@ -83,26 +79,34 @@ void main() {
   float outward = 1.0 - 2.0 * float(face & 1);
   vec3 u = vec3(axis.z, 0.0, 1.0 - axis.z);
   vec3 v = vec3(axis.y, 1.0 - axis.y, 0.0);
-  vCorner = vec2(corner);
-  vec3 side = u * vCorner.x + v * vCorner.y + axis * max(outward, 0.0);
+  vec3 side = u * float(corner.x) + v * float(corner.y) + axis * max(outward, 0.0);
   vec3 cell = vec3(uvec3(quad.x >> 10, quad.x >> 5, quad.x) & 31u);
   vec3 span = u * float(quad.x >> 15 & 31u) + v * float(quad.x >> 20 & 31u);
   vec3 size = vec3(uvec3(look.z, look.z >> 10, look.z >> 20) & 1023u) / 1020.0;
   vec3 local = (cell + (span + size) * side + (1.0 - size) * vec3(0.5, 0.0, 0.5)) * node.w;
   vec3 position = clamp(node.xyz + local, boundsMin, boundsMax);
+  float away = length(position);
 
 #ifdef SEE_THROUGH
   // A coarse sea ends at a cell border, which differs from level to level.
   bool isLiquid = (look.y >> 24 & ${FLAG_LIQUID}u) != 0u;
   if (isLiquid && side.y > 0.5 && abs(position.y - seaLevel) < node.w - 0.5) position.y = seaLevel;
+  float growth = isLiquid ? 0.06 : 0.0;
 #else
-  // Growing each quad by a fraction of a pixel closes the cracks at T-junctions. Seen edge on, it takes more.
-  float away = length(position);
-  float slant = max(abs(dot(position, axis)) / away, 0.2);
-  position += (u * (vCorner.x - 0.5) + v * (vCorner.y - 0.5)) * (away * pixelAngle * 0.3 / slant);
+  float growth = 0.2;
 #endif
+  // Growing each quad by a fraction of a pixel closes the cracks at T-junctions. Seen edge on, it takes more. What is
+  // see-through would show the overlap, and gets less.
+  float slant = max(abs(dot(position, axis)) / away, 0.3);
+  position += (side - 0.5) * (1.0 - axis) * (away * pixelAngle * growth / slant);
 
-  vPosition = position;
+  // Far land turns blue, then pale, and at last into the sky behind it.
+  float haze = mix(1.0 - exp2(-away / 4800.0), 1.0, smoothstep(8000.0, ${VIEW_DISTANCE}.0, away));
+  vHaze = vec4(mix(vec3(0.56, 0.72, 0.88), skyColor(position / away), haze), haze);
+#ifdef VIEW_wireframe
+  vCorner = vec2(corner);
+#endif
+  vPosition = vec4(position, away);
   vec2 texel = axis.y > 0.5 ? local.xz : vec2((local.x * axis.z - local.z * axis.x) * outward, -local.y);
   vTexel = vec3(texel, float(quad.y >> (16 + 2 * corner.x + 4 * corner.y) & 3u));
   vNormal = vec4(axis * outward, float(look.w) - 1.0);
@@ -114,59 +118,44 @@ void main() {
 
 export const LAND_FRAGMENT = `
 ${AIR}
+${LAND_VARYINGS}
 uniform highp sampler2DArray textures;
-uniform highp sampler2D relief; // in cells: the height of the shadow, the height of the ground, and its slope
+uniform sampler2D noise;
+uniform sampler2D relief;
 uniform vec3 reliefCorner;
-uniform vec2 reliefScale;
+uniform vec3 reliefScale; // from voxels to the texture's width, to cells, and to its depth
 uniform vec4 node;
 uniform vec3 patternShift;
 
-varying vec3 vPosition;
-varying vec3 vTexel;
-varying vec2 vCorner;
-flat varying vec4 vNormal;
-flat varying vec4 vColor;
-flat varying vec4 vFarColor;
+const vec3 SUNLIGHT = vec3(1.3, 1.08, 0.76);
+const vec3 SKYLIGHT = vec3(0.39, 0.47, 0.58);
+const vec3 GROUNDLIGHT = vec3(0.29, 0.29, 0.26);
+const vec3 CAVELIGHT = vec3(0.46, 0.42, 0.37);
 
-const vec3 SUNLIGHT = vec3(1.22, 1.07, 0.80);
-const vec3 SKYLIGHT = vec3(0.40, 0.48, 0.62);
-const vec3 GROUNDLIGHT = vec3(0.27, 0.26, 0.24);
-
-vec3 throughAir(vec3 color, vec3 direction, float away) {
-  if (submerged.a > 0.5) return mix(color * mix(submerged.rgb, vec3(1.0), 0.55), submerged.rgb * 0.7, away / (away + 16.0));
-  // Blue scatters first, so far land turns blue before it turns pale.
-  vec3 haze = 1.0 - exp2(-away * vec3(0.000125, 0.00016, 0.00023));
-  color = mix(color, horizonColor(direction), haze);
-  return away < 8000.0 ? color : mix(color, skyColor(direction), smoothstep(8000.0, ${VIEW_DISTANCE}.0, away));
-}
+// From 0 at the first value to 1 at the second.
+#define RAMP(from, to, value) clamp(((value) - (from)) * (1.0 / ((to) - (from))), 0.0, 1.0)
 
 #ifdef SEE_THROUGH
 // Ripples mirror the sky, and the bed fades with depth.
-vec4 liquidSurface(vec4 color, vec3 direction, float away, float depth, float sunshine) {
-  vec2 place = (vPosition + patternShift).xz;
+vec4 liquidSurface(vec4 color, vec2 place, float depth, float sunshine) {
+  float away = vPosition.w;
+  vec3 direction = normalize(vPosition.xyz);
   vec2 ripple = texture(noise, place / 64.0).xy + texture(noise, place.yx / 512.0).xy - 1.0;
-  vec3 normal = normalize(vec3(ripple.x, 5.0 + away * 0.004, ripple.y));
+  vec3 normal = normalize(vec3(ripple.x, 3.0 + away * 0.003, ripple.y));
   vec3 mirrored = reflect(direction, normal);
-  mirrored.y = abs(mirrored.y) * 0.85 + 0.15;
+  mirrored.y = abs(mirrored.y);
+  float glint = RAMP(0.985, 1.0, dot(mirrored, SUN)) * (sunshine - 0.5) * 1.6;
   float glancing = 1.0 - abs(dot(direction, normal));
-  float mirror = 0.04 + 0.62 * glancing * glancing * glancing * glancing;
-  float deep = depth / (depth + 5.0);
-  vec3 body = color.rgb * mix(vec3(1.15, 1.5, 1.12), vec3(0.5, 0.72, 0.8), deep);
-  float glint = pow(max(dot(normalize(mirrored), SUN), 0.0), 180.0) * sunshine * 0.7;
-  float cover = mix(color.a * 0.6, 1.0, max(deep, away / (away + 900.0)));
-  return vec4(mix(body, skyColor(mirrored), mirror) + glint, min(mix(cover, 1.0, mirror) + glint, 1.0));
+  float mirror = 0.04 + 0.55 * glancing * glancing * glancing * glancing;
+  float deep = depth / (depth + 4.0);
+  vec3 body = color.rgb * mix(vec3(0.7, 1.45, 1.1), vec3(0.35, 0.7, 0.8), deep) * (1.0 + 0.1 * ripple.x);
+  float cover = mix(color.a * 0.75, 1.0, max(deep, away / (away + 700.0)));
+  return vec4(mix(body, skyColor(mirrored * 0.85 + vec3(0.0, 0.15, 0.0)), mirror), mix(cover, 1.0, mirror)) + glint * glint;
 }
 #endif
 
-vec3 debugColor(vec3 color) {
-  if ${isView("levels")} return (0.55 + 0.4 * cos(log2(node.w) * 0.85 + vec3(0.0, 2.1, 4.2))) * (0.45 + color.g);
-  vec2 fromEdge = min(vCorner, 1.0 - vCorner) / fwidth(vCorner);
-  return ${isView("wireframe")} ? color * mix(0.15, 1.0, clamp(min(fromEdge.x, fromEdge.y), 0.0, 1.0)) : color;
-}
-
 void main() {
-  float away = length(vPosition);
-  vec3 direction = vPosition / away;
+  float away = vPosition.w;
   vec3 normal = vNormal.xyz;
   int flags = int(vFarColor.w);
 
@@ -176,37 +165,67 @@ void main() {
     vec4 texel = texture(textures, vec3(vTexel.xy, vNormal.w), -0.4);
     if (vNormal.w >= 0.0) color = vec4(texel.rgb, (flags & ${FLAG_OWN_ALPHA}) != 0 ? texel.a : color.a);
   }
-  float far = max(smoothstep(24.0, 130.0, away), step(1.5, node.w));
-  if (normal.y == 0.0) color.rgb = mix(color.rgb, vFarColor.rgb, far);
+  color.rgb = mix(color.rgb, vFarColor.rgb, RAMP(20.0, 100.0, away) * (1.0 - abs(normal.y)));
 
-  vec3 inFront = (vPosition - reliefCorner) / node.w + vec3(normal.x, 0.0, normal.z) * 0.5;
-  vec2 onRelief = inFront.xz * reliefScale;
-  vec4 land = texture(relief, onRelief);
-  if (onRelief != clamp(onRelief, 0.0, 1.0)) land = vec4(inFront.y - 9.0, inFront.y, 0.0, 0.0);
-  float buried = land.y - inFront.y;
+  // Against monotony, each textured cell gets a tone of its own, and greenery gets patches.
+  vec3 place = vPosition.xyz + patternShift;
+  vec3 cell = floor((vPosition.xyz - node.xyz) / node.w - normal * 0.01);
+  float tone = fract(dot(cell * (cell.yzx + 5.3), vec3(0.1731, 0.2917, 0.4373)) + cell.z * 0.37) - 0.5;
+  float cloud = texture(noise, place.xz / ${PATTERN_PERIOD / 2}.0).z;
+  float greenery = max(color.g - max(color.r, color.b), 0.0);
+  if (vNormal.w >= 0.0) color.rgb += color.rgb * tone * (0.03 + 0.3 * greenery) + vec3(1.3, 0.25, 0.2) * greenery * (0.55 - cloud);
+
+  // The column of the relief that this face looks into. See Relief.encodeRow().
+  vec3 inFront = (vPosition.xyz - reliefCorner + vec3(normal.x, 0.0, normal.z) * 0.5 * node.w) * reliefScale;
+  vec4 land = textureLod(relief, inFront.xz, 0.0);
+  float buried = land.r * 255.0 - inFront.y;
+  if (land.r == 0.0 || inFront.xz != clamp(inFront.xz, -0.01, 1.01)) {
+    land = vec4(0.0, 0.0, SUN.y, 1.0);
+    buried = -3.0;
+  }
+  float inShadow = buried + land.g * ${(255 / SHADOW_CODE.stepsPerCell).toFixed(3)} - ${SHADOW_CODE.least.toFixed(1)};
 
   // Far away, the steps of a slope are lit as the slope that they stand for.
-  float rounding = 0.8 * smoothstep(30.0, 420.0, away) * smoothstep(6.0, 2.0, buried);
-  float sunshine = smoothstep(0.35, -0.25 - rounding, land.x - inFront.y - 1.6 * rounding);
-  vec3 slope = normalize(vec3(-land.z, 1.0, -land.w));
+  float rounding = 0.8 * away / (away + 200.0) * RAMP(20.0, 90.0, away) * RAMP(7.0, 3.0, buried);
+  float sunshine = RAMP(0.4, -0.2, inShadow * (1.0 - 0.7 * rounding) - 0.7 * rounding);
+  sunshine *= 1.0 - 0.65 * RAMP(0.54, 0.68, cloud) * RAMP(150.0, 600.0, away);
 #ifdef SEE_THROUGH
+  // The relief is that of what lies behind.
   rounding = 0.0;
+  land.a = 1.0;
+  sunshine = 0.5 + 0.5 * sunshine;
 #endif
-  float facing = mix(max(dot(normal, SUN), 0.0), max(dot(slope, SUN), 0.0), rounding);
-  vec3 ambient = mix(GROUNDLIGHT, SKYLIGHT, mix(0.55 + 0.45 * normal.y + 0.13 * abs(normal.z), slope.y, rounding));
-  ambient = mix(ambient, ambient.ggg * vec3(0.92, 0.84, 0.76), smoothstep(1.0, 14.0, buried));
-  float open = 1.0 - vTexel.z * mix(0.22, 0.1, rounding);
+  float facing = mix(max(dot(normal, SUN), 0.0), land.b, rounding);
+  float skyward = mix(0.55 + 0.45 * normal.y + 0.15 * abs(normal.z), 0.9, rounding);
+  vec3 ambient = mix(GROUNDLIGHT, SKYLIGHT, skyward) * land.a;
+  ambient = mix(ambient, CAVELIGHT * (0.55 + 0.45 * skyward), RAMP(4.0, 16.0, buried));
+  float open = 1.0 - vTexel.z * (0.2 - 0.16 * rounding);
+#ifndef SEE_THROUGH
+  // A rim of light marks ledges, which seen from above would have no other sign.
+  open += 0.5 * clamp(-buried, 0.0, 0.5) * max(normal.y, 0.0) * RAMP(160.0, 40.0, away) * step(0.002, land.r);
+#endif
   color.rgb *= sqrt((ambient * open + SUNLIGHT * facing * sunshine) * open);
 
 #ifdef SEE_THROUGH
   if ((flags & ${FLAG_LIQUID}) != 0 && normal.y > 0.5) {
-    color = liquidSurface(color, direction, away, buried < 0.5 ? max(-buried, 0.0) * node.w : 3.0, sunshine);
+    color = liquidSurface(color, place.xz, buried < 0.5 ? max(-buried, 0.0) * node.w : 3.0, sunshine);
   }
 #else
   color.a = 1.0;
 #endif
 
-  gl_FragColor = vec4(${isView("normal")} ? throughAir(color.rgb, direction, away) : debugColor(color.rgb), color.a);
+#ifdef VIEW_normal
+  vec4 fog = submerged.a > 0.5 ? vec4(submerged.rgb * 0.7, 1.0 - 12.0 / (away + 16.0)) : vHaze;
+  color.rgb = mix(color.rgb, fog.rgb, fog.a);
+#endif
+#ifdef VIEW_levels
+  color.rgb = (0.55 + 0.4 * cos(log2(node.w) * 0.85 + vec3(0.0, 2.1, 4.2))) * (0.45 + color.g);
+#endif
+#ifdef VIEW_wireframe
+  vec2 fromEdge = min(vCorner, 1.0 - vCorner) / fwidth(vCorner);
+  color.rgb *= clamp(min(fromEdge.x, fromEdge.y), 0.15, 1.0);
+#endif
+  gl_FragColor = color;
 }
 `;
 
@@ -226,13 +245,15 @@ void main() {
 
 export const SKY_FRAGMENT = `
 ${AIR}
+uniform sampler2D noise;
 varying vec3 vDirection;
 
 void main() {
   vec3 direction = normalize(vDirection);
   float sunward = max(dot(direction, SUN), 0.0);
+  float glow = max(sunward * 16.0 - 15.0, 0.0);
   vec3 color = skyColor(direction);
-  color += vec3(1.0, 0.88, 0.62) * (0.3 * pow(sunward, 60.0) + smoothstep(0.9990, 0.9996, sunward));
+  color += vec3(1.0, 0.88, 0.62) * (0.3 * glow * glow * glow + smoothstep(0.9990, 0.9996, sunward));
 
   vec2 overhead = direction.xz / (abs(direction.y) + 0.12) * 0.13;
   vec2 cloud = texture(noise, overhead).zw;
@@ -240,6 +261,9 @@ void main() {
   color = mix(color, mix(vec3(1.0, 0.99, 0.97), vec3(0.8, 0.84, 0.92), smoothstep(0.55, 0.85, cloud.y)), cover * 0.92);
 
   if (submerged.a > 0.5) color = submerged.rgb * 0.7;
-  gl_FragColor = vec4(${isView("gaps")} ? vec3(1.0, 0.0, 1.0) : color, 1.0);
+#ifdef VIEW_gaps
+  color = vec3(1.0, 0.0, 1.0);
+#endif
+  gl_FragColor = vec4(color, 1.0);
 }
 `;

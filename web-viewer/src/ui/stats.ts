@@ -1,6 +1,7 @@
 // The statistics panel, with the choice of view and quality.
 
 import { isQuality } from "../land/detail.ts";
+import { quadsOf } from "../land/octree.ts";
 import { VIEWS } from "../scene/shaders.ts";
 import { voxelAt } from "../space.ts";
 import type { Traffic } from "../traffic.ts";
@@ -36,7 +37,7 @@ export function mountStats(viewer: Viewer, traffic: Traffic): void {
 function figuresOf({ display, visit, rig, target, quality }: Viewer, traffic: Traffic): Record<string, string> {
   const { land, pacer, canvas } = display;
   const loaded = land.shown?.loaded ?? [];
-  const quads = loaded.reduce((sum, piece) => sum + piece.quads.count, 0);
+  const quads = quadsOf(loaded);
   const timings = [...traffic.serverMs].map(([stage, ms]) => [
     `Server ${stage}`,
     `${(ms / traffic.requests).toFixed(1)} ms a request`,

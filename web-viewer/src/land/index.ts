@@ -1,0 +1,7 @@
+// The part of the viewer that needs no browser, for benchmarks.
+
+export { EVERY_VOXEL } from "../space.ts";
+export { Traffic } from "../traffic.ts";
+export { QUALITIES } from "./detail.ts";
+export { VIEW_DISTANCE } from "./octree.ts";
+export { LandStream } from "./stream.ts";
