@@ -3,7 +3,7 @@
 #pragma once
 
 #include "service/voxel/formats/export.h"
-#include "service/voxel/formats/import.h"
+#include "tests/unit/formats_resolve.h"
 
 #include <assert.h>
 
@@ -30,16 +30,6 @@ static void check_consistent(const Import *import)
     assert(occupied == import->occupied);
     for (uint32_t index = 1; index < import->palette_count; index++) assert(used[index]);
     free(used);
-}
-
-/* Turns the volume's palette indices into block ids. */
-static bool resolve_in_place(Import *import, BlockTable *blocks)
-{
-    BlockId *ids = memory_alloc(import->palette_count * sizeof *ids), *cells = import->volume.cells;
-    bool resolved = import_resolve(import, blocks, ids) == STATUS_OK;
-    for (size_t i = 0; resolved && i < volume_cell_count(&import->volume); i++) cells[i] = ids[cells[i]];
-    free(ids);
-    return resolved;
 }
 
 /* An array is not trimmed and the others are, so only they can be compared cell by cell. */

@@ -1,6 +1,7 @@
 #include "service/voxel/formats/export.h"
 #include "service/voxel/formats/gzip.h"
 #include "tests/unit/formats_files.h"
+#include "tests/unit/formats_resolve.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>
@@ -52,11 +53,9 @@ static Export export_as(Format format, const Volume *volume, const BlockTable *b
 static Volume import_into(Buffer *file, BlockTable *blocks)
 {
     Import import = imported(file);
-    BlockId *ids = memory_alloc(import.palette_count * sizeof *ids);
-    assert_ok(import_resolve(&import, blocks, ids));
-    Volume volume = volume_create(import.volume.size[0], import.volume.size[1], import.volume.size[2]);
-    for (size_t i = 0; i < volume_cell_count(&volume); i++) volume.cells[i] = ids[import.volume.cells[i]];
-    free(ids);
+    assert_true(resolve_in_place(&import, blocks));
+    Volume volume = import.volume;
+    import.volume = (Volume){0};
     import_free(&import);
     return volume;
 }

@@ -100,20 +100,6 @@ TEST(an_array_that_is_no_volume_of_ids_is_refused_by_cause)
     }
 }
 
-TEST(an_id_that_the_world_lacks_is_named)
-{
-    Buffer file = array_of("'<u2'", "(1, 1, 2)", (uint16_t[]){1, BLOCK_BUILTIN_COUNT}, 4);
-    Import import = imported(&file);
-    BlockTable *table = block_table_create(BLOCK_BUILTIN_COUNT);
-    BlockId ids[3];
-    char expected[32];
-    snprintf(expected, sizeof expected, "holds %d,", BLOCK_BUILTIN_COUNT);
-    assert_int_equal(import_resolve(&import, table, ids), STATUS_INVALID);
-    assert_non_null(strstr(status_detail(), expected));
-    block_table_release(table);
-    import_free(&import);
-}
-
 TEST(every_truncation_is_refused)
 {
     Buffer file = array_of("'<u2'", "(1, 2, 2)", (uint16_t[]){1, 2, 3, 4}, 8);
@@ -138,7 +124,6 @@ int main(void)
         cmocka_unit_test(every_integer_type_and_order_gives_the_whole_array),
         cmocka_unit_test(a_header_may_be_written_any_way_python_reads),
         cmocka_unit_test(an_array_that_is_no_volume_of_ids_is_refused_by_cause),
-        cmocka_unit_test(an_id_that_the_world_lacks_is_named),
         cmocka_unit_test(every_truncation_is_refused),
         cmocka_unit_test(a_header_is_written_as_numpy_writes_it),
     };

@@ -99,23 +99,6 @@ void import_free(Import *import)
     *import = (Import){0};
 }
 
-Status import_resolve(const Import *import, BlockTable *table, BlockId *ids)
-{
-    for (uint32_t i = 0; i < import->palette_count; i++) {
-        const ImportBlock *block = &import->palette[i];
-        if (block->type) {
-            if (!block_table_find(table, block->type->name, &ids[i])) TRY(block_table_add(table, block->type, &ids[i]));
-        } else if (block->id < table->count) {
-            ids[i] = block->id;
-        } else {
-            return FAIL(STATUS_INVALID,
-                        "the array holds %u, which is no block id of this world (0 to %u); add the type first",
-                        block->id, table->count - 1);
-        }
-    }
-    return STATUS_OK;
-}
-
 static VoxelBox box_of_size(const int64_t size[3])
 {
     return (VoxelBox){.max = {{size[0] - 1, size[1] - 1, size[2] - 1}}};

@@ -5,7 +5,8 @@
 #pragma once
 
 #include "service/base/bytes.h"
-#include "service/voxel/blocks/block_table.h"
+#include "service/base/status.h"
+#include "service/voxel/blocks/block_type.h"
 #include "service/voxel/grid/volume.h"
 
 typedef struct {
@@ -33,7 +34,3 @@ typedef struct {
 /* The import does not point into `file`. On success the caller calls import_free(); failure leaves nothing to free. */
 Status import_read(Bytes file, ImportLimits limits, Import *import);
 void import_free(Import *import);
-
-/* Gives each palette entry's block id in `ids`, and appends the types that `table` lacks. On failure the table may hold
- * some of them, so pass a copy. */
-Status import_resolve(const Import *import, BlockTable *table, BlockId *ids);

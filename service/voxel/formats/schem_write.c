@@ -14,7 +14,7 @@
 enum { VERSION = 2, DATA_VERSION = 2586, SIDE_MAX = 65535 };
 
 typedef struct {
-    Tally *tallies; /* a type's place here is its index in the notes */
+    TypeUse *uses; /* a type's place here is its index in the notes */
     uint32_t type_count;
     const char **states;
     uint32_t state_count;
@@ -45,13 +45,13 @@ static void number_states(Claim *claims, Palette *palette)
     }
     for (uint32_t type = 0; type < palette->type_count; type++) {
         const Claim *first = first_claim[type];
-        BlockId id = palette->tallies[type].id;
+        BlockId id = palette->uses[type].id;
         palette->type_of[id] = (uint16_t)type;
         if (first->type == type) {
             palette->state_of[id] = (uint16_t)palette->state_count;
             *ARRAY_PUSH(palette->states, palette->state_count) = first->state;
         } else {
-            palette->state_of[id] = palette->state_of[palette->tallies[first->type].id];
+            palette->state_of[id] = palette->state_of[palette->uses[first->type].id];
         }
     }
     free((void *)first_claim);
@@ -64,13 +64,13 @@ static void choose_palette(const Volume *volume, const BlockTable *blocks, Palet
         .state_of = memory_zeroed(blocks->count, sizeof(uint16_t)),
         .stand_ins = minecraft_stand_ins(),
     };
-    palette->tallies = census_take(volume, blocks, &palette->type_count);
+    palette->uses = census_take(volume, blocks, &palette->type_count);
     Claim *claims = memory_alloc(palette->type_count * sizeof *claims);
     uint32_t foreign = 0;
     for (uint32_t i = 0; i < palette->type_count; i++) {
-        const Tally *tally = &palette->tallies[i];
-        const char *own = minecraft_own_state(tally->id, tally->type);
-        claims[i] = (Claim){own ? own : minecraft_nearest_state(palette->stand_ins, tally->type), i};
+        const TypeUse *use = &palette->uses[i];
+        const char *own = minecraft_own_state(use->id, use->type);
+        claims[i] = (Claim){own ? own : minecraft_nearest_state(palette->stand_ins, use->type), i};
         foreign += !own;
     }
     number_states(claims, palette);
@@ -82,7 +82,7 @@ static void choose_palette(const Volume *volume, const BlockTable *blocks, Palet
 
 static void free_palette(Palette *palette)
 {
-    free(palette->tallies);
+    free(palette->uses);
     free((void *)palette->states);
     free(palette->type_of);
     free(palette->state_of);
@@ -132,7 +132,7 @@ static void put_notes(Buffer *out, const Volume *volume, const Palette *palette,
     Buffer note = {0};
     for (uint32_t i = 0; i < palette->type_count; i++) {
         note.size = 0;
-        type_note_put(&note, palette->tallies[i].type);
+        type_note_put(&note, palette->uses[i].type);
         nbt_put_byte_array_payload(out, buffer_bytes(&note));
     }
     buffer_free(&note);

@@ -26,22 +26,22 @@ typedef struct {
 static void choose_palette(const Volume *volume, const BlockTable *blocks, Palette *palette, Export *export)
 {
     uint32_t count, merged = 0;
-    Tally *tallies = census_take(volume, blocks, &count);
+    TypeUse *uses = census_take(volume, blocks, &count);
     uint32_t *error = memory_alloc(count * sizeof *error); /* 0 once it has a colour of its own */
-    for (uint32_t i = 0; i < count; i++) error[i] = tallies[i].id == BLOCK_AIR ? 0 : UINT32_MAX;
+    for (uint32_t i = 0; i < count; i++) error[i] = uses[i].id == BLOCK_AIR ? 0 : UINT32_MAX;
     *palette = (Palette){.index_of = memory_zeroed(blocks->count, 1)};
 
     while (palette->count < VOX_COLORS - 1) {
         uint32_t worst = 0;
         for (uint32_t i = 1; i < count; i++)
-            if (error[i] * tallies[i].voxels > error[worst] * tallies[worst].voxels) worst = i;
+            if (error[i] * uses[i].voxels > error[worst] * uses[worst].voxels) worst = i;
         if (error[worst] == 0) break;
-        palette->types[++palette->count] = tallies[worst].type;
+        palette->types[++palette->count] = uses[worst].type;
         for (uint32_t i = 0; i < count; i++) {
-            uint32_t distance = i == worst ? 0 : 1 + looks_distance(tallies[i].type, tallies[worst].type);
+            uint32_t distance = i == worst ? 0 : 1 + looks_distance(uses[i].type, uses[worst].type);
             if (distance >= error[i]) continue;
             error[i] = distance;
-            palette->index_of[tallies[i].id] = (uint8_t)palette->count;
+            palette->index_of[uses[i].id] = (uint8_t)palette->count;
         }
     }
     for (uint32_t i = 0; i < count; i++) merged += error[i] > 0;
@@ -50,7 +50,7 @@ static void choose_palette(const Volume *volume, const BlockTable *blocks, Palet
                  "A .vox file holds 255 colours, so %u of the %u block types took the nearest colour.", merged,
                  merged + palette->count);
     free(error);
-    free(tallies);
+    free(uses);
 }
 
 static void patch_u32(Buffer *out, size_t offset, size_t value)
