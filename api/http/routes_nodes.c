@@ -1,14 +1,15 @@
 /* Chunks and meshes, alone and in batches. */
 #include "api/http/routes.h"
 
+#include "api/http/routes_files.h"
 #include "api/wire/json_out.h"
 #include "api/wire/query_json.h"
 #include "service/voxel/codec/mesh_blob.h"
 
 enum { BATCH_VERSION = 1, BATCH_COUNT_OFFSET = 4, BATCH_BYTES_MAX = 256 << 20, ETAG_TEXT_MAX = 64 };
 
-enum { FORMAT_BLOB, CHUNK_FORMAT_RAW = 1, MESH_FORMAT_JSON = 1 };
-static const char *const chunk_formats[] = {"blob", "raw"}, *const mesh_formats[] = {"blob", "json"};
+enum { FORMAT_BLOB, CHUNK_FORMAT_RAW = 1, MESH_FORMAT_JSON = 1, MESH_FORMAT_GLB };
+static const char *const chunk_formats[] = {"blob", "raw"}, *const mesh_formats[] = {"blob", "json", "glb"};
 
 typedef struct {
     NodePos node;
@@ -111,7 +112,8 @@ static Status get_mesh(Request *request)
     Status status = mesh_decode(blob_bytes(blob), &header, &mesh);
     shared_release(blob);
     TRY(status);
-    status = reply_mesh_json(request, &mesh);
+    status = wanted.format == MESH_FORMAT_GLB ? reply_mesh_file(request, wanted.node, &mesh)
+                                              : reply_mesh_json(request, &mesh);
     mesh_free(&mesh);
     return status;
 }

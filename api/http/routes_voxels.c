@@ -1,9 +1,8 @@
-/* Single voxels and regions, read and written. */
+/* Single voxels, and writing regions. */
 #include "api/http/routes.h"
 
 #include "api/wire/edit_json.h"
 #include "api/wire/json_out.h"
-#include "service/world/queries.h"
 
 #include <inttypes.h>
 
@@ -52,22 +51,6 @@ static Status put_voxel(Request *request)
     return request_submit(request, edit, status);
 }
 
-static Status get_region(Request *request)
-{
-    static const char *const formats[] = {"raw"};
-    VoxelBox box;
-    int format = 0;
-    TRY(field_box(&request->query, true, &box));
-    TRY(field_keyword(optional(&request->query, "format"), formats, COUNT_OF(formats), &format));
-    TRY(request_view(request, &request->query));
-
-    Volume volume;
-    Status status = query_region(&request->view, box, &volume);
-    const size_t size = volume_cell_count(&volume) * sizeof *volume.cells;
-    *reply_bytes(request, OCTET_STREAM) = (Buffer){(uint8_t *)volume.cells, size, size};
-    return status;
-}
-
 static Status read_region_edit(Request *request, Edit *edit)
 {
     static const char *const formats[] = {"raw"};
@@ -99,8 +82,6 @@ static Status put_region(Request *request)
 const Route voxel_routes[] = {
     {"GET", WORLD_PATH "/voxels/{x}/{y}/{z}", SCOPE_READ, LANE_READ, get_voxel, .parameters = NAMES("rev")},
     {"PUT", WORLD_PATH "/voxels/{x}/{y}/{z}", SCOPE_WRITE, LANE_EDIT, put_voxel, .body = BODY_JSON},
-    {"GET", WORLD_PATH "/region", SCOPE_READ, LANE_READ, get_region, .parameters = NAMES("min", "max", "format", "rev"),
-     .handle_quickly = route_by_box_size},
     {"PUT", WORLD_PATH "/region", SCOPE_WRITE, LANE_EDIT, put_region, .body = BODY_FILE,
      .parameters = NAMES("min", "max", "format", "actor", "tick", "label", "dry_run")},
     {0},

@@ -10,6 +10,7 @@ enum {
     LIMIT_REGION_VOXELS = 1 << 26,
     LIMIT_HEIGHTMAP_COLUMNS = 1 << 22,
     LIMIT_CHUNKS = 65536,
+    LIMIT_FILE_BYTES = 256 << 20, /* an import, also once unpacked; and a .glb */
     LIMIT_META_BYTES = 4096,
     LIMIT_LABEL_BYTES = 255,
     LIMIT_RAYS = 65536,
