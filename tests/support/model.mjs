@@ -15,7 +15,8 @@ const STEPS = [-1, 1].flatMap((step) => AXES.map((axis) => AXES.map((other) => (
 export const plus = (a, b) => [a[0] + b[0], a[1] + b[1], a[2] + b[2]];
 export const minus = (a, b) => [a[0] - b[0], a[1] - b[1], a[2] - b[2]];
 export const boxAt = (min, size) => ({ min, max: plus(min, minus(size, [1, 1, 1])) });
-export const contains = ({ min, max }, pos) => AXES.every((axis) => pos[axis] >= min[axis] && pos[axis] <= max[axis]);
+export const contains = ({ min, max }, pos) =>
+  pos[0] >= min[0] && pos[0] <= max[0] && pos[1] >= min[1] && pos[1] <= max[1] && pos[2] >= min[2] && pos[2] <= max[2];
 export const byCoordinates = (a, b) => a.map((value, axis) => value - b[axis]).find((gap) => gap !== 0) ?? 0;
 const idOf = (block) => ID[block] ?? block;
 
@@ -42,8 +43,10 @@ export function* voxelsOfRuns(chunks) {
 /** Compares two arrays of ids, and names the first difference rather than print them. */
 export function assertSameIds(actual, expected, what = "ids") {
   assert.equal(actual.length, expected.length, `${what}: length`);
-  const index = expected.findIndex((id, at) => id !== actual[at]);
-  assert.equal(index, -1, `${what}: index ${index} holds ${actual[index]}, not ${expected[index]}`);
+  for (let index = 0; index < expected.length; index++) {
+    if (actual[index] !== expected[index])
+      assert.fail(`${what}: index ${index} holds ${actual[index]}, not ${expected[index]}`);
+  }
 }
 
 /** A convex measure that is at most 0 inside the shape, for a point given from `center` or `from`. */
@@ -108,8 +111,8 @@ export class Model {
   }
 
   indexOf(pos) {
-    const [x, y, z] = minus(pos, this.bounds.min);
-    return (x * this.size[1] + y) * this.size[2] + z;
+    const { min } = this.bounds;
+    return ((pos[0] - min[0]) * this.size[1] + (pos[1] - min[1])) * this.size[2] + (pos[2] - min[2]);
   }
 
   positionOf(index) {

@@ -59,6 +59,8 @@ export function parseJson<T>(text: Uint8Array | string): T {
 
 /** JSON would turn NaN into null, which the daemon takes for an absent field. */
 export function stringifyJson(value: object): string {
+  const text = JSON.stringify(value);
+  if (!text.includes("null")) return text;
   return JSON.stringify(value, (key, field: unknown) => {
     if (typeof field === "number" && !Number.isFinite(field)) throw new RangeError(`"${key}" is ${field}.`);
     return field;
