@@ -1,0 +1,84 @@
+// The examples, run as a user runs them. What they print is checked against what the daemon then holds.
+import assert from "node:assert/strict";
+import { execFile } from "node:child_process";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { it } from "node:test";
+import { promisify } from "node:util";
+import { projectRoot } from "../support/daemon.mjs";
+import { daemonSuite } from "../support/suite.mjs";
+
+await daemonSuite("the examples", ({ api, daemon }) => {
+  async function run(example, ...flags) {
+    const script = join(projectRoot, "web-viewer/client/examples", example);
+    return (await promisify(execFile)(process.execPath, [script, "--url", daemon.url, ...flags])).stdout;
+  }
+
+  it("play a game in which one player gets the ore, once, and a blast is undone", async () => {
+    for (const name of ["village", "village-2"]) {
+      const output = await run("game-backend.mjs");
+      assert.match(output, /ana lands at -5.5,0.0,0.5/);
+      const [, winner] = output.match(/(\w+) gets 1 gold_ore/);
+      assert.match(output, new RegExp(`${winner} holds 1 gold_ore\\.`));
+
+      const world = api.world(name);
+      const { commits } = await world.get("/edits");
+      const loser = winner === "ana" ? "ben" : "ana";
+      assert.deepEqual(
+        commits.map(({ actor }) => actor),
+        ["game", winner, loser, winner, "moderator"],
+      );
+      const { bounds } = await world.get("");
+      assert.deepEqual((await world.summary(bounds)).counts, (await world.summary(bounds, 1)).counts);
+    }
+  });
+
+  it("mine as much coal as the seam has lost, across two volumes, with each pose on record", async () => {
+    const output = await run("miner.mjs", "--fast", "--ticks", "260", "--lane", "5");
+    const [, printed] = output.match(/Won ([\d.]+) m³ of coal and [\d.]+ m³ of rock in 260 ticks/);
+    const lost = [];
+    for (const name of ["mine-a", "mine-b", "mine-c"]) {
+      const world = api.world(name);
+      const { bounds, voxel_size } = await world.get("");
+      assert.equal(voxel_size, 0.1);
+      lost.push((await world.summary(bounds, 1)).counts.coal - (await world.summary(bounds)).counts.coal);
+    }
+    assert.deepEqual(
+      lost.map((voxels) => voxels > 0),
+      [true, true, false],
+    );
+    assert.equal(printed, ((lost[0] + lost[1]) / 1000).toFixed(3));
+    // One cycle takes about 0.6 m from a face 2.9 m wide and 2.3 m high.
+    assert.ok(printed > 3 && printed < 5, `${printed} m³`);
+
+    const { commits } = await api.world("mine-a").get("/edits?actor=miner-1&limit=1000");
+    assert.deepEqual(
+      commits.map(({ tick }) => tick),
+      [...Array(260).keys()],
+    );
+    assert.deepEqual([...new Set(commits.map(({ meta }) => meta.phase))], ["sump", "shear", "trim", "raise"]);
+    assert.ok(commits.every(({ meta }) => meta.roll_deg > 0 && meta.contacts < 256));
+    assert.ok(commits.every(({ meta }) => meta.phase !== "shear" || meta.contacts > 50));
+  });
+
+  it("in docs/client.md print what their comments say", async () => {
+    const page = readFileSync(join(projectRoot, "docs/client.md"), "utf8");
+    const code = [...page.matchAll(/```js\n(.*?)```/gs)].map(([, snippet]) => snippet).join("");
+    const promised = [...code.matchAll(/console\.log.* \/\/ (.*)/g)].map(([, line]) => line);
+    const options = { cwd: join(projectRoot, "web-viewer/client"), env: { VOXELD_URL: daemon.url } };
+    const { stdout, stderr } = await promisify(execFile)(
+      process.execPath,
+      ["--input-type=module", "-e", code],
+      options,
+    );
+    assert.deepEqual(stdout.trim().split("\n"), promised, stderr);
+  });
+
+  it("say in one line what is wrong with their options", async () => {
+    await assert.rejects(run("miner.mjs", "--ticks", "many"), {
+      code: 1,
+      stderr: '--ticks must be a whole number, not "many".\n',
+    });
+    assert.match(await run("miner.mjs", "--help"), /--fast/);
+  });
+});
