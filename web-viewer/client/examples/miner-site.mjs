@@ -7,7 +7,7 @@ const SIZE = [288, 72, 192];
 const PANELS = ["a", "b", "c"];
 
 const BLOCKS = [
-  { name: "coal", color: "#26272c" },
+  { name: "coal", color: "#34353c" },
   { name: "shale", color: "#6b7078" },
   { name: "sandstone", color: "#c9a56f" },
   { name: "ironstone", color: "#9a5b3c" },

@@ -34,6 +34,14 @@ function describe(won) {
   return `${(won.get("coal") ?? 0).toFixed(3)} m³ of coal and ${rock.toFixed(3)} m³ of rock`;
 }
 
+/** A view from above and behind the machine, along its lane. */
+function watchLink(client, panels, lane) {
+  const [x, y, z] = machine.poseAt(0, lane).drum;
+  const panel = panels.find((candidate) => candidate.overlaps([z, z]));
+  const eye = panel.point([x - 8.5, y + 5, z + 3.6]).map(Math.round);
+  return `${viewerLink(client, panel.info)}&at=${eye}&look=-66,-32&mode=fly`;
+}
+
 async function runTick(sockets, tick, options, won) {
   const last = machine.poseAt(Math.max(tick - 1, 0), options.lane);
   const pose = machine.poseAt(tick, options.lane);
@@ -57,9 +65,8 @@ async function mine(client, options) {
   if (options.rate === 0) throw new Error("--rate must be at least 1. For full speed, give --fast.");
   if (options.lane >= machine.LANES) throw new Error(`--lane must be below ${machine.LANES}.`);
   const panels = await openSite(client, options.world);
-  const first = panels.find((panel) => panel.overlaps(machine.reach(machine.poseAt(0, options.lane))));
   console.log(`Worlds: ${panels.map(({ info }) => info.name).join(", ")}`);
-  console.log(`Watch at ${viewerLink(client, first.info)}`);
+  console.log(`Watch at ${watchLink(client, panels, options.lane)}`);
 
   // A socket that fails for good also rejects its edits, which is where this program hears of it.
   const sockets = new Map(panels.map((panel) => [panel, panel.world.live({ subscribe: false, onError() {} })]));
