@@ -128,6 +128,14 @@ await daemonSuite("importing files", ({ api }) => {
     }
   });
 
+  it("takes a file with no voxels as no change", async () => {
+    const world = await api.createWorld();
+    for (const file of [voxFile([4, 4, 4], []), schemFile(["minecraft:air"])]) {
+      const { revision, changed, size } = await world.post("/imports?at=0,0,0&air=true", file);
+      assert.deepEqual([revision, changed, size], [0, 0, [0, 0, 0]]);
+    }
+  });
+
   it("clips to a world's bounds, and refuses to run past the end of space", async () => {
     const bounded = await api.createWorld({ bounds: boxAt([0, 0, 0], [9, 2, 9]) });
     const receipt = await bounded.post("/imports?at=0,0,0", ARMS);
