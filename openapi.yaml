@@ -62,7 +62,7 @@ tags:
   - { name: History, description: 'The log of commits: list, compare, revert and fork.' }
   - { name: Live, description: Diffs and edits over a WebSocket. }
   - { name: Jobs, description: Bulk work in the background. }
-  - { name: Operating, description: 'Health, the viewer and this reference.' }
+  - { name: Operating, description: 'Health, metrics, backups, the viewer and this reference.' }
 
 paths:
   /v1/worlds:
@@ -1200,6 +1200,47 @@ paths:
         '400': { $ref: '#/components/responses/Invalid' }
         '403': { $ref: '#/components/responses/Forbidden' }
         '503': { $ref: '#/components/responses/Busy' }
+
+  /metrics:
+    get:
+      operationId: getMetrics
+      tags: [Operating]
+      summary: Read the daemon's figures
+      description: In Prometheus's text format. With a secret it needs a token of any scope, even if reading is public.
+      responses:
+        '200':
+          description: Requests, time in each stage, caches, queues, subscribers and disk.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            text/plain: { schema: { type: string } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /v1/backup:
+    get:
+      operationId: getBackup
+      tags: [Operating]
+      summary: Download every world
+      description: >-
+        One moment of all worlds and their history, taken while edits go on, for `voxeld restore`. It needs the scope
+        `admin` over all worlds, and room for one copy in the data directory. It has no ETag.
+      responses:
+        '200':
+          description: The backup.
+          content:
+            application/octet-stream: {}
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
 
   /:
     get:

@@ -34,6 +34,13 @@ Status grant_require(const Grant *grant, Scope scope)
                 scope_names[grant->scope]);
 }
 
+Status grant_require_token(const Grant *grant)
+{
+    if (grant->from_token || grant->scope == SCOPE_ADMIN) return STATUS_OK;
+    return FAIL(STATUS_UNAUTHORIZED,
+                "this is not public: send a token as \"Authorization: Bearer TOKEN\"; `voxeld token` makes one");
+}
+
 static bool lists(const Grant *grant, const char *name_or_id)
 {
     for (size_t i = 0; i < grant->world_count; i++)

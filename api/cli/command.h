@@ -39,4 +39,4 @@ Field flag(const Arguments *arguments, const char *name);
 /* NULL if it is not set. */
 const char *flag_text(const Arguments *arguments, const char *name);
 
-extern const Command serve_command, token_command, routes_command;
+extern const Command serve_command, token_command, restore_command, verify_command, compact_command, routes_command;

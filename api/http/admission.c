@@ -70,12 +70,16 @@ static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, con
     (void)kind;
     QueryReading *reading = context;
     if (!*name && !value) return MHD_YES;
-    if (!text_is_printable(name) || (value && !text_is_printable(value)))
+    json_t *key = route_unescape(name, strlen(name)),
+           *text = route_unescape(value ? value : "", value ? strlen(value) : 0);
+    if (!key || !text)
         reading->status = FAIL(STATUS_INVALID, "the parameter %.60s is not printable UTF-8 text", name);
-    else if (json_object_get(reading->object, name))
+    else if (json_object_get(reading->object, json_string_value(key)))
         reading->status = FAIL(STATUS_INVALID, "the parameter %.60s is given twice; give it once", name);
     else
-        json_object_set_new_nocheck(reading->object, name, json_string_nocheck(value ? value : ""));
+        json_object_set_nocheck(reading->object, json_string_value(key), text);
+    json_decref(key);
+    json_decref(text);
     return reading->status == STATUS_OK ? MHD_YES : MHD_NO;
 }
 
@@ -118,7 +122,6 @@ static Status check(Request *request, Buffer *allowed)
         answer_preflight(request);
         return STATUS_OK;
     }
-    if (!text_is_printable(request->url)) return FAIL(STATUS_INVALID, "the path is not printable UTF-8 text");
 
     request->path = field_root(json_object(), true);
     TRY(route_find(request->method, request->url, &request->route, request->path.value, allowed));

@@ -1,5 +1,9 @@
 #include "api/http/routes.h"
 
+#include "service/base/text.h"
+
+#include <microhttpd.h>
+
 static const Route *routes[ROUTES_MAX + 1];
 
 __attribute__((constructor)) static void list_routes(void)
@@ -27,6 +31,15 @@ size_t route_number(const Route *route)
     return number;
 }
 
+json_t *route_unescape(const char *text, size_t length)
+{
+    char *plain = strndup(text, length);
+    length = MHD_http_unescape(plain);
+    json_t *string = strlen(plain) == length && text_is_printable(plain) ? json_string_nocheck(plain) : NULL;
+    free(plain);
+    return string;
+}
+
 /* A parameter takes the rest of its segment, less any fixed ending, as in "{cz}.png". One slash may trail. */
 static bool matches(const char *pattern, const char *path, json_t *parameters)
 {
@@ -39,9 +52,9 @@ static bool matches(const char *pattern, const char *path, json_t *parameters)
         pattern = strchr(name, '}') + 1;
         const size_t segment = strcspn(path, "/"), ending = strcspn(pattern, "/");
         if (segment <= ending) return false;
-        if (parameters)
-            json_object_setn_new_nocheck(parameters, name, (size_t)(pattern - 1 - name),
-                                         json_stringn_nocheck(path, segment - ending));
+        if (parameters && json_object_setn_new_nocheck(parameters, name, (size_t)(pattern - 1 - name),
+                                                       route_unescape(path, segment - ending)) != 0)
+            return false;
         path += segment - ending;
     }
     return !*path || strcmp(path, "/") == 0;
@@ -52,9 +65,9 @@ Status route_find(const char *method, const char *path, const Route **found, jso
     const char *wanted = strcmp(method, "HEAD") == 0 ? "GET" : method, *pattern = NULL;
     for (const Route *const *route = routes; *route; route++) {
         if (strcmp((*route)->method, wanted) != 0 || !matches((*route)->pattern, path, NULL)) continue;
-        matches((*route)->pattern, path, parameters);
         *found = *route;
-        return STATUS_OK;
+        if (matches((*route)->pattern, path, parameters)) return STATUS_OK;
+        return FAIL(STATUS_INVALID, "the path is not printable UTF-8 text");
     }
     for (const Route *const *route = routes; *route; route++) {
         if (pattern ? strcmp(pattern, (*route)->pattern) != 0 : !matches((*route)->pattern, path, NULL)) continue;

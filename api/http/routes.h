@@ -38,5 +38,8 @@ size_t route_number(const Route *route);
  * methods that the path has. */
 Status route_find(const char *method, const char *path, const Route **route, json_t *parameters, Buffer *allowed);
 
+/* Part of a URL without its percent escapes, as a new JSON string. NULL unless that is printable UTF-8. */
+json_t *route_unescape(const char *text, size_t length);
+
 /* A `handle_quickly` that moves a request whose query has a large box to LANE_BULK. */
 Status route_by_box_size(Request *request);

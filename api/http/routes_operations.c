@@ -1,4 +1,8 @@
-#include "api/http/server_state.h"
+#include "api/http/routes.h"
+
+#include "api/http/prometheus.h"
+#include "service/runtime/clock.h"
+#include "service/world/backup.h"
 
 static Status get_health(Request *request)
 {
@@ -6,14 +10,30 @@ static Status get_health(Request *request)
     return STATUS_OK;
 }
 
-/* It passes through the read lane, so a server whose queue is full, or that is stopping, answers 503. */
-static Status get_readiness(Request *request)
+static Status get_metrics(Request *request)
 {
-    return get_health(request);
+    TRY(grant_require_token(request->grant));
+    prometheus_write(request->server, reply_bytes(request, "text/plain; version=0.0.4; charset=utf-8"));
+    return STATUS_OK;
 }
 
+static Status get_backup(Request *request)
+{
+    if (!request->grant->all_worlds)
+        return FAIL(STATUS_FORBIDDEN, "a backup holds every world, so it needs a token without the claim worlds");
+    char now[TIME_TEXT_BYTES];
+    clock_format(clock_now_ms(), now);
+    reply_bytes(request, OCTET_STREAM);
+    reply_header(request, "Content-Disposition", "attachment; filename=\"backup-%.10s.voxeld\"", now);
+    return backup_create(request->service, &request->reply.file, &request->reply.file_size);
+}
+
+/* Readiness passes through the read lane, so a server whose queue is full, or that is stopping, answers 503. Metrics
+ * take the admin lane, so that they still come then. */
 const Route operation_routes[] = {
     {"GET", "/healthz", SCOPE_NONE, .handle_quickly = get_health},
-    {"GET", "/readyz", SCOPE_NONE, LANE_READ, get_readiness, .body = BODY_NONE},
+    {"GET", "/readyz", SCOPE_NONE, LANE_READ, get_health, .body = BODY_NONE},
+    {"GET", "/metrics", SCOPE_READ, LANE_ADMIN, get_metrics, .body = BODY_NONE},
+    {"GET", "/v1/backup", SCOPE_ADMIN, LANE_BULK, get_backup, .body = BODY_NONE},
     {0},
 };

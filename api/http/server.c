@@ -254,15 +254,12 @@ static enum MHD_Result handle_call(void *context, struct MHD_Connection *connect
     return take_body(request, data, taken);
 }
 
-/* A %00 would silently cut a name short. As another control character it is refused instead. */
-static size_t unescape(void *context, struct MHD_Connection *connection, char *text)
+/* Paths are unescaped once they are split, so that a name can hold a %2F. See route_unescape(). */
+static size_t leave_escaped(void *context, struct MHD_Connection *connection, char *text)
 {
     (void)context;
     (void)connection;
-    const size_t length = MHD_http_unescape(text);
-    for (size_t i = 0; i < length; i++)
-        if (!text[i]) text[i] = 1;
-    return length;
+    return strlen(text);
 }
 
 /* It reports every client that vanishes, and every WebSocket upgrade, as an error. */
@@ -295,8 +292,8 @@ Status server_start(const ServerOptions *options, Service *service, Gate *gate, 
             options->listener, MHD_OPTION_THREAD_POOL_SIZE,
             options->network_threads > 1 ? (unsigned)options->network_threads : 0u, MHD_OPTION_CONNECTION_LIMIT,
             (unsigned)(options->max_connections + SPARE_CONNECTIONS), MHD_OPTION_NOTIFY_CONNECTION, on_connection,
-            server, MHD_OPTION_NOTIFY_COMPLETED, on_completed, server, MHD_OPTION_UNESCAPE_CALLBACK, unescape, NULL,
-            MHD_OPTION_END);
+            server, MHD_OPTION_NOTIFY_COMPLETED, on_completed, server, MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped,
+            NULL, MHD_OPTION_END);
     if (server->daemon) return STATUS_OK;
     server_stop(server);
     *started = NULL;

@@ -166,7 +166,7 @@ static Status make_fork(World *fork, World *parent, const char *name, int64_t re
     memcpy(info->parent_id, parent->info.id, sizeof info->parent_id);
     memcpy(info->parent_name, parent->info.name, sizeof info->parent_name);
     info->parent_revision = fork->base_revision = revision;
-    if (revision > 0) fork->base = world_retain((World *)world_owner(parent, revision));
+    if (revision > 0) fork->base = world_retain(parent);
     fork->land = land_retain(parent->land);
     fork->spawn = parent->spawn;
     fork->retention = world_retention(parent);
@@ -199,7 +199,7 @@ static Status bury(World *world)
     TRY(world_check_alive(world));
     Standing standing = records_standing(world);
     standing.deleted = standing.needs_sweep = true;
-    TRY(records_set_standing(world, standing, &(Writes){0}));
+    TRY(records_set_standing(world, standing));
 
     pthread_rwlock_wrlock(&service->catalog_lock);
     world_list_remove(&service->by_name, world);
@@ -227,7 +227,7 @@ Status catalog_set_retention(World *world, Retention retention)
     Standing standing = records_standing(world);
     standing.retention = retention;
     Status status = world_check_alive(world);
-    if (status == STATUS_OK) status = records_set_standing(world, standing, &(Writes){0});
+    if (status == STATUS_OK) status = records_set_standing(world, standing);
     pthread_mutex_unlock(&world->service->change_lock);
     upkeep_wake(world->service->upkeep);
     return status;

@@ -92,8 +92,8 @@ static Status check_op(const Edit *edit, size_t number, VoxelBox bounds, Cost *c
     if (op->kind == OP_COPY) TRY(add_cost(cost, op->source.box, true));
     TRY(add_cost(cost, written, op->kind != OP_COPY));
     if (!box_is_empty(target) && !box_encloses(box_everywhere, target))
-        return FAIL(STATUS_INVALID, "ops[%zu] would reach past the greatest coordinate, %" PRId64 "; place it lower",
-                    number, VOXEL_MAX);
+        return FAIL(STATUS_INVALID, "ops[%zu] would reach past the greatest coordinate, %" PRId64 "; give a lower %s",
+                    number, VOXEL_MAX, op->kind == OP_COPY ? "to" : "at");
     if (!box_encloses(edit->allowed_region, written))
         return FAIL(STATUS_FORBIDDEN, "ops[%zu] reaches outside the region that the token allows", number);
     return STATUS_OK;

@@ -175,11 +175,12 @@ static Status make_node(void *context, const void **object)
 {
     const Wanted *wanted = context;
     const NodePos node = wanted->node;
-    *object = node.lod == 0 ? read_stored(wanted->service, wanted->land, node.pos) : NULL;
+    const bool storable = node.lod == 0 && wanted->service->generated;
+    *object = storable ? read_stored(wanted->service, wanted->land, node.pos) : NULL;
     if (*object) return STATUS_OK;
 
     *object = generate(wanted->land, node);
-    if (node.lod == 0) {
+    if (storable) {
         Writes writes = {0};
         put_for_store(wanted->land, node.pos, *object, &writes);
         add_to_backlog(wanted->service->backlog, &writes);

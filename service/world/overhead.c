@@ -67,18 +67,17 @@ Status overhead_heightmap(const View *view, VoxelBox box, const bool *ignored, H
                     "the heightmap is %" PRId64 " by %" PRId64
                     " columns, and the limit is %d in all; take a smaller box",
                     map->size_x, map->size_z, LIMIT_HEIGHTMAP_COLUMNS);
-    TRY(limit_chunks("the heightmap", box_chunk_count(floor)));
+    const VoxelBox inside = box_intersection(box, world_bounds(view->world));
+    TRY(limit_chunks("the heightmap", GREATER(box_chunk_count(floor), box_chunk_count(inside))));
     map->heights = memory_zeroed(box_volume(floor), sizeof *map->heights);
     map->blocks = memory_zeroed(box_volume(floor), sizeof *map->blocks);
 
     Scan scan = {view, 0, ignored, 0, LIMIT_CHUNKS};
-    const VoxelBox inside = box_intersection(box, world_bounds(view->world));
     const ChunkBox columns = box_nodes(floor, 0);
     FOR_EACH_CHUNK (pos, columns) {
         const VoxelBox cells = box_intersection(inside, column_of(pos.x, pos.z));
         Tops tops;
         TRY(scan_column(&scan, cells, &tops));
-        TRY(limit_chunks("the heightmap", scan.visited));
         for (int64_t x = cells.min.x; tops.found && x <= cells.max.x; x++)
             for (int64_t z = cells.min.z; z <= cells.max.z; z++) {
                 const int64_t column = (x & 31) * CHUNK_SIDE + (z & 31),

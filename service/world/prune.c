@@ -43,6 +43,19 @@ static int compare_falling(const void *a, const void *b)
     return (left < right) - (left > right);
 }
 
+/* The revisions of `ancestor` that a fork shows. False if it does not descend from it. */
+static bool shown_by(const World *fork, const World *ancestor, int64_t *oldest, int64_t *newest)
+{
+    *oldest = 0;
+    *newest = INT64_MAX;
+    for (; fork && fork != ancestor; fork = fork->base) {
+        const int64_t own_oldest = fork->oldest;
+        *newest = LESSER(*newest, fork->base_revision);
+        *oldest = LESSER(GREATER(*oldest, LESSER(own_oldest, fork->base_revision)), *newest);
+    }
+    return fork && *newest != INT64_MAX;
+}
+
 /* Under change_lock, so that no fork appears between raising `oldest` and listing the pins. A deleted world keeps
  * only what its forks still show. */
 static Status decide(Pass *pass, int64_t wanted_oldest)
@@ -53,21 +66,21 @@ static Status decide(Pass *pass, int64_t wanted_oldest)
     int64_t forks_oldest = INT64_MAX, forks_newest = 0;
     for (size_t i = 0; i < all.count; i++) {
         const World *fork = all.items[i];
-        if (fork->base != world) continue;
-        const int64_t fork_oldest = fork->oldest;
-        *ARRAY_PUSH(pass->pins, pass->pin_count) = fork->base_revision;
-        forks_oldest = LESSER(forks_oldest, LESSER(fork_oldest, fork->base_revision));
-        forks_newest = GREATER(forks_newest, fork->base_revision);
+        int64_t oldest, newest;
+        pass->has_forks |= fork->base == world;
+        if (fork->deleted || !shown_by(fork, world, &oldest, &newest)) continue;
+        *ARRAY_PUSH(pass->pins, pass->pin_count) = newest;
+        forks_oldest = LESSER(forks_oldest, oldest);
+        forks_newest = GREATER(forks_newest, newest);
     }
     world_list_release(&all);
 
-    pass->has_forks = pass->pin_count > 0;
     pass->needs_sweep = standing.needs_sweep;
     pass->newest = standing.deleted ? forks_newest : INT64_MAX;
-    if (standing.deleted) wanted_oldest = pass->has_forks ? forks_oldest : 0;
+    if (standing.deleted) wanted_oldest = LESSER(forks_oldest, forks_newest);
     if (wanted_oldest > standing.oldest) {
         standing.oldest = wanted_oldest;
-        TRY(records_set_standing(world, standing, &(Writes){0}));
+        TRY(records_set_standing(world, standing));
     }
     pass->oldest = LESSER(standing.oldest, pass->newest);
 
@@ -223,20 +236,25 @@ static Status empty_tables(Pass *pass, const Table *tables, size_t count)
     return next_step(pass);
 }
 
-/* Its base may now have versions that nothing pins, and is told so in the same write. */
+/* A deleted fork's ancestors may now have versions that nothing pins. */
+static Status unpin(const World *fork)
+{
+    for (World *ancestor = fork->base; ancestor; ancestor = ancestor->base) {
+        Standing standing = records_standing(ancestor);
+        if (standing.needs_sweep || (!standing.deleted && standing.oldest == 0)) continue;
+        standing.needs_sweep = true;
+        TRY(records_set_standing(ancestor, standing));
+    }
+    return STATUS_OK;
+}
+
 static Status forget(World *world)
 {
     Service *service = world->service;
     const Key key = KEY(world->key);
     Writes writes = {0};
     writes_delete(&writes, TABLE_WORLDS, key_bytes(&key));
-    if (world->base) {
-        Standing standing = records_standing(world->base);
-        standing.needs_sweep |= standing.deleted || standing.oldest > world->base_revision;
-        TRY(records_set_standing(world->base, standing, &writes));
-    } else {
-        TRY(writer_write(service->writer, &writes, true));
-    }
+    TRY(writer_write(service->writer, &writes, true));
     pthread_rwlock_wrlock(&service->catalog_lock);
     world_list_remove(&service->buried, world);
     pthread_rwlock_unlock(&service->catalog_lock);
@@ -252,7 +270,8 @@ static Status finish_sweep(Pass *pass, bool reclaims)
     /* If it was deleted during this pass, it needs another. */
     standing.needs_sweep = standing.deleted && pass->newest == INT64_MAX;
     world->service->pictures_orphaned |= standing.deleted;
-    Status status = reclaims ? forget(world) : records_set_standing(world, standing, &(Writes){0});
+    Status status = standing.deleted ? unpin(world) : STATUS_OK;
+    if (status == STATUS_OK) status = reclaims ? forget(world) : records_set_standing(world, standing);
     pthread_mutex_unlock(&world->service->change_lock);
     return status;
 }

@@ -76,10 +76,11 @@ static void take_standing(World *world, Standing standing)
     world->needs_sweep = standing.needs_sweep;
 }
 
-Status records_set_standing(World *world, Standing standing, Writes *writes)
+Status records_set_standing(World *world, Standing standing)
 {
-    records_put_world(writes, world, standing);
-    TRY(writer_write(world->service->writer, writes, true));
+    Writes writes = {0};
+    records_put_world(&writes, world, standing);
+    TRY(writer_write(world->service->writer, &writes, true));
     take_standing(world, standing);
     return STATUS_OK;
 }

@@ -15,9 +15,9 @@ typedef struct {
 
 void records_put_spec(Buffer *bytes, const GeneratorSpec *spec);
 
-/* These two need change_lock. Setting a standing makes it durable, together with `writes`, and then takes it on. */
+/* These two need change_lock. Setting a standing makes it durable, and then takes it on. */
 Standing records_standing(World *world);
-Status records_set_standing(World *world, Standing standing, Writes *writes);
+Status records_set_standing(World *world, Standing standing);
 
 void records_put_world(Writes *writes, const World *world, Standing standing);
 /* Fills in a new world's stored fields, except `base`, whose key it gives; 0 if there is none. */

@@ -25,7 +25,7 @@ struct Service {
     ServiceOptions options;
     Directory *directory;
     Store *store;
-    GeneratedStore *generated;
+    GeneratedStore *generated; /* NULL, like all that has threads, in backup.c's offline service */
     Backlog *backlog;
     Writer *writer;
     Cache *cache;
@@ -45,6 +45,7 @@ struct Service {
     WorldList buried; /* deleted, and not yet reclaimed or still needed by forks */
 
     _Atomic size_t waiting_edits, busy_worlds;
+    _Atomic bool backing_up;
 
     pthread_mutex_t listener_lock;
     void (*listener)(void *context);
@@ -73,7 +74,7 @@ struct World {
     VoxelPos spawn;
     uint32_t builtin_count;
 
-    /* Revisions up to base_revision are read from `base`: the ancestor that made that one. NULL if it is 0. */
+    /* Revisions up to base_revision are read from `base`: the parent, even if that is deleted. NULL if it is 0. */
     World *base;
     int64_t base_revision;
 
@@ -85,7 +86,7 @@ struct World {
     /* Changed under change_lock. */
     _Atomic int64_t oldest;
     _Atomic bool deleted;
-    bool needs_sweep; /* a fork that pinned some pruned revision is gone */
+    bool needs_sweep; /* it is deleted, or a fork that may have pinned a pruned revision is */
 
     int64_t pruned_to; /* upkeep's own: the log has been dealt with up to here */
 
