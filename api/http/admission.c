@@ -15,7 +15,7 @@ size_t admission_body_limit(const Request *request)
     static const size_t limits[] = {[BODY_NONE] = UNEXPECTED_BODY_MAX,
                                     [BODY_JSON] = BODY_JSON_MAX,
                                     [BODY_TEXTURE] = LIMIT_TEXTURE_BYTES,
-                                    [BODY_FILE] = BODY_FILE_MAX};
+                                    [BODY_FILE] = LIMIT_FILE_BYTES};
     return limits[request->route->body];
 }
 

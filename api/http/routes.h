@@ -6,7 +6,7 @@
 #define WORLDS_PATH "/v1/worlds"
 #define WORLD_PATH WORLDS_PATH "/{world}"
 
-enum { BODY_JSON_MAX = 16 << 20, BODY_FILE_MAX = 256 << 20, ROUTES_MAX = 64 };
+enum { BODY_JSON_MAX = 16 << 20, ROUTES_MAX = 64 };
 
 typedef enum { BODY_NONE, BODY_JSON, BODY_TEXTURE, BODY_FILE } BodyKind;
 

@@ -5,10 +5,17 @@
 #include <stdio.h>
 #include <time.h>
 
+static clockid_t clock_in_use = CLOCK_MONOTONIC;
+
+void bench_use_thread_time(void)
+{
+    clock_in_use = CLOCK_THREAD_CPUTIME_ID;
+}
+
 double bench_now_seconds(void)
 {
     struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    clock_gettime(clock_in_use, &now);
     return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
 }
 

@@ -14,6 +14,8 @@ double bench_median(double *values, int count);
 
 /* Prints a row for each: microseconds for one of the `items` that a round handles, and its speed against the first. */
 void bench_compare(const char *title, Contender *contenders, int count, int rounds, double items);
+/* From here on, times only what the calling thread itself runs, which other processes disturb far less. */
+void bench_use_thread_time(void);
 /* Prints whether a figure meets its target. A miss does not fail the run. */
 void bench_at_least(const char *claim, double figure, double target);
 void bench_at_most(const char *claim, double figure, double target);

@@ -5,7 +5,7 @@
 static uint32_t *slot_for(const PosMap *map, ChunkPos pos)
 {
     uint64_t hash = (uint32_t)pos.x * 0x9e3779b97f4a7c15 + (uint32_t)pos.y * 0xc2b2ae3d27d4eb4f +
-                    (uint32_t)pos.z * 0x165667b19e3779f9;
+                    (uint32_t)pos.z * UINT64_C(0x165667b19e3779f9);
     for (uint32_t at = (uint32_t)((hash ^ hash >> 29) * 0xbf58476d1ce4e5b9 >> 32);; at++) {
         uint32_t *slot = &map->slots[at & (map->slot_count - 1)];
         if (*slot == 0 || chunk_pos_equal(map->positions[*slot - 1], pos)) return slot;

@@ -5,24 +5,24 @@ static uint8_t traits_at(const MeshInput *input, const int cell[3])
     return input->blocks->traits[neighbourhood_block(input, cell[0], cell[1], cell[2])];
 }
 
-/* Whether a cell may show a face towards one of the neighbours that the steps name. */
-static bool may_face_outwards(const MeshInput *input, const int cell[3], const int steps[3])
+/* Whether a cell may show a face, other than those that look straight away from the neighbour at `steps`. */
+static bool may_face(const MeshInput *input, const int cell[3], const int steps[3])
 {
     const uint8_t traits = traits_at(input, cell);
     if (traits == 0 || traits == TRAIT_SMALL) return traits != 0;
     const BlockId block = neighbourhood_block(input, cell[0], cell[1], cell[2]);
-    for (int axis = 0; axis < 3; axis++) {
+    for (Face face = 0; face < FACE_COUNT; face++) {
+        const int step = face & 1 ? -1 : 1;
         int front[3] = {cell[0], cell[1], cell[2]};
-        front[axis] += steps[axis];
-        if (steps[axis] && traits_at(input, front) != TRAIT_OPAQUE &&
+        front[face / 2] += step;
+        if (step != -steps[face / 2] && traits_at(input, front) != TRAIT_OPAQUE &&
             neighbourhood_block(input, front[0], front[1], front[2]) != block)
             return true;
     }
     return false;
 }
 
-/* A diagonal neighbour only darkens corners. It touches the faces of the cells along that edge, or in that corner,
- * which look across one of the borders that it lies beyond. */
+/* A diagonal neighbour only darkens corners, and only of the cells along that edge or in that corner. */
 bool mesher_needs_neighbour(const MeshInput *input, int dx, int dy, int dz)
 {
     const Chunk *centre = input->chunks[NEIGHBOURHOOD_CENTRE];
@@ -35,7 +35,7 @@ bool mesher_needs_neighbour(const MeshInput *input, int dx, int dy, int dz)
         int cell[3];
         for (int axis = 0; axis < 3; axis++)
             cell[axis] = steps[axis] == 0 ? along : steps[axis] > 0 ? CHUNK_SIDE - 1 : 0;
-        if (may_face_outwards(input, cell, steps)) return true;
+        if (may_face(input, cell, steps)) return true;
     }
     return false;
 }

@@ -1,0 +1,136 @@
+#include "service/voxel/edit/brush.h"
+#include "tests/unit/sample_chunks.h"
+#include "tests/unit/unit.h"
+
+#include <math.h>
+
+static Status load_air(void *context, ChunkPos pos, const Chunk **chunk)
+{
+    (void)context;
+    (void)pos;
+    *chunk = chunk_create_uniform(BLOCK_AIR);
+    return STATUS_OK;
+}
+
+static Point random_point(Random *random, double around, double reach)
+{
+    Point point;
+    for (int axis = 0; axis < 3; axis++) {
+        /* Often flat along an axis, where the row solver has its special cases. */
+        const double offset = random_between(random, 0, 3) ? random_real(random, -reach, reach) : 0;
+        point.axis[axis] = around + (random_between(random, 0, 1) ? round(offset * 2) / 2 : offset);
+    }
+    return point;
+}
+
+/* How far a point lies outside the shape, taking its sweep in many small steps; negative inside. */
+static double sampled_distance(const Shape *shape, VoxelPos pos, int steps)
+{
+    double least = INFINITY, length = sqrt(pow(shape->axis.x, 2) + pow(shape->axis.y, 2) + pow(shape->axis.z, 2));
+    for (int step = 0; step <= steps; step++) {
+        double squared = 0, along = 0;
+        for (int axis = 0; axis < 3; axis++) {
+            const double offset =
+                (double)pos.axis[axis] + 0.5 - shape->origin.axis[axis] - shape->sweep.axis[axis] * step / steps;
+            squared += offset * offset;
+            if (length > 0) along += offset * shape->axis.axis[axis] / length;
+        }
+        const double radial = sqrt(fmax(squared - along * along, 0)) - shape->radius;
+        least = fmin(least, length > 0 ? fmax(radial, fmax(-along, along - length)) : radial);
+    }
+    return least;
+}
+
+static bool on_shell(const Shape *shape, VoxelPos pos)
+{
+    for (Face face = 0; face < FACE_COUNT; face++) {
+        VoxelPos next = pos;
+        next.axis[face / 2] += face & 1 ? -1 : 1;
+        if (!shape_contains(shape, next)) return true;
+    }
+    return false;
+}
+
+static void assert_fill_matches(const Fill *fill)
+{
+    enum { STEPS = 40 };
+    Draft draft = {.load = load_air};
+    Volume volume;
+    const VoxelBox box = box_grown(fill->shape.box, 2);
+    assert_ok(brush_fill(&draft, fill, &(BlockFilter){0}, box_everywhere));
+    assert_ok(brush_pick_up(&draft, box, box_everywhere, &volume));
+    const Point sweep = fill->shape.sweep;
+    const double doubt = (fabs(sweep.x) + fabs(sweep.y) + fabs(sweep.z)) / STEPS + 1e-6;
+    const BlockId *cell = volume.cells;
+    for (int64_t x = box.min.x; x <= box.max.x; x++)
+        for (int64_t y = box.min.y; y <= box.max.y; y++)
+            for (int64_t z = box.min.z; z <= box.max.z; z++, cell++) {
+                const VoxelPos pos = {{x, y, z}};
+                const bool inside = shape_contains(&fill->shape, pos);
+                if (*cell != (inside && (!fill->hollow || on_shell(&fill->shape, pos)) ? fill->block : 0))
+                    fail_msg("a voxel is wrong");
+                const double distance = sampled_distance(&fill->shape, pos, doubt > 1e-6 ? STEPS : 1);
+                if (inside ? distance > doubt : distance < -1e-6)
+                    fail_msg("a voxel %g from the surface is misjudged", distance);
+            }
+    volume_free(&volume);
+    draft_free(&draft);
+}
+
+TEST(round_shapes_fill_exactly_the_voxels_whose_centres_they_hold)
+{
+    static const double places[] = {0, 32, VOXEL_MAX - 100.0, VOXEL_MIN + 100.0};
+    Random random = {1};
+    for (int round = 0; round < 120; round++) {
+        const Point from = random_point(&random, places[round % 4], 4),
+                    sweep = random_point(&random, 0, round % 3 ? 5 : 0);
+        Point to = random_point(&random, places[round % 4], 9);
+        if (to.x == from.x && to.y == from.y && to.z == from.z) to.z += 3;
+        const double radius = (double)random_between(&random, 0, 12) / 2;
+        const Shape shape = round % 5 ? shape_cylinder(from, to, radius, sweep) : shape_sphere(from, radius, sweep);
+        assert_fill_matches(&(Fill){shape, (BlockId)(round % 2 ? 1 : 700), round % 7 < 2});
+    }
+}
+
+TEST(a_centre_on_the_surface_is_inside)
+{
+    const Shape ball = shape_sphere((Point){{0.5, 0.5, 0.5}}, 5, (Point){{0}});
+    assert_true(shape_contains(&ball, (VoxelPos){{3, 4, 0}}));
+    assert_false(shape_contains(&ball, (VoxelPos){{3, 4, 1}}));
+    const Shape drum = shape_cylinder((Point){{0.5, 0.5, 0.1}}, (Point){{3.5, 0.5, 0.1}}, 0.3, (Point){{0, 0, 0.1}});
+    assert_true(shape_contains(&drum, (VoxelPos){{0, 0, 0}}) && shape_contains(&drum, (VoxelPos){{3, 0, 0}}));
+    assert_false(shape_contains(&drum, (VoxelPos){{4, 0, 0}}));
+}
+
+static Status count_voxels(void *context, const DraftChange *change)
+{
+    for (uint32_t i = 0; i < change->diff.count; i++)
+        ((int *)context)[change->diff.runs[i].block] += change->diff.runs[i].length;
+    return STATUS_OK;
+}
+
+/* The rod crosses more chunks than a draft keeps open, so the second stroke reopens them from their blobs. */
+TEST(a_draft_keeps_what_it_had_to_pack_away)
+{
+    enum { LENGTH = 32 * 1500 };
+    Draft draft = {.load = load_air};
+    const Fill rod = {shape_box((VoxelBox){{{0, 0, 0}}, {{LENGTH - 1, 0, 1}}}), BLOCK_STONE, false};
+    const Fill sheath = {shape_box((VoxelBox){{{0, 0, 1}}, {{LENGTH - 1, 1, 1}}}), BLOCK_DIRT, false};
+    assert_ok(brush_fill(&draft, &rod, &(BlockFilter){0}, box_everywhere));
+    assert_ok(brush_fill(&draft, &sheath, &(BlockFilter){true, (BlockId[]){BLOCK_STONE}, 1}, box_everywhere));
+    int counts[BLOCK_BUILTIN_COUNT] = {0};
+    assert_ok(draft_finish(&draft, count_voxels, counts));
+    assert_int_equal(counts[BLOCK_STONE], LENGTH);
+    assert_int_equal(counts[BLOCK_DIRT], LENGTH);
+    draft_free(&draft);
+}
+
+int main(void)
+{
+    const struct CMUnitTest tests[] = {
+        cmocka_unit_test(round_shapes_fill_exactly_the_voxels_whose_centres_they_hold),
+        cmocka_unit_test(a_centre_on_the_surface_is_inside),
+        cmocka_unit_test(a_draft_keeps_what_it_had_to_pack_away),
+    };
+    return cmocka_run_group_tests(tests, NULL, NULL);
+}

@@ -1,0 +1,97 @@
+#include "tests/unit/sample_service.h"
+
+#include "tests/unit/scratch_folder.h"
+
+#include <semaphore.h>
+#include <stdio.h>
+
+void must(Status status)
+{
+    if (status == STATUS_OK) return;
+    fprintf(stderr, "unexpected failure: %s\n", status_detail());
+    abort();
+}
+
+SampleService sample_service_open(void)
+{
+    SampleService sample = {scratch_folder_create(), service_options(), NULL};
+    sample.options.data_path = sample.path;
+    must(service_open(&sample.options, &sample.service));
+    return sample;
+}
+
+void sample_service_reopen(SampleService *sample)
+{
+    service_close(sample->service);
+    must(service_open(&sample->options, &sample->service));
+}
+
+void sample_service_close(SampleService *sample)
+{
+    service_close(sample->service);
+    scratch_folder_remove(sample->path);
+}
+
+World *sample_world(const SampleService *sample, const char *name, GeneratorKind kind)
+{
+    WorldPlan *plan = world_plan_create(name, kind, 1);
+    World *world;
+    must(catalog_create(sample->service, plan, &world));
+    world_plan_free(plan);
+    return world;
+}
+
+World *sample_find(const SampleService *sample, const char *name)
+{
+    World *world;
+    must(catalog_find(sample->service, name, &world));
+    return world;
+}
+
+Edit *sample_fill_edit(Shape shape, BlockId block)
+{
+    Edit *edit = edit_create();
+    edit_add_op(edit, OP_FILL)->fill = (Fill){shape, block, false};
+    return edit;
+}
+
+Edit *sample_set_edit(VoxelPos pos, BlockId block)
+{
+    return sample_fill_edit(shape_box((VoxelBox){pos, pos}), block);
+}
+
+typedef struct {
+    sem_t room;
+    _Atomic uint64_t changed;
+} Window;
+
+static void on_answer(void *context, Status status, const Receipt *receipt)
+{
+    Window *window = context;
+    must(status);
+    window->changed += receipt->outcome.changed;
+    sem_post(&window->room);
+}
+
+uint64_t sample_submit_many(World *world, int count, int size, Edit *(*make)(void *context, int number), void *context)
+{
+    Window window = {.changed = 0};
+    sem_init(&window.room, 0, (unsigned)size);
+    for (int number = 0; number < count + size; number++) {
+        while (sem_wait(&window.room) != 0) continue;
+        if (number < count) must(edit_submit(world, make(context, number), on_answer, &window));
+    }
+    sem_destroy(&window.room);
+    return window.changed;
+}
+
+static Edit *hand_over(void *context, int number)
+{
+    (void)number;
+    return context;
+}
+
+uint64_t sample_submit(World *world, Edit *edit)
+{
+    return sample_submit_many(world, 1, 1, hand_over, edit);
+}

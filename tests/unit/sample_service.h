@@ -1,0 +1,30 @@
+/* sample_service.h: a real service in a scratch folder, for tests and benchmarks. Anything that fails aborts. */
+#pragma once
+
+#include "service/world/catalog.h"
+#include "service/world/edit.h"
+
+typedef struct {
+    char *path;
+    ServiceOptions options;
+    Service *service;
+} SampleService;
+
+void must(Status status);
+
+SampleService sample_service_open(void);
+/* The caller holds no world. */
+void sample_service_reopen(SampleService *sample);
+void sample_service_close(SampleService *sample);
+
+/* Both return a reference. */
+World *sample_world(const SampleService *sample, const char *name, GeneratorKind kind);
+World *sample_find(const SampleService *sample, const char *name);
+
+Edit *sample_fill_edit(Shape shape, BlockId block);
+Edit *sample_set_edit(VoxelPos pos, BlockId block);
+
+/* Submits `count` edits with up to `window` of them unanswered, waits for all, and returns the voxels changed. */
+uint64_t sample_submit_many(World *world, int count, int window, Edit *(*make)(void *context, int number),
+                            void *context);
+uint64_t sample_submit(World *world, Edit *edit);
