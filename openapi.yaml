@@ -2444,7 +2444,7 @@ components:
         conflicts:
           description: >-
             What to do with a voxel that no longer holds what the chosen commits left there: leave it, or restore it
-            anyway.
+            anyway. With `skip`, a voxel also goes back no further than another's change between two chosen commits.
           type: string
           enum: [skip, force]
           default: skip
@@ -2494,7 +2494,7 @@ components:
       properties:
         id: { type: string }
         type: { type: string, const: pregenerate }
-        world: { type: string }
+        world: { $ref: '#/components/schemas/WorldId' }
         state:
           description: A job is `done` only once its chunks are durable.
           type: string

@@ -17,7 +17,7 @@ $(TEST_MODULES): tests/package-lock.json
 	@touch $@
 
 $(NODE_SUITES): test-%: build/voxeld $(TEST_MODULES) $(CLIENT_STAMP)
-	@node --test $(or $(wildcard tests/$*/*.test.mjs),$(error tests/$* has no tests))
+	@node --test --test-reporter=spec $(or $(wildcard tests/$*/*.test.mjs),$(error tests/$* has no tests))
 
 lint-openapi: $(TEST_MODULES)
 	@REDOCLY_TELEMETRY=off REDOCLY_SUPPRESS_UPDATE_NOTICE=true tests/node_modules/.bin/redocly lint \

@@ -20,8 +20,8 @@ function scripted(context, options = {}, clientOptions = {}) {
     send(text) {
       this.sent.push(JSON.parse(text));
     }
-    close(code = 1006) {
-      this.dispatchEvent(Object.assign(new Event("close"), { code }));
+    close() {
+      this.dispatchEvent(new Event("close"));
     }
     tell(message) {
       const data = typeof message === "string" ? message : JSON.stringify(message);

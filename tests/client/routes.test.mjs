@@ -142,6 +142,12 @@ await daemonSuite("the client", ({ api, daemon }) => {
     assert.equal(PNG.sync.read(Buffer.from((await world.mapTile(3, -1, 0)).bytes)).width, 32);
   });
 
+  it("streams a backup, and reads the metrics", async () => {
+    const backup = Buffer.from(await new Response(await client.backup()).arrayBuffer());
+    assert.ok(backup.includes("edge-2"));
+    assert.match(await client.metrics(), /^# TYPE voxeld_/m);
+  });
+
   it("makes a write once when its reply is lost", async (context) => {
     const proxy = await startProxy(daemon);
     context.after(() => proxy.close());

@@ -24,7 +24,7 @@ class ModelWorld {
     return this.states.length - 1;
   }
 
-  /** A fork keeps the revision it began at. Those before may go when an ancestor prunes them. */
+  /** A fork keeps the revision it began at. Those before go when its parent prunes them. */
   get oldest() {
     return Math.max(this.prunedBelow, this.parent ? Math.min(this.forkedAt, this.parent.oldest) : 0);
   }
@@ -62,22 +62,17 @@ class ModelWorld {
   }
 
   async check(revisions) {
-    const { remote } = this;
+    const { remote, oldest } = this;
     const info = await remote.get("");
-    const oldest = info.oldest_revision;
-    assert.equal(info.revision, this.revision);
-    assert.ok(
-      oldest >= this.prunedBelow && oldest <= this.oldest,
-      `${info.name} keeps from ${oldest}, not ${this.oldest}`,
-    );
+    assert.deepEqual([info.oldest_revision, info.revision], [oldest, this.revision], `the revisions of ${info.name}`);
     if (oldest > 0) await remote.refused("pruned", "GET", `/voxels/0/0/0?rev=${oldest - 1}`);
     for (const revision of revisions) {
       assertSameIds(await remote.ids(BOUNDS, revision), this.states[revision].ids, `${info.name} at ${revision}`);
     }
   }
 
-  async checkAll() {
-    await this.check([...this.states.keys()].slice((await this.remote.get("")).oldest_revision));
+  checkAll() {
+    return this.check([...this.states.keys()].slice(this.oldest));
   }
 }
 

@@ -54,7 +54,7 @@ const BAD_BODIES = {
     [/from|to/, shape("cylinder", { from: [1, 1, 1], to: [1, 1, 1], radius: 1 })],
     [/rotate/, copy({ rotate: 45 })],
     [/mirror/, copy({ mirror: "w" })],
-    [/ops\[0\]/, copy({ to: [2 ** 36 - 1, 0, 0] })],
+    [/\bto\b/, copy({ to: [2 ** 36 - 1, 0, 0] })],
     [/tick/, { ops: [], tick: -1 }],
     [/tick/, { ops: [], tick: 2 ** 53 }],
     [/actor/, { ops: [], actor: 5 }],
@@ -180,6 +180,7 @@ await daemonSuite("input", ({ api }) => {
     assert.deepEqual((await world.set([0, 0, 0], text, { actor: text, label: text, meta })).placed, { [text]: 1 });
     const [commit] = (await world.get(`/edits?actor=${encodeURIComponent(text)}`)).commits;
     assert.deepEqual([commit.actor, commit.label, commit.meta], [text, text, meta]);
+    assert.equal((await world.ok("PATCH", `/blocks/${encodeURIComponent(text)}`, { speed: 2 })).name, text);
   });
 
   for (const [path, cases] of Object.entries(BAD_BODIES)) {

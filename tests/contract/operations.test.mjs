@@ -52,6 +52,12 @@ await daemonSuite("the contract", ({ api }) => {
     await api.refused("method_not_allowed", "DELETE", "/v1/worlds/main/edits");
   });
 
+  it("serves metrics and a backup", async () => {
+    assert.match(String(await api.get("/metrics")), /^# TYPE voxeld_/m);
+    assert.equal((await api.send("GET", "/metrics", undefined, { "If-None-Match": "*" })).status, 304);
+    assert.ok((await api.get("/v1/backup")).includes("main"));
+  });
+
   it("creates, lists, changes and deletes worlds", async () => {
     assert.equal((await api.get("/v1/worlds/main")).generator, "terrain");
     const created = await api.send("POST", "/v1/worlds", { name: "Zoë's isle", generator: "density", seed: -5 });
@@ -191,6 +197,8 @@ await daemonSuite("the contract", ({ api }) => {
       listWorlds: "/v1/worlds?after=zzz",
     };
     for (const operation of operations.filter(({ responses }) => responses[304])) {
+      // Each request changes the metrics.
+      if (operation.operationId === "getMetrics") continue;
       const path = special[operation.operationId] ?? exampleRequest(operation, world.info.name)[1];
       const etag = (await api.send("GET", path)).headers.get("etag");
       assert.equal((await api.send("GET", path, undefined, { "If-None-Match": etag })).status, 304, path);

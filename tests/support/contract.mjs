@@ -120,7 +120,7 @@ export function checkReply(method, url, { status, headers, bytes, json }) {
   }
   const listed = type in response.content ? type : "*/*";
   assert.ok(response.content[listed], `${what} has the unlisted type ${type}`);
-  if (response.content[listed].schema) checkSchema(response.content[listed].schema, json, what);
+  if (response.content[listed].schema) checkSchema(response.content[listed].schema, json ?? String(bytes), what);
   exercised.add(`${operation.operationId} ${status} ${listed}`);
 }
 

@@ -1,3 +1,4 @@
+import { FormatError } from "./errors.js";
 import { sleep } from "./retry.js";
 import { type CallOptions, type ClientOptions, Transport } from "./transport.js";
 import type { Job, NewJob, NewWorld, Query, WorldInfo, WorldList } from "./types.js";
@@ -68,6 +69,18 @@ export class Client {
       if (job.state !== "running") return job;
       await sleep(intervalMs, signal);
     }
+  }
+
+  /** Every world at one moment, for `voxeld restore`. It may be large, so it comes as a stream. */
+  async backup({ signal }: CallOptions = {}): Promise<NonNullable<Response["body"]>> {
+    const { stream } = await this.#transport.send("/v1/backup", { streamed: true, signal });
+    if (!stream) throw new FormatError("The backup is empty.");
+    return stream;
+  }
+
+  /** The daemon's figures, in Prometheus's text format. */
+  async metrics({ signal }: CallOptions = {}): Promise<string> {
+    return new TextDecoder().decode((await this.#transport.send("/metrics", { signal })).bytes);
   }
 
   /** Rejects unless the daemon is alive. */

@@ -9,7 +9,7 @@ export interface ConnectionEvents {
   opened(): void;
   received(message: ServerMessage): void;
   /** A socket, or a try at one, has ended, and another try will follow. */
-  lost(closeCode: number | undefined): void;
+  lost(): void;
   /** Trying again would not help. */
   refused(error: Error): void;
 }
@@ -48,12 +48,12 @@ export class Connection {
   }
 
   /** Gives up on this socket and starts on the next. */
-  drop(closeCode?: number): void {
+  drop(): void {
     if (!this.#socket) return;
     if (!this.#open) void this.#diagnose();
     this.#release();
     this.#retry = setTimeout(() => void this.#connect(), backoffMs(this.#failures++));
-    this.#events.lost(closeCode);
+    this.#events.lost();
   }
 
   close(): void {
@@ -80,7 +80,7 @@ export class Connection {
       this.#events.opened();
     });
     socket.addEventListener("message", ({ data }) => socket === this.#socket && this.#receive(data));
-    socket.addEventListener("close", ({ code }) => socket === this.#socket && this.drop(code));
+    socket.addEventListener("close", () => socket === this.#socket && this.drop());
     socket.addEventListener("error", () => socket === this.#socket && this.drop());
     if (this.#closing.signal.aborted) this.#release();
   }

@@ -47,7 +47,14 @@ interface Asked {
   failures: number;
 }
 
-const CLOSE_MESSAGE_TOO_BIG = 1009;
+const MESSAGE_BYTES_MAX = 2 ** 20;
+
+/** The daemon would close the socket on such a message, and the reason might be lost with it. */
+function checkSize(text: string): void {
+  if (3 * text.length <= MESSAGE_BYTES_MAX || new TextEncoder().encode(text).length <= MESSAGE_BYTES_MAX) return;
+  const detail = "The edit is over the socket's limit of 1 MiB. Send it with World.edit.";
+  throw new VoxeldError({ status: 413, code: "too_large", detail });
+}
 
 /** Get one from `World.live`, and close it when done. */
 export class Live {
@@ -71,7 +78,7 @@ export class Live {
     this.#connection = new Connection(transport, worldPath, options.heartbeatMs ?? 10_000, {
       opened: () => this.#opened(),
       received: (message) => this.#received(message),
-      lost: (closeCode) => this.#lost(closeCode),
+      lost: () => this.#lost(),
       refused: (error) => this.#refused(error),
     });
     if (options.subscribe ?? true) this.subscribe(options);
@@ -133,6 +140,7 @@ export class Live {
       if (this.#state === "closed") throw new ConnectionError("The socket is closed.");
       const id = ++this.#lastId;
       const text = stringifyJson({ ...message, id });
+      checkSize(text);
       this.#asked.set(id, { text, resolve, reject, failures: 0 });
       this.#connection.send(text);
     });
@@ -165,14 +173,9 @@ export class Live {
     this.#handlers.onState?.("open");
   }
 
-  #lost(closeCode: number | undefined): void {
+  #lost(): void {
     this.#streaming = false;
     this.#subscribing.clear();
-    if (closeCode === CLOSE_MESSAGE_TOO_BIG) {
-      const [largest] = [...this.#asked].sort(([, a], [, b]) => b.text.length - a.text.length);
-      const detail = "The edit is too large for the socket. Send it with World.edit.";
-      this.#takeAsked(largest?.[0])?.reject(new VoxeldError({ status: 413, code: "too_large", detail }));
-    }
     for (const [id, asked] of this.#asked) {
       if (++asked.failures <= this.#retries) continue;
       this.#takeAsked(id)?.reject(new ConnectionError("The connection was lost before the answer came."));

@@ -9,9 +9,8 @@ export interface Socket {
   send(text: string): void;
   close(): void;
   terminate?(): void;
-  addEventListener(type: "open" | "error", listener: () => void): void;
+  addEventListener(type: "open" | "close" | "error", listener: () => void): void;
   addEventListener(type: "message", listener: (event: { data: unknown }) => void): void;
-  addEventListener(type: "close", listener: (event: { code: number }) => void): void;
 }
 export type SocketClass = new (url: string, protocols: string[]) => Socket;
 
@@ -37,6 +36,8 @@ export interface Call extends CallOptions {
   readonly idempotencyKey?: string | undefined;
   /** Doing it twice is the same as doing it once. A GET, or a call with a key, always is. */
   readonly repeatable?: boolean;
+  /** Leaves the body of a success unread, in the reply's `stream`. */
+  readonly streamed?: boolean;
   /** These two stand in for the client's own. */
   readonly token?: string | undefined;
   readonly retries?: number;
@@ -45,6 +46,7 @@ export interface Call extends CallOptions {
 export interface Reply {
   readonly headers: Headers;
   readonly bytes: Uint8Array;
+  readonly stream: Response["body"];
 }
 
 const decoder = new TextDecoder();
@@ -101,7 +103,7 @@ export class Transport {
       let retryAfterMs = 0;
       try {
         const { response, bytes } = await this.#exchange(url, call, body);
-        if (response.ok) return { headers: response.headers, bytes };
+        if (response.ok) return { headers: response.headers, bytes, stream: response.body };
         retryAfterMs = 1000 * (Number(response.headers.get("retry-after")) || 0);
         if (response.headers.get("content-type")?.startsWith("application/problem+json")) {
           throw new VoxeldError(parseJson<Problem>(bytes));
@@ -140,6 +142,7 @@ export class Transport {
     const init = { method: call.method ?? "GET", headers, body, signal: call.signal } as RequestInit;
     try {
       const response = await (this.#options.fetch ?? fetch)(url, init);
+      if (call.streamed && response.ok) return { response, bytes: new Uint8Array() };
       return { response, bytes: new Uint8Array(await response.arrayBuffer()) };
     } catch (cause) {
       call.signal?.throwIfAborted();
