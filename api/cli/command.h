@@ -40,3 +40,4 @@ Field flag(const Arguments *arguments, const char *name);
 const char *flag_text(const Arguments *arguments, const char *name);
 
 extern const Command serve_command, token_command, restore_command, verify_command, compact_command, routes_command;
+extern const Command import_command, export_command, pregenerate_command, backup_command, health_command;

@@ -1,0 +1,121 @@
+#include "api/cli/command.h"
+
+#include "api/cli/interrupt.h"
+#include "api/cli/remote.h"
+#include "api/cli/target.h"
+#include "service/base/text.h"
+#include "service/world/limits.h"
+
+#include <errno.h>
+
+enum { READ_BYTES = 1 << 16, KEY_BYTES_MAX = 255 };
+
+static Status read_stream(FILE *stream, const char *name, Buffer *bytes)
+{
+    while (!feof(stream)) {
+        bytes->size += fread(buffer_reserve(bytes, READ_BYTES), 1, READ_BYTES, stream);
+        if (interrupt_count()) return FAIL(STATUS_INTERNAL, "interrupted");
+        if (ferror(stream)) return FAIL(STATUS_INVALID, "cannot read %s: %s", name, strerror(errno));
+        if (bytes->size > LIMIT_FILE_BYTES)
+            return FAIL(STATUS_TOO_LARGE, "%s is over the limit of %d MiB; import it in parts", name,
+                        LIMIT_FILE_BYTES >> 20);
+    }
+    return STATUS_OK;
+}
+
+static Status read_file(const char *path, Buffer *bytes)
+{
+    if (strcmp(path, "-") == 0) return read_stream(stdin, "standard input", bytes);
+    FILE *file = fopen(path, "rbe");
+    if (!file) return FAIL(STATUS_INVALID, "cannot read %s: %s", path, strerror(errno));
+    const Status status = read_stream(file, path, bytes);
+    fclose(file);
+    return status;
+}
+
+static Status print_receipt(const json_t *receipt, bool as_json)
+{
+    json_int_t revision, changed, occupied, x, y, z;
+    json_t *added, *left_out;
+    const char *format;
+    int is_dry = 0;
+    if (json_unpack((json_t *)receipt, "{sI sI sI s[III] ss so so s?b}", "revision", &revision, "changed", &changed,
+                    "occupied", &occupied, "size", &x, &y, &z, "format", &format, "added_blocks", &added, "left_out",
+                    &left_out, "dry_run", &is_dry) != 0)
+        return FAIL(STATUS_INVALID, "the reply is not the receipt of an import; check --url");
+    if (as_json) {
+        json_dumpf(receipt, stdout, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
+        putchar('\n');
+        return STATUS_OK;
+    }
+    terminal_line(stdout, "Read %lld voxels of %s, %lld x %lld x %lld as placed.", occupied, format, x, y, z);
+    if (is_dry)
+        printf("A dry run: it would change %lld voxels and add %zu block types.\n", changed, json_array_size(added));
+    else if (changed)
+        printf("Revision %lld changed %lld voxels and added %zu block types.\n", revision, changed,
+               json_array_size(added));
+    else
+        printf("Nothing changed: the world is still at revision %lld.\n", revision);
+    for (size_t i = 0; i < json_array_size(left_out); i++) {
+        const char *sentence = json_string_value(json_array_get(left_out, i));
+        if (sentence) terminal_line(stdout, "Left out: %s", sentence);
+    }
+    return STATUS_OK;
+}
+
+static Status upload(Remote *remote, const Arguments *arguments)
+{
+    bool as_json = false;
+    const char *key = NULL;
+    TRY(field_bool(flag(arguments, "--json"), &as_json));
+    TRY(field_text(flag(arguments, "--idempotency-key"), KEY_BYTES_MAX, &key));
+    if (key && !text_is_printable(key)) return FAIL(STATUS_INVALID, "--idempotency-key must be printable text");
+
+    Buffer target = {0}, file = {0};
+    target_add_world(&target, arguments, "imports");
+    Status status = target_add_voxel(&target, arguments, "--at");
+    target_add_flags(&target, arguments, NAMES("rotate", "mirror", "air", "dry_run", "actor", "tick", "label"));
+    if (status == STATUS_OK) status = read_file(arguments->operands[0], &file);
+    if (status == STATUS_OK)
+        status = remote_call(remote, &(Call){.method = "POST",
+                                             .target = buffer_bytes(&target),
+                                             .body = buffer_bytes(&file),
+                                             .content_type = "application/octet-stream",
+                                             .idempotency_key = key,
+                                             .progress = &(Progress){.label = "Importing"}});
+    buffer_free(&target);
+    buffer_free(&file);
+    return status == STATUS_OK ? print_receipt(remote_json(remote), as_json) : status;
+}
+
+static Status import(const Arguments *arguments)
+{
+    return remote_run(import_command.name, arguments, upload);
+}
+
+const Command import_command = {
+    .name = "import",
+    .operands = "FILE",
+    .operand_count = 1,
+    .summary = "Place a .vox, .schem or .npy file in a running daemon's world.",
+    .flags = (const Flag[]){{"at", "X,Y,Z", NULL, "Where its least corner goes (required)"},
+                            WORLD_FLAG,
+                            {"mirror", "AXIS", NULL, "Mirror it along x, y or z, before turning"},
+                            {"rotate", "DEGREES", NULL, "Turn it 90, 180 or 270, counter-clockwise from above"},
+                            {"air", NULL, NULL, "Let its air overwrite the world"},
+                            {"dry-run", NULL, NULL, "Say what would change, and change nothing"},
+                            {"actor", "NAME", NULL, "For the log: who did it (a token's subject wins)"},
+                            {"label", "TEXT", NULL, "For the log: what it is"},
+                            {"tick", "N", NULL, "For the log: your simulation's tick"},
+                            {"idempotency-key", "KEY", NULL, "A repeat with this key makes no second commit"},
+                            {"json", NULL, NULL, "Print the daemon's receipt as JSON"},
+                            REMOTE_FLAGS,
+                            {0}},
+    .notes = "The format is known by the file's content. FILE may be - for standard input. The import is one commit,\n"
+             "which can be reverted.\n\n"
+             "Examples:\n"
+             "  voxeld import castle.vox --at 0,40,0\n"
+             "  voxeld import house.schem --at -20,12,-8 --rotate 90 --air --dry-run\n"
+             "  python3 geology.py | voxeld import - --world mine --at 0,0,0\n",
+    .run = import,
+};

@@ -1,0 +1,261 @@
+#include "api/cli/remote.h"
+
+#include "api/cli/interrupt.h"
+#include "service/base/text.h"
+
+#include <curl/curl.h>
+#include <errno.h>
+
+enum { CONNECT_SECONDS = 15, JSON_REPLY_BYTES_MAX = 64 << 20 };
+
+struct Remote {
+    CURL *curl;
+    Buffer url; /* zero-terminated, with no slash at the end */
+    char *token;
+    const char *ca_path;
+    bool is_local;
+    json_t *reply;
+};
+
+/* A call on its way. */
+typedef struct {
+    Remote *remote;
+    const Call *call;
+    Buffer text;     /* the reply, unless it is downloaded */
+    Failure failure; /* why a callback ended the transfer */
+    bool is_sent;
+    char curl_error[CURL_ERROR_SIZE];
+} Transfer;
+
+/* With no --url, the daemon is where `voxeld serve` would listen in the same environment. */
+static void put_default_url(Buffer *url)
+{
+    const char *address = getenv("VOXELD_LISTEN");
+    if (!address || !*address) address = "8080";
+    const char *colon = strrchr(address, ':');
+    const bool names_host = colon && colon > address && strncmp(address, "0.0.0.0:", 8) != 0;
+    buffer_printf(url, "http://%s%s", names_host ? "" : "127.0.0.1:", names_host || !colon ? address : colon + 1);
+}
+
+static Status read_url(const char *given, Remote *remote)
+{
+    Buffer *url = &remote->url;
+    if (given)
+        buffer_printf(url, "%s%s", strstr(given, "://") ? "" : "http://", given);
+    else
+        put_default_url(url);
+    while (url->data[url->size - 1] == '/') url->size--;
+    buffer_put_u8(url, 0);
+
+    const char *text = (const char *)url->data;
+    char *scheme = NULL, *host = NULL;
+    CURLU *parts = curl_url();
+    const bool valid = !strpbrk(text, "?#@") && !curl_url_set(parts, CURLUPART_URL, text, 0) &&
+                       !curl_url_get(parts, CURLUPART_SCHEME, &scheme, 0) &&
+                       !curl_url_get(parts, CURLUPART_HOST, &host, 0) &&
+                       (strcmp(scheme, "http") == 0 || strcmp(scheme, "https") == 0);
+    remote->is_local = valid && (strncmp(host, "127.", 4) == 0 || strncmp(host, "[::", 3) == 0 ||
+                                 text_equal_caseless(host, "localhost"));
+    curl_free(scheme);
+    curl_free(host);
+    curl_url_cleanup(parts);
+    return valid ? STATUS_OK
+                 : FAIL(STATUS_INVALID, "--url must be like http://host:8080 or https://host/prefix, not \"%s\"",
+                        given ? given : text);
+}
+
+static Status read_token(const char *given, Remote *remote)
+{
+    if (!given || !*given) return STATUS_OK;
+    char *token = remote->token = memory_copy_text(given);
+    /* `docker exec -t` ends its lines with a carriage return. */
+    for (size_t length = strlen(token); length && strchr(" \r\n", token[length - 1]);) token[--length] = '\0';
+    return text_is_printable(token) ? STATUS_OK : FAIL(STATUS_INVALID, "--token must be one line of printable text");
+}
+
+Status remote_run(const char *name, const Arguments *arguments, Status (*work)(Remote *, const Arguments *))
+{
+    interrupt_catch();
+    Remote remote = {.curl = curl_easy_init(), .ca_path = flag_text(arguments, "--ca-file")};
+    Status status = remote.curl ? STATUS_OK : FAIL(STATUS_INTERNAL, "libcurl did not start");
+    if (status == STATUS_OK) status = read_url(flag_text(arguments, "--url"), &remote);
+    if (status == STATUS_OK) status = read_token(flag_text(arguments, "--token"), &remote);
+    if (status == STATUS_OK) status = work(&remote, arguments);
+    if (status == STATUS_OK && fflush(stdout) != 0)
+        status = FAIL(STATUS_INTERNAL, "it worked, but its report cannot be written: %s", strerror(errno));
+    curl_easy_cleanup(remote.curl);
+    curl_global_cleanup();
+    json_decref(remote.reply);
+    buffer_free(&remote.url);
+    free(remote.token);
+
+    Failure failure;
+    failure_capture(&failure, status);
+    terminal_defuse(failure.detail);
+    if (status == STATUS_OK || !interrupt_count()) return failure_raise(&failure);
+    fprintf(stderr, "voxeld %s: %s\n", name, failure.detail);
+    interrupt_exit();
+}
+
+const json_t *remote_json(const Remote *remote)
+{
+    return remote->reply;
+}
+
+const char *remote_header(const Remote *remote, const char *name)
+{
+    struct curl_header *header;
+    return curl_easy_header(remote->curl, name, 0, CURLH_HEADER, -1, &header) == CURLHE_OK ? header->value : NULL;
+}
+
+static long reply_number(const Remote *remote, CURLINFO which)
+{
+    long number = 0;
+    curl_easy_getinfo(remote->curl, which, &number);
+    return number;
+}
+
+/* A proxy's login page also comes with a 200, and must not replace last night's backup. */
+static bool reply_is_file(const Remote *remote)
+{
+    const char *type = remote_header(remote, "Content-Type");
+    return reply_number(remote, CURLINFO_RESPONSE_CODE) == 200 && type &&
+           (strcmp(type, "application/octet-stream") == 0 || strcmp(type, "model/gltf-binary") == 0);
+}
+
+static Status take_bytes(Transfer *transfer, Bytes bytes)
+{
+    const Remote *remote = transfer->remote;
+    if (transfer->call->download && reply_is_file(remote)) {
+        const bool end_is_marked = remote_header(remote, "Content-Length") ||
+                                   remote_header(remote, "Transfer-Encoding") ||
+                                   reply_number(remote, CURLINFO_HTTP_VERSION) >= CURL_HTTP_VERSION_2;
+        return end_is_marked ? output_write(transfer->call->download, bytes)
+                             : FAIL(STATUS_INVALID, "a proxy dropped the reply's length, so a cut would go unnoticed");
+    }
+    if (transfer->text.size > JSON_REPLY_BYTES_MAX)
+        return FAIL(STATUS_TOO_LARGE, "the reply is too long to be voxeld's");
+    buffer_put(&transfer->text, bytes.data, bytes.size);
+    return STATUS_OK;
+}
+
+static size_t on_bytes(char *data, size_t size, size_t count, void *context)
+{
+    Transfer *transfer = context;
+    failure_capture(&transfer->failure, take_bytes(transfer, (Bytes){(const uint8_t *)data, size * count}));
+    return transfer->failure.status == STATUS_OK ? size * count : 0;
+}
+
+static int on_progress(void *context, curl_off_t to_receive, curl_off_t received, curl_off_t to_send, curl_off_t sent)
+{
+    Transfer *transfer = context;
+    const Call *call = transfer->call;
+    transfer->is_sent |= to_send > 0 && sent == to_send;
+    if (call->progress && call->download)
+        progress_show(call->progress, (uint64_t)received, (uint64_t)to_receive);
+    else if (call->progress)
+        progress_show(call->progress, (uint64_t)sent, transfer->is_sent ? 0 : call->body.size);
+    return interrupt_count() > (call->timeout_seconds ? 1 : 0);
+}
+
+static void add_header(struct curl_slist **headers, const char *start, const char *value)
+{
+    if (!value) return;
+    Buffer line = {0};
+    buffer_printf(&line, "%s%s%c", start, value, 0);
+    *headers = curl_slist_append(*headers, (const char *)line.data);
+    buffer_free(&line);
+}
+
+static CURLcode perform(Transfer *transfer)
+{
+    const Remote *remote = transfer->remote;
+    const Call *call = transfer->call;
+    CURL *curl = remote->curl;
+    Buffer url = {0};
+    buffer_printf(&url, "%s%.*s%c", (const char *)remote->url.data, (int)call->target.size,
+                  (const char *)call->target.data, 0);
+    struct curl_slist *headers = NULL;
+    add_header(&headers, "Authorization: Bearer ", remote->token);
+    add_header(&headers, "Content-Type: ", call->content_type);
+    add_header(&headers, "Idempotency-Key: ", call->idempotency_key);
+    /* A refusal then comes before the upload, and is not lost in a connection that was closed under it. */
+    if (call->content_type) add_header(&headers, "Expect: ", "100-continue");
+
+    curl_easy_setopt(curl, CURLOPT_URL, url.data);
+    curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
+    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->method);
+    curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
+    curl_easy_setopt(curl, CURLOPT_USERAGENT, "voxeld");
+    if (call->content_type) {
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)call->body.size);
+        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, call->body.size ? (const char *)call->body.data : "");
+    }
+    if (remote->is_local) curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
+    if (remote->ca_path) {
+        curl_easy_setopt(curl, CURLOPT_CAINFO, remote->ca_path);
+        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
+    }
+    curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_TIMEOUT, call->timeout_seconds);
+    curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->curl_error);
+    curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_bytes);
+    curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
+    curl_easy_setopt(curl, CURLOPT_XFERINFOFUNCTION, on_progress);
+    curl_easy_setopt(curl, CURLOPT_XFERINFODATA, transfer);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 0L);
+    const CURLcode code = curl_easy_perform(curl);
+
+    curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, NULL);
+    curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 1L);
+    curl_slist_free_all(headers);
+    buffer_free(&url);
+    return code;
+}
+
+static Status explain_break(const Transfer *transfer, CURLcode code)
+{
+    const char *url = (const char *)transfer->remote->url.data;
+    const char *cause = *transfer->curl_error ? transfer->curl_error : curl_easy_strerror(code);
+    const char *doubt = transfer->is_sent ? ". The request was sent whole, so the daemon may still carry it out" : "";
+    if (transfer->failure.status != STATUS_OK) return failure_raise(&transfer->failure);
+    if (code == CURLE_ABORTED_BY_CALLBACK) return FAIL(STATUS_INTERNAL, "interrupted%s", doubt);
+    if (code == CURLE_COULDNT_CONNECT)
+        return FAIL(STATUS_INTERNAL, "nothing answers at %s; start voxeld serve, or name the daemon with --url", url);
+    const bool has_begun = reply_number(transfer->remote, CURLINFO_RESPONSE_CODE) >= 200;
+    return FAIL(STATUS_INTERNAL, "%s %s: %s%s", has_begun ? "the reply was cut off from" : "there was no reply from",
+                url, cause, doubt);
+}
+
+static Status judge_reply(Remote *remote, const Transfer *transfer)
+{
+    const long http = reply_number(remote, CURLINFO_RESPONSE_CODE);
+    if (transfer->text.size)
+        remote->reply = json_loadb((const char *)transfer->text.data, transfer->text.size, 0, NULL);
+    if (transfer->call->download ? reply_is_file(remote) : http / 100 == 2 && json_is_object(remote->reply))
+        return STATUS_OK;
+
+    const Status status = http == 429 || http == 503 ? STATUS_BUSY : STATUS_INVALID;
+    const char *url = (const char *)remote->url.data, *location = remote_header(remote, "Location");
+    const char *detail = json_string_value(json_object_get(remote->reply, "detail"));
+    if (detail)
+        return FAIL(status, "%s (HTTP %ld)%s", detail, http,
+                    http == 401 && !remote->token ? ". Pass a token in VOXELD_TOKEN or --token" : "");
+    if (http / 100 == 3 && location) return FAIL(status, "%s redirects to %s; correct --url", url, location);
+    return FAIL(status, "the reply from %s (HTTP %ld) is not voxeld's; check --url, and any proxy on the way", url,
+                http);
+}
+
+Status remote_call(Remote *remote, const Call *call)
+{
+    curl_easy_reset(remote->curl);
+    json_decref(remote->reply);
+    remote->reply = NULL;
+    Transfer transfer = {.remote = remote, .call = call};
+    const CURLcode code = perform(&transfer);
+    if (call->progress) progress_end(call->progress);
+    const Status status = code == CURLE_OK ? judge_reply(remote, &transfer) : explain_break(&transfer, code);
+    buffer_free(&transfer.text);
+    return status;
+}
