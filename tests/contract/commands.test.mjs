@@ -209,6 +209,17 @@ await daemonSuite("commands", ({ api, daemon }) => {
     );
   });
 
+  it("backup writes a private file, from which the worlds can be restored", async () => {
+    const world = await api.createWorld();
+    await world.set([1, 2, 3], "gold_ore");
+    const [path, dataDir] = [join(newFolder(), "worlds.backup"), newFolder()];
+    await succeeds(run(["backup", path]));
+    assert.equal(fs.statSync(path).mode & 0o777, 0o600);
+    await succeeds(voxeld(["restore", path, "--data", dataDir]));
+    const block = await withDaemon({ dataDir }, ({ url }) => new Api(url).world(world.info.name).blockAt([1, 2, 3]));
+    assert.equal(block, "gold_ore");
+  });
+
   it("pregenerate stores the whole box", async () => {
     const world = await api.createWorld({ generator: "terrain" });
     const before = world.info.generated_chunks;
