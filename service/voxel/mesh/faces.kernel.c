@@ -1,4 +1,5 @@
-/* Binary greedy meshing, one face direction at a time, in passes over all 1,024 words that the compiler vectorises.
+/* Binary greedy meshing, one face direction at a time, in passes over words, many at once. A slice is the 32 words of
+ * one x; after the first pass, those without a face are passed over.
  *
  * Faces of one block with equal occlusion join into the longest runs along u. A run continues the one before it
  * along v if both have the same ends and each pair of their faces may join. A run that continues none is a new
@@ -12,9 +13,9 @@
 #include "service/voxel/mesh/mesher_state.h"
 #include "service/voxel/rows/rows.h"
 
-#define FOR_EACH_WORD(x, y)                  \
-    for (int x = 0; (x) < CHUNK_SIDE; (x)++) \
-        for (int y = 0; (y) < CHUNK_SIDE; (y)++)
+#define FOR_EACH_SLICE(x, slices) \
+    for (int64_t left = (slices), x; left && ((x) = __builtin_ctzll((uint64_t)left), 1); left &= left - 1)
+#define FOR_EACH_GROUP(y) for (int y = 0; (y) < CHUNK_SIDE; (y) += WORD_LANES)
 
 INLINE int face_step(Face face)
 {
@@ -26,108 +27,132 @@ INLINE int v_word_stride(Face face)
     return face / 2 == 1 ? CHUNK_SIDE : 1;
 }
 
-/* The opaque cells in front of the faces of word (x,y), moved by (du,dv) in their plane. */
-INLINE uint32_t in_front(const Mesher *mesher, Face face, int x, int y, int du, int dv)
+/* The opaque cells in front of the faces of the words from (x,y) on, moved by (du,dv) in their plane. */
+INLINE Words in_front(const Mesher *mesher, Face face, int x, int y, int du, int dv)
 {
     int step = face_step(face);
-    if (face / 2 == 0) return mesher->opaque[1 + du][halo_index(x + step, y + dv)];
-    if (face / 2 == 1) return mesher->opaque[1 + du][halo_index(x + dv, y + step)];
-    return mesher->opaque[1 + step][halo_index(x + du, y + dv)];
+    if (face / 2 == 0) return words_load(&mesher->opaque[1 + du][halo_index(x + step, y + dv)]);
+    if (face / 2 == 1) return words_load(&mesher->opaque[1 + du][halo_index(x + dv, y + step)]);
+    return words_load(&mesher->opaque[1 + step][halo_index(x + du, y + dv)]);
 }
 
-INLINE uint32_t same_in_front(const Mesher *mesher, Face face, int word)
+/* The cells that hold the same block as the one in front, which on the border is the neighbour's. */
+INLINE Words same_in_front(const Mesher *mesher, Face face, int x, int y)
 {
-    const uint32_t *same = mesher->same[face / 2];
-    if (face & 1) return same[word];
-    return face == FACE_POS_Z ? same[word] >> 1 : same[word + (face == FACE_POS_X ? CHUNK_SIDE : 1)];
-}
-
-INLINE void find_faces(Mesher *restrict mesher, Face face)
-{
-    const uint32_t *beyond_same = mesher->sides[face].beyond_same;
+    /* 1 in the word on that border, and 0 in the others. */
+    static const uint32_t y_borders[2][CHUNK_SIDE] = {{[CHUNK_SIDE - 1] = 1}, {1}};
+    const uint32_t *same = &mesher->same[face / 2][x * CHUNK_SIDE + y], *beyond = mesher->sides[face].beyond_same;
     const int edge = face & 1 ? 0 : CHUNK_SIDE - 1;
-    FOR_EACH_WORD (x, y) {
-        int word = x * CHUNK_SIDE + y;
-        uint32_t hidden = in_front(mesher, face, x, y, 0, 0) | same_in_front(mesher, face, word);
-        if (face / 2 == 2) hidden |= (beyond_same[y] >> x & 1) << edge;
-        mesher->faces[word] = mesher->full[word] & ~hidden;
-    }
-    if (face / 2 == 2) return;
-    for (int v = 0; v < CHUNK_SIDE; v++)
-        mesher->faces[face / 2 == 0 ? edge * CHUNK_SIDE + v : v * CHUNK_SIDE + edge] &= ~beyond_same[v];
+    if (face / 2 == 0) return words_load(x == edge ? beyond + y : face & 1 ? same : same + CHUNK_SIDE);
+    if (face / 2 == 1)
+        return words_load(face & 1 ? same : same + 1) | (-words_load(&y_borders[face & 1][y]) & beyond[x]);
+    return (face & 1 ? words_load(same) : words_load(same) >> 1) | (words_load(beyond + y) >> x & 1) << edge;
 }
 
-/* The two bits of a corner's occlusion, for 32 faces. */
+/* Returns the slices that have faces, and leaves the others as later passes need to find them. */
+INLINE uint32_t find_faces(Mesher *mesher, Face face)
+{
+    uint32_t slices = 0;
+    for (int x = 0; x < CHUNK_SIDE; x++) {
+        Words any = {0};
+        FOR_EACH_GROUP (y) {
+            const int word = x * CHUNK_SIDE + y;
+            const Words faces = words_load(&mesher->full[word]) & ~in_front(mesher, face, x, y, 0, 0) &
+                                ~same_in_front(mesher, face, x, y);
+            words_store(&mesher->faces[word], faces);
+            words_store(&mesher->joins_v[WORD_MARGIN + word], faces);
+            if (face / 2 == 2) words_store(&mesher->joins_u[WORD_MARGIN + word], faces);
+            if (face / 2 == 1) words_store(&mesher->continues[word], (Words){0});
+            any |= faces;
+        }
+        slices |= (uint32_t)words_any(any) << x;
+    }
+    return slices;
+}
+
+/* The two bits of a corner's occlusion. */
 typedef struct {
-    uint32_t low, high;
+    Words low, high;
 } Corner;
 
 INLINE Corner corner_at(const Mesher *mesher, Face face, int x, int y, int du, int dv)
 {
-    uint32_t a = in_front(mesher, face, x, y, du, 0), b = in_front(mesher, face, x, y, 0, dv);
-    uint32_t diagonal = in_front(mesher, face, x, y, du, dv);
+    const Words a = in_front(mesher, face, x, y, du, 0), b = in_front(mesher, face, x, y, 0, dv);
+    const Words diagonal = in_front(mesher, face, x, y, du, dv);
     return (Corner){(a & b) | (a ^ b ^ diagonal), (a & b) | ((a | b) & diagonal)};
 }
 
-INLINE uint32_t corners_differ(Corner a, Corner b)
+INLINE Words corners_differ(Corner a, Corner b)
 {
     return (a.low ^ b.low) | (a.high ^ b.high);
 }
 
-INLINE void find_joinable(Mesher *restrict mesher, Face face, bool occlusion)
+INLINE void store_runs(Mesher *mesher, int word, Words joined_to_previous, Words joined_to_next)
 {
-    FOR_EACH_WORD (x, y) {
-        int word = x * CHUNK_SIDE + y;
-        uint32_t faces = mesher->faces[word], changes_u = 0, changes_v = 0;
-        if (occlusion) {
-            Corner c00 = corner_at(mesher, face, x, y, -1, -1), c10 = corner_at(mesher, face, x, y, 1, -1);
-            Corner c01 = corner_at(mesher, face, x, y, -1, 1), c11 = corner_at(mesher, face, x, y, 1, 1);
-            changes_u = corners_differ(c00, c10) | corners_differ(c01, c11);
-            changes_v = corners_differ(c00, c01) | corners_differ(c10, c11);
+    const Words faces = words_load(&mesher->faces[word]);
+    words_store(&mesher->starts[WORD_MARGIN + word], faces & ~joined_to_previous);
+    words_store(&mesher->ends[WORD_MARGIN + word], faces & ~joined_to_next);
+}
+
+/* Where u runs along the bits, that settles the runs too. */
+INLINE void find_joinable(Mesher *mesher, Face face, uint32_t slices, bool occlusion)
+{
+    FOR_EACH_SLICE (x, slices)
+        FOR_EACH_GROUP (y) {
+            const int word = x * CHUNK_SIDE + y;
+            const Words faces = words_load(&mesher->faces[word]);
+            Words joins_u = faces;
+            if (occlusion) {
+                const Corner c00 = corner_at(mesher, face, x, y, -1, -1), c10 = corner_at(mesher, face, x, y, 1, -1);
+                const Corner c01 = corner_at(mesher, face, x, y, -1, 1), c11 = corner_at(mesher, face, x, y, 1, 1);
+                joins_u &= ~(corners_differ(c00, c10) | corners_differ(c01, c11));
+                words_store(&mesher->joins_v[WORD_MARGIN + word],
+                            faces & ~(corners_differ(c00, c01) | corners_differ(c10, c11)));
+                if (face / 2 == 2) words_store(&mesher->joins_u[WORD_MARGIN + word], joins_u);
+            }
+            const Words joined = words_load(&mesher->same[2][word]) & joins_u & joins_u << 1;
+            if (face / 2 != 2) store_runs(mesher, word, joined, joined >> 1);
+            words_store(&mesher->any_face[word], words_load(&mesher->any_face[word]) | faces);
         }
-        mesher->joins_u[WORD_MARGIN + word] = faces & ~changes_u;
-        mesher->joins_v[WORD_MARGIN + word] = faces & ~changes_v;
-        mesher->any_face[word] = face == 0 ? faces : mesher->any_face[word] | faces;
-    }
 }
 
-INLINE void find_runs(Mesher *restrict mesher, Face face)
+INLINE void find_runs_along_x(Mesher *mesher, uint32_t slices)
 {
-    const uint32_t *same_u = mesher->same[face_u_axis(face)];
-    for (int word = 0; word < WORDS; word++) {
-        const uint32_t *joins = &mesher->joins_u[WORD_MARGIN + word];
-        uint32_t to_previous = same_u[word] & *joins & (face / 2 == 2 ? joins[-CHUNK_SIDE] : *joins << 1);
-        uint32_t to_next = face / 2 == 2 ? same_u[word + CHUNK_SIDE] & *joins & joins[CHUNK_SIDE] : to_previous >> 1;
-        mesher->starts[WORD_MARGIN + word] = mesher->faces[word] & ~to_previous;
-        mesher->ends[WORD_MARGIN + word] = mesher->faces[word] & ~to_next;
-    }
+    FOR_EACH_SLICE (x, slices)
+        FOR_EACH_GROUP (y) {
+            const int word = x * CHUNK_SIDE + y;
+            const uint32_t *joins = &mesher->joins_u[WORD_MARGIN + word], *same = &mesher->same[0][word];
+            store_runs(mesher, word, words_load(same) & words_load(joins) & words_load(joins - CHUNK_SIDE),
+                       words_load(same + CHUNK_SIDE) & words_load(joins) & words_load(joins + CHUNK_SIDE));
+        }
 }
 
-INLINE void find_anchors(Mesher *restrict mesher, Face face)
+INLINE void find_anchors(Mesher *mesher, Face face, uint32_t slices)
 {
-    const uint32_t *same_v = mesher->same[face_v_axis(face)];
-    uint32_t unbroken[CHUNK_SIDE] = {0};
-    FOR_EACH_WORD (x, y) {
-        int word = x * CHUNK_SIDE + y, here = WORD_MARGIN + word, before = here - v_word_stride(face);
-        uint32_t starts = mesher->starts[here], ends = mesher->ends[here];
-        uint32_t matches = same_v[word] & mesher->joins_v[here] & mesher->joins_v[before] &
-                           ~(starts ^ mesher->starts[before]) & ~(ends ^ mesher->ends[before]);
-        /* A run continues if it matches from start to end. Along the bits, a carry makes that journey. */
-        if (face / 2 == 2)
-            unbroken[y] = matches & (starts | unbroken[y]);
-        else
-            unbroken[y] = matches & ((matches & ~ends) + (matches & starts));
-        mesher->continues[word] = ends & unbroken[y];
-        mesher->anchors[word] = ends & ~unbroken[y];
-    }
+    Words unbroken[CHUNK_SIDE / WORD_LANES] = {0};
+    FOR_EACH_SLICE (x, slices)
+        FOR_EACH_GROUP (y) {
+            const int word = x * CHUNK_SIDE + y, here = WORD_MARGIN + word, before = here - v_word_stride(face);
+            const Words starts = words_load(&mesher->starts[here]), ends = words_load(&mesher->ends[here]);
+            const Words matches = words_load(&mesher->same[face_v_axis(face)][word]) &
+                                  words_load(&mesher->joins_v[here]) & words_load(&mesher->joins_v[before]) &
+                                  ~(starts ^ words_load(&mesher->starts[before])) &
+                                  ~(ends ^ words_load(&mesher->ends[before]));
+            /* A run continues if it matches from start to end. Along the bits, a carry makes that journey. */
+            Words *so_far = &unbroken[y / WORD_LANES];
+            *so_far = matches & (face / 2 == 2 ? starts | *so_far : (matches & ~ends) + (matches & starts));
+            words_store(&mesher->continues[word], ends & *so_far);
+            words_store(&mesher->anchors[word], ends & ~*so_far);
+        }
 }
 
-static int list_anchors(Mesher *mesher)
+static int list_anchors(Mesher *mesher, uint32_t slices)
 {
     uint16_t words[WORDS + APPEND_SLACK];
     int word_count = 0, count = 0;
-    for (uint32_t first = 0; first < WORDS; first += CHUNK_SIDE)
-        word_count += append_bits(words + word_count, words_nonzero(mesher->anchors + first), first);
+    FOR_EACH_SLICE (x, slices)
+        word_count +=
+            append_bits(words + word_count, words_nonzero(mesher->anchors + x * CHUNK_SIDE), (uint32_t)x * CHUNK_SIDE);
     for (int i = 0; i < word_count; i++)
         count += append_bits(mesher->anchor_cells + count, mesher->anchors[words[i]], words[i] * (uint32_t)CHUNK_SIDE);
     return count;
@@ -151,10 +176,9 @@ INLINE uint32_t occlusion_at(const Mesher *mesher, Face face, int x, int y, uint
     return mesher->occlusion[around];
 }
 
-INLINE void emit_quads(Mesher *restrict mesher, const uint8_t *traits, Face face, bool occlusion)
+INLINE void emit_quads(Mesher *restrict mesher, const uint8_t *traits, Face face, uint32_t slices, bool occlusion)
 {
-    const int count = list_anchors(mesher);
-    if (count == 0) return;
+    const int count = list_anchors(mesher, slices);
     const uint32_t *starts = mesher->starts + WORD_MARGIN;
     /* Sizes are found by searching consecutive words, so whichever search runs along x needs them transposed. */
     if (face / 2 != 0) words_transpose(face / 2 == 1 ? mesher->continues : starts, mesher->transposed);
@@ -182,13 +206,15 @@ INLINE void emit_quads(Mesher *restrict mesher, const uint8_t *traits, Face face
 
 INLINE void mesh_all_faces(Mesher *mesher, const uint8_t *traits, bool occlusion)
 {
+    memset(mesher->any_face, 0, sizeof mesher->any_face);
 #pragma GCC unroll 6
     for (Face face = 0; face < FACE_COUNT; face++) {
-        find_faces(mesher, face);
-        find_joinable(mesher, face, occlusion);
-        find_runs(mesher, face);
-        find_anchors(mesher, face);
-        emit_quads(mesher, traits, face, occlusion);
+        const uint32_t slices = find_faces(mesher, face);
+        if (!slices) continue;
+        find_joinable(mesher, face, slices, occlusion);
+        if (face / 2 == 2) find_runs_along_x(mesher, slices);
+        find_anchors(mesher, face, slices);
+        emit_quads(mesher, traits, face, slices, occlusion);
     }
 }
 

@@ -143,39 +143,58 @@ INLINE uint32_t is_opaque(const MeshInput *input, int x, int y, int z)
     return input->blocks->traits[neighbourhood_block(input, x, y, z)] & TRAIT_OPAQUE;
 }
 
-/* One row of the halo, outside the node in x or y. Only occlusion looks at its ends, or at the four corner rows. */
-INLINE void set_halo_row(Mesher *mesher, const MeshInput *input, int x, int y, uint32_t row)
+/* The opaque cells of the neighbour's edge that runs along `axis` beside the node, through a cell just outside it. */
+INLINE uint32_t mask_edge(const MeshInput *input, int axis, int x, int y, int z)
 {
-    int at = halo_index(x, y);
-    mesher->opaque[0][at] = row << 1 | (input->occlusion ? is_opaque(input, x, y, -1) : 0);
-    mesher->opaque[1][at] = row;
-    mesher->opaque[2][at] = row >> 1 | (input->occlusion ? is_opaque(input, x, y, CHUNK_SIDE) : 0) << 31;
+    static const int strides[3] = {CHUNK_AREA, CHUNK_SIDE, 1};
+    const Chunk *chunk = input->chunks[neighbourhood_index(x >> CHUNK_SHIFT, y >> CHUNK_SHIFT, z >> CHUNK_SHIFT)];
+    const uint8_t *traits = input->blocks->traits;
+    if (chunk->layout == CHUNK_UNIFORM) return -(uint32_t)(traits[chunk->uniform] & TRAIT_OPAQUE);
+    const int first = cell_index(x & 31, y & 31, z & 31);
+    uint32_t bits = 0;
+    for (int i = 0; i < CHUNK_SIDE; i++)
+        bits |= (uint32_t)(traits[chunk_get(chunk, first + i * strides[axis])] & TRAIT_OPAQUE) << i;
+    return bits;
 }
 
-static void mask_halo(Mesher *restrict mesher, const MeshInput *input)
+INLINE void set_halo_row(Mesher *mesher, int x, int y, uint32_t row, uint32_t before, uint32_t after)
 {
-    const Side *sides = mesher->sides;
-    for (int x = 0; x < CHUNK_SIDE; x++)
-        for (int y = 0; y < CHUNK_SIDE; y++) {
-            int at = halo_index(x, y);
-            mesher->opaque[0][at] = mesher->opaque[1][at] << 1 | (sides[FACE_NEG_Z].beyond_opaque[y] >> x & 1);
-            mesher->opaque[2][at] = mesher->opaque[1][at] >> 1 | sides[FACE_POS_Z].beyond_opaque[y] >> x << 31;
-        }
-    for (int i = 0; i < CHUNK_SIDE; i++) {
-        set_halo_row(mesher, input, CHUNK_SIDE, i, sides[FACE_POS_X].beyond_opaque[i]);
-        set_halo_row(mesher, input, -1, i, sides[FACE_NEG_X].beyond_opaque[i]);
-        set_halo_row(mesher, input, i, CHUNK_SIDE, sides[FACE_POS_Y].beyond_opaque[i]);
-        set_halo_row(mesher, input, i, -1, sides[FACE_NEG_Y].beyond_opaque[i]);
-    }
-    if (!input->occlusion) return;
+    const int at = halo_index(x, y);
+    mesher->opaque[0][at] = row << 1 | (before & 1);
+    mesher->opaque[1][at] = row;
+    mesher->opaque[2][at] = row >> 1 | after << 31;
+}
 
-    for (int corner = 0; corner < 4; corner++) {
-        int x = corner & 1 ? CHUNK_SIDE : -1, y = corner & 2 ? CHUNK_SIDE : -1;
-        uint32_t row = 0;
-        for (int z = 0; z < CHUNK_SIDE; z++) row |= is_opaque(input, x, y, z) << z;
-        set_halo_row(mesher, input, x, y, row);
+/* The rows that lie outside the node in x or y. Only occlusion looks at their ends, or at the four corner rows. */
+static void mask_halo_rows(Mesher *mesher, const MeshInput *input)
+{
+    for (Face face = FACE_POS_X; face <= FACE_NEG_Y; face++) {
+        const int outside = face & 1 ? -1 : CHUNK_SIDE, x = face / 2 ? 0 : outside, y = face / 2 ? outside : 0;
+        const uint32_t before = input->occlusion ? mask_edge(input, face_v_axis(face), x, y, -1) : 0;
+        const uint32_t after = input->occlusion ? mask_edge(input, face_v_axis(face), x, y, CHUNK_SIDE) : 0;
+        for (int v = 0; v < CHUNK_SIDE; v++)
+            set_halo_row(mesher, face / 2 ? v : x, face / 2 ? y : v, mesher->sides[face].beyond_opaque[v], before >> v,
+                         after >> v);
     }
-    for (int at = 0; at < HALO_WORDS; at++)
+    for (int corner = 0; input->occlusion && corner < 4; corner++) {
+        const int x = corner & 1 ? CHUNK_SIDE : -1, y = corner & 2 ? CHUNK_SIDE : -1;
+        set_halo_row(mesher, x, y, mask_edge(input, 2, x, y, 0), is_opaque(input, x, y, -1),
+                     is_opaque(input, x, y, CHUNK_SIDE));
+    }
+}
+
+static void mask_halo(Mesher *mesher, const MeshInput *input)
+{
+    mask_halo_rows(mesher, input);
+    const uint32_t *before = mesher->sides[FACE_NEG_Z].beyond_opaque, *after = mesher->sides[FACE_POS_Z].beyond_opaque;
+    for (int x = 0; x < CHUNK_SIDE; x++)
+        for (int y = 0; y < CHUNK_SIDE; y += WORD_LANES) {
+            const int at = halo_index(x, y);
+            const Words row = words_load(&mesher->opaque[1][at]);
+            words_store(&mesher->opaque[0][at], row << 1 | (words_load(before + y) >> x & 1));
+            words_store(&mesher->opaque[2][at], row >> 1 | words_load(after + y) >> x << 31);
+        }
+    for (int at = 0; input->occlusion && at < HALO_WORDS; at++)
         mesher->opaque_wide[at] = mesher->opaque[0][at] | (uint64_t)mesher->opaque[2][at] << 2;
 }
 

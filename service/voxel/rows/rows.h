@@ -31,6 +31,20 @@ INLINE void byte_set_tables(const uint8_t *flags, int count, uint8_t wanted, uin
 #include "service/voxel/rows/rows_scalar.h"
 #endif
 
+enum { WORD_LANES = sizeof(Words) / sizeof(uint32_t) };
+
+INLINE Words words_load(const uint32_t *first)
+{
+    Words words;
+    memcpy(&words, first, sizeof words);
+    return words;
+}
+
+INLINE void words_store(uint32_t *first, Words words)
+{
+    memcpy(first, &words, sizeof words);
+}
+
 #if !defined(SIMD_TARGET_AVX512)
 /* Writes base + n for each set bit n, in order, and returns how many. Four at a time, because most words have no
  * more, and a loop that ends on time costs more in wrong guesses than the spare stores do. */

@@ -3,6 +3,13 @@
 
 #include <immintrin.h>
 
+typedef uint32_t Words __attribute__((vector_size(32)));
+
+INLINE int words_any(Words words)
+{
+    return !_mm256_testz_si256((__m256i)words, (__m256i)words);
+}
+
 typedef struct {
     __m256i below_128, from_128;
 } ByteSet;

@@ -3,6 +3,13 @@
 
 #include <immintrin.h>
 
+typedef uint32_t Words __attribute__((vector_size(64)));
+
+INLINE int words_any(Words words)
+{
+    return _mm512_test_epi32_mask((__m512i)words, (__m512i)words) != 0;
+}
+
 typedef struct {
     __m512i below_128, from_128;
 } ByteSet;

@@ -3,6 +3,13 @@
 
 #include <arm_neon.h>
 
+typedef uint32x4_t Words;
+
+INLINE int words_any(Words words)
+{
+    return vmaxvq_u32(words) != 0;
+}
+
 typedef uint8x16x2_t ByteSet;
 
 INLINE ByteSet byte_set(const uint8_t *flags, int count, uint8_t wanted)

@@ -1,6 +1,14 @@
 /* rows_scalar.h: the row operations in plain C. Part of rows.h. */
 #pragma once
 
+/* As many words as one operator works on. */
+typedef uint32_t Words;
+
+INLINE int words_any(Words words)
+{
+    return words != 0;
+}
+
 typedef struct {
     const uint8_t *flags;
     uint8_t wanted;
