@@ -50,6 +50,9 @@ TEST(chunks_survive_every_encoding)
         used[assert_round_trip(chunk)] = true;
         chunk_release(air);
     }
+    Chunk *stripes = chunk_create(CHUNK_NARROW);
+    for (int i = 0; i < CHUNK_CELLS; i++) stripes->cells[i] = (uint8_t)(i % 3);
+    used[assert_round_trip(stripes)] = true;
     assert_true(used[0] && used[1] && used[2] && used[128 + 1] && used[128 + 2]);
 }
 

@@ -78,15 +78,15 @@ static void put_packed(Buffer *body, const Chunk *chunk, const Palette *palette)
     }
 }
 
-/* Appends the body, compressed if that is smaller, and says whether it is. */
-static bool put_body(Buffer *blob, Bytes body)
+/* Appends the body, compressed if that makes it smaller than `worthwhile`, and says whether it did. */
+static bool put_body(Buffer *blob, Bytes body, size_t worthwhile)
 {
     size_t start = blob->size;
     buffer_put_varint(blob, body.size);
     int room = LZ4_compressBound((int)body.size);
     blob->size += (size_t)LZ4_compress_default((const char *)body.data, (char *)buffer_reserve(blob, (size_t)room),
                                                (int)body.size, room);
-    if (blob->size - start < body.size) return true;
+    if (blob->size - start < worthwhile) return true;
     blob->size = start;
     buffer_put(blob, body.data, body.size);
     return false;
@@ -122,7 +122,9 @@ void chunk_encode(const Chunk *chunk, Buffer *blob)
     buffer_put_u8(blob, encoding);
     buffer_put_varint(blob, palette.count);
     for (uint32_t i = 0; i < palette.count; i++) buffer_put_varint(blob, blocks[i]);
-    if (put_body(blob, buffer_bytes(&body))) blob->data[encoding_at] |= COMPRESSED;
+    /* On noise, lz4 finds many tiny matches that save little, and take longer to unpack than all the rest. */
+    const size_t worthwhile = encoding == ENCODING_PACKED ? body.size / 2 : body.size;
+    if (put_body(blob, buffer_bytes(&body), worthwhile)) blob->data[encoding_at] |= COMPRESSED;
 
     buffer_free(&body);
     if (!narrow) free(palette.places);
@@ -153,23 +155,45 @@ static bool read_runs(Reader *body, const Palette *palette, Chunk **chunk)
     return filled == CHUNK_CELLS;
 }
 
-static bool read_packed(Reader *body, const Palette *palette, Chunk *chunk)
+/* Turns each packed byte into its cells with one look-up. `per_byte` is a constant in each inlined copy. */
+static inline __attribute__((always_inline)) bool expand_bytes(const uint8_t *restrict packed, int per_byte,
+                                                               const Palette *palette, uint8_t *restrict cells)
 {
-    const int bits = packed_bits(palette->count), per_word = 64 / bits;
-    const uint32_t mask = (1u << bits) - 1, count = palette->count;
-    const bool narrow = chunk->layout == CHUNK_NARROW;
-    const BlockId *restrict blocks = palette->blocks;
-    uint8_t *restrict cells = chunk->cells;
-    for (int first = 0; first < CHUNK_CELLS; first += per_word) {
-        uint64_t word = reader_u64(body);
-        for (int cell = first; cell < first + per_word; cell++, word >>= bits) {
-            uint32_t index = (uint32_t)word & mask;
-            if (index >= count) return false;
-            if (narrow)
-                cells[cell] = (uint8_t)blocks[index];
-            else
-                memcpy(cells + 2 * cell, &blocks[index], sizeof(BlockId));
+    const int bits = 8 / per_byte;
+    uint64_t expansions[256] = {0};
+    uint8_t invalid[256] = {0}, any_invalid = 0;
+    for (uint32_t byte = 0; byte < 256; byte++)
+        for (int i = 0; i < per_byte; i++) {
+            const uint32_t index = byte >> i * bits & ((1u << bits) - 1);
+            invalid[byte] |= index >= palette->count;
+            if (!invalid[byte]) expansions[byte] |= (uint64_t)palette->blocks[index] << 8 * i;
         }
+#pragma GCC unroll 8
+    for (int i = 0; i < CHUNK_CELLS / per_byte; i++) {
+        memcpy(cells + i * per_byte, &expansions[packed[i]], (size_t)per_byte);
+        any_invalid |= invalid[packed[i]];
+    }
+    return !any_invalid;
+}
+
+static bool read_packed(Reader *body, const Palette *palette, Chunk **chunk)
+{
+    const int bits = packed_bits(palette->count);
+    const uint8_t *packed = reader_take(body, (size_t)(CHUNK_CELLS / 8 * bits));
+    if (!packed) return false;
+    if ((*chunk)->layout == CHUNK_NARROW) switch (bits) {
+        case 1: return expand_bytes(packed, 8, palette, (*chunk)->cells);
+        case 2: return expand_bytes(packed, 4, palette, (*chunk)->cells);
+        case 4: return expand_bytes(packed, 2, palette, (*chunk)->cells);
+        case 8: return expand_bytes(packed, 1, palette, (*chunk)->cells);
+        default: return false; /* over 256 entries for at most 256 ids */
+        }
+    for (int cell = 0; cell < CHUNK_CELLS; cell++) {
+        const uint8_t *first = packed + cell * bits / 8;
+        const uint32_t index =
+            bits == 16 ? first[0] | (uint32_t)first[1] << 8 : first[0] >> cell * bits % 8 & ((1u << bits) - 1);
+        if (index >= palette->count) return false;
+        chunk_wide_cells(*chunk)[cell] = palette->blocks[index];
     }
     return true;
 }
@@ -200,7 +224,7 @@ static Chunk *read_cells(Reader reader, uint8_t encoding)
     Palette palette = {(uint32_t)count, blocks, NULL};
     Chunk *chunk = chunk_create(all_bits > UINT8_MAX ? CHUNK_WIDE : CHUNK_NARROW);
     bool valid = (encoding == ENCODING_RUNS && read_runs(&reader, &palette, &chunk)) ||
-                 (encoding == ENCODING_PACKED && read_packed(&reader, &palette, chunk));
+                 (encoding == ENCODING_PACKED && read_packed(&reader, &palette, &chunk));
     if (valid && !reader.failed && reader_left(&reader) == 0) return chunk_seal(chunk);
     chunk_release(chunk);
     return NULL;
