@@ -5,11 +5,11 @@ include web-viewer/client/client.mk
 TEST_MODULES := tests/node_modules/.package-lock.json
 NODE_SUITES := test-contract test-client test-e2e
 
-TEST_NEEDS += $(TEST_MODULES) $(CLIENT_STAMP)
-TEST_TARGETS += $(NODE_SUITES)
+TEST_NEEDS += $(TEST_MODULES) $(CLIENT_STAMP) build/asan/voxeld
+TEST_TARGETS += $(NODE_SUITES) test-contract-asan
 LINT_TARGETS += lint-openapi lint-client
 
-.PHONY: $(NODE_SUITES) lint-openapi lint-client
+.PHONY: $(NODE_SUITES) test-contract-asan lint-openapi lint-client
 
 $(TEST_MODULES): tests/package-lock.json
 	@echo "  NPM  tests"
@@ -18,6 +18,10 @@ $(TEST_MODULES): tests/package-lock.json
 
 $(NODE_SUITES): test-%: build/voxeld $(TEST_MODULES) $(CLIENT_STAMP)
 	@node --test --test-reporter=spec $(or $(wildcard tests/$*/*.test.mjs),$(error tests/$* has no tests))
+
+# These reach every route and socket message. For the whole suite: VOXELD_BIN=build/asan/voxeld make test-contract
+test-contract-asan: build/asan/voxeld $(TEST_MODULES)
+	@VOXELD_BIN=$< node --test --test-reporter=spec $(patsubst %,tests/contract/%.test.mjs,operations transactions history)
 
 lint-openapi: $(TEST_MODULES)
 	@REDOCLY_TELEMETRY=off REDOCLY_SUPPRESS_UPDATE_NOTICE=true tests/node_modules/.bin/redocly lint \
