@@ -4,6 +4,7 @@ include web-viewer/client/client.mk
 
 TEST_MODULES := tests/node_modules/.package-lock.json
 NODE_SUITES := test-contract test-client test-e2e
+NODE_TEST = node --test --test-reporter=spec --test-concurrency=$(if $(filter test-e2e,$@),1,$(JOBS))
 
 TEST_NEEDS += $(TEST_MODULES) $(CLIENT_STAMP) build/asan/voxeld
 TEST_TARGETS += $(NODE_SUITES) test-contract-asan
@@ -17,11 +18,11 @@ $(TEST_MODULES): tests/package-lock.json
 	@touch $@
 
 $(NODE_SUITES): test-%: build/voxeld $(TEST_MODULES) $(CLIENT_STAMP)
-	@node --test --test-reporter=spec $(or $(wildcard tests/$*/*.test.mjs),$(error tests/$* has no tests))
+	@$(NODE_TEST) $(or $(wildcard tests/$*/*.test.mjs),$(error tests/$* has no tests))
 
 # These reach every route and socket message. For the whole suite: VOXELD_BIN=build/asan/voxeld make test-contract
 test-contract-asan: build/asan/voxeld $(TEST_MODULES)
-	@VOXELD_BIN=$< node --test --test-reporter=spec $(patsubst %,tests/contract/%.test.mjs,operations transactions history)
+	@VOXELD_BIN=$< $(NODE_TEST) $(patsubst %,tests/contract/%.test.mjs,operations transactions history)
 
 lint-openapi: $(TEST_MODULES)
 	@REDOCLY_TELEMETRY=off REDOCLY_SUPPRESS_UPDATE_NOTICE=true tests/node_modules/.bin/redocly lint \
