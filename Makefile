@@ -35,7 +35,8 @@ lint: ## Check formatting, static analysis, types, the API description and inclu
 	@$(SUBMAKE) lint-all
 
 bench: ## Measure speed, as ratios from interleaved runs; pick parts with ONLY="mesh terrain"
-	@$(SETUP) build test
+	@$(SETUP) build test bench
+	@sh tests/bench/support/unpack.sh minetest-server nginx
 	@$(SUBMAKE) bench-programs
 	@$(MAKE) bench-all
 

@@ -35,10 +35,14 @@ test-unit: $(UNIT_BINARIES)
 	@printf '%s\n' $^ | xargs -P $(JOBS) -I{} sh -c '{} > {}.log 2>&1 && echo "{}: $$(grep PASSED {}.log)" \
 		|| { cat {}.log; exit 1; }'
 
-BENCH_SCRIPTS := $(wildcard tests/bench/*_bench.mjs)
+BENCH_SCRIPTS := $(sort $(wildcard tests/bench/*_bench.mjs))
+BENCH_HELPERS := $(patsubst %.c,build/release/%,$(wildcard tests/bench/programs/*.c))
 chosen = $(if $(ONLY),$(foreach part,$(ONLY),$(filter %/$(part)_bench %/$(part)_bench.mjs,$(1))),$(1))
 
-bench-programs: build/voxeld $(BENCH_PROGRAMS:%=build/release/%) $(TEST_NEEDS)
+$(BENCH_HELPERS): %: %.o build/release/tests/bench/bench.o build/release/libvoxeld.a
+	$(call link,$(FLAGS_release))
+
+bench-programs: build/voxeld $(BENCH_PROGRAMS:%=build/release/%) $(BENCH_HELPERS) $(TEST_NEEDS)
 
 bench-all:
 	@set -e; $(foreach program,$(call chosen,$(BENCH_PROGRAMS)),build/release/$(program);) \
