@@ -7,6 +7,7 @@
 
 enum {
     MESSAGE_IN_MAX = 1 << 20,
+    DISCARDED_MAX = 32 << 20,
     /* What libwebsockets cannot write at once it copies, for each client. Fragments keep that small. */
     FRAGMENT_BYTES = 64 << 10,
     /* Past these, the client's further messages wait in its socket. */
@@ -143,15 +144,19 @@ bool peer_write(Peer *peer)
 void peer_read(Peer *peer, Bytes piece)
 {
     if (peer->close_code) return;
-    if (peer->incoming.size + piece.size + lws_remaining_packet_payload(peer->socket) > MESSAGE_IN_MAX) {
-        buffer_free(&peer->incoming);
+    /* Closing while the client still sends would reset the connection, and lose the close code. */
+    peer->incoming_bytes += piece.size;
+    const bool too_large = peer->incoming_bytes > MESSAGE_IN_MAX, is_last = lws_is_final_fragment(peer->socket);
+    if (too_large) buffer_free(&peer->incoming);
+    if (too_large && (is_last || peer->incoming_bytes > DISCARDED_MAX))
         peer_close(peer, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE,
                    FAIL(STATUS_TOO_LARGE, "a message may have %d MiB at most; send larger edits over HTTP",
                         MESSAGE_IN_MAX >> 20));
-        return;
-    }
+    if (too_large) return;
+
     buffer_put(&peer->incoming, piece.data, piece.size);
-    if (!lws_is_final_fragment(peer->socket)) return;
+    if (!is_last) return;
+    peer->incoming_bytes = 0;
     const Buffer text = peer->incoming;
     peer->incoming = (Buffer){0};
     requests_take(peer, text);

@@ -36,6 +36,7 @@ struct Peer {
     uint64_t address_hash;
 
     Buffer incoming;
+    size_t incoming_bytes; /* of this message, also past what is kept */
     int edits_waiting;
     bool parsing, input_paused;
 

@@ -172,6 +172,7 @@ TEST(checkerboards_match_naive)
         Chunk *board = chunk_create(CHUNK_NARROW);
         for (int i = 0; i < CHUNK_CELLS; i++) board->cells[i] = (uint8_t)pairs[round][((i >> 10) + (i >> 5) + i) & 1];
         MeshInput input = {.blocks = blocks};
+        board = chunk_seal(board);
         for (int i = 0; i < NEIGHBOURHOOD_SIZE; i++) input.chunks[i] = board;
         assert_matches_naive(input);
         Mesh mesh = mesher_build(mesher, &input, NULL);

@@ -11,7 +11,8 @@ static size_t cell_bytes(ChunkLayout layout)
 
 Chunk *chunk_create(ChunkLayout layout)
 {
-    Chunk *chunk = shared_create(sizeof *chunk + cell_bytes(layout));
+    Chunk *chunk = shared_create(sizeof *chunk + cell_bytes(layout) + (layout == CHUNK_NARROW ? 2 * CHUNK_AREA : 0));
+    chunk->sealed = layout == CHUNK_UNIFORM;
     chunk->layout = layout;
     chunk->uniform = 0;
     atomic_init(&chunk->bricks, 0);
@@ -57,6 +58,18 @@ static Chunk *narrowed_if_possible(Chunk *chunk)
     return narrow;
 }
 
+static void copy_z_layers(Chunk *chunk)
+{
+    const uint8_t *restrict cells = chunk->cells;
+    uint8_t *restrict first = chunk_z_layer(chunk, false), *restrict last = chunk_z_layer(chunk, true);
+    for (int x = 0; x < CHUNK_SIDE; x++)
+#pragma GCC unroll 32
+        for (int y = 0; y < CHUNK_SIDE; y++) {
+            first[y * CHUNK_SIDE + x] = cells[cell_index(x, y, 0)];
+            last[y * CHUNK_SIDE + x] = cells[cell_index(x, y, CHUNK_SIDE - 1)];
+        }
+}
+
 Chunk *chunk_seal(Chunk *chunk)
 {
     if (chunk->layout == CHUNK_UNIFORM) return chunk;
@@ -67,7 +80,10 @@ Chunk *chunk_seal(Chunk *chunk)
         chunk_release(chunk);
         return uniform;
     }
-    return chunk->layout == CHUNK_WIDE ? narrowed_if_possible(chunk) : chunk;
+    if (chunk->layout == CHUNK_WIDE) chunk = narrowed_if_possible(chunk);
+    if (chunk->layout == CHUNK_NARROW) copy_z_layers(chunk);
+    chunk->sealed = true;
+    return chunk;
 }
 
 void chunk_make_room(Chunk **chunk, BlockId block)

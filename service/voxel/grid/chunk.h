@@ -21,6 +21,7 @@ typedef struct {
     Shared shared;
     ChunkLayout layout;
     BlockId uniform;
+    bool sealed;
     _Atomic uint64_t bricks; /* what chunk_bricks() found; 0 until then */
     _Alignas(16) uint8_t cells[];
 } Chunk;
@@ -50,6 +51,13 @@ uint64_t chunk_bricks(const Chunk *chunk);
 static inline BlockId *chunk_wide_cells(const Chunk *chunk)
 {
     return (BlockId *)(void *)chunk->cells;
+}
+
+/* A narrow chunk's layers at z = 0 and z = 31, at index 32y + x. Sealing copies them out, to follow the cells: a
+ * mesh needs them of each neighbour, and in place they are spread over all of its 512 cache lines. */
+static inline uint8_t *chunk_z_layer(const Chunk *chunk, bool last)
+{
+    return (uint8_t *)chunk->cells + CHUNK_CELLS + (last ? CHUNK_AREA : 0);
 }
 
 static inline BlockId chunk_get(const Chunk *chunk, int index)

@@ -3,6 +3,8 @@
 #include "service/voxel/mesh/mesher_state.h"
 #include "service/voxel/rows/rows.h"
 
+#include <assert.h>
+
 enum { PAIR = 2 * CHUNK_SIDE };
 
 typedef struct {
@@ -11,9 +13,9 @@ typedef struct {
     uint8_t wanted;
 } BlockSet;
 
-/* A plane of cells, bytes unless wide, after a margin that comparisons with earlier cells may read. */
+/* A plane of cells, bytes unless wide, and a margin that comparisons with the next cell may read. */
 typedef struct {
-    _Alignas(64) BlockId store[CHUNK_SIDE + CHUNK_AREA];
+    _Alignas(64) BlockId cells[CHUNK_AREA + CHUNK_SIDE];
 } Plane;
 
 INLINE BlockSet block_set(const BlockTable *blocks, uint8_t wanted)
@@ -41,7 +43,7 @@ INLINE uint64_t pair_equal(const BlockId *a, int a_at, const BlockId *b, int b_a
 /* Each cell against the one before it in its row. */
 INLINE uint64_t pair_same_along(const BlockId *cells, int at, bool wide)
 {
-    return pair_equal(cells, at, cells, at - 1, wide) & ~UINT64_C(0x100000001);
+    return pair_equal(cells, at, cells, at + 1, wide) << 1 & ~(UINT64_C(1) << CHUNK_SIDE);
 }
 
 INLINE void store_pair(uint32_t *words, uint64_t bits)
@@ -49,36 +51,39 @@ INLINE void store_pair(uint32_t *words, uint64_t bits)
     memcpy(words, &bits, sizeof bits);
 }
 
-INLINE void load_centre(BlockId *cells, const Chunk *centre, bool wide)
+INLINE const BlockId *centre_cells(Mesher *mesher, const Chunk *centre, bool wide)
 {
+    if (!wide && centre->layout == CHUNK_NARROW) return chunk_wide_cells(centre);
     if (wide)
-        chunk_read(centre, 0, CHUNK_CELLS, cells);
-    else if (centre->layout == CHUNK_UNIFORM)
-        memset(cells, centre->uniform, CHUNK_CELLS);
+        chunk_read(centre, 0, CHUNK_CELLS, mesher->cell_store);
     else
-        memcpy(cells, centre->cells, CHUNK_CELLS);
+        memset(mesher->cell_store, centre->uniform, CHUNK_CELLS);
+    return mesher->cell_store;
 }
 
 INLINE void mask_centre(Mesher *restrict mesher, const BlockTable *blocks, const BlockSet *opaque, bool wide)
 {
-    const BlockId *cells = mesher->cell_store + CHUNK_AREA;
+    const BlockId *cells = mesher->cells;
     const BlockSet full = block_set(blocks, TRAIT_OPAQUE | TRAIT_SEE_THROUGH);
     for (int x = 0; x < CHUNK_SIDE; x++) {
         for (int y = 0; y < CHUNK_SIDE; y += 2) {
             int at = cell_index(x, y, 0), word = x * CHUNK_SIDE + y;
+            /* The processor's own prefetching stops at each page. */
+            __builtin_prefetch((const uint8_t *)cells +
+                               LESSER(at + 4 * CHUNK_AREA, CHUNK_CELLS + at % (2 * CHUNK_AREA)));
             uint64_t opaque_bits = pair_in(cells, at, opaque, wide), full_bits = pair_in(cells, at, &full, wide);
-            uint64_t same_x = pair_equal(cells, at, cells, at - CHUNK_AREA, wide);
-            uint64_t same_y = pair_equal(cells, at, cells, at - CHUNK_SIDE, wide);
+            uint64_t same_x = pair_equal(cells, at, cells, at + CHUNK_AREA, wide);
+            uint64_t same_y = pair_equal(cells, at, cells, at + CHUNK_SIDE, wide);
             uint64_t same_z = pair_same_along(cells, at, wide);
             store_pair(&mesher->opaque[1][halo_index(x, y)], opaque_bits);
             store_pair(&mesher->full[word], full_bits);
-            store_pair(&mesher->same[0][word], same_x);
-            store_pair(&mesher->same[1][word], same_y);
+            store_pair(&mesher->same[0][word + CHUNK_SIDE], same_x);
+            store_pair(&mesher->same[1][word + 1], same_y);
             store_pair(&mesher->same[2][word], same_z);
         }
-        mesher->same[1][x * CHUNK_SIDE] = 0;
+        mesher->same[1][(x + 1) * CHUNK_SIDE] = 0;
     }
-    memset(mesher->same[0], 0, CHUNK_SIDE * sizeof(uint32_t));
+    memset(mesher->same[0] + WORDS, 0, CHUNK_SIDE * sizeof(uint32_t));
 
     mesher->any_small = false;
     if (!memchr(blocks->traits, TRAIT_SMALL, wide ? blocks->count : LESSER(blocks->count, 256u))) return;
@@ -96,9 +101,9 @@ INLINE const BlockId *cut_plane(Plane *plane, const Chunk *chunk, int axis, int 
     static const int strides[3] = {CHUNK_AREA, CHUNK_SIDE, 1};
     const int u_stride = strides[face_u_axis(axis * 2)], v_stride = strides[face_v_axis(axis * 2)];
     const int first = depth * strides[axis];
-    BlockId *cells = plane->store + CHUNK_SIDE;
+    BlockId *cells = plane->cells;
     uint8_t *bytes = (uint8_t *)cells;
-    memset(plane->store, 0, CHUNK_SIDE * sizeof(BlockId));
+    memset(wide ? (uint8_t *)(cells + CHUNK_AREA) : bytes + CHUNK_AREA, 0, CHUNK_SIDE * sizeof(BlockId));
 
     if (wide) {
         for (int i = 0; i < CHUNK_AREA; i++)
@@ -109,11 +114,7 @@ INLINE const BlockId *cut_plane(Plane *plane, const Chunk *chunk, int axis, int 
         for (int v = 0; v < CHUNK_SIDE; v++)
             memcpy(bytes + v * CHUNK_SIDE, chunk->cells + first + v * v_stride, CHUNK_SIDE);
     } else {
-        /* v runs fastest in the chunk, so this order reads it from front to back. */
-        for (int u = 0; u < CHUNK_SIDE; u++)
-#pragma GCC unroll 32
-            for (int v = 0; v < CHUNK_SIDE; v++)
-                bytes[v * CHUNK_SIDE + u] = chunk->cells[first + u * u_stride + v * v_stride];
+        memcpy(bytes, chunk_z_layer(chunk, depth != 0), CHUNK_AREA);
     }
     return cells;
 }
@@ -130,11 +131,12 @@ INLINE void mask_side(Mesher *mesher, const MeshInput *input, Face face, const B
     Side *side = &mesher->sides[face];
     for (int v = 0; v < CHUNK_SIDE; v += 2) {
         int at = v * CHUNK_SIDE;
-        store_pair(&side->opaque[v], pair_in(own, at, opaque, wide));
-        store_pair(&side->same_u[v], pair_same_along(own, at, wide));
-        store_pair(&side->same_v[v], pair_equal(own, at, own, at - CHUNK_SIDE, wide));
         store_pair(&side->beyond_opaque[v], pair_in(beyond, at, opaque, wide));
         store_pair(&side->beyond_same[v], pair_equal(own, at, beyond, at, wide));
+        if (!input->skirts) continue;
+        store_pair(&side->opaque[v], pair_in(own, at, opaque, wide));
+        store_pair(&side->same_u[v], pair_same_along(own, at, wide));
+        store_pair(&side->same_v[v + 1], pair_equal(own, at, own, at + CHUNK_SIDE, wide));
     }
 }
 
@@ -152,8 +154,15 @@ INLINE uint32_t mask_edge(const MeshInput *input, int axis, int x, int y, int z)
     if (chunk->layout == CHUNK_UNIFORM) return -(uint32_t)(traits[chunk->uniform] & TRAIT_OPAQUE);
     const int first = cell_index(x & 31, y & 31, z & 31);
     uint32_t bits = 0;
+    if (chunk->layout == CHUNK_WIDE) {
+        for (int i = 0; i < CHUNK_SIDE; i++)
+            bits |= (uint32_t)(traits[chunk_get(chunk, first + i * strides[axis])] & TRAIT_OPAQUE) << i;
+        return bits;
+    }
+    const uint8_t *cells =
+        axis == 2 ? chunk->cells + first : chunk_z_layer(chunk, z < 0) + (y & 31) * CHUNK_SIDE + (x & 31);
     for (int i = 0; i < CHUNK_SIDE; i++)
-        bits |= (uint32_t)(traits[chunk_get(chunk, first + i * strides[axis])] & TRAIT_OPAQUE) << i;
+        bits |= (uint32_t)(traits[cells[axis == 1 ? i * CHUNK_SIDE : i]] & TRAIT_OPAQUE) << i;
     return bits;
 }
 
@@ -201,15 +210,34 @@ static void mask_halo(Mesher *mesher, const MeshInput *input)
 INLINE void mask_all(Mesher *mesher, const MeshInput *input, bool wide)
 {
     const BlockSet opaque = block_set(input->blocks, TRAIT_OPAQUE);
-    load_centre(mesher->cell_store + CHUNK_AREA, input->chunks[NEIGHBOURHOOD_CENTRE], wide);
+    mesher->cells = centre_cells(mesher, input->chunks[NEIGHBOURHOOD_CENTRE], wide);
+    mask_centre(mesher, input->blocks, &opaque, wide);
 #pragma GCC unroll 6
     for (Face face = 0; face < FACE_COUNT; face++) mask_side(mesher, input, face, &opaque, wide);
-    mask_centre(mesher, input->blocks, &opaque, wide);
+}
+
+/* Neighbours are mostly far from the processor's caches. What is needed of them arrives while the centre is read. */
+static void prefetch_neighbours(const MeshInput *input)
+{
+    for (int i = 0; i < NEIGHBOURHOOD_SIZE; i++) {
+        const int dx = i / 9 - 1, dy = i / 3 % 3 - 1, dz = i % 3 - 1;
+        if (i == NEIGHBOURHOOD_CENTRE || (!input->occlusion && abs(dx) + abs(dy) + abs(dz) > 1)) continue;
+        const Chunk *chunk = input->chunks[i];
+        assert(chunk->sealed);
+        if (chunk->layout != CHUNK_NARROW) continue;
+        const int x = dx < 0 ? 31 : 0, y = dy < 0 ? 31 : 0;
+        const uint8_t *first = dz ? chunk_z_layer(chunk, dz < 0) + y * CHUNK_SIDE : chunk->cells + cell_index(x, y, 0);
+        const bool by_rows = !dx && !dz;
+        for (int line = 0; line < (by_rows ? CHUNK_SIDE : dy ? 1 : CHUNK_AREA / 64 + 1); line++)
+            __builtin_prefetch(first + line * (by_rows ? CHUNK_AREA : 64), 0, 2);
+    }
 }
 
 void KERNEL(mesh_masks)(Mesher *mesher, const MeshInput *input)
 {
     static const int compared[] = {NEIGHBOURHOOD_CENTRE, 4, 22, 10, 16, 12, 14};
+    assert(input->chunks[NEIGHBOURHOOD_CENTRE]->sealed);
+    prefetch_neighbours(input);
     mesher->wide = false;
     for (size_t i = 0; i < COUNT_OF(compared); i++) {
         const Chunk *chunk = input->chunks[compared[i]];

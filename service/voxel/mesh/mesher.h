@@ -8,7 +8,7 @@
 enum { NEIGHBOURHOOD_SIZE = 27, NEIGHBOURHOOD_CENTRE = 13 };
 
 typedef struct {
-    const Chunk *chunks[NEIGHBOURHOOD_SIZE]; /* by neighbourhood_index() */
+    const Chunk *chunks[NEIGHBOURHOOD_SIZE]; /* sealed, by neighbourhood_index() */
     const BlockTable *blocks;                /* has every id in them */
     bool occlusion;                          /* without it, only the centre and its six face neighbours are read */
     bool skirts;

@@ -24,16 +24,19 @@ static inline int halo_index(int x, int y)
 
 /* One side of the node: a word for each v, and u along the bits. */
 typedef struct {
+    /* The first three are for skirts, and are left out without them. */
     uint32_t opaque[CHUNK_SIDE];        /* the node's outermost cells */
     uint32_t same_u[CHUNK_SIDE];        /* they hold the same block as the cell before, along u */
-    uint32_t same_v[CHUNK_SIDE];        /* and along v */
+    uint32_t same_v[CHUNK_SIDE + 1];    /* and along v */
     uint32_t beyond_opaque[CHUNK_SIDE]; /* the neighbour's cells that face them */
     uint32_t beyond_same[CHUNK_SIDE];
 } Side;
 
 struct Mesher {
-    /* The centre's cells, as bytes unless `wide`, after a margin that comparisons with earlier cells may read. */
-    _Alignas(64) BlockId cell_store[CHUNK_AREA + CHUNK_CELLS];
+    /* The centre's cells, as bytes unless `wide`: the chunk's own, or else a copy in `cell_store`. Comparisons with the
+     * next cell read up to one step of x past them. */
+    const BlockId *cells;
+    _Alignas(64) BlockId cell_store[CHUNK_CELLS + CHUNK_AREA];
     _Alignas(64) uint32_t opaque[3][HALO_WORDS];   /* bit z tells of the cell at z - 1, z and z + 1 */
     _Alignas(64) uint64_t opaque_wide[HALO_WORDS]; /* bit z + 1 tells of the cell at z, from -1 to 32 */
     _Alignas(64) uint32_t full[WORDS];             /* opaque or see-through */
@@ -57,8 +60,7 @@ struct Mesher {
 
 static inline BlockId mesher_block(const Mesher *mesher, uint32_t cell)
 {
-    const BlockId *cells = mesher->cell_store + CHUNK_AREA;
-    return mesher->wide ? cells[cell] : ((const uint8_t *)cells)[cell];
+    return mesher->wide ? mesher->cells[cell] : ((const uint8_t *)mesher->cells)[cell];
 }
 
 typedef void MeshStage(Mesher *mesher, const MeshInput *input);
