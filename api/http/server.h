@@ -19,6 +19,6 @@ typedef struct {
 } ServerOptions;
 
 /* The service and the gate must outlive the server. */
-Status server_start(const ServerOptions *options, Service *service, Gate *gate, Server **server);
+Status server_start(const ServerOptions *options, Service *service, Gate *gate, Server **started);
 /* Refuses new requests, answers those that were accepted, and closes every connection. NULL is ignored. */
 void server_stop(Server *server);

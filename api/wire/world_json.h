@@ -6,7 +6,7 @@
 #include "service/world/catalog.h"
 
 /* The caller frees the plan, also on failure; it may then be NULL. */
-Status world_plan_from_json(const Field *object, WorldPlan **plan);
+Status world_plan_from_json(const Field *object, WorldPlan **created);
 /* Absent or null keeps everything. */
 Status retention_from_json(Field field, Retention *retention);
 

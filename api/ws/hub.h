@@ -22,7 +22,7 @@ typedef struct {
     int64_t greatest_lag; /* in revisions */
 } HubStats;
 
-Status hub_start(Service *service, Gate *gate, int max_sockets, Hub **hub);
+Status hub_start(Service *service, Gate *gate, int max_sockets, Hub **started);
 /* Answers the edits that were accepted, and closes every socket. No upgrade may still arrive. NULL is ignored. */
 void hub_stop(Hub *hub);
 

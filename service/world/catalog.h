@@ -24,7 +24,7 @@ Status catalog_find(Service *service, const char *name_or_id, World **world);
 /* The world whose name comes next after `after`, which may be "". NULL at the end. */
 World *catalog_next(Service *service, const char *after);
 
-Status catalog_create(Service *service, const WorldPlan *plan, World **world);
+Status catalog_create(Service *service, const WorldPlan *plan, World **created);
 /* Copies no voxels: the fork reads through to its ancestors for what it has not changed. */
 Status catalog_fork(World *parent, const char *name, int64_t revision, World **fork);
 /* The name is free at once. Space comes back in the background, except what forks still need. */

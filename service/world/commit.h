@@ -48,4 +48,4 @@ size_t commit_bytes(const Commit *commit);
 
 /* The log record, which leaves out the changes: those are in the chunks' versions. */
 void commit_encode(const Commit *commit, Buffer *bytes);
-Status commit_decode(Bytes bytes, int64_t revision, Commit **commit);
+Status commit_decode(Bytes bytes, int64_t revision, Commit **decoded);

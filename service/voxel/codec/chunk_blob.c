@@ -112,7 +112,7 @@ void chunk_encode(const Chunk *chunk, Buffer *blob)
     Buffer body = {0};
     uint8_t encoding = ENCODING_RUNS;
     put_runs(&body, ends, indices, run_count, palette.count > 256);
-    if (body.size > (size_t)(CHUNK_CELLS / 8 * packed_bits(palette.count))) {
+    if (body.size > CHUNK_CELLS / 8 * (size_t)packed_bits(palette.count)) {
         encoding = ENCODING_PACKED;
         body.size = 0;
         put_packed(&body, chunk, &palette);
@@ -179,7 +179,7 @@ static inline __attribute__((always_inline)) bool expand_bytes(const uint8_t *re
 static bool read_packed(Reader *body, const Palette *palette, Chunk **chunk)
 {
     const int bits = packed_bits(palette->count);
-    const uint8_t *packed = reader_take(body, (size_t)(CHUNK_CELLS / 8 * bits));
+    const uint8_t *packed = reader_take(body, CHUNK_CELLS / 8 * (size_t)bits);
     if (!packed) return false;
     if ((*chunk)->layout == CHUNK_NARROW) switch (bits) {
         case 1: return expand_bytes(packed, 8, palette, (*chunk)->cells);
