@@ -1,6 +1,6 @@
 // Durable edits with large spheres and slanted cylinders, beside Minetest's VoxelManip filling the same shapes.
 import assert from "node:assert/strict";
-import { atLeast, interleave, medianOf, ratioOf, row, secondsOf, title } from "./support/measure.mjs";
+import { atLeast, interleave, medianOf, note, ratioOf, row, secondsOf, title } from "./support/measure.mjs";
 import { runMinetest } from "./support/minetest.mjs";
 import { MAIN, withService } from "./support/service.mjs";
 
@@ -15,8 +15,8 @@ const OPS = Array.from({ length: 8 }, (_, eighth) => {
 });
 
 async function voxelManip() {
-  const { changed, seconds } = await runMinetest({ ...LAND, script: "shapes.lua", ops: OPS });
-  return { changed, rate: changed / seconds };
+  const { changed, copied, seconds } = await runMinetest({ ...LAND, script: "shapes.lua", ops: OPS });
+  return { changed, rate: changed / seconds, copyRate: copied / seconds };
 }
 
 /** One commit a shape, each sent once the last is durable. The land is in memory first, as Minetest's is. */
@@ -37,5 +37,7 @@ const [peer, ours] = await interleave(5, [voxelManip, () => withService(edits)])
 assert.equal(ours[0].changed, peer[0].changed, "the two filled different voxels");
 title(`Four spheres and four cylinders in the terrain, ${ours[0].changed} voxels in all`);
 row("Minetest's VoxelManip, in memory, without light", medianOf(peer, "rate") / 1e6, "million voxels a second");
+row("the same, counting all of the boxes that it copies", medianOf(peer, "copyRate") / 1e6, "million voxels a second");
 row("voxeld, durable, over HTTP", medianOf(ours, "rate") / 1e6, "million voxels a second");
-atLeast("times Minetest", ratioOf(ours, peer, "rate"), 4);
+note(`${ratioOf(ours, peer, "rate", "copyRate").toFixed(2)} times Minetest if all that it copies counts as changed`);
+atLeast("times Minetest, in voxels changed", ratioOf(ours, peer, "rate"), 4);

@@ -47,7 +47,7 @@ local function fill(op, content)
   end
   manip:set_data(data)
   manip:write_to_map(false)
-  return changed
+  return changed, area:getVolume()
 end
 
 -- The best of several passes counts, as the first warms the compiler and sizes the buffer.
@@ -55,8 +55,11 @@ return function(task, result)
   result.seconds = math.huge
   for _, node in ipairs({"default:glass", "default:wood", "default:brick"}) do
     local content, start = minetest.get_content_id(node), minetest.get_us_time()
-    result.changed = 0
-    for _, op in ipairs(task.ops) do result.changed = result.changed + fill(op, content) end
+    result.changed, result.copied = 0, 0
+    for _, op in ipairs(task.ops) do
+      local changed, copied = fill(op, content)
+      result.changed, result.copied = result.changed + changed, result.copied + copied
+    end
     result.seconds = math.min(result.seconds, (minetest.get_us_time() - start) / 1e6)
     local inside = vector.new(unpack(task.ops[1].center))
     assert(minetest.get_node(inside).name == node, "the shape did not reach the map")
