@@ -14,6 +14,7 @@ include .make/compile.mk
 -include web-viewer/viewer.mk
 include .make/embed.mk
 include tests/tests.mk
+include tests/neon/neon.mk
 include .make/lint.mk
 
 .PHONY: all run test lint bench clean help

@@ -6,6 +6,7 @@
 #include "service/base/simd.h"
 #include "service/runtime/log.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -87,6 +88,15 @@ static void fit_descriptors(ServerOptions *server)
     log_message(LOG_WARNING, "the limit on open files allows only %d connections", server->max_connections);
 }
 
+/* By default glibc gives nearly every thread an arena, each of which stays as large as it ever was, and after one large
+ * body it stops handing such blocks back to the system. */
+static void tune_allocator(int threads)
+{
+    mallopt(M_ARENA_MAX, threads + 2);
+    mallopt(M_MMAP_THRESHOLD, 1 << 20);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
+}
+
 /* Beyond loopback the daemon never runs open. */
 static Status settle_secret(Settings *settings, const Listener *listener)
 {
@@ -146,6 +156,7 @@ static Status serve(const Arguments *arguments)
     if (status == STATUS_OK) status = read_settings(arguments, &settings);
     if (status == STATUS_OK) {
         fit_descriptors(&settings.server);
+        tune_allocator(settings.service.threads);
         status = service_open(&settings.service, &service);
     }
     if (status == STATUS_OK)

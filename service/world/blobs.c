@@ -147,6 +147,10 @@ typedef struct {
 static Status make_blob(void *context, const void **object)
 {
     Wanted *wanted = context;
+    /* Whoever built it while this thread waited may have moved it to the newest's place already. */
+    *object = blob_cached(wanted->view->world, wanted->view->revision, wanted->kind, wanted->node);
+    if (*object) return STATUS_OK;
+
     Buffer bytes = {0};
     Status status = wanted->kind == BLOB_CHUNK
                         ? encode_chunk(wanted->view, wanted->node, &bytes)

@@ -24,7 +24,6 @@ World *sample_find(const SampleService *sample, const char *name);
 Edit *sample_fill_edit(Shape shape, BlockId block);
 Edit *sample_set_edit(VoxelPos pos, BlockId block);
 
-/* Submits `count` edits with up to `window` of them unanswered, waits for all, and returns the voxels changed. */
-uint64_t sample_submit_many(World *world, int count, int window, Edit *(*make)(void *context, int number),
-                            void *context);
+/* Submits `count` edits with up to `size` of them unanswered, waits for all, and returns the voxels changed. */
+uint64_t sample_submit_many(World *world, int count, int size, Edit *(*make)(void *context, int number), void *context);
 uint64_t sample_submit(World *world, Edit *edit);

@@ -51,22 +51,36 @@ static inline uint64_t byte_cells(const Chunk *chunk, int index, int count)
     return cells;
 }
 
-static inline void poll_row(Poll *poll, const Chunk *edited, const Chunk *generated, int index, int count, bool bytes)
+/* Folds each byte that is not 0 into its lowest bit. */
+static inline uint64_t nonzero_bytes(uint64_t bytes)
 {
-    if (bytes) {
-        uint64_t now = byte_cells(edited, index, count), differs = now ^ byte_cells(generated, index, count);
-        uint64_t ones = EVERY_BYTE >> (64 - 8 * count);
-        if (differs == 0) return;
-        if (now == (uint8_t)now * ones) {
-            /* Folds each byte that differs into its lowest bit, and adds those up in the top byte. */
-            differs |= differs >> 4;
-            differs |= differs >> 2;
-            vote(poll, (uint8_t)now, (uint32_t)(((differs | differs >> 1) & ones) * EVERY_BYTE >> 56));
-            return;
+    bytes |= bytes >> 4;
+    bytes |= bytes >> 2;
+    return (bytes | bytes >> 1) & EVERY_BYTE;
+}
+
+/* Mostly, all that changed in a cell holds one block, and is counted a row at a time. False if it does not. */
+static inline __attribute__((always_inline)) bool poll_one_block(Poll *poll, const Chunk *edited,
+                                                                 const Chunk *generated, int side, int index)
+{
+    uint64_t counts = 0, all_bits = 0, common_bits = UINT64_MAX;
+    for (int x = 0; x < side; x++)
+        for (int y = 0; y < side; y++) {
+            const uint64_t now = byte_cells(edited, index + cell_index(x, y, 0), side);
+            const uint64_t changed = nonzero_bytes(now ^ byte_cells(generated, index + cell_index(x, y, 0), side));
+            counts += changed;
+            all_bits |= now & changed * 0xff;
+            common_bits &= now | ~(changed * 0xff);
         }
+    uint32_t votes = 0;
+    uint8_t any = 0, every = UINT8_MAX;
+    for (int z = 0; z < side; z++) {
+        votes += (uint8_t)(counts >> 8 * z);
+        any |= (uint8_t)(all_bits >> 8 * z);
+        every &= (uint8_t)(common_bits >> 8 * z);
     }
-    for (int at = index; at < index + count; at++)
-        if (chunk_get(edited, at) != chunk_get(generated, at)) vote(poll, chunk_get(edited, at), 1);
+    if (votes && any == every) vote(poll, any, votes);
+    return votes == 0 || any == every;
 }
 
 static inline __attribute__((always_inline)) Cover measure(const Chunk *edited, const Chunk *generated, int side,
@@ -77,9 +91,13 @@ static inline __attribute__((always_inline)) Cover measure(const Chunk *edited, 
     Poll poll;
     poll.built = poll.dug = 0;
     poll.count = 0;
+    if (bytes && poll_one_block(&poll, edited, generated, side, index))
+        return poll_result(&poll, (uint32_t)(side * side * side));
     /* From the top, so that a tie goes to the block that is seen from above. */
     for (int y = side - 1; y >= 0; y--)
-        for (int x = 0; x < side; x++) poll_row(&poll, edited, generated, index + cell_index(x, y, 0), side, bytes);
+        for (int x = 0; x < side; x++)
+            for (int at = index + cell_index(x, y, 0), end = at + side; at < end; at++)
+                if (chunk_get(edited, at) != chunk_get(generated, at)) vote(&poll, chunk_get(edited, at), 1);
     return poll_result(&poll, (uint32_t)(side * side * side));
 }
 

@@ -23,24 +23,39 @@ static inline uint64_t eight_cells(const Chunk *chunk, int index)
     return cells;
 }
 
+/* The run that is being extended stays in registers until a different one begins. */
 static void compare_bytes(Diff *diff, const Chunk *before, const Chunk *after, int first, int last)
 {
+    int start = 0, end = 0;
+    uint8_t block = 0;
     for (int index = first & ~7; index <= last; index += 8) {
         uint64_t now = eight_cells(after, index), differs = now ^ eight_cells(before, index);
         if (differs == 0) continue;
         bool all_differ = ((differs - EVERY_BYTE) & ~differs & EVERY_BYTE << 7) == 0;
-        if (all_differ && now == (uint8_t)now * EVERY_BYTE) {
-            add_run(diff, index, 8, (uint8_t)now);
+        if (all_differ && index == end && now == block * EVERY_BYTE) {
+            end += 8;
             continue;
         }
-        for (int i = 0; i < 8; i++, differs >>= 8, now >>= 8)
-            if ((uint8_t)differs) add_run(diff, index + i, 1, (uint8_t)now);
+        for (int at = index; differs; at++, differs >>= 8, now >>= 8) {
+            if (!(uint8_t)differs) continue;
+            if (at != end || (uint8_t)now != block) {
+                if (end > start) add_run(diff, start, end - start, block);
+                start = at;
+                block = (uint8_t)now;
+            }
+            end = at + 1;
+        }
     }
+    if (end > start) add_run(diff, start, end - start, block);
 }
 
 Diff diff_between(const Chunk *before, const Chunk *after, int first, int last)
 {
     Diff diff = {0};
+    if (before->layout == CHUNK_UNIFORM && after->layout == CHUNK_UNIFORM) {
+        if (before->uniform != after->uniform) add_run(&diff, first, last - first + 1, after->uniform);
+        return diff;
+    }
     if (fits_bytes(before) && fits_bytes(after)) {
         compare_bytes(&diff, before, after, first, last);
         return diff;
