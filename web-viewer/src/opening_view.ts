@@ -8,14 +8,14 @@ const YAWS = [0.2, -0.2, 0.6, -0.6, 1.6, -1.6, Math.PI];
 /** From the spawn point to the eye, in voxels. The spawn point then lies below the middle of the screen. */
 const BEHIND = 26;
 const HEIGHTS = [11, 18];
-const PITCH = -0.16;
+const PITCH = -0.13;
 /** A view is open if nothing stands this near, straight ahead or a little to either side. */
 const OPEN_VOXELS = 90;
 
 /** Looks down on the whole of a bounded world, from its sunny side. */
 export function overview(bounds: Box): Pose {
   const extent = extentOf(bounds);
-  const radius = Math.min(1.05 * distance(extent.min, extent.max) + 2, 5000);
+  const radius = Math.min(0.95 * distance(extent.min, extent.max) + 2, 5000);
   const direction = axesOf({ eye: extent.min, yaw: 0.5, pitch: -0.5 }).forward;
   return poseLookingAt(add(centerOf(extent), direction, -radius), centerOf(extent));
 }

@@ -1,14 +1,13 @@
 // The land of one level as a height field, worked out from its meshes. It gives the shaders what single quads cannot:
 // shadows, the lie of a far hillside, and the depth of water. Anything that overhangs shades all that is under it.
 
-import { clamp, NODE_CELLS, nodeSize, normalized, type Vec3 } from "../space.ts";
+import { type Box, clamp, NODE_CELLS, nodeSize, normalized, type Vec3 } from "../space.ts";
 import type { Piece } from "./octree.ts";
 import { NO_TOP } from "./quads.ts";
 
-/** For each cell towards the sun along x, a sunbeam moves this far along z, and rises this far. */
-const SUN_DRIFT = 0.5;
-const SUN_RISE = 0.78;
-export const TOWARDS_SUN = normalized([1, SUN_RISE, SUN_DRIFT]);
+/** For each cell towards the sun along x, a sunbeam moves half a cell along z, and rises this far. */
+const SUN_RISE = 0.85;
+export const TOWARDS_SUN = normalized([1, SUN_RISE, 0.5]);
 
 /** The field reaches at most this many nodes from the camera. */
 const REACH_NODES = 8;
@@ -33,7 +32,12 @@ export class Relief {
   private readonly shadow: Float32Array;
 
   /** `pieces` are the loaded nodes of this level, at least one with tops. */
-  constructor(lod: number, pieces: Piece[], eye: Vec3) {
+  constructor(
+    lod: number,
+    pieces: Piece[],
+    eye: Vec3,
+    private readonly bounds: Box,
+  ) {
     const size = nodeSize(lod);
     const span = (axis: number) => {
       const center = Math.floor(eye[axis] / size);
@@ -128,19 +132,25 @@ export class Relief {
     }
   }
 
-  /** Sweeps away from the sun: each column is shaded by what shades or fills the columns just before it. */
+  /** Sweeps away from the sun: a column is shaded by those that the beam crosses, up to the next that it meets squarely. */
   private castShadows(z: number, coarser: Relief | undefined): void {
     const { width, depth, ground, shadow } = this;
     for (let x = width - 1; x >= 0; x--) {
       const at = x + width * z;
-      if (x === width - 1 || z === depth - 1) {
-        shadow[at] = coarser ? this.sample(coarser, coarser.shadow, x, z) - 2 : ABYSS;
+      if (x >= width - 2 || z === depth - 1) {
+        shadow[at] = coarser ? this.shadowFromOutside(x, z, coarser) : ABYSS;
         continue;
       }
-      const straight = Math.max(ground[at + 1], shadow[at + 1]);
-      const diagonal = Math.max(ground[at + 1 + width], shadow[at + 1 + width]);
-      shadow[at] = Math.max(straight + (diagonal - straight) * SUN_DRIFT - SUN_RISE, ABYSS);
+      const grazed = (ground[at + 1] + ground[at + 1 + width]) / 2;
+      const met = Math.max(ground[at + 2 + width], shadow[at + 2 + width]);
+      shadow[at] = Math.max(grazed - SUN_RISE, met - 2 * SUN_RISE, ABYSS);
     }
+  }
+
+  private shadowFromOutside(x: number, z: number, coarser: Relief): number {
+    const isInWorld = (axis: number, place: number) => this.corner[axis] + place * this.cell <= this.bounds.max[axis];
+    if (!isInWorld(0, x + 2) || !isInWorld(2, z + 1)) return ABYSS;
+    return this.sample(coarser, coarser.shadow, x + 2, z + 1) - 2 * SUN_RISE;
   }
 
   /** A field of the coarser level over one of our cells, in our units. */

@@ -5,7 +5,7 @@ import { Vector4 } from "@babylonjs/core/Maths/math.vector.js";
 import type { BlockType } from "@voxeld/client";
 import { colorOf } from "../blocks.ts";
 import type { Snapshot } from "../land/stream.ts";
-import { clamp, extentOf, type Pose } from "../space.ts";
+import { clamp, type Pose } from "../space.ts";
 import type { Visit } from "../visit.ts";
 import { LandRenderer } from "./land_renderer.ts";
 import { Lens } from "./lens.ts";
@@ -42,7 +42,7 @@ export class Display {
   ) {
     this.stage = new Stage(canvas, !isSoftware);
     this.pacer = new Pacer(isSoftware);
-    this.land = new LandRenderer(this.stage.scene, extentOf(bounds), info.params.sea_level);
+    this.land = new LandRenderer(this.stage.scene, bounds, info.params.sea_level);
     this.sky = new Sky(this.stage.scene);
     this.materials = [...this.land.materials, this.sky.material];
     this.pose = pose;

@@ -11,7 +11,7 @@ import type { Blocks } from "../blocks.ts";
 import type { Piece } from "../land/octree.ts";
 import { type NodeQuads, opaqueRange, QUAD_ROW, seeThroughRange, skirtRange } from "../land/quads.ts";
 import type { Snapshot } from "../land/stream.ts";
-import { type Box, distanceToCube, FACES, nodeSize, subtract, type Vec3, vec3 } from "../space.ts";
+import { type Box, distanceToCube, extentOf, FACES, nodeSize, subtract, type Vec3, vec3 } from "../space.ts";
 import { BlockLooks } from "./block_looks.ts";
 import type { Lens } from "./lens.ts";
 import { createQuadGeometry, type Draw, QuadPass, quadsIn } from "./quad_pass.ts";
@@ -53,11 +53,11 @@ export class LandRenderer {
 
   constructor(
     private readonly scene: Scene,
-    private readonly extent: Box,
+    private readonly bounds: Box,
     private readonly seaLevel: number | undefined,
   ) {
     const geometry = createQuadGeometry(scene);
-    this.relief = new ReliefTextures(scene);
+    this.relief = new ReliefTextures(scene, bounds);
     const createPass = (name: string, isSeeThrough: boolean, layer: number) =>
       new QuadPass(createMaterial(name, isSeeThrough, scene), geometry, layer, (effect, draw) =>
         this.relief.bind(effect, draw.lod, this.eye),
@@ -111,8 +111,8 @@ export class LandRenderer {
     // A swimmer sees the surface from behind.
     this.seeThrough.material.backFaceCulling = !isSubmerged;
     for (const material of this.materials) {
-      material.setVector3("boundsMin", Vector3.FromArray(subtract(this.extent.min, eye)));
-      material.setVector3("boundsMax", Vector3.FromArray(subtract(this.extent.max, eye)));
+      material.setVector3("boundsMin", Vector3.FromArray(subtract(this.bounds.min, eye)));
+      material.setVector3("boundsMax", Vector3.FromArray(subtract(extentOf(this.bounds).max, eye)));
       material.setVector3("patternShift", Vector3.FromArray(vec3((axis) => eye[axis] % PATTERN_PERIOD)));
       material.setFloat("seaLevel", this.seaLevel === undefined ? 1e12 : this.seaLevel - eye[1]);
       material.setFloat("pixelAngle", pixelAngle);

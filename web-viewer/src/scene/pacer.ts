@@ -7,6 +7,7 @@ import { Signal } from "../signal.ts";
 const SCALES = [1, 0.75, 0.55, 0.4];
 const FRAME_MS = { quick: 20, slow: 40, crawling: 70 };
 const STILL_AFTER_MS = 200;
+const LONGEST_REST_MS = 1000;
 /** Frames in a row that it takes to step the resolution up, and to give up on resolution alone. */
 const PATIENCE = { up: 90, overwhelmed: 30 };
 
@@ -25,8 +26,8 @@ export class Pacer {
   private wasMotion = false;
   private streak = { quick: 0, slow: 0 };
 
-  constructor(startsSlow: boolean) {
-    this.step = startsSlow ? 2 : 0;
+  constructor(private readonly isSoftware: boolean) {
+    this.step = isSoftware ? 2 : 0;
   }
 
   /** The last frame is sharp, finished, and still true. */
@@ -45,7 +46,7 @@ export class Pacer {
 
   /** Call on every animation frame. If true, draw now, at `scale`. */
   shouldDraw(now: number, isGpuBusy: boolean, isLoading: boolean): boolean {
-    const isSlow = this.step > 0 || this.frameMs > FRAME_MS.slow;
+    const isSlow = this.isSoftware || this.frameMs > FRAME_MS.slow;
     // A quick GPU may run a frame behind. A slow one must not be left a queue.
     if (isGpuBusy && isSlow) return false;
     if (this.startedAt !== undefined) this.finishFrame(now, now - this.startedAt);
@@ -54,7 +55,8 @@ export class Pacer {
       now - this.movedAt < STILL_AFTER_MS || (this.isOutdated && this.movedAt > this.finishedAt - this.frameMs);
     const scale = isMoving || (isLoading && isSlow) ? SCALES[this.step] : 1;
     if (!this.isOutdated && scale <= this.scale) return false;
-    if (isSlow && !isMoving && now - this.finishedAt < (isLoading ? 2 : 0.25) * this.frameMs) return false;
+    const restMs = isSlow && !isMoving ? Math.min((isLoading ? 2 : 0.25) * this.frameMs, LONGEST_REST_MS) : 0;
+    if (now - this.finishedAt < restMs) return false;
     this.scale = scale;
     this.isOutdated = false;
     this.startedAt = now;

@@ -6,7 +6,7 @@ import { RawTexture } from "@babylonjs/core/Materials/Textures/rawTexture.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import type { Piece } from "../land/octree.ts";
 import { Relief } from "../land/relief.ts";
-import { COARSEST_LOD, subtract, type Vec3 } from "../space.ts";
+import { type Box, COARSEST_LOD, subtract, type Vec3 } from "../space.ts";
 
 interface Level {
   pieces: Piece[];
@@ -27,7 +27,10 @@ export class ReliefTextures {
   private job: Generator<void, void> | undefined;
   private lastLod = Infinity;
 
-  constructor(private readonly scene: Scene) {
+  constructor(
+    private readonly scene: Scene,
+    private readonly bounds: Box,
+  ) {
     this.blank = this.createTexture(new Uint8ClampedArray(4), 1, 1);
   }
 
@@ -74,7 +77,7 @@ export class ReliefTextures {
     const level = this.levels[lod];
     const { pieces } = level;
     level.outdated = "no";
-    const relief = pieces.some((piece) => piece.quads.tops) ? new Relief(lod, pieces, eye) : undefined;
+    const relief = pieces.some((piece) => piece.quads.tops) ? new Relief(lod, pieces, eye, this.bounds) : undefined;
     const texels = relief && (yield* relief.build(pieces, this.levels[lod + 1]?.relief));
     level.texture?.dispose();
     level.relief = relief;

@@ -91,17 +91,18 @@ void main() {
   // A coarse sea ends at a cell border, which differs from level to level.
   bool isLiquid = (look.y >> 24 & ${FLAG_LIQUID}u) != 0u;
   if (isLiquid && side.y > 0.5 && abs(position.y - seaLevel) < node.w - 0.5) position.y = seaLevel;
-  float growth = isLiquid ? 0.06 : 0.0;
+  float growth = isLiquid ? 0.03 : 0.0;
 #else
-  float growth = 0.2;
+  float growth = 0.1;
 #endif
-  // Growing each quad by a fraction of a pixel closes the cracks at T-junctions. Seen edge on, it takes more. What is
-  // see-through would show the overlap, and gets less.
-  float slant = max(abs(dot(position, axis)) / away, 0.3);
-  position += (side - 0.5) * (1.0 - axis) * (away * pixelAngle * growth / slant);
+  // Moving each edge out by a fraction of a pixel closes the cracks at T-junctions. The more an edge is seen along
+  // the face, the farther that is. What is see-through would show the overlap, and gets less.
+  float height = max(abs(dot(position, axis)), 0.001);
+  vec3 foreshortening = sqrt(position * position + height * height) / height;
+  position += sign(side - 0.5) * (1.0 - axis) * min(foreshortening * (away * pixelAngle * growth), 0.25 * node.w);
 
   // Far land turns blue, then pale, and at last into the sky behind it.
-  float haze = mix(1.0 - exp2(-away / 4800.0), 1.0, smoothstep(8000.0, ${VIEW_DISTANCE}.0, away));
+  float haze = mix(away / (away + 4200.0), 1.0, smoothstep(8000.0, ${VIEW_DISTANCE}.0, away));
   vHaze = vec4(mix(vec3(0.56, 0.72, 0.88), skyColor(position / away), haze), haze);
 #ifdef VIEW_wireframe
   vCorner = vec2(corner);
@@ -127,10 +128,10 @@ uniform vec3 reliefScale; // from voxels to the texture's width, to cells, and t
 uniform vec4 node;
 uniform vec3 patternShift;
 
-const vec3 SUNLIGHT = vec3(1.3, 1.08, 0.76);
-const vec3 SKYLIGHT = vec3(0.39, 0.47, 0.58);
-const vec3 GROUNDLIGHT = vec3(0.29, 0.29, 0.26);
-const vec3 CAVELIGHT = vec3(0.46, 0.42, 0.37);
+const vec3 SUNLIGHT = vec3(1.16, 0.98, 0.7);
+const vec3 SKYLIGHT = vec3(0.44, 0.49, 0.6);
+const vec3 GROUNDLIGHT = vec3(0.37, 0.35, 0.32);
+const vec3 CAVELIGHT = vec3(0.5, 0.46, 0.41);
 
 // From 0 at the first value to 1 at the second.
 #define RAMP(from, to, value) clamp(((value) - (from)) * (1.0 / ((to) - (from))), 0.0, 1.0)
@@ -155,7 +156,7 @@ vec4 liquidSurface(vec4 color, vec2 place, float depth, float sunshine) {
 #endif
 
 void main() {
-  float away = vPosition.w;
+  float away = max(vPosition.w, 0.0);
   vec3 normal = vNormal.xyz;
   int flags = int(vFarColor.w);
 
@@ -167,13 +168,13 @@ void main() {
   }
   color.rgb = mix(color.rgb, vFarColor.rgb, RAMP(20.0, 100.0, away) * (1.0 - abs(normal.y)));
 
-  // Against monotony, each textured cell gets a tone of its own, and greenery gets patches.
+  // Against monotony, each cell gets a tone of its own, and textured greenery gets patches.
   vec3 place = vPosition.xyz + patternShift;
   vec3 cell = floor((vPosition.xyz - node.xyz) / node.w - normal * 0.01);
   float tone = fract(dot(cell * (cell.yzx + 5.3), vec3(0.1731, 0.2917, 0.4373)) + cell.z * 0.37) - 0.5;
   float cloud = texture(noise, place.xz / ${PATTERN_PERIOD / 2}.0).z;
-  float greenery = max(color.g - max(color.r, color.b), 0.0);
-  if (vNormal.w >= 0.0) color.rgb += color.rgb * tone * (0.03 + 0.3 * greenery) + vec3(1.3, 0.25, 0.2) * greenery * (0.55 - cloud);
+  float greenery = max(color.g - max(color.r, color.b), 0.0) * step(0.0, vNormal.w);
+  color.rgb += color.rgb * tone * (0.045 + 0.25 * greenery) + vec3(1.3, 0.25, 0.2) * greenery * (0.6 - cloud);
 
   // The column of the relief that this face looks into. See Relief.encodeRow().
   vec3 inFront = (vPosition.xyz - reliefCorner + vec3(normal.x, 0.0, normal.z) * 0.5 * node.w) * reliefScale;
@@ -188,7 +189,7 @@ void main() {
   // Far away, the steps of a slope are lit as the slope that they stand for.
   float rounding = 0.8 * away / (away + 200.0) * RAMP(20.0, 90.0, away) * RAMP(7.0, 3.0, buried);
   float sunshine = RAMP(0.4, -0.2, inShadow * (1.0 - 0.7 * rounding) - 0.7 * rounding);
-  sunshine *= 1.0 - 0.65 * RAMP(0.54, 0.68, cloud) * RAMP(150.0, 600.0, away);
+  sunshine *= 1.0 - 0.65 * RAMP(0.54, 0.68, cloud) * RAMP(250.0, 700.0, away) * step(1.5, node.w);
 #ifdef SEE_THROUGH
   // The relief is that of what lies behind.
   rounding = 0.0;
@@ -199,7 +200,8 @@ void main() {
   float skyward = mix(0.55 + 0.45 * normal.y + 0.15 * abs(normal.z), 0.9, rounding);
   vec3 ambient = mix(GROUNDLIGHT, SKYLIGHT, skyward) * land.a;
   ambient = mix(ambient, CAVELIGHT * (0.55 + 0.45 * skyward), RAMP(4.0, 16.0, buried));
-  float open = 1.0 - vTexel.z * (0.2 - 0.16 * rounding);
+  // With multisampling, a pixel at the edge of a quad may be shaded from far outside it.
+  float open = 1.0 - clamp(vTexel.z, 0.0, 3.0) * (0.2 - 0.16 * rounding);
 #ifndef SEE_THROUGH
   // A rim of light marks ledges, which seen from above would have no other sign.
   open += 0.5 * clamp(-buried, 0.0, 0.5) * max(normal.y, 0.0) * RAMP(160.0, 40.0, away) * step(0.002, land.r);
@@ -210,13 +212,15 @@ void main() {
   if ((flags & ${FLAG_LIQUID}) != 0 && normal.y > 0.5) {
     color = liquidSurface(color, place.xz, buried < 0.5 ? max(-buried, 0.0) * node.w : 3.0, sunshine);
   }
+  // From inside a liquid, only its surface shows from behind.
+  if (normal.y < 0.5 && dot(normal, vPosition.xyz) > 0.0) color.a = 0.0;
 #else
   color.a = 1.0;
 #endif
 
 #ifdef VIEW_normal
-  vec4 fog = submerged.a > 0.5 ? vec4(submerged.rgb * 0.7, 1.0 - 12.0 / (away + 16.0)) : vHaze;
-  color.rgb = mix(color.rgb, fog.rgb, fog.a);
+  vec4 fog = submerged.a > 0.5 ? vec4(submerged.rgb * 0.7, 1.0 - 640.0 / (away * (away + 20.0) + 800.0)) : vHaze;
+  color.rgb = mix(color.rgb, fog.rgb, clamp(fog.a, 0.0, 1.0));
 #endif
 #ifdef VIEW_levels
   color.rgb = (0.55 + 0.4 * cos(log2(node.w) * 0.85 + vec3(0.0, 2.1, 4.2))) * (0.45 + color.g);

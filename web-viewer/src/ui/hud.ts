@@ -8,6 +8,9 @@ import { bindChoice, byId, onKey, setText } from "./dom.ts";
 import { report, setStatus } from "./messages.ts";
 import { type Figure, Outline } from "./outlines.ts";
 
+/** How long the controls stay on show after the first use of the canvas. */
+const HELP_LINGERS_MS = 20_000;
+
 export function mountHud(viewer: Viewer): void {
   const { visit, rig, input, display } = viewer;
   document.title = `${visit.info.name} · voxeld`;
@@ -23,6 +26,8 @@ export function mountHud(viewer: Viewer): void {
   const toggleHelp = () => byId("help").toggleAttribute("hidden");
   byId("help-button").addEventListener("click", toggleHelp);
   onKey("KeyH", toggleHelp);
+  const hideHelpSoon = () => setTimeout(() => byId("help").toggleAttribute("hidden", true), HELP_LINGERS_MS);
+  display.canvas.addEventListener("pointerup", hideHelpSoon, { once: true });
   onKey("KeyL", () =>
     input.isLocked
       ? document.exitPointerLock()

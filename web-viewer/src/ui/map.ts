@@ -72,7 +72,7 @@ export function mountMap(viewer: Viewer): void {
       if (bitmap) context.drawImage(bitmap, x * NODE_CELLS - left, z * NODE_CELLS - top);
     }
     drawCamera(context, rig.pose);
-    setText(byId("map-scale"), `${counted(canvas.width << lod, "voxel")} across. Click to travel.`);
+    setText(byId("map-scale"), `${counted(canvas.width << lod, "voxel")} across`);
   }
 
   /** The part of a square of columns that lies inside the world. */

@@ -16,9 +16,11 @@ const CIRCLE_STEPS = 40;
 export class Outline {
   private readonly front: SVGPathElement;
   private readonly back: SVGPathElement;
+  /** Dark, under the front edges, so that they show on any block. */
+  private readonly halo: SVGPathElement;
 
   constructor(group: Element) {
-    [this.back, this.front] = group.querySelectorAll("path");
+    [this.back, this.halo, this.front] = group.querySelectorAll("path");
   }
 
   draw(figure: Figure | undefined, lens: Lens): void {
@@ -28,6 +30,7 @@ export class Outline {
         ? circlesOf(figure.extent, lens.eye)
         : edgesOf(figure.extent, lens.eye);
     setPath(this.front, front, lens);
+    setPath(this.halo, front, lens);
     setPath(this.back, back, lens);
   }
 }

@@ -62,6 +62,7 @@ export function mountTimeline(viewer: Viewer): void {
 
   function toggle(): void {
     timeline.hidden = !timeline.hidden;
+    byId("help").hidden = true;
     if (!timeline.hidden) visit.refreshRange().catch(reportReading);
     show();
   }
