@@ -1,0 +1,187 @@
+// Edits, from this page and from elsewhere, and the history that they make.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { it } from "node:test";
+import { ABOVE_ORIGIN, isGreen, isRed, RED_BLOCK } from "./browser.mjs";
+
+const AROUND_ORIGIN = { min: [-8, -8, -8], max: [8, 8, 8] };
+
+async function chooseBlock(view, name) {
+  await view.button("All blocks").click();
+  await view.page.getByLabel("Search blocks").fill(name);
+  await view.page.locator("#block-list").getByRole("button", { name, exact: true }).click();
+  await view.button("Close").click();
+}
+
+export function buildingTests(bench) {
+  it("shows an edit of one page in the pixels of another", async () => {
+    const world = await bench.createWorld({ blocks: [RED_BLOCK] });
+    const [builder, watcher] = [await bench.open(world, ABOVE_ORIGIN), await bench.open(world, ABOVE_ORIGIN)];
+    assert(isGreen((await watcher.picture()).center));
+
+    await chooseBlock(builder, "ruby");
+    await builder.clickCenter("right");
+    await watcher.settled(1);
+    assert(isRed((await watcher.picture()).center));
+    assert.equal((await world.voxel([0, 0, 0])).block, "ruby");
+
+    await watcher.clickCenter("left");
+    await builder.settled(2);
+    assert(isGreen((await builder.picture()).center));
+  });
+
+  it("opens on the default terrain at the spawn point, and shows a new block placed there as with curl", async () => {
+    const view = await bench.visit({});
+    await view.settled(0);
+    const before = await view.picture();
+    assert(before.count(isGreen) > (before.width * before.height) / 10);
+    assert(await view.page.getByText("W A S D").isVisible());
+
+    const main = `${bench.daemon.url}/v1/worlds/main`;
+    const [x, y, z] = (await (await fetch(main)).json()).spawn;
+    await fetch(`${main}/blocks`, { method: "POST", body: JSON.stringify(RED_BLOCK) });
+    await fetch(`${main}/voxels/${x}/${y}/${z}`, { method: "PUT", body: '{"block":"ruby"}' });
+    await view.settled(1);
+    assert((await view.picture()).count(isRed) > before.count(isRed) + 30);
+  });
+
+  it("builds, undoes, scrubs, plays and forks through its own controls", async () => {
+    const world = await bench.createWorld({ blocks: [RED_BLOCK] });
+    const view = await bench.open(world, ABOVE_ORIGIN);
+    const { page } = view;
+    const counts = async () => (await world.summary(AROUND_ORIGIN)).counts;
+    const untouched = await view.picture();
+
+    await chooseBlock(view, "ruby");
+    await view.button("Place").click();
+    await view.button("Box brush").click();
+    await page.getByLabel("Brush size").fill("3");
+    await view.clickCenter();
+    await view.settled(1);
+    assert.equal((await counts()).ruby, 27);
+    assert.notEqual(await page.locator("#target-outline path").last().getAttribute("d"), "");
+    const built = await view.picture();
+
+    await view.button("Break").click();
+    await view.button("Sphere brush").click();
+    await view.clickCenter();
+    await view.settled(2);
+    assert((await counts()).ruby < 27);
+    await view.button("Undo").click();
+    await view.settled(3);
+    assert.equal((await counts()).ruby, 27);
+
+    await view.button("Timeline").click();
+    await view.says("break (sphere)");
+    assert.match(await page.locator("#commits").innerText(), /guest-\d+\s+place ruby \(box\) · 27 voxels/);
+    await page.getByLabel("Revision", { exact: true }).fill("0");
+    await view.settled(0);
+    assert.equal((await view.picture()).countDifferent(untouched), 0);
+    await page.mouse.click(360, 130);
+    await view.says("The past cannot be changed");
+    await view.button("Play").click();
+    await view.settled(3);
+    await page.locator("#world-state.live").waitFor();
+
+    await page.getByLabel("Revision", { exact: true }).fill("2");
+    await view.settled(2);
+    await view.button("Live").click();
+    await view.settled(3);
+    await page.getByLabel("Revision", { exact: true }).fill("1");
+    await view.button("Fork from here").click();
+    await page.locator("#question-answer").fill("second thoughts");
+    await view.button("Fork").click();
+    await page.locator("#world-name", { hasText: "second thoughts" }).waitFor();
+    await view.settled(1);
+    assert.equal((await bench.client.world("second thoughts").info()).parent.revision, 1);
+    assert.equal((await view.picture()).countDifferent(built), 0);
+  });
+
+  it("shows an edit before its answer, and takes it back with the reason when it is refused", async () => {
+    const world = await bench.createWorld({ blocks: [RED_BLOCK], bounds: { min: [-20, -4, -20], max: [20, 0, 20] } });
+    await world.setVoxel([0, 0, 0], "leaves");
+    const view = await bench.open(world, ABOVE_ORIGIN);
+    const before = await view.picture();
+    const held = new Promise((hold) => view.page.route("**/edits", hold, { times: 1 }));
+
+    await view.page.mouse.move(360, 225);
+    await view.clickCenter("left");
+    const request = await held;
+    await view.pictureBecomes((picture) => picture.countDifferent(before, 20) > 300);
+    // The daemon refuses for real, as it would if someone had got there first.
+    const edit = { ...request.request().postDataJSON(), expect: [{ pos: [0, 0, 0], block: "ruby" }] };
+    await request.continue({ postData: JSON.stringify(edit) });
+    await view.says(/The edit was not made: .*leaves/);
+    await view.settled(1);
+    assert.equal((await view.picture()).countDifferent(before), 0);
+  });
+
+  it("never draws half of a commit", async () => {
+    const world = await bench.createWorld({ blocks: [RED_BLOCK] });
+    const view = await bench.open(world, { at: "0,40,0", look: "0,-89" }, { viewport: { width: 240, height: 160 } });
+    // The carpet lies in four chunks, one under each quarter of the screen. Every frame's quarters are recorded.
+    await view.page.evaluate(() => {
+      const canvas = document.getElementById("view");
+      const sample = new OffscreenCanvas(2, 2).getContext("2d");
+      window.framesSeen = new Set();
+      new MutationObserver(() => {
+        sample.drawImage(canvas, 0, 0, 2, 2);
+        const { data } = sample.getImageData(0, 0, 2, 2);
+        window.framesSeen.add([0, 4, 8, 12].map((at) => (data[at] > data[at + 1] ? "red" : "green")).join());
+      }).observe(canvas, { attributeFilter: ["data-revision"] });
+    });
+    for (const [index, block] of ["ruby", "grass", "ruby"].entries()) {
+      await world.edit({ ops: [{ op: "box", min: [-32, -1, -32], max: [31, -1, 31], block }] });
+      await view.settled(index + 1);
+    }
+    const frames = await view.page.evaluate(() => [...window.framesSeen].sort());
+    assert.deepEqual(frames, ["green,green,green,green", "red,red,red,red"]);
+  });
+
+  it("downloads a selected box, and places the file where it is dropped", async () => {
+    const source = await bench.createWorld({ blocks: [RED_BLOCK] });
+    await source.edit({ ops: [{ op: "box", min: [-2, -1, -2], max: [2, -1, 2], block: "ruby" }] });
+    const view = await bench.open(source, ABOVE_ORIGIN);
+    await view.button("Select").click();
+    await view.clickCenter();
+    await view.page.mouse.click(330, 195);
+    await view.says("2 × 1 × 2 voxels");
+    await view.page.getByLabel("From").fill("1, -1, 1");
+    await view.page.getByLabel("To", { exact: true }).fill("-1, -1, -1");
+    await view.page.getByLabel("Format").selectOption("vox");
+    const [download] = await Promise.all([view.page.waitForEvent("download"), view.button("Download").click()]);
+    assert.equal(download.suggestedFilename(), `${source.nameOrId}-1.vox`);
+
+    const target = await bench.createWorld();
+    const other = await bench.open(target, ABOVE_ORIGIN);
+    const drop = (name, bytes) =>
+      other.page.evaluate(
+        ([fileName, content]) => {
+          const dataTransfer = new DataTransfer();
+          dataTransfer.items.add(new File([new Uint8Array(content)], fileName));
+          const event = new DragEvent("drop", {
+            dataTransfer,
+            bubbles: true,
+            clientX: innerWidth / 2,
+            clientY: innerHeight / 2,
+          });
+          document.getElementById("view").dispatchEvent(event);
+        },
+        [name, [...bytes]],
+      );
+    await drop("notes.txt", Buffer.from("not a model"));
+    await other.says("notes.txt was not placed");
+    await drop("rug.vox", readFileSync(await download.path()));
+    await other.says("Placed rug.vox: 9 voxels.");
+    await other.settled(1);
+    assert(isRed((await other.picture()).center));
+    const [{ min, max }] = (await target.commits()).commits;
+    assert.deepEqual(
+      [min, max],
+      [
+        [-1, 0, -1],
+        [1, 0, 1],
+      ],
+    );
+  });
+}
