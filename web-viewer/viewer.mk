@@ -26,6 +26,12 @@ $(WEB_STAMP): $(VIEWER_PACKAGES) $(CLIENT_SOURCE_STAMP) $(VIEWER_SOURCES) web-vi
 	@cp web-viewer/pages/*.html web-viewer/pages/*.svg $(SWAGGER_UI) build/web
 	@touch $@
 
+# The viewer's loader alone, for tests/bench/view_bench.mjs.
+bench-programs: build/land.mjs
+build/land.mjs: $(VIEWER_PACKAGES) $(CLIENT_SOURCE_STAMP) $(VIEWER_SOURCES)
+	@$(VIEWER_BIN)/esbuild web-viewer/src/land/index.ts --bundle --format=esm --target=es2022 --log-level=warning \
+		--alias:@voxeld/client=../web-viewer/client/dist/index.js --external:../web-viewer/client/dist/index.js --outfile=$@
+
 lint-biome: $(VIEWER_PACKAGES)
 	@$(VIEWER_BIN)/biome ci --error-on-warnings --colors=off
 
