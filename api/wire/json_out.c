@@ -60,18 +60,51 @@ void out_integer(Buffer *out, const char *key, int64_t value)
     buffer_put_decimal(out, value);
 }
 
+/* `magnitude` times 10^places, rounded, worked out exactly. */
+static uint64_t scaled_by_ten(double magnitude, int places)
+{
+    int exponent;
+    __extension__ unsigned __int128 product = (uint64_t)ldexp(frexp(magnitude, &exponent), 53);
+    for (int i = 0; i < places; i++) product *= 10;
+    return (uint64_t)(((product >> (52 - exponent)) + 1) >> 1);
+}
+
+/* For the magnitudes that points and distances have, where printf and strtod would be most of a ray's cost. Seventeen
+ * digits always read back as the same number. Fewer do if dividing them out gives it, as that rounds just once. */
+static void put_plain_decimal(Buffer *out, double magnitude)
+{
+    static const double tens[] = {1e0,  1e1,  1e2,  1e3,  1e4,  1e5,  1e6,  1e7,  1e8,  1e9, 1e10,
+                                  1e11, 1e12, 1e13, 1e14, 1e15, 1e16, 1e17, 1e18, 1e19, 1e20};
+    int places = 18;
+    while (magnitude * tens[places] >= 1e15) places--;
+    uint64_t digits = scaled_by_ten(magnitude, places);
+    for (int more = 0; more < 2 && (digits >> 53 || (double)digits / tens[places] != magnitude); more++)
+        digits = scaled_by_ten(magnitude, ++places);
+    for (; digits % 10 == 0; digits /= 10) places--;
+
+    char text[32], *first = text + sizeof text;
+    for (; digits || places >= 0; digits /= 10) {
+        if (places-- == 0) *--first = '.';
+        *--first = (char)('0' + digits % 10);
+    }
+    buffer_put(out, first, (size_t)(text + sizeof text - first));
+}
+
 void out_number(Buffer *out, const char *key, double value)
 {
     if (fabs(value) < 0x1p53 && value == trunc(value)) {
         out_integer(out, key, (int64_t)value);
-        return;
+    } else if (fabs(value) >= 1e-3 && fabs(value) < 1e14) {
+        out_raw(out, key, value < 0 ? "-" : "");
+        put_plain_decimal(out, fabs(value));
+    } else {
+        char text[32];
+        for (int digits = 15; digits <= 17; digits++) {
+            snprintf(text, sizeof text, "%.*g", digits, value);
+            if (strtod(text, NULL) == value) break;
+        }
+        out_raw(out, key, text);
     }
-    char text[32];
-    for (int digits = 15; digits <= 17; digits++) {
-        snprintf(text, sizeof text, "%.*g", digits, value);
-        if (digits < 17 && strtod(text, NULL) == value) break;
-    }
-    out_raw(out, key, text);
 }
 
 void out_bool(Buffer *out, const char *key, bool value)

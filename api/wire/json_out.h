@@ -18,7 +18,7 @@ void out_close(Buffer *out, char bracket);
 /* Valid UTF-8, or NULL for null. */
 void out_text(Buffer *out, const char *key, const char *text);
 void out_integer(Buffer *out, const char *key, int64_t value);
-/* The shortest text that reads back as the same finite number. */
+/* Text that reads back as the same finite number, and is as short as it was typed if that had up to 15 digits. */
 void out_number(Buffer *out, const char *key, double value);
 void out_bool(Buffer *out, const char *key, bool value);
 /* Text that is JSON already, or NULL for null. */
