@@ -31,7 +31,7 @@ const Command backup_command = {
     .notes = "Edits go on meanwhile. FILE is replaced only once the new backup is whole and on disk. It may be - for\n"
              "standard output. voxeld restore makes a data directory from it.\n\n"
              "Examples:\n"
-             "  voxeld backup worlds.backup\n"
-             "  VOXELD_TOKEN=$(voxeld token) voxeld backup - | gzip > worlds.backup.gz\n",
+             "  voxeld backup monday.voxeld\n"
+             "  VOXELD_TOKEN=$(voxeld token) voxeld backup - | gzip > monday.voxeld.gz\n",
     .run = backup,
 };

@@ -313,7 +313,10 @@ await daemonSuite("commands", ({ api, daemon }) => {
     assert.deepEqual([refused.exit, /is a terminal/.test(refused.stdout)], [1, true]);
   });
 
-  for (const [page, commands] of [["commands.md", ["import", "export", "pregenerate", "backup", "health"]]])
+  for (const [page, commands] of [
+    ["commands.md", ["import", "export", "pregenerate", "backup", "health"]],
+    ["operating.md", ["serve"]],
+  ])
     it(`docs/${page} has every flag of ${commands.join(", ")}`, async () => {
       const text = fs.readFileSync(join(projectRoot, "docs", page), "utf8");
       for (const command of commands) {
