@@ -16,6 +16,7 @@ include .make/embed.mk
 include tests/tests.mk
 include tests/neon/neon.mk
 include .make/lint.mk
+include .make/package.mk
 
 .PHONY: all run test lint bench clean help
 
