@@ -42,7 +42,7 @@ chosen = $(if $(ONLY),$(foreach part,$(ONLY),$(filter %/$(part)_bench %/$(part)_
 $(BENCH_HELPERS): %: %.o build/release/tests/bench/bench.o build/release/libvoxeld.a
 	$(call link,$(FLAGS_release))
 
-bench-programs: build/voxeld $(BENCH_PROGRAMS:%=build/release/%) $(BENCH_HELPERS) $(TEST_NEEDS)
+bench-programs: build/voxeld $(BENCH_PROGRAMS:%=build/release/%) $(BENCH_HELPERS) $(TEST_MODULES) $(CLIENT_STAMP)
 
 bench-all:
 	@set -e; $(foreach program,$(call chosen,$(BENCH_PROGRAMS)),build/release/$(program);) \

@@ -11,7 +11,9 @@ export const MEGABYTE = 2 ** 20;
 const BATCH_NODES = 1024;
 const BATCH_HEAD_BYTES = 16;
 const ENTRY_HEAD_BYTES = 32;
-const POLL_MS = 2;
+/** Asking after a job takes processor time from it, so the pause is this share of its time so far. */
+const POLL_SHARE = 0.02;
+const LEAST_POLL_MS = 3;
 
 /** The voxels of `counts` chunks along each axis, from the chunk `first`. */
 export function chunkBox(first, counts) {
@@ -87,10 +89,11 @@ class Service {
 
   /** Resolves to the number of chunks, once they are durable. */
   async pregenerate(box, whileWaiting = () => {}) {
+    const start = performance.now();
     let job = await this.startJob(box);
     while (job.state === "running") {
       await whileWaiting();
-      await sleep(POLL_MS);
+      await sleep(Math.max(LEAST_POLL_MS, POLL_SHARE * (performance.now() - start)));
       job = await this.json("GET", `/v1/jobs/${job.id}`);
     }
     assert.equal(job.state, "done", job.error);
