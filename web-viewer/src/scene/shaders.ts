@@ -259,9 +259,9 @@ void main() {
   vec3 color = skyColor(direction);
   color += vec3(1.0, 0.88, 0.62) * (0.3 * glow * glow * glow + smoothstep(0.9990, 0.9996, sunward));
 
-  vec2 overhead = direction.xz / (abs(direction.y) + 0.12) * 0.13;
+  vec2 overhead = direction.zx / (abs(direction.y) + 0.12) * 0.13;
   vec2 cloud = texture(noise, overhead).zw;
-  float cover = smoothstep(0.53, 0.7, cloud.x) * smoothstep(0.02, 0.2, direction.y);
+  float cover = smoothstep(0.56, 0.72, cloud.x) * smoothstep(0.02, 0.2, direction.y);
   color = mix(color, mix(vec3(1.0, 0.99, 0.97), vec3(0.8, 0.84, 0.92), smoothstep(0.55, 0.85, cloud.y)), cover * 0.92);
 
   if (submerged.a > 0.5) color = submerged.rgb * 0.7;
