@@ -251,6 +251,24 @@ paths:
         description: The type's id or name.
         schema: { type: string }
         example: stone
+    get:
+      operationId: getBlock
+      tags: [Blocks]
+      summary: Get one block type
+      responses:
+        '200':
+          description: The type.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/BlockType' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '503': { $ref: '#/components/responses/Busy' }
     patch:
       operationId: updateBlock
       tags: [Blocks]

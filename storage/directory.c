@@ -12,7 +12,7 @@
 
 #define RESERVE_FILE "reserve"
 
-enum { RESERVE_BYTES = 1 << 20, NAME_BYTES_MAX = 64 };
+enum { NAME_BYTES_MAX = 64 };
 
 struct Directory {
     char *path;
@@ -121,14 +121,15 @@ Status directory_open_store(const Directory *directory, const char *name, uint64
     return store_open(&(StoreOptions){path.text, false, map_bytes}, store);
 }
 
-void directory_keep_reserve(Directory *directory)
+bool directory_keep_reserve(Directory *directory)
 {
-    if (directory->has_reserve) return;
+    if (directory->has_reserve) return true;
     int descriptor = openat(directory->descriptor, RESERVE_FILE, O_WRONLY | O_CREAT | O_CLOEXEC, 0600);
-    if (descriptor < 0) return;
+    if (descriptor < 0) return false;
     directory->has_reserve = posix_fallocate(descriptor, 0, RESERVE_BYTES) == 0;
     close(descriptor);
     if (!directory->has_reserve) unlinkat(directory->descriptor, RESERVE_FILE, 0);
+    return directory->has_reserve;
 }
 
 bool directory_spend_reserve(Directory *directory)

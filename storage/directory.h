@@ -8,7 +8,7 @@
 #define WORLDS_FILE "worlds.mdb"
 #define GENERATED_FILE "generated.mdb"
 
-enum { PATH_BYTES_MAX = 4096 };
+enum { PATH_BYTES_MAX = 4096, RESERVE_BYTES = 1 << 20 };
 
 typedef struct {
     char text[PATH_BYTES_MAX];
@@ -33,7 +33,7 @@ uint64_t directory_free_bytes(const Directory *directory);
 Status directory_open_store(const Directory *directory, const char *name, uint64_t map_bytes, Store **store);
 
 /* Even deleting needs a few free pages. The reserve is a file that is given up for that when the disk is full.
- * Keeping it does nothing if it is there already, or if there is no room for it. */
-void directory_keep_reserve(Directory *directory);
+ * Keeping it makes it if there is room, and tells whether it is there. */
+bool directory_keep_reserve(Directory *directory);
 /* Whether there was one to give up. */
 bool directory_spend_reserve(Directory *directory);

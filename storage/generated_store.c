@@ -2,12 +2,16 @@
 
 #include "service/base/memory.h"
 
+#include <pthread.h>
+
 enum { DROP_STEP = 20000, MAP_SLACK_BYTES = 256 << 20 };
 
 struct GeneratedStore {
     Store *tables;
     uint64_t cap_bytes;
     Key hand; /* where making room goes on from; it circles the table. Guarded by the write transaction. */
+    pthread_mutex_t areas_lock;
+    GeneratedArea *areas;
 };
 
 Status generated_open(const Directory *directory, uint64_t cap_bytes, GeneratedStore **store, bool *replaced)
@@ -22,7 +26,7 @@ Status generated_open(const Directory *directory, uint64_t cap_bytes, GeneratedS
     }
     TRY(status);
     *store = memory_alloc(sizeof **store);
-    **store = (GeneratedStore){.tables = tables, .cap_bytes = cap_bytes};
+    **store = (GeneratedStore){.tables = tables, .cap_bytes = cap_bytes, .areas_lock = PTHREAD_MUTEX_INITIALIZER};
     return STATUS_OK;
 }
 
@@ -93,7 +97,7 @@ static Status turn_to(Ledger *ledger, Bytes key)
 static bool area_holds(const GeneratedArea *area, Bytes key)
 {
     Reader reader = reader_over(key);
-    if (!area || key_read(&reader) != area->land) return false;
+    if (key_read(&reader) != area->land) return false;
     for (int i = 0; i < 3; i++) {
         int axis = (3 - i) % 3;
         int64_t coordinate = key_read(&reader);
@@ -102,8 +106,34 @@ static bool area_holds(const GeneratedArea *area, Bytes key)
     return true;
 }
 
+void generated_protect(GeneratedStore *store, GeneratedArea *area)
+{
+    pthread_mutex_lock(&store->areas_lock);
+    area->next = store->areas;
+    store->areas = area;
+    pthread_mutex_unlock(&store->areas_lock);
+}
+
+void generated_unprotect(GeneratedStore *store, const GeneratedArea *area)
+{
+    pthread_mutex_lock(&store->areas_lock);
+    GeneratedArea **link = &store->areas;
+    while (*link != area) link = &(*link)->next;
+    *link = area->next;
+    pthread_mutex_unlock(&store->areas_lock);
+}
+
+static bool is_protected(GeneratedStore *store, Bytes key)
+{
+    pthread_mutex_lock(&store->areas_lock);
+    const GeneratedArea *area = store->areas;
+    while (area && !area_holds(area, key)) area = area->next;
+    pthread_mutex_unlock(&store->areas_lock);
+    return area != NULL;
+}
+
 /* Drops chunks from the hand onwards until there is a tenth of the cap to spare, or it has gone all the way round. */
-static Status make_room(GeneratedStore *store, Ledger *ledger, const GeneratedArea *keep)
+static Status make_room(GeneratedStore *store, Ledger *ledger)
 {
     Status status = STATUS_OK;
     Cursor cursor = cursor_open(ledger->txn, TABLE_GENERATED, &(Key){0});
@@ -112,14 +142,14 @@ static Status make_room(GeneratedStore *store, Ledger *ledger, const GeneratedAr
         if (!cursor_seek(&cursor, &store->hand) && !cursor_first(&cursor)) break;
         const Key key = key_from_bytes(cursor.key);
         store->hand = key_with(&key, 0);
-        if (area_holds(keep, key_bytes(&key))) continue;
+        if (is_protected(store, key_bytes(&key))) continue;
         status = turn_to(ledger, key_bytes(&key));
         if (status == STATUS_OK) status = txn_delete(ledger->txn, TABLE_GENERATED, key_bytes(&key));
     }
     return cursor_close(&cursor, status);
 }
 
-static Status add_in(GeneratedStore *store, Txn *txn, const Writes *chunks, const GeneratedArea *keep)
+static Status add_in(GeneratedStore *store, Txn *txn, const Writes *chunks)
 {
     Ledger ledger = {txn, 0, txn_table_entries(txn, TABLE_GENERATED)};
     Reader reader = reader_over(buffer_bytes(&chunks->entries));
@@ -127,7 +157,7 @@ static Status add_in(GeneratedStore *store, Txn *txn, const Writes *chunks, cons
         TRY(turn_to(&ledger, write.key));
         TRY(txn_put(txn, TABLE_GENERATED, write.key, write.value));
     }
-    if (txn_used_bytes(txn) > store->cap_bytes) TRY(make_room(store, &ledger, keep));
+    if (txn_used_bytes(txn) > store->cap_bytes) TRY(make_room(store, &ledger));
     if (txn_used_bytes(txn) <= store->cap_bytes) return settle(&ledger);
     return FAIL(STATUS_TOO_LARGE,
                 "these chunks do not fit under the cap of %llu MiB on generated chunks; take a smaller box or raise "
@@ -135,11 +165,11 @@ static Status add_in(GeneratedStore *store, Txn *txn, const Writes *chunks, cons
                 (unsigned long long)(store->cap_bytes >> 20));
 }
 
-Status generated_add(GeneratedStore *store, const Writes *chunks, const GeneratedArea *keep)
+Status generated_add(GeneratedStore *store, const Writes *chunks)
 {
     Txn *txn;
     TRY(txn_begin_write(store->tables, &txn));
-    return txn_commit(txn, add_in(store, txn, chunks, keep));
+    return txn_commit(txn, add_in(store, txn, chunks));
 }
 
 static Status drop_some(Txn *txn, int64_t land)

@@ -12,9 +12,10 @@
 typedef struct GeneratedStore GeneratedStore;
 
 /* Chunks that making room must leave alone. */
-typedef struct {
+typedef struct GeneratedArea {
     int64_t land;
     int32_t min[3], max[3];
+    struct GeneratedArea *next;
 } GeneratedArea;
 
 /* `replaced` tells whether a damaged file was thrown away; status_detail() then says why. */
@@ -26,9 +27,13 @@ Store *generated_tables(GeneratedStore *store);
 Key generated_key(int64_t land, const int32_t position[3]);
 uint64_t generated_count(GeneratedStore *store, int64_t land);
 
+/* The area must last from one call to the other. */
+void generated_protect(GeneratedStore *store, GeneratedArea *area);
+void generated_unprotect(GeneratedStore *store, const GeneratedArea *area);
+
 /* Durably stores puts to TABLE_GENERATED, dropping other chunks to stay under the cap. Fails with STATUS_TOO_LARGE,
- * storing none, if that would take some of `keep`, which may be NULL. */
-Status generated_add(GeneratedStore *store, const Writes *chunks, const GeneratedArea *keep);
+ * storing none, if that would take protected ones. */
+Status generated_add(GeneratedStore *store, const Writes *chunks);
 
 /* Drops some thousands of chunks of a land that `wanted` refuses. `more` tells whether to call again. */
 Status generated_drop_unwanted(GeneratedStore *store, bool (*wanted)(void *context, int64_t land), void *context,

@@ -36,6 +36,7 @@ static Status read_claims(const Field *claims, Grant **grant)
     size_t world_count;
     Field worlds = optional(claims, "worlds");
     TRY(field_text(required(claims, "sub"), LIMIT_LABEL_BYTES, &subject));
+    if (!*subject) return FAIL(STATUS_UNAUTHORIZED, "sub is empty");
     TRY(field_number(required(claims, "exp"), 0, SECONDS_MAX, &expires));
     TRY(field_number(optional(claims, "nbf"), 0, SECONDS_MAX, &not_before));
     TRY(field_keyword(required(claims, "scope"), scope_names + SCOPE_READ, SCOPE_COUNT - SCOPE_READ, &scope));
@@ -93,7 +94,9 @@ Status token_verify(const char *token, const char *const *secrets, size_t secret
         return FAIL(STATUS_UNAUTHORIZED, "the token is not a JWT signed with HS256");
     char *claims = NULL;
     for (size_t i = 0; i < secret_count && !claims; i++) claims = signed_claims(token, secrets[i]);
-    if (!claims) return FAIL(STATUS_UNAUTHORIZED, "the token's signature does not match this server's secret");
+    if (!claims)
+        return FAIL(STATUS_UNAUTHORIZED,
+                    "the token's signature does not match this server's secret, or its typ is not JWT");
 
     JsonDocument document;
     Grant *grant = NULL;

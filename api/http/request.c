@@ -90,7 +90,9 @@ static Status read_idempotency_key(const Request *request, Edit *edit)
     /* The path after the world, so that a retry may name the world either way. */
     Buffer target = {0};
     buffer_put_string(&target, request->method);
-    buffer_put_string(&target, strchr(request->url + strlen(WORLDS_PATH "/"), '/'));
+    const char *path = strchr(request->url + strlen(WORLDS_PATH "/"), '/');
+    buffer_put(&target, path, strlen(path) - (path[strlen(path) - 1] == '/'));
+    buffer_put_u8(&target, 0);
     MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, add_argument, &target);
     edit_set_key(edit, request->grant->subject, key,
                  hash_bytes(request->body.data, request->body.size, hash_bytes(target.data, target.size, 0)));

@@ -6,6 +6,7 @@
 
 static Status list_blocks(Request *request)
 {
+    TRY(world_resolve_revision(request->world, &(int64_t){REVISION_NEWEST}));
     const BlockTable *blocks = world_blocks(request->world);
     Buffer *out = reply_json(request, 200);
     out_open(out, NULL, '{');
@@ -39,6 +40,13 @@ static Status find_block(const Request *request, BlockId *id)
     Status status = field_block(required(&request->path, "id"), blocks, id);
     block_table_release(blocks);
     return status == STATUS_OK ? STATUS_OK : STATUS_NOT_FOUND;
+}
+
+static Status get_block(Request *request)
+{
+    BlockId id;
+    TRY(find_block(request, &id));
+    return reply_block(request, 200, id);
 }
 
 static Status apply_change(void *context, BlockType *type)
@@ -78,6 +86,7 @@ static Status put_texture(Request *request)
 const Route block_routes[] = {
     {"GET", WORLD_PATH "/blocks", SCOPE_READ, LANE_READ, list_blocks, .body = BODY_NONE},
     {"POST", WORLD_PATH "/blocks", SCOPE_ADMIN, LANE_ADMIN, add_block, .body = BODY_JSON},
+    {"GET", WORLD_PATH "/blocks/{id}", SCOPE_READ, LANE_READ, get_block, .body = BODY_NONE},
     {"PATCH", WORLD_PATH "/blocks/{id}", SCOPE_ADMIN, LANE_ADMIN, change_block, .body = BODY_JSON},
     {"GET", WORLD_PATH "/textures/{name}", SCOPE_READ, LANE_READ, get_texture, .body = BODY_NONE},
     {"PUT", WORLD_PATH "/textures/{name}", SCOPE_ADMIN, LANE_ADMIN, put_texture, .body = BODY_TEXTURE},

@@ -28,12 +28,11 @@ static Status get_backup(Request *request)
     return backup_create(request->service, &request->reply.file, &request->reply.file_size);
 }
 
-/* Readiness passes through the read lane, so a server whose queue is full, or that is stopping, answers 503. Metrics
- * take the admin lane, so that they still come then. */
+/* Readiness passes through the read lane, so a server whose queue is full, or that is stopping, answers 503. */
 const Route operation_routes[] = {
     {"GET", "/healthz", SCOPE_NONE, .handle_quickly = get_health},
     {"GET", "/readyz", SCOPE_NONE, LANE_READ, get_health, .body = BODY_NONE},
-    {"GET", "/metrics", SCOPE_READ, LANE_ADMIN, get_metrics, .body = BODY_NONE},
+    {"GET", "/metrics", SCOPE_READ, LANE_READ, get_metrics, .body = BODY_NONE},
     {"GET", "/v1/backup", SCOPE_ADMIN, LANE_BULK, get_backup, .body = BODY_NONE},
     {0},
 };

@@ -55,7 +55,7 @@ static Status list_worlds(Request *request)
             if (room-- == 0) break;
             memcpy(last_listed, world_info(world)->name, sizeof last_listed);
             Status status = world_to_json(out, world);
-            if (status != STATUS_OK && status != STATUS_WORLD_NOT_FOUND) {
+            if (status != STATUS_OK && status != STATUS_WORLD_NOT_FOUND && status != STATUS_DAMAGED) {
                 world_release(world);
                 return status;
             }
@@ -76,9 +76,17 @@ static Status get_world(Request *request)
     return world_to_json(reply_json(request, 200), request->world);
 }
 
+/* Pruning and deleting reach every voxel. */
+static Status require_whole_world(const Request *request)
+{
+    if (box_encloses(request->grant->region, world_bounds(request->world))) return STATUS_OK;
+    return FAIL(STATUS_FORBIDDEN, "this affects the whole world, and the token is limited to a region");
+}
+
 static Status change_world(Request *request)
 {
     Retention retention;
+    TRY(require_whole_world(request));
     TRY(field_object(&request->json, NAMES("retention")));
     TRY(retention_from_json(optional(&request->json, "retention"), &retention));
     if (json_object_size(request->json.value)) TRY(catalog_set_retention(request->world, retention));
@@ -87,6 +95,7 @@ static Status change_world(Request *request)
 
 static Status delete_world(Request *request)
 {
+    TRY(require_whole_world(request));
     TRY(catalog_delete(request->world));
     request->reply.status = 204;
     return STATUS_OK;

@@ -180,7 +180,11 @@ static Status call_handler(Request *request, JsonDocument *document)
     if (request->lane == LANE_BULK && request->body.size <= SMALL_BODY_BYTES) TRY(check_memory(request->server));
     if (request->route->body == BODY_JSON) TRY(json_parse(buffer_bytes(&request->body), "the body", document));
     request->json = field_root(document->root, false);
-    return request->route->handle(request);
+    TRY(request->route->handle(request));
+    /* A read can be refused after all, where a receipt cannot. */
+    const bool large_read = request->route->scope == SCOPE_READ && request->reply.body.size > MEDIUM_BODY_BYTES;
+    if (large_read) set_charge(request, 0);
+    return large_read ? check_memory(request->server) : STATUS_OK;
 }
 
 /* Once a handler has submitted an edit, the reply is the edit's to write, and may be written at any moment. */

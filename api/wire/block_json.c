@@ -91,9 +91,10 @@ Status block_change_from_json(const Field *object, BlockType *type)
 {
     for (const char *const *name = NAMES("id", "guid", "name", "type", "size", "opacity"); *name; name++)
         if (optional(object, *name).value)
-            return FAIL(STATUS_INVALID,
-                        "a block's %s never changes, only its color, textures and speed; add a new type instead",
-                        *name);
+            return FAIL(
+                STATUS_INVALID,
+                "a block's %s never changes, only its color, textures and speed; leave it out, or add a new type",
+                *name);
     TRY(field_object(object, NAMES("color", "textures", "speed")));
     return read_changeable(object, type);
 }

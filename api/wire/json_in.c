@@ -71,8 +71,8 @@ Status json_parse(Bytes text, const char *what, JsonDocument *document)
     *document = (JsonDocument){0};
     if (text.size >= 3 && memcmp(text.data, "\xef\xbb\xbf", 3) == 0) text = (Bytes){text.data + 3, text.size - 3};
     if (text.size == 0) return FAIL(STATUS_INVALID, "%s is empty; send a JSON object", what);
-    if (text.size >= 2 && (text.data[0] >= 0xfe || !text.data[0] || !text.data[1]))
-        return FAIL(STATUS_INVALID, "%s is UTF-16 or binary data; send JSON as UTF-8", what);
+    if (text.size >= 2 && (text.data[0] >= 0xfe || text.data[0] < '\t' || !text.data[1]))
+        return FAIL(STATUS_INVALID, "%s is UTF-16, compressed or binary; send plain JSON as UTF-8", what);
     if (text.data[0] == '[') return FAIL(STATUS_INVALID, "%s must be a JSON object, not an array", what);
 
     json_error_t error;
@@ -85,6 +85,14 @@ Status json_parse(Bytes text, const char *what, JsonDocument *document)
         return FAIL(refusal, "%s has too many JSON values to hold in %d MiB; split it into smaller requests", what,
                     DOCUMENT_BYTES_MAX >> 20);
     if (refusal) return FAIL(refusal, "too many large JSON bodies are being read at once; try again shortly");
+    const enum json_error_code code = document->root ? json_error_unknown : json_error_code(&error);
+    if (code == json_error_numeric_overflow)
+        return FAIL(STATUS_INVALID,
+                    "%s has a number that is too large, at line %d, column %d; send such numbers as strings", what,
+                    error.line, error.column);
+    if (code == json_error_null_character || code == json_error_null_byte_in_key)
+        return FAIL(STATUS_INVALID, "%s has \\u0000 in a string, at line %d, column %d; leave it out", what, error.line,
+                    error.column);
     if (!document->root)
         return FAIL(STATUS_INVALID, "%s is not valid JSON: %s, at line %d, column %d", what, error.text, error.line,
                     error.column);

@@ -12,26 +12,17 @@ enum {
     FRAGMENT_BYTES = 64 << 10,
     /* Past these, the client's further messages wait in its socket. */
     EDITS_WAITING_MAX = 256,
+    HELD_BYTES_MAX = 3 << 20,
     ANSWER_BYTES_MAX = 256 << 10,
+    /* Once all sockets together hold this much, one that sends a large message is closed. */
+    HUB_HELD_BYTES_MAX = 128 << 20,
+    SMALL_MESSAGE_BYTES = 4096,
+    CLOSE_TRY_LATER = 1013,
     /* A socket that takes nothing for this long counts as stalled. */
     STALL_US = 100000,
 };
 
 _Static_assert(MESSAGE_HEADROOM >= LWS_PRE, "libwebsockets writes a frame's header before the payload");
-
-void peer_release(Peer *peer)
-{
-    if (--peer->holds > 0) return;
-    subscription_end(peer);
-    for (size_t i = peer->first_answer; i < peer->answer_count; i++) shared_release(peer->answers[i]);
-    free((void *)peer->answers);
-    shared_release(peer->sending);
-    buffer_free(&peer->incoming);
-    shared_release(peer->grant);
-    world_release(peer->world);
-    peer->hub->sockets--;
-    free(peer);
-}
 
 void peer_wake(Peer *peer)
 {
@@ -40,10 +31,36 @@ void peer_wake(Peer *peer)
     lws_callback_on_writable(peer->socket);
 }
 
+void peer_hold(Peer *peer, int64_t bytes)
+{
+    peer->held_bytes += (size_t)bytes;
+    peer->hub->held_bytes += (size_t)bytes;
+}
+
+static void drop_incoming(Peer *peer)
+{
+    peer_hold(peer, -(int64_t)peer->incoming.size);
+    buffer_free(&peer->incoming);
+}
+
+void peer_release(Peer *peer)
+{
+    if (--peer->holds > 0) return;
+    subscription_end(peer);
+    for (size_t i = peer->first_answer; i < peer->answer_count; i++) shared_release(peer->answers[i]);
+    free((void *)peer->answers);
+    shared_release(peer->sending);
+    drop_incoming(peer);
+    shared_release(peer->grant);
+    world_release(peer->world);
+    peer->hub->sockets--;
+    free(peer);
+}
+
 void peer_pace_input(Peer *peer)
 {
-    const bool pause =
-        peer->parsing || peer->edits_waiting >= EDITS_WAITING_MAX || peer->answer_bytes >= ANSWER_BYTES_MAX;
+    const bool pause = peer->parsing || peer->edits_waiting >= EDITS_WAITING_MAX ||
+                       peer->held_bytes >= HELD_BYTES_MAX || peer->answer_bytes >= ANSWER_BYTES_MAX;
     if (!peer->socket || pause == peer->input_paused) return;
     peer->input_paused = pause;
     lws_rx_flow_control(peer->socket,
@@ -147,14 +164,22 @@ void peer_read(Peer *peer, Bytes piece)
     /* Closing while the client still sends would reset the connection, and lose the close code. */
     peer->incoming_bytes += piece.size;
     const bool too_large = peer->incoming_bytes > MESSAGE_IN_MAX, is_last = lws_is_final_fragment(peer->socket);
-    if (too_large) buffer_free(&peer->incoming);
+    if (too_large) drop_incoming(peer);
     if (too_large && (is_last || peer->incoming_bytes > DISCARDED_MAX))
         peer_close(peer, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE,
                    FAIL(STATUS_TOO_LARGE, "a message may have %d MiB at most; send larger edits over HTTP",
                         MESSAGE_IN_MAX >> 20));
     if (too_large) return;
 
+    if (peer->incoming_bytes > SMALL_MESSAGE_BYTES && peer->hub->held_bytes > HUB_HELD_BYTES_MAX) {
+        drop_incoming(peer);
+        peer_close(peer, CLOSE_TRY_LATER,
+                   FAIL(STATUS_BUSY, "too many large messages are on their way; connect again shortly"));
+        return;
+    }
+
     buffer_put(&peer->incoming, piece.data, piece.size);
+    peer_hold(peer, (int64_t)piece.size);
     if (!is_last) return;
     peer->incoming_bytes = 0;
     const Buffer text = peer->incoming;

@@ -38,6 +38,7 @@ struct Peer {
     Buffer incoming;
     size_t incoming_bytes; /* of this message, also past what is kept */
     int edits_waiting;
+    size_t held_bytes; /* of the text of messages that are arriving, or are edits that wait */
     bool parsing, input_paused;
 
     /* Answers go first; a subscription's messages are made only when the socket can take one. */
@@ -72,6 +73,7 @@ struct Hub {
     Peer peers; /* the ring of those with a socket */
     Peer *adopting;
     DiffMemo memo;
+    size_t held_bytes; /* of all peers */
     Ticker *ticker;
 
     _Atomic int sockets, errands;
@@ -97,6 +99,8 @@ void peer_close(Peer *peer, int close_code, Status status);
 bool peer_check(Peer *peer);
 /* Asks to be called when the socket can take a message. */
 void peer_wake(Peer *peer);
+/* Counts text in, or if negative out of, `held_bytes`. */
+void peer_hold(Peer *peer, int64_t bytes);
 /* Stops or resumes reading, by how much the peer has outstanding. */
 void peer_pace_input(Peer *peer);
 /* Returns false to close the connection. */

@@ -79,6 +79,7 @@ static Status parse(Parsed *parsed, World *world)
 typedef struct {
     Errand errand;
     char *id;
+    int64_t text_bytes;
     Buffer answer;
 } WaitingEdit;
 
@@ -86,6 +87,7 @@ static void send_edit_answer(Errand *errand)
 {
     WaitingEdit *waiting = CONTAINER_OF(errand, WaitingEdit, errand);
     errand->peer->edits_waiting--;
+    peer_hold(errand->peer, -waiting->text_bytes);
     peer_answer(errand->peer, &waiting->answer);
     free(waiting->id);
     free(waiting);
@@ -110,6 +112,7 @@ static Status submit_edit(Peer *peer, Parsed *parsed)
     waiting->id = memory_copy_text(parsed->id);
     hub_begin_errand(peer, &waiting->errand, send_edit_answer);
     peer->edits_waiting++;
+    peer_hold(peer, waiting->text_bytes = (int64_t)parsed->text.size);
     Edit *edit = parsed->edit;
     parsed->edit = NULL;
     Status status = edit_submit(peer->world, edit, write_edit_answer, waiting);
@@ -156,6 +159,7 @@ static void finish(Errand *errand)
     Status status = peer->socket && !peer->close_code ? act(peer, parsed) : STATUS_OK;
     if (status != STATUS_OK) peer_answer_error(peer, parsed->id, status);
     peer->parsing = false;
+    peer_hold(peer, -(int64_t)parsed->text.size);
     peer_pace_input(peer);
     edit_free(parsed->edit);
     json_document_free(&parsed->document);

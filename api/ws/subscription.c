@@ -112,9 +112,11 @@ Status subscription_start(Peer *peer, const Field *message, const char *id)
         return STATUS_OK;
     }
 
+    if (since == REVISION_NEWEST && subscription.until < world_revision(peer->world))
+        return FAIL(STATUS_INVALID, "until is already past; give since as well, to replay up to it");
     subscription.id = memory_copy_text(id);
     if (peer->successor.active) begin_at(peer, &peer->successor, peer->progress.seen);
-    if (since != REVISION_NEWEST || !peer->subscription.active || peer->subscription.until != INT64_MAX) {
+    if (since != REVISION_NEWEST || !peer->subscription.active) {
         begin_afresh(peer, &subscription, since);
         return STATUS_OK;
     }

@@ -21,7 +21,7 @@ static BlockTable *begin_table_change(World *world)
 
 static Status end_table_change(World *world, BlockTable *table, BlockId id, Status status)
 {
-    if (status == STATUS_OK) status = world_check_alive(world);
+    if (status == STATUS_OK) status = world_resolve_revision(world, &(int64_t){REVISION_NEWEST});
     if (status == STATUS_OK) {
         Writes writes = {0};
         records_put_blocks(&writes, world, table, id, id + 1u);

@@ -163,6 +163,7 @@ static Status work_through(Work *work, Edit *edit, Receipt *receipt)
 {
     if (edit->has_key) TRY(answers_recall(work->batch, edit, receipt));
     if (receipt->replayed) return STATUS_OK;
+    TRY(edit_check_chunks(edit, work->bounds));
     TRY(check_voxels(work, edit, receipt));
     TRY(check_unchanged(work, edit, receipt));
     if (edit->revert) TRY(revert_apply(&work->batch->view, edit, &work->voxels, &receipt->skipped));

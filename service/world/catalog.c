@@ -2,6 +2,7 @@
 
 #include "service/base/text.h"
 #include "service/runtime/clock.h"
+#include "service/runtime/log.h"
 #include "service/world/feed.h"
 #include "service/world/land.h"
 #include "service/world/records.h"
@@ -166,7 +167,7 @@ static Status make_fork(World *fork, World *parent, const char *name, int64_t re
     memcpy(info->parent_id, parent->info.id, sizeof info->parent_id);
     memcpy(info->parent_name, parent->info.name, sizeof info->parent_name);
     info->parent_revision = fork->base_revision = revision;
-    if (revision > 0) fork->base = world_retain(parent);
+    if (revision > 0) world_set_base(fork, parent);
     fork->land = land_retain(parent->land);
     fork->spawn = parent->spawn;
     fork->retention = world_retention(parent);
@@ -250,18 +251,26 @@ static Status load_world(Txn *txn, const Cursor *cursor, World *world, const Wor
     if (base_key) {
         World **base = bsearch(&base_key, (void *)loaded->items, loaded->count, sizeof(World *), compare_key);
         if (!base) return FAIL(STATUS_DAMAGED, "the world that \"%s\" was forked from is missing", world->info.name);
-        world->base = world_retain(*base);
+        world_set_base(world, *base);
         world->land = land_retain(world->base->land);
     } else {
         TRY(land_create(&world->info.settings.generator, &world->land));
     }
     if (world->deleted) return STATUS_OK;
 
+    /* Damage to one world's own rows must not keep the others from being served. */
     Head head;
-    TRY(records_read_head(txn, world, &head));
+    Status status = records_read_blocks(txn, world);
+    if (status == STATUS_OK) status = records_read_head(txn, world, &head);
+    if (status != STATUS_OK) {
+        world->damage = memory_copy_text(status_detail());
+        log_message(LOG_ERROR, "the world \"%s\" cannot be opened: %s", world->info.name, world->damage);
+        return STATUS_OK;
+    }
     records_take_head(world, head);
-    TRY(records_read_blocks(txn, world));
-    return texture_rows_newest(txn, world, &world->appearance.revision);
+    if (texture_rows_newest(txn, world, &world->appearance.revision) != STATUS_OK)
+        world->appearance.revision = head.revision;
+    return STATUS_OK;
 }
 
 Status catalog_load(Service *service)

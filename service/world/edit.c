@@ -3,6 +3,7 @@
 #include "service/world/sequencer.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 
 Edit *edit_create(void)
 {
@@ -54,23 +55,6 @@ void edit_set_key(Edit *edit, const char *subject, const char *key, uint64_t fin
     buffer_free(&both);
 }
 
-/* Counts what an edit visits, whether or not it would change it, so that the answer needs no voxel read. */
-typedef struct {
-    uint64_t voxels;
-    PosMap chunks;
-} Cost;
-
-static Status add_cost(Cost *cost, VoxelBox box, bool counts_voxels)
-{
-    if (counts_voxels && __builtin_add_overflow(cost->voxels, box_volume(box), &cost->voxels))
-        cost->voxels = UINT64_MAX;
-    TRY(limit_voxels("the edit", cost->voxels, LIMIT_VOXELS_VISITED));
-    TRY(limit_chunks("the edit", box_chunk_count(box)));
-    const ChunkBox chunks = box_nodes(box, 0);
-    FOR_EACH_CHUNK (pos, chunks) pos_map_add(&cost->chunks, pos);
-    return limit_chunks("the edit", cost->chunks.count);
-}
-
 static VoxelBox target_of(const Op *op)
 {
     if (op->kind == OP_SET || op->kind == OP_FILL) return op->fill.shape.box;
@@ -79,42 +63,88 @@ static VoxelBox target_of(const Op *op)
     return placement_box(&op->placement, (int64_t[]){box_side(box, 0), box_side(box, 1), box_side(box, 2)});
 }
 
-static Status check_op(const Edit *edit, size_t number, VoxelBox bounds, Cost *cost)
+/* The box's corners as a message shows them. */
+typedef struct {
+    char text[128];
+} BoxText;
+
+static BoxText box_text(VoxelBox box)
+{
+    BoxText shown;
+    const int length = snprintf(shown.text, sizeof shown.text, "[%" PRId64 ",%" PRId64 ",%" PRId64 "]", box.min.x,
+                                box.min.y, box.min.z);
+    if (box_volume(box) > 1)
+        snprintf(shown.text + length, sizeof shown.text - (size_t)length, " to [%" PRId64 ",%" PRId64 ",%" PRId64 "]",
+                 box.max.x, box.max.y, box.max.z);
+    return shown;
+}
+
+static Status check_place(const Edit *edit, size_t number, VoxelBox bounds)
 {
     const Op *op = &edit->ops[number];
     const VoxelBox target = target_of(op), written = box_intersection(target, bounds);
-    if (op->kind == OP_SET && box_is_empty(written))
-        return FAIL(STATUS_INVALID,
-                    "pos [%" PRId64 ",%" PRId64 ",%" PRId64 "] of ops[%zu] is outside the world's bounds, "
-                    "[%" PRId64 ",%" PRId64 ",%" PRId64 "] to [%" PRId64 ",%" PRId64 ",%" PRId64 "]",
-                    target.min.x, target.min.y, target.min.z, number, bounds.min.x, bounds.min.y, bounds.min.z,
-                    bounds.max.x, bounds.max.y, bounds.max.z);
-    if (op->kind == OP_COPY) TRY(add_cost(cost, op->source.box, true));
-    TRY(add_cost(cost, written, op->kind != OP_COPY));
-    if (!box_is_empty(target) && !box_encloses(box_everywhere, target))
-        return FAIL(STATUS_INVALID, "ops[%zu] would reach past the greatest coordinate, %" PRId64 "; give a lower %s",
-                    number, VOXEL_MAX, op->kind == OP_COPY ? "to" : "at");
-    if (!box_encloses(edit->allowed_region, written))
-        return FAIL(STATUS_FORBIDDEN, "ops[%zu] reaches outside the region that the token allows", number);
-    return STATUS_OK;
+    const bool outside = op->kind == OP_SET && box_is_empty(written), wraps = !box_encloses(box_everywhere, target);
+    if (!outside && !wraps && box_encloses(edit->allowed_region, written)) return STATUS_OK;
+
+    char name[32] = "the edit";
+    if (edit->op_count > 1) snprintf(name, sizeof name, "ops[%zu]", number);
+    if (outside)
+        return FAIL(STATUS_INVALID, "%s sets pos %s, which is outside the world's bounds, %s", name,
+                    box_text(target).text, box_text(bounds).text);
+    if (wraps)
+        return FAIL(STATUS_INVALID, "%s would reach past the greatest coordinate, %" PRId64 "; give a lower %s", name,
+                    VOXEL_MAX, op->kind == OP_COPY ? "to" : "at");
+    return FAIL(STATUS_FORBIDDEN, "%s reaches outside the token's region, %s", name,
+                box_text(edit->allowed_region).text);
 }
 
-static Status check_cost(const Edit *edit, VoxelBox bounds, Cost *cost)
+/* Counts what an edit visits, whether or not it would change it, so that the answer needs no voxel read. */
+static Status check_limits(const Edit *edit, VoxelBox bounds)
 {
-    for (size_t i = 0; i < edit->op_count; i++) TRY(check_op(edit, i, bounds, cost));
-    if (cost->voxels > edit->allowed_voxels)
-        return FAIL(STATUS_FORBIDDEN, "the edit visits %" PRIu64 " voxels, and the token's max_voxels is %" PRIu64,
-                    cost->voxels, edit->allowed_voxels);
+    uint64_t voxels = 0;
+    for (size_t i = 0; i < edit->op_count; i++) {
+        const Op *op = &edit->ops[i];
+        const VoxelBox visited = op->kind == OP_COPY ? op->source.box : box_intersection(target_of(op), bounds);
+        if (__builtin_add_overflow(voxels, box_volume(visited), &voxels)) voxels = UINT64_MAX;
+        TRY(limit_voxels("the edit", voxels, LIMIT_VOXELS_VISITED));
+        TRY(limit_chunks("the edit", box_chunk_count(visited)));
+        TRY(check_place(edit, i, bounds));
+    }
+    if (voxels <= edit->allowed_voxels) return STATUS_OK;
+    return FAIL(STATUS_FORBIDDEN, "the edit visits %" PRIu64 " voxels, and the token's max_voxels is %" PRIu64, voxels,
+                edit->allowed_voxels);
+}
+
+static Status add_chunks(PosMap *touched, VoxelBox box)
+{
+    TRY(limit_chunks("the edit", box_chunk_count(box)));
+    const ChunkBox chunks = box_nodes(box, 0);
+    FOR_EACH_CHUNK (pos, chunks) pos_map_add(touched, pos);
+    return limit_chunks("the edit", touched->count);
+}
+
+static Status gather_chunks(const Edit *edit, VoxelBox bounds, PosMap *touched)
+{
+    for (const Op *op = edit->ops; op != edit->ops + edit->op_count; op++) {
+        if (op->kind == OP_COPY) TRY(add_chunks(touched, op->source.box));
+        TRY(add_chunks(touched, box_intersection(target_of(op), bounds)));
+    }
     for (size_t i = 0; i < edit->expectation_count; i++)
-        TRY(add_cost(cost, (VoxelBox){edit->expectations[i].pos, edit->expectations[i].pos}, false));
-    return add_cost(cost, box_intersection(edit->unchanged_box, bounds), false);
+        TRY(add_chunks(touched, (VoxelBox){edit->expectations[i].pos, edit->expectations[i].pos}));
+    return add_chunks(touched, box_intersection(edit->unchanged_box, bounds));
+}
+
+Status edit_check_chunks(const Edit *edit, VoxelBox bounds)
+{
+    PosMap touched = {0};
+    Status status = gather_chunks(edit, bounds, &touched);
+    pos_map_free(&touched);
+    return status;
 }
 
 Status edit_submit(World *world, Edit *edit, EditDone *done, void *context)
 {
-    Cost cost = {0};
-    Status status = check_cost(edit, world_bounds(world), &cost);
-    pos_map_free(&cost.chunks);
+    Status status = check_limits(edit, world_bounds(world));
     if (status == STATUS_OK) status = sequencer_enqueue(world, edit, done, context);
     if (status != STATUS_OK) edit_free(edit);
     return status;

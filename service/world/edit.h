@@ -107,10 +107,14 @@ void edit_free(Edit *edit);
 Op *edit_add_op(Edit *edit, OpKind kind);
 void edit_set_key(Edit *edit, const char *subject, const char *key, uint64_t fingerprint);
 
+/* The limit on the chunks of all ops together. Counting them can take a while, so it is checked in the edit's turn,
+ * and not by edit_submit(), which network threads call. */
+Status edit_check_chunks(const Edit *edit, VoxelBox bounds);
+
 /* Called once, on LANE_EDIT, so it must not wait for another edit. After a failure, status_detail() has the reason.
  * The receipt is lent for the call. */
 typedef void EditDone(void *context, Status status, const Receipt *receipt);
 
-/* Takes the edit, whatever it returns. It checks the limits at once; if it fails, `done` is not called. A world applies
- * its edits in the order of these calls. */
+/* Takes the edit, whatever it returns. It checks the other limits at once; if it fails, `done` is not called. A world
+ * applies its edits in the order of these calls. */
 Status edit_submit(World *world, Edit *edit, EditDone *done, void *context);

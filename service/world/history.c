@@ -177,11 +177,13 @@ Status history_first_change(const View *view, VoxelBox box, int64_t after, int64
 {
     *revision = 0;
     if (after >= view->revision) return STATUS_OK;
+    int64_t scanned = 0;
     const ChunkBox chunks = box_nodes(box, 0);
     FOR_EACH_CHUNK (pos, chunks) {
         TRY(versions_next(view, pos, after, revision));
         while (*revision) {
             bool touches;
+            TRY(limit_commits("expect_unchanged", ++scanned));
             TRY(version_touches(view, pos, *revision, box, &touches));
             if (touches) return STATUS_OK;
             TRY(versions_next(view, pos, *revision, revision));
@@ -203,6 +205,7 @@ static Status find_candidates(const View *view, int64_t after, int64_t until, Vo
         }
         return STATUS_OK;
     }
+    TRY(limit_commits("the change between those revisions", until - after));
     while (after < until) {
         Commit *commit;
         TRY(history_commit(view, ++after, &commit));

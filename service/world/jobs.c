@@ -19,6 +19,7 @@ typedef struct {
     JobReport report;
     World *world; /* until the last worker leaves */
     ChunkBox box;
+    GeneratedArea area;
     uint64_t claimed;
     int workers;
     _Atomic bool stopped;
@@ -100,11 +101,7 @@ static Status run_step(Service *service, const Job *job, uint64_t first, uint64_
     Writes writes = {0};
     for (uint64_t i = 0; i < count && !job->stopped; i++)
         if (missing[i]) land_generate_for_store(land, chunk_at(job->box, first + i), &writes);
-    GeneratedArea keep = {.land = land->id};
-    memcpy(keep.min, job->box.min.axis, sizeof keep.min);
-    memcpy(keep.max, job->box.max.axis, sizeof keep.max);
-    Status status =
-        writes.entries.size && !job->stopped ? generated_add(service->generated, &writes, &keep) : STATUS_OK;
+    Status status = writes.entries.size && !job->stopped ? generated_add(service->generated, &writes) : STATUS_OK;
     writes_free(&writes);
     return status;
 }
@@ -120,7 +117,10 @@ static void work(Task *task)
     const uint64_t first = job->claimed,
                    count = job->stopped ? 0 : LESSER(report->total - first, (uint64_t)STEP_CHUNKS);
     job->claimed += count;
-    if (count == 0 && --job->workers == 0) world_release(job->world);
+    if (count == 0 && --job->workers == 0) {
+        generated_unprotect(service->generated, &job->area);
+        world_release(job->world);
+    }
     pthread_mutex_unlock(&service->jobs->lock);
     if (count == 0) {
         free(worker);
@@ -164,6 +164,10 @@ static Job *start_job(Service *service, World *world, VoxelBox box)
     job->report.total = box_chunk_count(box);
     job->world = world_retain(world);
     job->box = box_nodes(box, 0);
+    job->area.land = world->land->id;
+    memcpy(job->area.min, job->box.min.axis, sizeof job->area.min);
+    memcpy(job->area.max, job->box.max.axis, sizeof job->area.max);
+    generated_protect(service->generated, &job->area);
     job->workers = service->options.threads;
     for (int i = 0; i < job->workers; i++) {
         Worker *worker = memory_alloc(sizeof *worker);

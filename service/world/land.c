@@ -84,7 +84,7 @@ static void flush_backlog(void *context)
     pthread_mutex_unlock(&backlog->lock);
     if (count == 0) return;
 
-    const bool failed = generated_add(backlog->service->generated, &writes, NULL) != STATUS_OK;
+    const bool failed = generated_add(backlog->service->generated, &writes) != STATUS_OK;
     if (failed) metrics_count(COUNTER_GENERATED_DROPPED, count);
     if (failed && !backlog->failing)
         log_message(LOG_WARNING, "generated chunks are not being stored: %s", status_detail());

@@ -17,6 +17,13 @@ Status limit_chunks(const char *what, uint64_t chunks)
                 LIMIT_CHUNKS);
 }
 
+Status limit_commits(const char *what, int64_t commits)
+{
+    if (commits <= LIMIT_COMMITS_SCANNED) return STATUS_OK;
+    return FAIL(STATUS_TOO_LARGE, "%s looks at more commits than the limit of %d; narrow its range of revisions", what,
+                LIMIT_COMMITS_SCANNED);
+}
+
 Status limit_box(const char *what, VoxelBox box, uint64_t voxel_limit)
 {
     TRY(limit_voxels(what, box_volume(box), voxel_limit));

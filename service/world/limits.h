@@ -17,6 +17,7 @@ enum {
     LIMIT_RAY_LENGTH = 16384,
     LIMIT_BATCH_NODES = 1024,
     LIMIT_CHANGE_RUNS = 1 << 21,
+    LIMIT_COMMITS_SCANNED = 1 << 22,
     LIMIT_FORK_DEPTH = 64,
     LIMIT_WORLDS = 100000,
     LIMIT_WORLD_NAME_BYTES = 64,
@@ -29,5 +30,6 @@ enum {
 /* STATUS_TOO_LARGE past the limit. `what` starts the message, as in "the region". */
 Status limit_voxels(const char *what, uint64_t voxels, uint64_t limit);
 Status limit_chunks(const char *what, uint64_t chunks);
-/* Both of those. */
+Status limit_commits(const char *what, int64_t commits);
+/* Voxels and chunks. */
 Status limit_box(const char *what, VoxelBox box, uint64_t voxel_limit);

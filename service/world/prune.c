@@ -9,6 +9,8 @@
 
 /* Work is done in steps, each with a short read transaction and a small write, so that edits are not held up. */
 enum { STEP_BYTES = 64 << 10, STEP_ROWS = 20000, STEP_COMMITS = 2048 };
+/* Each deletion may copy a page, so on a full disk the steps are this many times smaller, to fit in the reserve. */
+enum { CRAMPED_DIVISOR = 64 };
 
 /* A world keeps the revisions from `oldest` to `newest`, and those that forks began from. */
 typedef struct {
@@ -21,13 +23,14 @@ typedef struct {
     Txn *txn;
     Writes writes;
     size_t rows;
+    int divisor;
 } Pass;
 
 static Status oldest_by_retention(World *world, int64_t *oldest)
 {
     const Retention retention = world_retention(world);
     *oldest = retention.max_revisions ? world->revision - retention.max_revisions + 1 : 0;
-    if (!retention.max_age_ms || world->deleted) return STATUS_OK;
+    if (!retention.max_age_ms || world->deleted || world->damage) return STATUS_OK;
     View view;
     int64_t by_age = 0;
     Status status = view_open(world, REVISION_NEWEST, &view);
@@ -62,7 +65,7 @@ static Status decide(Pass *pass, int64_t wanted_oldest)
 {
     World *world = pass->world;
     Standing standing = records_standing(world);
-    WorldList all = world_list_everything(world->service);
+    WorldList all = world->fork_count ? world_list_everything(world->service) : (WorldList){0};
     int64_t forks_oldest = INT64_MAX, forks_newest = 0;
     for (size_t i = 0; i < all.count; i++) {
         const World *fork = all.items[i];
@@ -102,7 +105,7 @@ static bool is_kept(const Pass *pass, int64_t revision)
 
 static bool step_is_full(const Pass *pass)
 {
-    return pass->writes.entries.size >= STEP_BYTES || pass->rows >= STEP_ROWS;
+    return pass->writes.entries.size * (size_t)pass->divisor >= STEP_BYTES || pass->rows >= STEP_ROWS;
 }
 
 /* Writes what the step has gathered, and begins the next. No cursor may be open. */
@@ -166,7 +169,7 @@ static Status read_stretch(Pass *pass, int64_t *after, int64_t until, PosMap *ch
     const Key prefix = KEY(world_key), first = KEY(world_key, *after + 1);
     Cursor cursor = cursor_open(pass->txn, TABLE_LOG, &prefix);
     bool more = cursor_seek(&cursor, &first);
-    for (int count = 0; more && count < STEP_COMMITS && chunks->count < LIMIT_CHUNKS; count++) {
+    for (int count = 0; more && count < STEP_COMMITS / pass->divisor && chunks->count < LIMIT_CHUNKS; count++) {
         if (cursor_key_part(&cursor) > until) break;
         *after = cursor_key_part(&cursor);
         Bytes value;
@@ -307,7 +310,9 @@ Status prune_world(World *world, const _Atomic bool *stopping, bool *reclaimed)
     int64_t wanted_oldest;
     TRY(oldest_by_retention(world, &wanted_oldest));
 
-    Pass pass = {.world = world, .stopping = stopping};
+    Pass pass = {.world = world,
+                 .stopping = stopping,
+                 .divisor = writer_found_no_room(world->service->writer) ? CRAMPED_DIVISOR : 1};
     pthread_mutex_lock(&world->service->change_lock);
     const bool has_work =
         world->deleted || world->needs_sweep || wanted_oldest > world->oldest || world->pruned_to < world->oldest;

@@ -35,6 +35,7 @@ static void select_commit(Selection *selection, const Commit *commit)
 static Status select_commits(Selection *selection)
 {
     TRY(history_resolve(selection->view, &selection->filter));
+    TRY(limit_commits("the revert", selection->filter.until - selection->filter.after));
     /* The box is applied voxel by voxel later, which is exact, and cheaper than asking it of each commit. */
     CommitFilter by_actor = selection->filter;
     by_actor.boxed = false;

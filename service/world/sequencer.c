@@ -8,11 +8,14 @@
 
 /* Past this a batch takes no more edits, so that its first is not kept waiting by an endless queue. */
 enum { BATCH_TIME_MAX_US = 10000 };
+/* An import of a few kilobytes can unpack to 256 MiB, so waiting edits are bounded by their size too. */
+enum { WAITING_BYTES_MAX = 512 << 20, SMALL_EDIT_BYTES = 16 << 10 };
 
 struct Turn {
     Turn *next;
     Latch *granted; /* for sequencer_take_turn(); else it is an edit */
     Edit *edit;
+    size_t large_bytes;
     EditDone *done;
     void *context;
     Receipt receipt;
@@ -43,16 +46,32 @@ static void append(World *world, Turn *turn)
     pool_submit(world->service->pools[LANE_EDIT], &world_retain(world)->task, start_round);
 }
 
+static size_t bytes_if_large(const Edit *edit)
+{
+    size_t bytes = edit->op_count * sizeof *edit->ops + edit->expectation_count * sizeof *edit->expectations;
+    for (size_t i = 0; i < edit->op_count; i++) {
+        bytes += edit->ops[i].only.count * sizeof(BlockId);
+        if (edit->ops[i].kind == OP_PASTE) bytes += volume_cell_count(&edit->ops[i].paste.volume) * sizeof(BlockId);
+    }
+    return bytes > SMALL_EDIT_BYTES ? bytes : 0;
+}
+
 Status sequencer_enqueue(World *world, Edit *edit, EditDone *done, void *context)
 {
     Turn *turn = memory_alloc(sizeof *turn);
-    *turn = (Turn){.edit = edit, .done = done, .context = context};
+    const size_t bytes = bytes_if_large(edit);
+    *turn = (Turn){.edit = edit, .large_bytes = bytes, .done = done, .context = context};
+    const bool has_memory = !bytes || (world->service->waiting_edit_bytes += bytes) <= WAITING_BYTES_MAX;
     pthread_mutex_lock(&world->lock);
-    const bool fits = world->waiting_turns < LIMIT_WAITING_EDITS;
+    const bool fits = has_memory && world->waiting_turns < LIMIT_WAITING_EDITS;
     if (fits) append(world, turn);
     pthread_mutex_unlock(&world->lock);
     if (fits) return STATUS_OK;
+    world->service->waiting_edit_bytes -= bytes;
     free(turn);
+    if (!has_memory)
+        return FAIL(STATUS_BUSY, "%d MiB of large edits are already waiting; try again shortly",
+                    WAITING_BYTES_MAX >> 20);
     return FAIL(STATUS_BUSY, "%d edits are already waiting for this world; try again shortly", LIMIT_WAITING_EDITS);
 }
 
@@ -136,6 +155,7 @@ static void apply_turn(Round *round, Turn *turn)
     }
     edit_free(turn->edit);
     turn->edit = NULL;
+    round->world->service->waiting_edit_bytes -= turn->large_bytes;
 }
 
 static void start_round(Task *task)

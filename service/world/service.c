@@ -12,7 +12,7 @@
 
 #include <unistd.h>
 
-enum { QUEUE_CAPACITY = 4096, BULK_QUEUE_CAPACITY = 256, LEAST_EDIT_THREADS = 4, ADMIN_THREADS = 4 };
+enum { QUEUE_CAPACITY = 4096, BULK_QUEUE_CAPACITY = 256, LEAST_EDIT_THREADS = 4, ADMIN_THREADS = 16 };
 
 const char *const lane_names[LANE_COUNT] = {"read", "bulk", "edit", "admin", "jobs"};
 
@@ -32,7 +32,8 @@ ServiceOptions service_options(void)
 static void start_pools(Service *service)
 {
     const int threads = service->options.threads;
-    /* Edits have spare threads, so that huge ones in a few worlds leave the other worlds a share of the cores. */
+    /* Edits have spare threads, so that huge ones in a few worlds leave the other worlds a share of the cores.
+     * Admin threads mostly wait, for the disk or for a world's turn. */
     const int sizes[LANE_COUNT] = {threads, GREATER(threads, 2), GREATER(threads, LEAST_EDIT_THREADS), ADMIN_THREADS,
                                    threads};
     for (Lane lane = 0; lane < LANE_COUNT; lane++)
@@ -93,10 +94,12 @@ Status service_open(const ServiceOptions *options, Service **service)
 void service_close(Service *service)
 {
     if (!service) return;
+    pool_destroy(service->pools[LANE_READ]);
+    pool_destroy(service->pools[LANE_BULK]);
+    pool_destroy(service->pools[LANE_ADMIN]);
     jobs_cancel_all(service->jobs);
+    pool_destroy(service->pools[LANE_JOBS]);
     upkeep_stop(service->upkeep);
-    for (Lane lane = 0; lane < LANE_COUNT; lane++)
-        if (lane != LANE_EDIT) pool_destroy(service->pools[lane]);
     /* Edits pass back and forth between their pool and the writer, so neither may stop until all are answered. */
     while (service->busy_worlds) usleep(1000);
     writer_stop(service->writer);

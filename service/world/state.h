@@ -44,7 +44,7 @@ struct Service {
     WorldList by_name, by_id;
     WorldList buried; /* deleted, and not yet reclaimed or still needed by forks */
 
-    _Atomic size_t waiting_edits, busy_worlds;
+    _Atomic size_t waiting_edits, waiting_edit_bytes, busy_worlds;
     _Atomic bool backing_up;
 
     pthread_mutex_t listener_lock;
@@ -73,6 +73,8 @@ struct World {
     Land *land;
     VoxelPos spawn;
     uint32_t builtin_count;
+    char *damage;           /* why its head or block types could not be loaded; it can then only be deleted */
+    _Atomic int fork_count; /* of worlds that have it as their base */
 
     /* Revisions up to base_revision are read from `base`: the parent, even if that is deleted. NULL if it is 0. */
     World *base;
@@ -103,6 +105,7 @@ struct World {
 
 /* With one reference, and nothing set but its service. */
 World *world_allocate(Service *service);
+void world_set_base(World *fork, World *base);
 /* The world that holds a revision's log record and versions. */
 const World *world_owner(const World *world, int64_t revision);
 /* Takes its own reference to `blocks`, which may be NULL if only a texture changed. */

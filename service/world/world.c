@@ -24,7 +24,9 @@ World *world_retain(World *world)
 void world_release(World *world)
 {
     if (!world || atomic_fetch_sub(&world->references, 1) != 1) return;
+    if (world->base) world->base->fork_count--;
     world_release(world->base);
+    free(world->damage);
     land_release(world->land);
     block_table_release(world->blocks);
     pthread_mutex_destroy(&world->lock);
@@ -58,6 +60,12 @@ int64_t world_oldest_revision(const World *world)
     return GREATER(own, LESSER(inherited, world->base_revision));
 }
 
+void world_set_base(World *fork, World *base)
+{
+    fork->base = world_retain(base);
+    base->fork_count++;
+}
+
 const World *world_owner(const World *world, int64_t revision)
 {
     while (world->base && revision <= world->base_revision) world = world->base;
@@ -72,6 +80,9 @@ Status world_check_alive(const World *world)
 Status world_resolve_revision(const World *world, int64_t *revision)
 {
     TRY(world_check_alive(world));
+    if (world->damage)
+        return FAIL(STATUS_DAMAGED, "the world \"%s\" cannot be opened: %s; restore a backup, or delete it",
+                    world->info.name, world->damage);
     const int64_t oldest = world_oldest_revision(world), newest = world->revision;
     if (*revision == REVISION_NEWEST) *revision = newest;
     if (*revision > newest)

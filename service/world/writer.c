@@ -22,10 +22,24 @@ uint64_t writer_map_bytes(uint64_t cap_bytes)
     return cap_bytes + cap_bytes / 4 + (64 << 20);
 }
 
+/* With the reserve spent, ordinary writes must leave as much in the file's free pages, for the next deletion. */
+static Status check_room(const Service *service, Txn *txn)
+{
+    const uint64_t used = txn_used_bytes(txn), cap = service->options.database_bytes;
+    if (used > cap)
+        return FAIL(STATUS_DISK_FULL,
+                    "the database has reached its cap of %" PRIu64
+                    " MiB; delete a world, set a retention or raise --database-mb",
+                    cap >> 20);
+    if (directory_keep_reserve(service->directory) || used + RESERVE_BYTES <= store_file_bytes(service->store))
+        return STATUS_OK;
+    return FAIL(STATUS_DISK_FULL,
+                "there is no room to store this, as the disk is full; free some space or delete a world");
+}
+
 /* Commits the jobs from `first` up to, not including, `end`. */
 static Status commit_jobs(Writer *writer, const WriteJob *first, const WriteJob *end)
 {
-    const uint64_t cap_bytes = writer->service->options.database_bytes;
     const int64_t started_us = clock_elapsed_us();
     Txn *txn;
     TRY(txn_begin_write(writer->service->store, &txn));
@@ -35,11 +49,7 @@ static Status commit_jobs(Writer *writer, const WriteJob *first, const WriteJob 
         status = writes_apply(job->writes, txn);
         capped |= !job->frees_space;
     }
-    if (status == STATUS_OK && capped && txn_used_bytes(txn) > cap_bytes)
-        status = FAIL(STATUS_DISK_FULL,
-                      "the database has reached its cap of %" PRIu64
-                      " MiB; delete a world, set a retention or raise --database-mb",
-                      cap_bytes >> 20);
+    if (status == STATUS_OK && capped) status = check_room(writer->service, txn);
     status = txn_commit(txn, status);
     metrics_stage(STAGE_COMMIT, started_us);
     metrics_count(status == STATUS_OK ? COUNTER_DISK_COMMITS : COUNTER_DISK_FAILURES, 1);
@@ -59,12 +69,12 @@ static void note_result(Writer *writer, const WriteJob *job, Status status)
 {
     if (status != STATUS_OK && !(status == STATUS_DISK_FULL && writer->no_room))
         log_message(LOG_ERROR, "a write failed: %s", status_detail());
-    if (!job->frees_space) writer->no_room = status == STATUS_DISK_FULL;
+    if (!job->frees_space || status == STATUS_DISK_FULL) writer->no_room = status == STATUS_DISK_FULL;
 }
 
 static void commit_group(Writer *writer, WriteJob *first)
 {
-    if (!first->frees_space) directory_keep_reserve(writer->service->directory);
+
     const bool together = first->next && commit_jobs(writer, first, NULL) == STATUS_OK;
     for (WriteJob *job = first, *next; job; job = next) {
         next = job->next;

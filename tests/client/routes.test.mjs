@@ -34,6 +34,7 @@ await daemonSuite("the client", ({ api, daemon }) => {
     const { id } = await world.addBlock({ name: "minecraft:oak_stairs[facing=east]" });
     await world.updateBlock("minecraft:oak_stairs[facing=east]", { speed: 2 });
     assert.equal((await world.blocks())[id].speed, 2);
+    assert.equal((await world.block(id)).speed, 2);
     const png = await world.texture("planks");
     assert.equal((await world.putTexture("oak", png)).bytes, png.length);
 

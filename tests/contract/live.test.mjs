@@ -101,6 +101,17 @@ await daemonSuite("the live socket", ({ api, daemon }) => {
     await assertEnded();
   });
 
+  it("serves a subscription that has until up to the one that replaces it", async () => {
+    const world = await api.createWorld();
+    for (const x of range(1, 5)) await world.set([x, 0, 0], "stone");
+    const socket = await world.socket();
+    socket.send({ type: "subscribe", since: 0, until: 1000 });
+    socket.send({ type: "subscribe" });
+    assert.equal((await socket.expect("subscribed")).revision, 0);
+    assert.deepEqual(revisionsOf(await socket.commitsUntil(5)), range(1, 5));
+    assert.equal((await socket.expect("subscribed")).revision, 5);
+  });
+
   it("says resync for a pruned revision, a future one and another world", async () => {
     const [world, other] = await Promise.all([api.createWorld(), api.createWorld()]);
     for (const x of range(0, 3)) await world.set([x, 0, 0], "stone");

@@ -91,6 +91,7 @@ await daemonSuite("the contract", ({ api }) => {
     assert.equal((await world.post("/blocks", { name: "brick", textures: { side: "brick" } })).id, blocks.length);
     await world.refused("name_taken", "POST", "/blocks", { name: "brick" });
     assert.equal((await world.ok("PATCH", "/blocks/brick", { color: "#a31" })).color, "#aa3311");
+    assert.equal((await world.get("/blocks/brick")).color, "#aa3311");
     assert.deepEqual(await world.ok("PUT", "/textures/brick", png), { name: "brick", bytes: png.length });
     assert.deepEqual(await world.get("/textures/brick"), png);
   });

@@ -188,7 +188,7 @@ TEST(edits_on_land_that_has_changed_are_an_error)
 
     Writes writes = {0};
     writes_put(&writes, TABLE_GENERATED, &key, (Bytes){(const uint8_t[]){1, 0, BLOCK_SAND, 0}, 4});
-    assert_ok(generated_add(sample.service->generated, &writes, NULL));
+    assert_ok(generated_add(sample.service->generated, &writes));
     writes_free(&writes);
     View view;
     BlockId block;

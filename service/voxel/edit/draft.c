@@ -2,7 +2,7 @@
 
 #include "service/voxel/codec/chunk_blob.h"
 
-enum { OPEN_MAX = 512 };
+enum { OPEN_MAX = 512, OPENINGS_MAX = 1 << 18 };
 
 struct DraftSlot {
     ChunkPos pos;
@@ -54,6 +54,11 @@ static Status open_slot(Draft *draft, uint32_t number)
 {
     DraftSlot *slot = &draft->slots[number];
     if (slot->cells) return STATUS_OK;
+    if (draft->opened == OPENINGS_MAX)
+        return FAIL(STATUS_TOO_LARGE,
+                    "the edit goes back and forth between far-apart chunks more than %d times; put ops on the same "
+                    "place together, or split it",
+                    OPENINGS_MAX);
     if (slot->blob.size) {
         Chunk *sealed;
         TRY(chunk_decode(buffer_bytes(&slot->blob), &sealed));

@@ -99,6 +99,10 @@ export class World {
     return (await this.#json<api.Schemas["BlockList"]>("/blocks", { signal })).blocks;
   }
 
+  block(block: api.BlockRef, { signal }: CallOptions = {}): Promise<api.BlockType> {
+    return this.#json(`/blocks/${encodeURIComponent(block)}`, { signal });
+  }
+
   addBlock(block: api.NewBlockType, { signal }: CallOptions = {}): Promise<api.BlockType> {
     return this.#json("/blocks", { method: "POST", json: block, signal });
   }
