@@ -2,6 +2,7 @@
 
 #include "service/base/hash.h"
 #include "service/base/memory.h"
+#include "storage/file_length.h"
 
 #include <errno.h>
 #include <lmdb.h>
@@ -82,19 +83,6 @@ uint64_t store_file_bytes(Store *store)
                : 0;
 }
 
-/* LMDB would open a cut-off file, and the first read past its end would raise SIGBUS. */
-static Status check_length(Store *store)
-{
-    MDB_envinfo info;
-    MDB_stat stat;
-    TRY(checked(mdb_env_info(store->environment, &info)));
-    TRY(checked(mdb_env_stat(store->environment, &stat)));
-    uint64_t needed = ((uint64_t)info.me_last_pgno + 1) * stat.ms_psize, size = store_file_bytes(store);
-    if (size >= needed) return STATUS_OK;
-    return FAIL(STATUS_DAMAGED, "it is truncated: it has %llu bytes of %llu", (unsigned long long)size,
-                (unsigned long long)needed);
-}
-
 static Status check_format(Txn *txn, bool fresh)
 {
     const Key key = KEY(META_FORMAT);
@@ -136,7 +124,7 @@ static Status open_environment(Store *store, const StoreOptions *options)
     mdb_env_set_maxreaders(store->environment, READERS_MAX);
     TRY(checked(mdb_env_set_mapsize(store->environment, options->map_bytes)));
     TRY(checked(mdb_env_open(store->environment, options->path, MDB_NOSUBDIR | MDB_NOTLS | MDB_NORDAHEAD, 0600)));
-    if (!fresh) TRY(check_length(store));
+    if (!fresh) TRY(file_length_check(store->environment, store_file_bytes(store)));
     return open_tables(store, fresh);
 }
 
