@@ -7,6 +7,7 @@
 #include "service/runtime/log.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <microhttpd.h>
 #include <stdio.h>
 #include <unistd.h>
@@ -14,6 +15,8 @@
 enum {
     SMALL_BODY_BYTES = 8192,     /* parsed on a network thread, and never refused for lack of memory */
     MEDIUM_BODY_BYTES = 1 << 18, /* parsed on the read lane */
+    /* malloc() keeps what a thread has freed for that thread, so each would hold on to its largest document. */
+    TRIM_FROM_BYTES = 16 << 20,
     SLOWEST_BYTES_A_SECOND = 16384,
     IDLE_SECONDS = 75, /* longer than the keep-alive of common proxies and clients, so that they close first */
     SPARE_CONNECTIONS = 256,
@@ -198,8 +201,10 @@ static void run_handler(Task *task)
     if (status != STATUS_OK) reply_problem(request, status, NULL);
     metrics_take_thread_stages(request->stages_us);
     view_close(&request->view);
+    const size_t input_bytes = document.bytes + request->body.size;
     json_document_free(&document);
     buffer_free(&request->body);
+    if (input_bytes > TRIM_FROM_BYTES) malloc_trim(0);
     server_finish_part(request);
 }
 
