@@ -10,8 +10,8 @@ TEST_TARGETS += test-operations
 .PHONY: test-operations soak fuzz fuzz-programs
 
 test-operations: build/voxeld build/tsan/voxeld $(TEST_MODULES)
-	@node --test $(OPERATIONS_TESTS)
-	@VOXELD_BIN=build/tsan/voxeld $(FIXED_ADDRESSES) node --test tests/operations/threads.test.mjs
+	@$(NODE_TEST) $(OPERATIONS_TESTS)
+	@VOXELD_BIN=build/tsan/voxeld $(FIXED_ADDRESSES) $(NODE_TEST) tests/operations/threads.test.mjs
 
 soak: ## Run the crash, load and fault tests at length; vary them with SEED=2
 	@$(SETUP) build test

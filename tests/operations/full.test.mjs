@@ -144,7 +144,7 @@ describe("the cap on generated chunks", patience, () => {
       await daemon.stop();
       assert.ok(generatedBytes(daemon) <= MEGABYTE);
       await daemon.start();
-      assert.ok((await world.get("")).generated_chunks > 0);
+      assert.ok((await world.get("")).generated_chunks > 0, `none was kept:\n${daemon.log}`);
       assert.equal((await world.summary(home)).hash, hash);
     }));
 
