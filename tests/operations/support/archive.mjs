@@ -69,7 +69,7 @@ export async function archivePaths(api) {
   const paths = [`/v1/worlds/main/voxels/${FAR}/${-FAR}/${FAR}`, "/v1/worlds/twig/textures/brick"];
   paths.push("/v1/worlds/mine/textures/brick", "/v1/worlds/mine/revision?tick=25");
   for (const { name, revision, oldest_revision: oldest } of (await api.get("/v1/worlds")).worlds) {
-    const reads = ["/edits", `/changes?from=${oldest}`];
+    const reads = ["/edits", `/changes?from=${oldest}&runs=false`];
     for (let rev = oldest; rev <= revision; rev++) {
       reads.push(`/region?${boxQuery(SITE)}&rev=${rev}`, `/summary?${boxQuery(SITE)}&rev=${rev}`);
       reads.push(...[1, 3, 5].map((lod) => `/chunks/0/0/0?lod=${lod}&format=raw&rev=${rev}`));
