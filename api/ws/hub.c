@@ -131,6 +131,7 @@ static void look_over_peers(Hub *hub)
         stats.greatest_lag = GREATER(stats.greatest_lag, lag);
     }
     diff_memo_clear(&hub->memo);
+    stalls_shed(hub);
     pthread_mutex_lock(&hub->lock);
     hub->stats = stats;
     pthread_mutex_unlock(&hub->lock);
@@ -185,7 +186,10 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
         attach(*peer = hub->adopting, socket);
         return 0;
     case LWS_CALLBACK_RECEIVE: peer_read(*peer, (Bytes){data, size}); return 0;
-    case LWS_CALLBACK_SERVER_WRITEABLE: return peer_write(*peer) ? 0 : -1;
+    case LWS_CALLBACK_SERVER_WRITEABLE:
+        /* Not on the tick alone, as one turn can build a message for every socket. */
+        stalls_shed(hub);
+        return peer_write(*peer) ? 0 : -1;
     case LWS_CALLBACK_CLOSED:
         /* It can come without ESTABLISHED. */
         if (peer && *peer) detach(*peer);

@@ -75,6 +75,7 @@ struct Hub {
     DiffMemo memo;
     size_t held_bytes; /* of all peers */
     Ticker *ticker;
+    int64_t next_shedding_us;
 
     _Atomic int sockets, errands;
     _Atomic bool woken, tick_due, has_news, stopping;
@@ -107,12 +108,18 @@ void peer_pace_input(Peer *peer);
 bool peer_write(Peer *peer);
 void peer_read(Peer *peer, Bytes piece);
 
+/* stalls.c: bounds the memory of clients that do not read. It looks at most ten times a second, and closes no socket
+ * before the hub's next turn. */
+void stalls_shed(Hub *hub);
+
 /* requests.c: takes over the text of one whole message from the client. */
 void requests_take(Peer *peer, Buffer text);
 
 /* subscription.c */
 Status subscription_start(Peer *peer, const Field *message, const char *id);
 void subscription_end(Peer *peer);
+/* Drops the commits that it has read from the log and not yet sent; it reads them again when it can go on. */
+void subscription_forget_replay(Peer *peer);
 bool subscription_has_news(const Peer *peer, int64_t now_us);
 /* A reference, or NULL if there is nothing to send now. */
 Message *subscription_next(Peer *peer);

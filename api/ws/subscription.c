@@ -12,7 +12,7 @@
 
 enum { COMMITS_A_TURN = 256, PROGRESS_PAUSE_US = 100000 };
 
-static void forget_replay(Peer *peer)
+void subscription_forget_replay(Peer *peer)
 {
     commit_list_free(&peer->replayed);
     peer->replayed_used = 0;
@@ -29,7 +29,7 @@ void subscription_end(Peer *peer)
 {
     clear(&peer->subscription);
     clear(&peer->successor);
-    forget_replay(peer);
+    subscription_forget_replay(peer);
     if (peer->watching) feed_unwatch(peer->world);
     peer->watching = false;
 }
@@ -49,7 +49,7 @@ static void resync(Peer *peer, const char *reason)
 static void begin_at(Peer *peer, Subscription *subscription, int64_t revision)
 {
     clear(&peer->subscription);
-    forget_replay(peer);
+    subscription_forget_replay(peer);
     peer->subscription = *subscription;
     *subscription = (Subscription){0};
     peer->progress = (Progress){revision, revision};
@@ -203,7 +203,7 @@ static Message *diffs_from_log(Peer *peer, int64_t goal)
     Message *message = diffs_build(&peer->subscription.interest, peer->replayed.items + peer->replayed_used,
                                    LESSER(left, (size_t)(goal - seen)), &peer->progress);
     peer->replayed_used += (size_t)(peer->progress.seen - seen);
-    if (peer->replayed_used == peer->replayed.count) forget_replay(peer);
+    if (peer->replayed_used == peer->replayed.count) subscription_forget_replay(peer);
     return message;
 }
 

@@ -80,6 +80,32 @@ describe("5,000 subscribers", patience, () => {
     }));
 });
 
+describe("stalled subscribers that each replay a box of their own", patience, () => {
+  it("hold bounded memory, and others replay meanwhile", (test) =>
+    withDaemon({ args: ["--threads", "2"] }, async ({ api, daemon }) => {
+      const world = await api.createWorld();
+      const pit = { min: [0, 0, 0], max: [63, 31, 31] };
+      // Each diff has close to the 1 MiB at which it would be truncated.
+      for (let edit = 0; edit < 4; edit++) {
+        const noise = Uint16Array.from({ length: 2 * 32 ** 3 }, () => random.int(0, 12));
+        await world.ok("PUT", `/region?${boxQuery(pit)}`, noise);
+      }
+      const stalled = [];
+      while (stalled.length < scaled(300, 3000)) {
+        const socket = await subscriber(world, { since: 0, min: [-stalled.length, 0, 0], max: pit.max });
+        socket.pause();
+        stalled.push(socket);
+      }
+      const reader = await world.socket();
+      await reader.subscribe({ since: 0, ...pit });
+      assert.equal((await reader.commitsUntil(4)).length, 4);
+      await eventually(async () => (await readMetrics(api)).voxeld_heap_bytes < 200 * MEGABYTE);
+      test.diagnostic(`the peak was ${Math.round(peakMegabytes(daemon))} MiB`);
+      assert.ok(peakMegabytes(daemon) < 1000);
+      for (const socket of [reader.raw, ...stalled]) socket.terminate();
+    }));
+});
+
 describe("slow clients", patience, () => {
   it("are cut off, whether they drip a head or a body, or say nothing", () =>
     withDaemon({ args: ["--request-timeout", "1"] }, async ({ api, daemon }) => {
