@@ -1,5 +1,7 @@
 #include "api/cli/command.h"
 
+#include "api/cli/terminal.h"
+
 #include <ctype.h>
 #include <stdio.h>
 #include <string.h>
@@ -82,7 +84,7 @@ int command_main(const Command *command, int count, char **words)
     take_defaults(command, arguments.flags.value);
     const bool understood = take_words(command, count, words, &arguments) == STATUS_OK;
     const bool succeeded = understood && command->run(&arguments) == STATUS_OK;
-    if (!succeeded) fprintf(stderr, "voxeld %s: %s\n", command->name, status_detail());
+    if (!succeeded) terminal_line(stderr, "voxeld %s: %s", command->name, status_detail());
     if (!understood) fprintf(stderr, "See voxeld %s --help.\n", command->name);
     json_decref(arguments.flags.value);
     return succeeded ? EXIT_SUCCESS : understood ? EXIT_FAILURE : EXIT_USAGE;

@@ -1,5 +1,7 @@
 #include "api/cli/command.h"
 
+#include "api/cli/terminal.h"
+
 #include <stdio.h>
 #include <string.h>
 
@@ -29,7 +31,7 @@ int main(int count, char **words)
         return EXIT_SUCCESS;
     }
     const bool wants_help = strcmp(name, "--help") == 0 || strcmp(name, "-h") == 0 || strcmp(name, "help") == 0;
-    if (*name && !wants_help) fprintf(stderr, "voxeld: there is no command \"%s\"\n\n", name);
+    if (*name && !wants_help) terminal_line(stderr, "voxeld: there is no command \"%s\"", name);
     print_commands(wants_help ? stdout : stderr);
     return wants_help ? EXIT_SUCCESS : 2;
 }

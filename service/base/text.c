@@ -34,11 +34,17 @@ void text_repair_utf8(char *text)
     }
 }
 
+int text_control_length(const char *text)
+{
+    const uint8_t *at = (const uint8_t *)text;
+    return at[0] < 0x20 || at[0] == 0x7f ? 1 : at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0 ? 2 : 0;
+}
+
 bool text_is_printable(const char *text)
 {
     for (const uint8_t *at = (const uint8_t *)text; *at;) {
         int length = sequence_length(at);
-        if (length == 0 || *at < 0x20 || *at == 0x7f) return false;
+        if (length == 0 || text_control_length((const char *)at)) return false;
         at += length;
     }
     return true;

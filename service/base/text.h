@@ -9,6 +9,8 @@
 void text_copy(char *destination, size_t capacity, const char *text);
 /* Replaces each byte that is not part of a valid sequence with '?'. */
 void text_repair_utf8(char *text);
+/* The bytes of the control character that the text starts with, or 0. The last of them is its code point. */
+int text_control_length(const char *text);
 /* Valid UTF-8 with no control characters. */
 bool text_is_printable(const char *text);
 int text_compare_caseless(const char *a, const char *b);

@@ -32,7 +32,9 @@ static void put_escaped(Buffer *line, const char *text, bool quoted)
     text_repair_utf8(valid);
     if (quoted) buffer_put_u8(line, '"');
     for (const uint8_t *at = (const uint8_t *)valid; *at; at++) {
-        if (*at < 0x20 || *at == 0x7f) {
+        const int control = text_control_length((const char *)at);
+        if (control) {
+            at += control - 1;
             buffer_printf(line, "\\u%04x", *at);
             continue;
         }

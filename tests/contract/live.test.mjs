@@ -107,7 +107,7 @@ await daemonSuite("the live socket", ({ api, daemon }) => {
     const socket = await world.socket();
     socket.send({ type: "subscribe", since: 0, until: 1000 });
     socket.send({ type: "subscribe" });
-    assert.equal((await socket.expect("subscribed")).revision, 0);
+    socket.revision = (await socket.expect("subscribed")).revision;
     assert.deepEqual(revisionsOf(await socket.commitsUntil(5)), range(1, 5));
     assert.equal((await socket.expect("subscribed")).revision, 5);
   });

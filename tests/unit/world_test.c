@@ -200,6 +200,24 @@ TEST(edits_on_land_that_has_changed_are_an_error)
     world_release(world);
 }
 
+TEST(a_world_with_an_unreadable_record_fails_alone_and_can_be_deleted)
+{
+    World *world = sample_world(&sample, "broken", GENERATOR_EMPTY);
+    const Key key = KEY(world->key, BLOCK_BUILTIN_COUNT);
+    Txn *txn;
+    assert_ok(txn_begin_write(sample.service->store, &txn));
+    assert_ok(txn_commit(txn, txn_put(txn, TABLE_BLOCKS, key_bytes(&key), (Bytes){(const uint8_t *)"junk", 4})));
+    world_release(world);
+    sample_service_reopen(&sample);
+
+    View view;
+    world = sample_find(&sample, "broken");
+    assert_int_equal(view_open(world, REVISION_NEWEST, &view), STATUS_DAMAGED);
+    assert_non_null(strstr(status_detail(), "broken"));
+    assert_ok(catalog_delete(world));
+    world_release(world);
+}
+
 static uint64_t rows_in(Table table)
 {
     Txn *txn;
@@ -254,6 +272,7 @@ int main(void)
         cmocka_unit_test(a_blob_built_during_commits_is_never_served_for_another_revision),
         cmocka_unit_test(waiting_edits_share_their_flushes_and_none_shows_before_it_is_durable),
         cmocka_unit_test(edits_on_land_that_has_changed_are_an_error),
+        cmocka_unit_test(a_world_with_an_unreadable_record_fails_alone_and_can_be_deleted),
         cmocka_unit_test(space_comes_back_once_nothing_needs_it),
     };
     return cmocka_run_group_tests(tests, set_up, tear_down);

@@ -168,8 +168,9 @@ static inline __attribute__((always_inline)) bool expand_bytes(const uint8_t *re
             invalid[byte] |= index >= palette->count;
             if (!invalid[byte]) expansions[byte] |= (uint64_t)palette->blocks[index] << 8 * i;
         }
+    const int count = CHUNK_CELLS / per_byte;
 #pragma GCC unroll 8
-    for (int i = 0; i < CHUNK_CELLS / per_byte; i++) {
+    for (int i = 0; i < count; i++) {
         memcpy(cells + i * per_byte, &expansions[packed[i]], (size_t)per_byte);
         any_invalid |= invalid[packed[i]];
     }
