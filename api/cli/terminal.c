@@ -7,6 +7,7 @@
 
 #include <inttypes.h>
 #include <stdarg.h>
+#include <string.h>
 #include <sys/ioctl.h>
 #include <unistd.h>
 
@@ -19,11 +20,7 @@ enum { FIGURES_COLUMNS = 46 };
 void terminal_defuse(char *text)
 {
     text_repair_utf8(text);
-    for (uint8_t *at = (uint8_t *)text; *at; at++) {
-        /* U+0080 to U+009F are controls too: U+009B starts an escape sequence. */
-        if (at[0] == 0xc2 && at[1] < 0xa0) at[0] = at[1] = '?';
-        if (*at < ' ' || *at == 0x7f) *at = '?';
-    }
+    for (char *at = text; *at; at++) memset(at, '?', (size_t)text_control_length(at));
 }
 
 void terminal_line(FILE *stream, const char *format, ...)

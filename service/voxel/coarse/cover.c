@@ -88,9 +88,7 @@ static inline __attribute__((always_inline)) Cover measure(const Chunk *edited, 
 {
     const bool bytes = edited->layout != CHUNK_WIDE && generated->layout != CHUNK_WIDE &&
                        (edited->uniform | generated->uniform) <= UINT8_MAX;
-    Poll poll;
-    poll.built = poll.dug = 0;
-    poll.count = 0;
+    Poll poll = {0};
     if (bytes && poll_one_block(&poll, edited, generated, side, index))
         return poll_result(&poll, (uint32_t)(side * side * side));
     /* From the top, so that a tie goes to the block that is seen from above. */
