@@ -1,5 +1,5 @@
 // The miner example, run at full speed: its size on disk, and the time to seek to a random moment. Each tick waits
-// for a durable commit, so only five minutes are recorded unless BENCH_MINER_MINUTES says otherwise: 60 for an hour.
+// for a durable commit, so the hour takes some minutes; BENCH_MINER_MINUTES records less.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { projectRoot } from "../support/daemon.mjs";
@@ -9,7 +9,7 @@ import { run } from "./support/processes.mjs";
 import { MEGABYTE, nodesIn, quadCount, withService } from "./support/service.mjs";
 
 const TICKS_PER_SECOND = 30;
-const MINUTES = Number(process.env.BENCH_MINER_MINUTES ?? (quick ? 1 : 5));
+const MINUTES = Number(process.env.BENCH_MINER_MINUTES ?? (quick ? 1 : 60));
 const TICKS = MINUTES * 60 * TICKS_PER_SECOND;
 const SEEKS = 100;
 
