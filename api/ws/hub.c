@@ -122,7 +122,8 @@ static void look_over_peers(Hub *hub)
     HubStats stats = {0};
     for (Peer *peer = hub->peers.next; peer != &hub->peers; peer = peer->next) {
         if (hub->stopping) peer_close(peer, LWS_CLOSE_STATUS_GOINGAWAY, STATUS_OK);
-        if (!peer_check(peer) && !peer->edits_waiting && now_us - peer->closing_since_us > CLOSING_US)
+        if (peer->edits_waiting) peer->closing_since_us = now_us;
+        if (!peer_check(peer) && now_us - peer->closing_since_us > CLOSING_US)
             shutdown(lws_get_socket_fd(peer->socket), SHUT_RDWR);
         stats.sockets++;
         if (!peer->subscription.active) continue;
@@ -190,6 +191,7 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
         /* Not on the tick alone, as one turn can build a message for every socket. */
         stalls_shed(hub);
         return peer_write(*peer) ? 0 : -1;
+    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE: return (*peer)->close_sent ? -1 : 0;
     case LWS_CALLBACK_CLOSED:
         /* It can come without ESTABLISHED. */
         if (peer && *peer) detach(*peer);

@@ -139,6 +139,18 @@ static bool write_fragment(Peer *peer)
     return written;
 }
 
+/* libwebsockets' own close does not wait for a client that is still sending. The connection is then reset, which can
+ * cost the client its last receipts. So the frame is written here, and the socket is read until the client's comes. */
+static bool write_close(Peer *peer)
+{
+    enum { FINAL_CLOSE_FRAME = 0x88 };
+    const uint8_t frame[] = {FINAL_CLOSE_FRAME, 2, (uint8_t)(peer->close_code >> 8), (uint8_t)peer->close_code};
+    uint8_t room[LWS_PRE + sizeof frame];
+    memcpy(room + LWS_PRE, frame, sizeof frame);
+    peer->close_sent = true;
+    return lws_write(peer->socket, room + LWS_PRE, sizeof frame, LWS_WRITE_RAW) >= 0;
+}
+
 /* One write for each call: a second would corrupt the stream if the first was partial. */
 bool peer_write(Peer *peer)
 {
@@ -147,10 +159,7 @@ bool peer_write(Peer *peer)
     peer->waiting_since_us = 0;
     if (!peer->sending) peer->sending = next_message(peer);
     const bool may_close = peer->close_code && !peer->edits_waiting;
-    if (!peer->sending && may_close) {
-        lws_close_reason(peer->socket, (enum lws_close_status)peer->close_code, NULL, 0);
-        return false;
-    }
+    if (!peer->sending && may_close) return peer->close_sent || write_close(peer);
     if (peer->sending && !write_fragment(peer)) return false;
 
     const bool has_answers = peer->sending || peer->first_answer < peer->answer_count;

@@ -48,6 +48,7 @@ struct Peer {
     size_t sent_bytes;
     bool binary;
     int close_code; /* to send once the answers are out; 0 to stay */
+    bool close_sent;
     int64_t waiting_since_us, closing_since_us;
 
     Subscription subscription;

@@ -57,7 +57,7 @@ describe("a daemon that is ended during edits", patience, () => {
     withDaemon({}, async ({ api, daemon }) => {
       const random = new Random(seed);
       const ledgers = await openLedgers(api);
-      for (let round = 0; round < scaled(3, 40); round++) {
+      for (let round = 0; round < scaled(5, 100); round++) {
         await interrupt(ledgers, random, () => daemon.stop());
         await daemon.start();
         for (const ledger of ledgers) {
