@@ -61,7 +61,8 @@ Status sequencer_enqueue(World *world, Edit *edit, EditDone *done, void *context
     Turn *turn = memory_alloc(sizeof *turn);
     const size_t bytes = bytes_if_large(edit);
     *turn = (Turn){.edit = edit, .large_bytes = bytes, .done = done, .context = context};
-    const bool has_memory = !bytes || (world->service->waiting_edit_bytes += bytes) <= WAITING_BYTES_MAX;
+    const bool has_memory =
+        !bytes || atomic_fetch_add(&world->service->waiting_edit_bytes, bytes) + bytes <= WAITING_BYTES_MAX;
     pthread_mutex_lock(&world->lock);
     const bool fits = has_memory && world->waiting_turns < LIMIT_WAITING_EDITS;
     if (fits) append(world, turn);

@@ -15,7 +15,7 @@
 
 #define FOR_EACH_SLICE(x, slices) \
     for (int64_t left = (slices), (x); left && ((x) = __builtin_ctzll((uint64_t)left), 1); left &= left - 1)
-#define FOR_EACH_GROUP(y) for (int y = 0; (y) < CHUNK_SIDE; (y) += WORD_LANES)
+#define FOR_EACH_GROUP(y) for (int(y) = 0; (y) < CHUNK_SIDE; (y) += WORD_LANES)
 
 INLINE int face_step(Face face)
 {
