@@ -6,9 +6,11 @@
 #define ZLIB_CONST
 #include <zlib.h>
 
-#define CONTENT_POLICY                                                                                                \
-    "default-src 'self'; img-src 'self' data: blob:; style-src 'self' 'unsafe-inline'; connect-src 'self' ws: wss:; " \
-    "object-src 'none'; base-uri 'none'"
+/* The pages evaluate nothing themselves, but tools that drive a browser do, and fail without 'unsafe-eval'. */
+#define CONTENT_POLICY                                                                                   \
+    "default-src 'self'; script-src 'self' 'unsafe-eval'; img-src 'self' data: blob:; style-src 'self' " \
+    "'unsafe-inline'; "                                                                                  \
+    "connect-src 'self' ws: wss:; object-src 'none'; base-uri 'none'"
 
 static const char *content_type_of(const char *name)
 {
