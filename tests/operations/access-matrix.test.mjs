@@ -15,6 +15,7 @@ const UNUSABLE = {
   "an exp that is text": sign({ exp: "99999999999" }),
   "a token that is not valid yet": sign({ nbf: secondsFromNow(86400) }),
   "a token without sub": sign({ sub: undefined }),
+  "an empty sub": sign({ sub: "" }),
   "a token without scope": sign({ scope: undefined }),
   "an unknown scope": sign({ scope: "root" }),
   "worlds that are no list": sign({ worlds: { main: true } }),
@@ -48,6 +49,7 @@ function define({ api, daemon }) {
 
   for (const sample of samples.filter(({ scope }) => scope !== "none")) {
     it(`${sample.name} needs ${sample.scope}`, async () => {
+      assert.ok(sample.scope, "this operation needs an entry in support/samples.mjs");
       const world = await admin.createWorld();
       const { name } = world.info;
       await holding(world, sign()).set([0, 0, 0], "glass");
@@ -77,10 +79,12 @@ function define({ api, daemon }) {
         assert.equal(await statusFor(sign({ region: { min: [1, 0, 0], max: [9, 9, 9] } })), 403, "another region");
         assert.equal(await statusFor(sign({ max_voxels: 0 })), 403, "no voxels");
       }
+      const region = { min: [0, 0, 0], max: [1, 1, 1] };
+      if (sample.reachesAll) assert.equal(await statusFor(sign({ region })), 403, "a region");
       assert.deepEqual(await stateOf(world), before);
 
       const worlds = sample.spansWorlds ? undefined : [name, `${name}-new`];
-      const least = { scope: sample.scope, worlds, region: { min: [0, 0, 0], max: [1, 1, 1] }, max_voxels: 8 };
+      const least = { scope: sample.scope, worlds, region: sample.reachesAll ? undefined : region, max_voxels: 8 };
       const status = await statusFor(sign(least));
       assert.ok(status < 300, `the least token got ${status}`);
     });

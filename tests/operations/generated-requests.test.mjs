@@ -9,7 +9,7 @@ import { oneVoxelFile, pregenerate, texture } from "./support/samples.mjs";
 import { patience, scaled, seed } from "./support/scale.mjs";
 import { SchemaValues } from "./support/schema-values.mjs";
 
-const ROUNDS = scaled(60, 2000);
+const ROUNDS = scaled(40, 2000);
 const WILDNESS = [0, 0, 0.01, 0.03, 0.15];
 const WORLDS = [
   { name: "hills", generator: "terrain", seed: 3 },

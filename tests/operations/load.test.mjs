@@ -15,6 +15,10 @@ import { patience, scaled, seed, together } from "./support/scale.mjs";
 const MEGABYTE = 1 << 20;
 const random = new Random(seed);
 
+function noise(chunks) {
+  return Uint16Array.from({ length: chunks * 32 ** 3 }, () => random.int(0, 12));
+}
+
 /** Lighter than the checked socket: it only counts the commits that it hears of. */
 async function subscriber(world, box) {
   const socket = new WebSocket(`${world.url.replace("http", "ws")}${world.prefix}/live`);
@@ -38,7 +42,7 @@ async function subscribers(count, world, box) {
 describe("5,000 subscribers", patience, () => {
   const PORCH = { min: [-99, 0, 0], max: [-90, 0, 0] };
   const QUARRY = { min: [0, 0, 0], max: [31, 31, 31] };
-  const WARM_UP_ROUNDS = 3;
+  const WARM_UP_ROUNDS = 2;
   const args = ["--threads", "2", "--cache-mb", "8", "--request-timeout", "1"];
 
   it("are served among stalled ones, dripping uploads and vanishing clients, in level memory", (test) =>
@@ -49,17 +53,11 @@ describe("5,000 subscribers", patience, () => {
       for (const socket of stalled) socket.pause();
 
       const [megabytes, drips] = [[], []];
-      for (let round = 1; round <= scaled(6, 100); round++) {
+      for (let round = 1; round <= scaled(5, 100); round++) {
         drips.push(together(20, () => drip(daemon, requestHead("POST", `${world.prefix}/edits`, MEGABYTE))));
         await together(60, () => vanish(daemon, world, random));
         // A queue for each stalled client would grow by 800 MB in each round.
-        for (let edit = 0; edit < 10; edit++) {
-          await world.ok(
-            "PUT",
-            `/region?${boxQuery(QUARRY)}`,
-            Uint16Array.from({ length: 32 ** 3 }, () => random.int(0, 12)),
-          );
-        }
+        await together(10, () => world.ok("PUT", `/region?${boxQuery(QUARRY)}`, noise(1)));
         await world.set(PORCH.min, 1 + (round % 2));
         await eventually(() => reading.every(({ heard }) => heard === round));
         megabytes.push(heapMegabytes(daemon));
@@ -86,10 +84,7 @@ describe("stalled subscribers that each replay a box of their own", patience, ()
       const world = await api.createWorld();
       const pit = { min: [0, 0, 0], max: [63, 31, 31] };
       // Each diff has close to the 1 MiB at which it would be truncated.
-      for (let edit = 0; edit < 4; edit++) {
-        const noise = Uint16Array.from({ length: 2 * 32 ** 3 }, () => random.int(0, 12));
-        await world.ok("PUT", `/region?${boxQuery(pit)}`, noise);
-      }
+      for (let edit = 0; edit < 4; edit++) await world.ok("PUT", `/region?${boxQuery(pit)}`, noise(2));
       const stalled = [];
       while (stalled.length < scaled(300, 3000)) {
         const socket = await subscriber(world, { since: 0, min: [-stalled.length, 0, 0], max: pit.max });

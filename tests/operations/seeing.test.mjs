@@ -12,13 +12,13 @@ describe("metrics", patience, () => {
   it("count what happens", () =>
     withDaemon({}, async ({ api }) => {
       const before = await readMetrics(api);
-      const world = await api.createWorld({ generator: "density" });
+      const world = await api.createWorld({ generator: "density", seed: 5 });
       const socket = await world.socket();
       await socket.subscribe();
       const { changed } = await world.fill({ min: [0, 0, 0], max: [9, 9, 9] }, "glass");
       await socket.commitsUntil(1);
-      for (let time = 0; time < 3; time++) await world.get("/meshes/5/0/5");
-      await world.refused("invalid", "GET", "/meshes/5/0/x");
+      for (let time = 0; time < 3; time++) await world.get("/meshes/0/0/0");
+      await world.refused("invalid", "GET", "/meshes/0/0/x");
       await eventually(async () => (await readMetrics(api)).voxeld_subscribers === 1);
 
       const after = await readMetrics(api);

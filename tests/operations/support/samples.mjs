@@ -14,7 +14,7 @@ export function pregenerate(world, max = [0, 0, 0]) {
   return { type: "pregenerate", world, min: [0, 0, 0], max };
 }
 
-/** A body that is a function gets the world's name. `edits` marks what a token's region applies to. */
+/** A body that is a function gets the world's name. `edits` stay within a token's region, unlike `reachesAll`. */
 const SAMPLES = {
   "GET /": { scope: "none" },
   "GET /docs": { scope: "none" },
@@ -30,10 +30,11 @@ const SAMPLES = {
   "GET /v1/jobs/{id}": { scope: "admin" },
   "DELETE /v1/jobs/{id}": { scope: "admin" },
   "GET ~": { scope: "read" },
-  "PATCH ~": { scope: "admin", body: { retention: { max_revisions: 5 } } },
-  "DELETE ~": { scope: "admin" },
+  "PATCH ~": { scope: "admin", reachesAll: true, body: { retention: { max_revisions: 5 } } },
+  "DELETE ~": { scope: "admin", reachesAll: true },
   "GET ~/blocks": { scope: "read" },
   "POST ~/blocks": { scope: "admin", body: { name: "slab" } },
+  "GET ~/blocks/{id}": { scope: "read" },
   "PATCH ~/blocks/{id}": { scope: "admin", body: { color: "#123456" } },
   "GET ~/textures/{name}": { scope: "read" },
   "PUT ~/textures/{name}": { scope: "admin", body: texture },
@@ -62,7 +63,6 @@ const SAMPLES = {
 
 export const samples = operations.map((operation) => {
   const name = `${operation.method} ${operation.path.replace(WORLD, "~")}`;
-  if (!SAMPLES[name]) throw new Error(`${name} needs a sample request`);
   return { ...SAMPLES[name], name, operation };
 });
 
