@@ -163,11 +163,10 @@ INLINE uint32_t occlusion_at(const Mesher *mesher, Face face, int x, int y, uint
     int step = face_step(face);
     uint32_t around = 0;
     if (face / 2 == 2) {
-        /* Here the words give three cells along v, so the pattern is mirrored, and so are the corners it gives. */
+
         for (int du = -1; du <= 1; du++)
             around |= words_three_bits(&mesher->opaque[1 + step][halo_index(x + du, y - 1)], z) << (3 + 3 * du);
-        uint32_t mirrored = mesher->occlusion[around];
-        return (mirrored & 0xc3) | (mirrored >> 2 & 0x0c) | (mirrored << 2 & 0x30);
+        return mesher->occlusion_by_v[around];
     }
     for (int dv = -1; dv <= 1; dv++) {
         int at = face / 2 == 0 ? halo_index(x + step, y + dv) : halo_index(x + dv, y + step);
@@ -183,6 +182,8 @@ INLINE void emit_quads(Mesher *restrict mesher, const uint8_t *traits, Face face
     /* Sizes are found by searching consecutive words, so whichever search runs along x needs them transposed. */
     if (face / 2 != 0) words_transpose(face / 2 == 1 ? mesher->continues : starts, mesher->transposed);
 
+    const BlockId *cells = mesher->cells;
+    const bool wide = mesher->wide;
     Quad *restrict opaque = mesher->opaque_end, *restrict see_through = mesher->see_through_end;
     for (int i = 0; i < count; i++) {
         const uint32_t cell = mesher->anchor_cells[i], x = cell >> 10, y = cell >> 5 & 31, z = cell & 31;
@@ -192,7 +193,7 @@ INLINE void emit_quads(Mesher *restrict mesher, const uint8_t *traits, Face face
         uint32_t more_v = face / 2 == 1 ? words_streak_after(along_x, x, z)
                                         : words_streak_after(mesher->continues + x * CHUNK_SIDE, y, z);
         uint32_t least_cell = cell - (face / 2 == 2 ? more_u * CHUNK_AREA : more_u);
-        BlockId block = mesher_block(mesher, cell);
+        BlockId block = __builtin_expect(wide, 0) ? cells[cell] : ((const uint8_t *)cells)[cell];
         Quad quad = quad_make(least_cell, more_u + 1, more_v + 1, face, block,
                               occlusion ? occlusion_at(mesher, face, (int)x, (int)y, z) : 0);
         if (__builtin_expect(traits[block] == TRAIT_OPAQUE, 1))

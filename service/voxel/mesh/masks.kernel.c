@@ -5,7 +5,7 @@
 
 #include <assert.h>
 
-enum { PAIR = 2 * CHUNK_SIDE };
+enum { PAIR = 2 * CHUNK_SIDE, READ_AHEAD = 4 * CHUNK_AREA };
 
 typedef struct {
     ByteSet bytes;
@@ -66,11 +66,11 @@ INLINE void mask_centre(Mesher *restrict mesher, const BlockTable *blocks, const
     const BlockId *cells = mesher->cells;
     const BlockSet full = block_set(blocks, TRAIT_OPAQUE | TRAIT_SEE_THROUGH);
     for (int x = 0; x < CHUNK_SIDE; x++) {
+#pragma GCC unroll 2
         for (int y = 0; y < CHUNK_SIDE; y += 2) {
             int at = cell_index(x, y, 0), word = x * CHUNK_SIDE + y;
             /* The processor's own prefetching stops at each page. */
-            __builtin_prefetch((const uint8_t *)cells +
-                               LESSER(at + 4 * CHUNK_AREA, CHUNK_CELLS + at % (2 * CHUNK_AREA)));
+            __builtin_prefetch((const uint8_t *)cells + LESSER(at + READ_AHEAD, CHUNK_CELLS + at % (2 * CHUNK_AREA)));
             uint64_t opaque_bits = pair_in(cells, at, opaque, wide), full_bits = pair_in(cells, at, &full, wide);
             uint64_t same_x = pair_equal(cells, at, cells, at + CHUNK_AREA, wide);
             uint64_t same_y = pair_equal(cells, at, cells, at + CHUNK_SIDE, wide);
@@ -146,7 +146,7 @@ INLINE uint32_t is_opaque(const MeshInput *input, int x, int y, int z)
 }
 
 /* The opaque cells of the neighbour's edge that runs along `axis` beside the node, through a cell just outside it. */
-INLINE uint32_t mask_edge(const MeshInput *input, int axis, int x, int y, int z)
+INLINE uint32_t mask_edge(const MeshInput *input, const BlockSet *opaque, int axis, int x, int y, int z)
 {
     static const int strides[3] = {CHUNK_AREA, CHUNK_SIDE, 1};
     const Chunk *chunk = input->chunks[neighbourhood_index(x >> CHUNK_SHIFT, y >> CHUNK_SHIFT, z >> CHUNK_SHIFT)];
@@ -161,8 +161,11 @@ INLINE uint32_t mask_edge(const MeshInput *input, int axis, int x, int y, int z)
     }
     const uint8_t *cells =
         axis == 2 ? chunk->cells + first : chunk_z_layer(chunk, z < 0) + (y & 31) * CHUNK_SIDE + (x & 31);
-    for (int i = 0; i < CHUNK_SIDE; i++)
-        bits |= (uint32_t)(traits[cells[axis == 1 ? i * CHUNK_SIDE : i]] & TRAIT_OPAQUE) << i;
+    /* A row is read with the one before it, unless it is the first. */
+    if (axis != 1)
+        return (uint32_t)(cells == chunk->cells ? bytes_in(cells, &opaque->bytes)
+                                                : bytes_in(cells - CHUNK_SIDE, &opaque->bytes) >> CHUNK_SIDE);
+    for (int i = 0; i < CHUNK_SIDE; i++) bits |= (uint32_t)(traits[cells[i * CHUNK_SIDE]] & TRAIT_OPAQUE) << i;
     return bits;
 }
 
@@ -175,26 +178,27 @@ INLINE void set_halo_row(Mesher *mesher, int x, int y, uint32_t row, uint32_t be
 }
 
 /* The rows that lie outside the node in x or y. Only occlusion looks at their ends, or at the four corner rows. */
-static void mask_halo_rows(Mesher *mesher, const MeshInput *input)
+static void mask_halo_rows(Mesher *mesher, const MeshInput *input, const BlockSet *opaque)
 {
+#pragma GCC unroll 4
     for (Face face = FACE_POS_X; face <= FACE_NEG_Y; face++) {
         const int outside = face & 1 ? -1 : CHUNK_SIDE, x = face / 2 ? 0 : outside, y = face / 2 ? outside : 0;
-        const uint32_t before = input->occlusion ? mask_edge(input, face_v_axis(face), x, y, -1) : 0;
-        const uint32_t after = input->occlusion ? mask_edge(input, face_v_axis(face), x, y, CHUNK_SIDE) : 0;
+        const uint32_t before = input->occlusion ? mask_edge(input, opaque, face_v_axis(face), x, y, -1) : 0;
+        const uint32_t after = input->occlusion ? mask_edge(input, opaque, face_v_axis(face), x, y, CHUNK_SIDE) : 0;
         for (int v = 0; v < CHUNK_SIDE; v++)
             set_halo_row(mesher, face / 2 ? v : x, face / 2 ? y : v, mesher->sides[face].beyond_opaque[v], before >> v,
                          after >> v);
     }
     for (int corner = 0; input->occlusion && corner < 4; corner++) {
         const int x = corner & 1 ? CHUNK_SIDE : -1, y = corner & 2 ? CHUNK_SIDE : -1;
-        set_halo_row(mesher, x, y, mask_edge(input, 2, x, y, 0), is_opaque(input, x, y, -1),
+        set_halo_row(mesher, x, y, mask_edge(input, opaque, 2, x, y, 0), is_opaque(input, x, y, -1),
                      is_opaque(input, x, y, CHUNK_SIDE));
     }
 }
 
-static void mask_halo(Mesher *mesher, const MeshInput *input)
+static void mask_halo(Mesher *mesher, const MeshInput *input, const BlockSet *opaque)
 {
-    mask_halo_rows(mesher, input);
+    mask_halo_rows(mesher, input, opaque);
     const uint32_t *before = mesher->sides[FACE_NEG_Z].beyond_opaque, *after = mesher->sides[FACE_POS_Z].beyond_opaque;
     for (int x = 0; x < CHUNK_SIDE; x++)
         for (int y = 0; y < CHUNK_SIDE; y += WORD_LANES) {
@@ -214,11 +218,18 @@ INLINE void mask_all(Mesher *mesher, const MeshInput *input, bool wide)
     mask_centre(mesher, input->blocks, &opaque, wide);
 #pragma GCC unroll 6
     for (Face face = 0; face < FACE_COUNT; face++) mask_side(mesher, input, face, &opaque, wide);
+    mask_halo(mesher, input, &opaque);
 }
 
 /* Neighbours are mostly far from the processor's caches. What is needed of them arrives while the centre is read. */
 static void prefetch_neighbours(const MeshInput *input)
 {
+    for (int i = 0; i < NEIGHBOURHOOD_SIZE; i++)
+        if (input->occlusion || i % 2 == 0) __builtin_prefetch(input->chunks[i]);
+    const Chunk *centre = input->chunks[NEIGHBOURHOOD_CENTRE];
+    for (int at = 0; centre->layout != CHUNK_UNIFORM && at < READ_AHEAD; at += 64)
+        __builtin_prefetch(centre->cells + at);
+#pragma GCC unroll 27
     for (int i = 0; i < NEIGHBOURHOOD_SIZE; i++) {
         const int dx = i / 9 - 1, dy = i / 3 % 3 - 1, dz = i % 3 - 1;
         if (i == NEIGHBOURHOOD_CENTRE || (!input->occlusion && abs(dx) + abs(dy) + abs(dz) > 1)) continue;
@@ -247,5 +258,4 @@ void KERNEL(mesh_masks)(Mesher *mesher, const MeshInput *input)
         mask_all(mesher, input, true);
     else
         mask_all(mesher, input, false);
-    mask_halo(mesher, input);
 }

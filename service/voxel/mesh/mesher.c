@@ -22,8 +22,11 @@ Mesher *mesher_create(void)
     Mesher *mesher = memory_aligned(sizeof *mesher);
     mesher->opaque_quads = memory_alloc(QUADS_MAX * sizeof(Quad));
     mesher->see_through_quads = memory_alloc(QUADS_MAX * sizeof(Quad));
-    for (uint32_t around = 0; around < COUNT_OF(mesher->occlusion); around++)
-        mesher->occlusion[around] = occlusion_of(around);
+    for (uint32_t around = 0; around < COUNT_OF(mesher->occlusion); around++) {
+        uint32_t transposed = 0;
+        for (uint32_t bit = 0; bit < 9; bit++) transposed |= (around >> bit & 1) << (bit % 3 * 3 + bit / 3);
+        mesher->occlusion[around] = mesher->occlusion_by_v[transposed] = occlusion_of(around);
+    }
     return mesher;
 }
 

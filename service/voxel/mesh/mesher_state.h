@@ -52,7 +52,8 @@ struct Mesher {
     uint32_t continues[WORDS], anchors[WORDS], transposed[WORDS];
     uint16_t anchor_cells[CHUNK_CELLS + 64];
 
-    uint8_t occlusion[512]; /* by the 3 by 3 cells in front of a face, at bit u + 3v */
+    uint8_t occlusion[512];      /* by the 3 by 3 cells in front of a face, at bit u + 3v */
+    uint8_t occlusion_by_v[512]; /* the same at bit 3u + v */
     bool wide, any_small;
     Quad *opaque_quads, *see_through_quads; /* each with room for the worst case */
     Quad *opaque_end, *see_through_end;
