@@ -67,6 +67,8 @@ Status route_find(const char *method, const char *path, const Route **found, jso
         if (strcmp((*route)->method, wanted) != 0 || !matches((*route)->pattern, path, NULL)) continue;
         *found = *route;
         if (matches((*route)->pattern, path, parameters)) return STATUS_OK;
+        if ((*route)->scope == SCOPE_NONE)
+            return FAIL(STATUS_NOT_FOUND, "there is no such page; /docs lists the routes");
         return FAIL(STATUS_INVALID, "the path is not printable UTF-8 text");
     }
     for (const Route *const *route = routes; *route; route++) {

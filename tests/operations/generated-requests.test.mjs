@@ -84,6 +84,9 @@ async function renewWorlds(api) {
 }
 
 describe("input made from the schemas", patience, () => {
+  it("finds no page under a name that is not text", () =>
+    withDaemon({}, ({ api }) => api.refused("not_found", "GET", "/a%0d%0ab")));
+
   it("never gives a 5xx, and leaves a sound directory", (test) =>
     withDaemon({ args: ["--generated-mb", "64"] }, async ({ api, daemon }) => {
       const succeeded = new Set();
