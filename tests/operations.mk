@@ -31,7 +31,7 @@ $(foreach set,$(SIMD_SETS),$(eval $(call kernel_rule,fuzz,$(set))))
 
 build/fuzz/%: override CC := clang
 # The vector kernels parse nothing, and clang takes minutes to instrument them.
-$(foreach set,$(SIMD_SETS),build/fuzz/%.$(set).o): FLAGS_fuzz := -O1 -w
+$(foreach set,$(SIMD_SETS),build/fuzz/%.$(set).o): FLAGS_fuzz := -O0 -w
 build/fuzz/%_fuzz: build/fuzz/tests/fuzz/%_fuzz.o build/fuzz/tests/unit/scratch_folder.o \
 		build/fuzz/libvoxeld.a build/embedded.o
 	$(call link,$(FLAGS_fuzz) -fsanitize=fuzzer)

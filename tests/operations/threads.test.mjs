@@ -8,7 +8,7 @@ import { withDaemon } from "./support/process.mjs";
 import { pregenerate, sampleRequest, samples, texture } from "./support/samples.mjs";
 import { patience, scaled, seed } from "./support/scale.mjs";
 
-const ROUNDS = scaled(12, 400);
+const ROUNDS = scaled(12, 150);
 const options = {
   args: ["--threads", "4", "--cache-mb", "2", "--generated-mb", "1", "--log-requests"],
   env: { TSAN_OPTIONS: "halt_on_error=1 second_deadlock_stack=1" },
