@@ -75,12 +75,16 @@ async function statusOf(daemon, path, init) {
   assert.ok(response.status < 500, `${what} gave ${response.status} ${bytes}`);
   const json = /json/.test(response.headers.get("content-type")) ? JSON.parse(bytes) : undefined;
   checkReply(init.method, daemon.url + path, { status: response.status, headers: response.headers, bytes, json });
+  // Jobs yield to all other work, so left running they would reach their limit, which is a 503.
+  if (response.status === 202) await (await fetch(`${daemon.url}/v1/jobs/${json.id}`, { method: "DELETE" })).text();
   return response.status;
 }
 
 async function renewWorlds(api) {
   for (const settings of WORLDS) await api.send("POST", "/v1/worlds", settings);
-  known.id = ["stone", (await api.post("/v1/jobs", pregenerate("hills"))).id];
+  const { id } = await api.post("/v1/jobs", pregenerate("hills"));
+  await api.ok("DELETE", `/v1/jobs/${id}`);
+  known.id = ["stone", id];
 }
 
 describe("input made from the schemas", patience, () => {

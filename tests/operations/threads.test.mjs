@@ -61,7 +61,7 @@ function workers({ api, daemon }, ledger) {
       await yard.post("/blocks", { name: `type-${round}` });
       await main.ok("PUT", `/textures/t${round % 3}`, texture);
       const { id } = await api.post("/v1/jobs", pregenerate("main", [random.int(0, 200), 31, 63]));
-      await api.ok(random.pick(["GET", "DELETE"]), `/v1/jobs/${id}`);
+      for (const method of ["GET", "DELETE"]) await api.ok(method, `/v1/jobs/${id}`);
     },
     async forkAndDelete() {
       const fork = await yard.fork();
