@@ -54,12 +54,14 @@ static bool list_has(const char *list, const char *item)
 /* `authority` is a host with or without a port. */
 static bool is_our_host(const Gate *gate, const char *authority)
 {
+
     char host[HOST_BYTES];
     text_copy(host, sizeof host, authority);
     char *port = strrchr(host, ':');
     if (port && !port[1 + strspn(port + 1, "0123456789")]) *port = '\0';
     struct in_addr address;
-    return list_has("localhost,localhost.,[::1]", host) || list_has(gate->options.allowed_hosts, host) ||
+    return strcmp(host, "127.0.0.1") == 0 || list_has("localhost,localhost.,[::1]", host) ||
+           list_has(gate->options.allowed_hosts, host) ||
            (inet_pton(AF_INET, host, &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
 }
 

@@ -85,6 +85,8 @@ static enum MHD_Result add_parameter(void *context, enum MHD_ValueKind kind, con
 
 static Status read_query(Request *request)
 {
+    request->query = field_root(NULL, true);
+    if (MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, NULL, NULL) == 0) return STATUS_OK;
     QueryReading reading = {json_object(), STATUS_OK};
     request->query = field_root(reading.object, true);
     MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, add_parameter, &reading);
@@ -123,8 +125,11 @@ static Status check(Request *request, Buffer *allowed)
         return STATUS_OK;
     }
 
+    json_document_enter(&request->path_nodes);
     request->path = field_root(json_object(), true);
-    TRY(route_find(request->method, request->url, &request->route, request->path.value, allowed));
+    const Status found = route_find(request->method, request->url, &request->route, request->path.value, allowed);
+    json_document_leave();
+    TRY(found);
     request->lane = request->route->lane;
     if (request->route->scope != SCOPE_NONE) TRY(check_caller(request));
     TRY(find_world(request));

@@ -48,6 +48,7 @@ typedef struct Request {
 
     /* The rest is the server's. */
     Server *server;
+    JsonDocument path_nodes;
     struct MHD_Connection *connection;
     const Route *route;
     const char *method, *url;

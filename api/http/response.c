@@ -1,5 +1,6 @@
 #include "api/http/server_state.h"
 
+#include "service/base/text.h"
 #include "service/runtime/clock.h"
 #include "service/runtime/log.h"
 
@@ -15,7 +16,7 @@ typedef void HeaderSink(void *context, const char *name, const char *value);
 static void format_etag(uint64_t etag, char text[ETAG_BYTES])
 {
     text[0] = text[17] = '"';
-    for (int i = 0; i < 16; i++) text[1 + i] = "0123456789abcdef"[etag >> (60 - 4 * i) & 15];
+    text_put_hex(text + 1, etag);
     text[18] = '\0';
 }
 
@@ -65,7 +66,7 @@ static void put_headers(const Request *request, HeaderSink *put, void *context)
     }
     for (int i = 0; i < reply->header_count; i++) put(context, reply->headers[i].name, reply->headers[i].value);
     put(context, "X-Request-Id", request->id);
-    put(context, "X-Content-Type-Options", "nosniff");
+    if (!reply->blob) put(context, "X-Content-Type-Options", "nosniff");
     put_timing(request, put, context);
 
     if (!gate_shares_with_any(request->server->gate)) return;

@@ -33,10 +33,12 @@ size_t route_number(const Route *route)
 
 json_t *route_unescape(const char *text, size_t length)
 {
-    char *plain = strndup(text, length);
+    char short_text[256], *plain = length < sizeof short_text ? short_text : memory_alloc(length + 1);
+    memcpy(plain, text, length);
+    plain[length] = '\0';
     length = MHD_http_unescape(plain);
-    json_t *string = strlen(plain) == length && text_is_printable(plain) ? json_string_nocheck(plain) : NULL;
-    free(plain);
+    json_t *string = strlen(plain) == length && text_is_printable(plain) ? json_stringn_nocheck(plain, length) : NULL;
+    if (plain != short_text) free(plain);
     return string;
 }
 

@@ -3,10 +3,8 @@
 #include "api/wire/commit_json.h"
 #include "api/wire/json_out.h"
 #include "api/wire/query_json.h"
+#include "service/base/text.h"
 #include "service/voxel/formats/npy.h"
-
-#include <inttypes.h>
-#include <stdio.h>
 
 static Buffer *open_answer(Request *request)
 {
@@ -25,8 +23,8 @@ static Status get_summary(Request *request)
     uint64_t hash = 0;
     Status status = query_summary(&request->view, box, &tally, &hash);
 
-    char digits[17];
-    snprintf(digits, sizeof digits, "%016" PRIx64, hash);
+    char digits[17] = "";
+    text_put_hex(digits, hash);
     BlockCounts counts = tally_list(&tally);
     Buffer *out = open_answer(request);
     counts_to_json(out, "counts", counts, request->view.blocks);

@@ -6,7 +6,6 @@
 #include "service/runtime/clock.h"
 #include "service/runtime/log.h"
 
-#include <inttypes.h>
 #include <malloc.h>
 #include <microhttpd.h>
 #include <stdio.h>
@@ -20,6 +19,7 @@ enum {
     SLOWEST_BYTES_A_SECOND = 16384,
     IDLE_SECONDS = 75, /* longer than the keep-alive of common proxies and clients, so that they close first */
     SPARE_CONNECTIONS = 256,
+    CONNECTION_BYTES = 16 << 10, /* for the headers both ways; libmicrohttpd clears all of it after each request */
     STOP_SENDING_US = 5000000,
 };
 
@@ -71,7 +71,7 @@ static void name_request(Request *request)
     if (given && *given && strlen(given) < sizeof request->id && !given[strspn(given, allowed)])
         text_copy(request->id, sizeof request->id, given);
     else
-        snprintf(request->id, sizeof request->id, "%016" PRIx64, request->server->next_request_id++);
+        text_put_hex(request->id, request->server->next_request_id++);
 }
 
 static Request *create_request(Server *server, struct MHD_Connection *connection, const char *method, const char *url)
@@ -101,7 +101,7 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     set_charge(request, 0);
     reply_free(&request->reply);
     buffer_free(&request->body);
-    json_decref(request->path.value);
+    json_document_free(&request->path_nodes);
     json_decref(request->query.value);
     world_release(request->world);
     shared_release(request->grant);
@@ -300,9 +300,9 @@ Status server_start(const ServerOptions *options, Service *service, Gate *gate, 
             handle_call, server, MHD_OPTION_EXTERNAL_LOGGER, log_library, NULL, MHD_OPTION_LISTEN_SOCKET,
             options->listener, MHD_OPTION_THREAD_POOL_SIZE,
             options->network_threads > 1 ? (unsigned)options->network_threads : 0u, MHD_OPTION_CONNECTION_LIMIT,
-            (unsigned)(options->max_connections + SPARE_CONNECTIONS), MHD_OPTION_NOTIFY_CONNECTION, on_connection,
-            server, MHD_OPTION_NOTIFY_COMPLETED, on_completed, server, MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped,
-            NULL, MHD_OPTION_END);
+            (unsigned)(options->max_connections + SPARE_CONNECTIONS), MHD_OPTION_CONNECTION_MEMORY_LIMIT,
+            (size_t)CONNECTION_BYTES, MHD_OPTION_NOTIFY_CONNECTION, on_connection, server, MHD_OPTION_NOTIFY_COMPLETED,
+            on_completed, server, MHD_OPTION_UNESCAPE_CALLBACK, leave_escaped, NULL, MHD_OPTION_END);
     if (server->daemon) return STATUS_OK;
     server_stop(server);
     *started = NULL;

@@ -148,6 +148,9 @@ static bool as_number(const Field *field, double *number)
     if (!field->from_text || !json_is_string(field->value)) return json_is_number(field->value);
     const char *text = json_string_value(field->value);
     char *end;
+    const long long whole = strtoll(text, &end, 10);
+    *number = (double)whole;
+    if (end != text && !*end && whole > -INTEGER_MAX && whole < INTEGER_MAX) return true;
     *number = strtod(text, &end);
     return end != text && !end[strspn(end, " ")] && !text[strspn(text, "0123456789+-.eE ")] && isfinite(*number);
 }

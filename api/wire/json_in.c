@@ -6,7 +6,7 @@
 enum {
     DOCUMENT_BYTES_MAX = 192 << 20,
     PROCESS_BYTES_MAX = 400 << 20,
-    FIRST_BLOCK_BYTES = 4096,
+    FIRST_BLOCK_BYTES = 960,
     BLOCK_BYTES_MAX = 1 << 20
 };
 
@@ -97,6 +97,16 @@ Status json_parse(Bytes text, const char *what, JsonDocument *document)
         return FAIL(STATUS_INVALID, "%s is not valid JSON: %s, at line %d, column %d", what, error.text, error.line,
                     error.column);
     return json_is_object(document->root) ? STATUS_OK : FAIL(STATUS_INVALID, "%s must be a JSON object", what);
+}
+
+void json_document_enter(JsonDocument *document)
+{
+    parsing = document;
+}
+
+void json_document_leave(void)
+{
+    parsing = NULL;
 }
 
 void json_document_free(JsonDocument *document)

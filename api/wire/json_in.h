@@ -20,4 +20,7 @@ typedef struct {
 /* The text must be one object. `what` names it in errors, as in "the body". json_document_free() is safe after failure.
  */
 Status json_parse(Bytes text, const char *what, JsonDocument *document);
+/* Between these, the nodes that this thread makes belong to the document, which is cheaper than one by one. */
+void json_document_enter(JsonDocument *document);
+void json_document_leave(void);
 void json_document_free(JsonDocument *document);

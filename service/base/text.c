@@ -50,6 +50,11 @@ bool text_is_printable(const char *text)
     return true;
 }
 
+void text_put_hex(char *digits, uint64_t value)
+{
+    for (int i = 0; i < 16; i++) digits[i] = "0123456789abcdef"[value >> (60 - 4 * i) & 15];
+}
+
 static int lower(char letter)
 {
     return letter >= 'A' && letter <= 'Z' ? letter + ('a' - 'A') : (uint8_t)letter;

@@ -13,6 +13,8 @@ void text_repair_utf8(char *text);
 int text_control_length(const char *text);
 /* Valid UTF-8 with no control characters. */
 bool text_is_printable(const char *text);
+/* Writes 16 digits in lower case, and no terminator. */
+void text_put_hex(char *digits, uint64_t value);
 int text_compare_caseless(const char *a, const char *b);
 uint64_t text_hash_caseless(const char *text);
 

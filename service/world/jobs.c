@@ -8,7 +8,7 @@
 enum {
     REMEMBERED_MAX = 256,
     RUNNING_MAX = 16,
-    STEP_CHUNKS = 1024,    /* a worker stores this many with one flush */
+    STEP_CHUNKS = 2048,    /* a worker stores this many with one flush */
     LEAST_CHUNK_BYTES = 24 /* what even a uniform chunk takes in the store */
 };
 

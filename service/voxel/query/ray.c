@@ -99,7 +99,7 @@ static void walk_start(Walk *walk, const Ray *ray)
         walk->index_step[axis] = (int)(walk->mirror[axis] | 1) * (CHUNK_AREA >> CHUNK_SHIFT * axis);
         walk->origin[axis] = origin * (double)(walk->mirror[axis] | 1);
         walk->speed[axis] = direction == 0 ? 0 : along_axis ? 1 : GREATER(fabs(direction) * scale, DBL_MIN);
-        walk->cell[axis] = (int64_t)floor(origin) ^ walk->mirror[axis];
+        walk->cell[axis] = ((int64_t)origin - (origin < (double)(int64_t)origin)) ^ walk->mirror[axis];
         walk->exit_time[axis] = time_at_plane(walk, axis, walk->cell[axis] + 1);
     }
 }
@@ -230,17 +230,47 @@ static inline bool stays_in_cube(const Walk *walk, int64_t side)
     return within_reach(walk, walk->entry.time) && (walk->cell[walk->entry.axis] & (side - 1)) != 0;
 }
 
+/* One axis of a walk through a brick. It knows its next two crossings, so that no step waits for a division. */
+typedef struct {
+    int64_t cell;
+    double exit_time, following_time;
+} Stride;
+
+static inline Stride stride_of(const Walk *walk, int axis)
+{
+    return (Stride){walk->cell[axis], walk->exit_time[axis], time_at_plane(walk, axis, walk->cell[axis] + 2)};
+}
+
+/* False if the step leaves the brick. */
+static inline bool stride_on(Stride *stride, const Walk *walk, int axis, Crossing *entry, int *index)
+{
+    *entry = (Crossing){stride->exit_time, axis};
+    *index += walk->index_step[axis];
+    *stride = (Stride){stride->cell + 1, stride->following_time, time_at_plane(walk, axis, stride->cell + 3)};
+    return (stride->cell & (BRICK_SIDE - 1)) != 0;
+}
+
 /* Steps until the ray meets an obstacle's voxel, runs out or leaves the brick. Air stands for the last two. */
 static inline BlockId step_to_obstacle(Walk *walk, const Chunk *chunk, const BlockTable *blocks, unsigned matter_mask)
 {
+    Stride x = stride_of(walk, 0), y = stride_of(walk, 1), z = stride_of(walk, 2);
+    Crossing entry = walk->entry;
     int index = voxel_cell_index(walk_voxel(walk));
-    do {
-        BlockId block = chunk_get(chunk, index);
-        if (block_is_obstacle(blocks, block, matter_mask)) return block;
-        walk_step(walk);
-        index += walk->index_step[walk->entry.axis];
-    } while (stays_in_cube(walk, BRICK_SIDE));
-    return BLOCK_AIR;
+    BlockId block;
+    while (!block_is_obstacle(blocks, block = chunk_get(chunk, index), matter_mask)) {
+        const bool stays = x.exit_time <= LESSER(y.exit_time, z.exit_time) ? stride_on(&x, walk, 0, &entry, &index)
+                           : y.exit_time <= z.exit_time                    ? stride_on(&y, walk, 1, &entry, &index)
+                                                                           : stride_on(&z, walk, 2, &entry, &index);
+        block = BLOCK_AIR;
+        if (!stays || !within_reach(walk, entry.time)) break;
+    }
+    const Stride strides[3] = {x, y, z};
+    for (int axis = 0; axis < 3; axis++) {
+        walk->cell[axis] = strides[axis].cell;
+        walk->exit_time[axis] = strides[axis].exit_time;
+    }
+    walk->entry = entry;
+    return block;
 }
 
 /* Walks until the ray hits, runs out or leaves the chunk. True for a hit. */
@@ -251,7 +281,7 @@ static bool cross_chunk(Walk *walk, const Chunk *chunk, const VoxelSource *sourc
     bool prefetched = false;
     do {
         if (!bricks_include(bricks, walk_voxel(walk))) {
-            walk_leap(walk, BRICK_SIDE);
+            walk_leap(walk, bricks_in_octant(bricks, walk_voxel(walk)) ? BRICK_SIDE : 2 * BRICK_SIDE);
             continue;
         }
         if (!prefetched) prefetch_rows_ahead(walk, chunk);
