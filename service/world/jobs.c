@@ -106,6 +106,13 @@ static Status run_step(Service *service, const Job *job, uint64_t first, uint64_
     return status;
 }
 
+/* Steps shrink towards the end, so that the workers finish together. */
+static uint64_t step_size(const Job *job)
+{
+    const uint64_t left = job->report.total - job->claimed, share = left / (uint64_t)job->workers;
+    return LESSER(left, LESSER(GREATER(share, (uint64_t)STEP_CHUNKS / 8), (uint64_t)STEP_CHUNKS));
+}
+
 static void work(Task *task)
 {
     Worker *worker = CONTAINER_OF(task, Worker, task);
@@ -114,8 +121,7 @@ static void work(Task *task)
     JobReport *report = &job->report;
 
     pthread_mutex_lock(&service->jobs->lock);
-    const uint64_t first = job->claimed,
-                   count = job->stopped ? 0 : LESSER(report->total - first, (uint64_t)STEP_CHUNKS);
+    const uint64_t first = job->claimed, count = job->stopped ? 0 : step_size(job);
     job->claimed += count;
     if (count == 0 && --job->workers == 0) {
         generated_unprotect(service->generated, &job->area);

@@ -25,10 +25,3 @@ static inline bool bricks_include(uint64_t bricks, VoxelPos voxel)
     int64_t x = voxel.x >> BRICK_SHIFT & 3, y = voxel.y >> BRICK_SHIFT & 3, z = voxel.z >> BRICK_SHIFT & 3;
     return bricks >> (16 * x + 4 * y + z) & 1;
 }
-
-/* Whether any of these lies in the eighth of the chunk around a voxel. */
-static inline bool bricks_in_octant(uint64_t bricks, VoxelPos voxel)
-{
-    int64_t x = voxel.x >> BRICK_SHIFT & 2, y = voxel.y >> BRICK_SHIFT & 2, z = voxel.z >> BRICK_SHIFT & 2;
-    return bricks >> (16 * x + 4 * y + z) & 0x00330033;
-}

@@ -57,7 +57,7 @@ Ray ray_between(Point from, Point to)
 
 static inline bool comes_before(Crossing a, Crossing b)
 {
-    return a.time < b.time || (a.time == b.time && a.axis < b.axis);
+    return (a.time < b.time) | ((a.time == b.time) & (a.axis < b.axis));
 }
 
 /* Infinite on an axis along which the ray does not move. */
@@ -126,27 +126,53 @@ static inline void walk_catch_up(Walk *walk, int axis)
 {
     int64_t from = walk->cell[axis];
     int64_t cell = from + (int64_t)(walk->origin[axis] - (double)from + walk->speed[axis] * walk->entry.time);
-    while (!comes_before((Crossing){time_at_plane(walk, axis, cell), axis}, walk->entry) && cell > from) cell--;
+    while (comes_before(walk->entry, (Crossing){time_at_plane(walk, axis, cell), axis}) & (cell > from)) cell--;
     Crossing next = {time_at_plane(walk, axis, cell + 1), axis};
     while (comes_before(next, walk->entry)) next.time = time_at_plane(walk, axis, ++cell + 1);
     walk->cell[axis] = cell;
     walk->exit_time[axis] = next.time;
 }
 
-/* Goes to the first cell outside the aligned cube that the walk is in, unless that is out of reach. */
-static inline void walk_leap(Walk *walk, int64_t side)
+/* After a leap has set `entry`, and the cells to where it last crossed a plane on each axis. */
+static inline void walk_land(Walk *walk)
+{
+    for (int axis = 0; axis < 3; axis++) walk_catch_up(walk, axis);
+}
+
+/* Goes to the first cell outside the chunk that the walk is in, unless that is out of reach. */
+static inline void walk_leap_chunk(Walk *walk)
 {
     double times[3];
-    for (int axis = 0; axis < 3; axis++) times[axis] = time_at_plane(walk, axis, (walk->cell[axis] | (side - 1)) + 1);
+    for (int axis = 0; axis < 3; axis++)
+        times[axis] = time_at_plane(walk, axis, (walk->cell[axis] | (CHUNK_SIDE - 1)) + 1);
     walk->entry = earliest(times);
     if (!within_reach(walk, walk->entry.time)) return;
+    walk->cell[walk->entry.axis] = (walk->cell[walk->entry.axis] | (CHUNK_SIDE - 1)) + 1;
+    walk_land(walk);
+}
 
-    for (int axis = 0; axis < 3; axis++) {
-        if (axis == walk->entry.axis)
-            walk_enter(walk, axis, (walk->cell[axis] | (side - 1)) + 1);
-        else
-            walk_catch_up(walk, axis);
+/* False if that brick is the first of another chunk. */
+static inline bool next_brick(Walk *walk, int axis, double *time)
+{
+    walk->entry = (Crossing){*time, axis};
+    walk->cell[axis] = (walk->cell[axis] | (BRICK_SIDE - 1)) + 1;
+    *time = time_at_plane(walk, axis, walk->cell[axis] + BRICK_SIDE);
+    return (walk->cell[axis] & (CHUNK_SIDE - 1)) != 0;
+}
+
+/* Goes from brick to brick while they are empty, and works out the exact cell only where that ends. */
+static inline void walk_leap_bricks(Walk *walk, uint64_t bricks)
+{
+    double x = time_at_plane(walk, 0, (walk->cell[0] | (BRICK_SIDE - 1)) + 1);
+    double y = time_at_plane(walk, 1, (walk->cell[1] | (BRICK_SIDE - 1)) + 1);
+    double z = time_at_plane(walk, 2, (walk->cell[2] | (BRICK_SIDE - 1)) + 1);
+    for (bool in_chunk = true; in_chunk && !bricks_include(bricks, walk_voxel(walk));) {
+        in_chunk = x <= LESSER(y, z) ? next_brick(walk, 0, &x)
+                   : y <= z          ? next_brick(walk, 1, &y)
+                                     : next_brick(walk, 2, &z);
+        if (!within_reach(walk, walk->entry.time)) return;
     }
+    walk_land(walk);
 }
 
 /* From the origin to a face at `inset` within a voxel, with the bits that voxel + inset loses far from 0. An origin
@@ -281,7 +307,7 @@ static bool cross_chunk(Walk *walk, const Chunk *chunk, const VoxelSource *sourc
     bool prefetched = false;
     do {
         if (!bricks_include(bricks, walk_voxel(walk))) {
-            walk_leap(walk, bricks_in_octant(bricks, walk_voxel(walk)) ? BRICK_SIDE : 2 * BRICK_SIDE);
+            walk_leap_bricks(walk, bricks);
             continue;
         }
         if (!prefetched) prefetch_rows_ahead(walk, chunk);
@@ -320,7 +346,7 @@ Status ray_cast(const VoxelSource *source, Ray ray, unsigned matter_mask, RayHit
             TRY(source->chunk_at(source->context, voxel_chunk(voxel), &chunk));
 
         if (!chunk || obstacle_bricks(source->blocks, chunk, matter_mask) == 0)
-            walk_leap(&walk, CHUNK_SIDE);
+            walk_leap_chunk(&walk);
         else if (cross_chunk(&walk, chunk, source, ray.origin, matter_mask, hit))
             break;
     }
