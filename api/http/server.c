@@ -19,7 +19,7 @@ enum {
     SLOWEST_BYTES_A_SECOND = 16384,
     IDLE_SECONDS = 75, /* longer than the keep-alive of common proxies and clients, so that they close first */
     SPARE_CONNECTIONS = 256,
-    CONNECTION_BYTES = 16 << 10, /* for the headers both ways; libmicrohttpd clears all of it after each request */
+    CONNECTION_BYTES = 24 << 10, /* for the headers both ways; libmicrohttpd clears all of it after each request */
     STOP_SENDING_US = 5000000,
 };
 
