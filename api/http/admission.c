@@ -91,8 +91,7 @@ static Status read_query(Request *request)
     request->query = field_root(reading.object, true);
     MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, add_parameter, &reading);
     TRY(reading.status);
-    /* Links to the viewer gather parameters that are nobody's mistake. */
-    if (request->route->scope == SCOPE_NONE && strcmp(request->route->pattern, "/") == 0) return STATUS_OK;
+    if (request->route->ignores_query) return STATUS_OK;
     return field_object(&request->query, request->route->parameters ? request->route->parameters : NAMES(NULL));
 }
 

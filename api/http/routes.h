@@ -21,6 +21,7 @@ struct Route {
     Handler *handle;
     BodyKind body;
     const char *const *parameters; /* the known names in the query; NULL for none */
+    bool ignores_query;            /* for pages: links gather parameters that are nobody's mistake */
     /* Runs first, on the network thread, so it must not block. If it sets no reply, `handle` runs, on the lane that
      * is left in `request->lane`. */
     Handler *handle_quickly;

@@ -83,9 +83,9 @@ static Status get_file(Request *request)
 }
 
 const Route page_routes[] = {
-    {"GET", "/", SCOPE_NONE, LANE_READ, get_viewer, .body = BODY_NONE},
-    {"GET", "/docs", SCOPE_NONE, LANE_READ, get_docs, .body = BODY_NONE},
-    {"GET", "/openapi.yaml", SCOPE_NONE, LANE_READ, get_description, .body = BODY_NONE},
-    {"GET", "/{file}", SCOPE_NONE, LANE_READ, get_file, .body = BODY_NONE},
+    {"GET", "/", SCOPE_NONE, LANE_READ, get_viewer, .ignores_query = true},
+    {"GET", "/docs", SCOPE_NONE, LANE_READ, get_docs, .ignores_query = true},
+    {"GET", "/openapi.yaml", SCOPE_NONE, LANE_READ, get_description, .ignores_query = true},
+    {"GET", "/{file}", SCOPE_NONE, LANE_READ, get_file, .ignores_query = true},
     {0},
 };

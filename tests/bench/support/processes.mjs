@@ -1,4 +1,4 @@
-// Peers and helper programs, none of which outlives the benchmark.
+// Peers and load programs, none of which outlives the benchmark.
 import { spawn } from "node:child_process";
 import { existsSync, mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
