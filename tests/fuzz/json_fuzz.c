@@ -13,9 +13,13 @@ static void check_row(const Shape *shape)
     const VoxelBox box = shape->box;
     if (box_is_empty(box)) return;
     assert(box_encloses(box_everywhere, box));
-    const Span row =
-        shape_row(shape, (box.min.x + box.max.x) / 2, (box.min.y + box.max.y) / 2, (Span){box.min.z, box.max.z});
-    assert(row.first > row.last || (row.first >= box.min.z && row.last <= box.max.z));
+    /* At both ends and in the middle, a chunk's worth at a time, as a brush asks. */
+    for (int place = 0; place <= 2; place++) {
+        const int64_t z = box.min.z + (box.max.z - box.min.z) * place / 2;
+        const Span within = {z - CHUNK_SIDE, z + CHUNK_SIDE};
+        const Span row = shape_row(shape, (box.min.x + box.max.x) / 2, (box.min.y + box.max.y) / 2, within);
+        assert(row.first > row.last || (row.first >= within.first && row.last <= within.last));
+    }
 }
 
 static void try_edits(const Field *root, const BlockTable *blocks)

@@ -26,5 +26,6 @@ Shape shape_sphere(Point centre, double radius, Point sweep);
 Shape shape_cylinder(Point from, Point to, double radius, Point sweep);
 
 bool shape_contains(const Shape *shape, VoxelPos pos);
-/* The z of the voxels in the shape along one row, among those in `within`. */
+/* The z of the voxels in the shape along one row, among those in `within`. It may test each of those, so
+ * ask a chunk's worth at a time. */
 Span shape_row(const Shape *shape, int64_t x, int64_t y, Span within);
