@@ -68,11 +68,6 @@ static Mesh build_mesh(const MeshInput *input, Octants *octants)
     return mesh;
 }
 
-Mesh blobs_mesh(const MeshInput *input)
-{
-    return build_mesh(input, NULL);
-}
-
 /* Neighbours that cannot affect the mesh are not loaded, and stand as air. Each may cost a generated chunk. */
 static Status gather(const View *view, NodePos node, MeshInput *input)
 {

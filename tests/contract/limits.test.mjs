@@ -41,6 +41,13 @@ await daemonSuite("limits", ({ api }) => {
       await world.refused("too_large", "POST", "/edits", { ops: [{ ...shape, block: "air" }] });
   });
 
+  it("bound an edit that keeps going back over more chunks than it can hold open", async () => {
+    const world = await api.createWorld();
+    const passes = (count) => ({ ops: Array(count).fill(clear(sized(1, 1, 32 * 1024))) });
+    assert.equal((await world.ok("POST", "/edits", passes(3))).changed, 0);
+    assert.match((await world.refused("too_large", "POST", "/edits", passes(257))).detail, /back and forth/);
+  });
+
   it("bound region reads and heightmaps", async () => {
     const world = await api.createWorld();
     await world.refused("too_large", "GET", `/region?${boxQuery(sized(512, 512, 257))}`);
