@@ -29,6 +29,7 @@ run: all ## Build, then serve ./data; pass flags in ARGS
 
 test: ## Run the unit, contract and browser tests
 	@$(SETUP) build test
+	@sh .make/unpack.sh nats-server nginx
 	@$(SUBMAKE) test-programs
 	@$(MAKE) test-all
 
@@ -38,7 +39,7 @@ lint: ## Check formatting, static analysis, types, the API description and inclu
 
 bench: ## Measure speed, as ratios from interleaved runs; pick parts with ONLY="mesh terrain"
 	@$(SETUP) build test bench
-	@sh tests/bench/support/unpack.sh minetest-server nginx
+	@sh .make/unpack.sh minetest-server nats-server nginx
 	@$(SUBMAKE) bench-programs
 	@$(MAKE) bench-all
 

@@ -3,7 +3,7 @@
 # the network, now and at every boot.
 set -eu
 if ! command -v apt-get > /dev/null; then
-    echo "This is not Debian, so the benchmarks look for your own copies of: $*"
+    echo "This is not Debian, so the tests and benchmarks look for your own copies of: $*"
     exit 0
 fi
 
