@@ -6,8 +6,9 @@ import { createServer } from "node:net";
 import { availableParallelism } from "node:os";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
+import { peerProgram } from "../support/peers.mjs";
 import { atLeast, interleave, medianOf, ratioOf, row, title } from "./support/measure.mjs";
-import { peerProgram, runWrk, start, withFolder } from "./support/processes.mjs";
+import { runWrk, start, withFolder } from "./support/processes.mjs";
 import { MAIN, withService } from "./support/service.mjs";
 
 const THREADS = availableParallelism();

@@ -26,7 +26,10 @@ const STATUS_OF_CODE = {
   rate_limited: 429,
   damaged: 500,
   internal: 500,
+  unconfirmed: 502,
   busy: 503,
+  no_primary: 503,
+  not_primary: 503,
   disk_full: 507,
 };
 

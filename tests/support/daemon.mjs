@@ -25,13 +25,13 @@ function cleanEnvironment() {
 class Daemon {
   /** Like `http://127.0.0.1:4711`, with no slash at the end. It stays the same over restarts. */
   url;
-  port = 0;
   /** The end of what the daemon has written to stderr. */
   log = "";
   #child;
   #exit;
 
-  constructor({ args = [], env = {}, dataDir }) {
+  constructor({ args = [], env = {}, dataDir, port = 0 }) {
+    this.port = port;
     this.args = args;
     this.env = env;
     this.ownsDataDir = dataDir === undefined;

@@ -3,7 +3,8 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { benchFile, peerProgram, resultIn, run, withFolder } from "./processes.mjs";
+import { peerProgram } from "../../support/peers.mjs";
+import { benchFile, resultIn, run, withFolder } from "./processes.mjs";
 
 const TICKS_PER_SECOND = 100;
 

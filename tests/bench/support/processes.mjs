@@ -1,6 +1,6 @@
 // Peers and load programs, none of which outlives the benchmark.
 import { spawn } from "node:child_process";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { projectRoot } from "../../support/daemon.mjs";
@@ -13,13 +13,6 @@ for (const signal of ["SIGINT", "SIGTERM"]) process.on(signal, () => process.exi
 
 export const benchFile = (path) => join(projectRoot, "tests/bench", path);
 export const builtProgram = (path) => join(projectRoot, "build/release/tests/bench", path);
-
-/** A file of a Debian package: as unpack.sh left it, or else as installed. */
-export function peerProgram(path) {
-  const found = [join(projectRoot, "build/peers", path), path].find((candidate) => existsSync(candidate));
-  if (!found) throw new Error(`There is no ${path}. On Debian, \`make bench\` fetches it.`);
-  return found;
-}
 
 /** `ended` gives the standard output, and rejects unless the program exits with 0 or was stopped. */
 export function start(program, args = [], options = {}) {
