@@ -6,7 +6,6 @@
 
 #include <arpa/inet.h>
 #include <inttypes.h>
-#include <strings.h>
 
 enum { RATE_SLOTS = 1 << 16, BURST_NS = 2000000000, HOST_BYTES = 256 };
 
@@ -41,34 +40,24 @@ bool gate_is_open(const Gate *gate)
     return !gate->options.secret;
 }
 
-static bool list_has(const char *list, const char *item)
-{
-    for (const char *at = list; at && *(at += strspn(at, ", "));) {
-        const size_t length = strcspn(at, ", "), trimmed = length - (at[length - 1] == '/');
-        if (trimmed == strlen(item) && strncasecmp(at, item, trimmed) == 0) return true;
-        at += length;
-    }
-    return false;
-}
-
 /* `authority` is a host with or without a port. */
 static bool is_our_host(const Gate *gate, const char *authority)
 {
-
     char host[HOST_BYTES];
     text_copy(host, sizeof host, authority);
     char *port = strrchr(host, ':');
     if (port && !port[1 + strspn(port + 1, "0123456789")]) *port = '\0';
     struct in_addr address;
-    return strcmp(host, "127.0.0.1") == 0 || list_has("localhost,localhost.,[::1]", host) ||
-           list_has(gate->options.allowed_hosts, host) ||
+    return strcmp(host, "127.0.0.1") == 0 || text_list_has("localhost,localhost.,[::1]", host, SLASH_IGNORED) ||
+           text_list_has(gate->options.allowed_hosts, host, SLASH_IGNORED) ||
            (inet_pton(AF_INET, host, &address) == 1 && ntohl(address.s_addr) >> 24 == 127);
 }
 
 bool gate_shares_with(const Gate *gate, const char *origin)
 {
     const char *list = gate->options.allowed_origins;
-    return origin && text_is_printable(origin) && (list_has(list, origin) || list_has(list, "*"));
+    return origin && text_is_printable(origin) &&
+           (text_list_has(list, origin, SLASH_IGNORED) || text_list_has(list, "*", SLASH_IGNORED));
 }
 
 bool gate_shares_with_any(const Gate *gate)

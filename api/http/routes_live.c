@@ -6,30 +6,21 @@
  * nothing else of the request is passed on. */
 #include "api/http/server_state.h"
 
-#include <strings.h>
-
-static bool lists(const char *header, const char *item)
-{
-    for (const char *at = header; at && *(at += strspn(at, ", \t"));) {
-        const size_t length = strcspn(at, ", \t");
-        if (length == strlen(item) && strncasecmp(at, item, length) == 0) return true;
-        at += length;
-    }
-    return false;
-}
+#include "service/base/text.h"
 
 static Status check_handshake(const Request *request, const char *key, const char *protocols)
 {
     static const char base64[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
-    if (strcmp(request->method, "GET") != 0 || !lists(request_header(request, "Upgrade"), "websocket") ||
-        !lists(request_header(request, "Connection"), "upgrade"))
+    if (strcmp(request->method, "GET") != 0 ||
+        !text_list_has(request_header(request, "Upgrade"), "websocket", SLASH_COUNTS) ||
+        !text_list_has(request_header(request, "Connection"), "upgrade", SLASH_COUNTS))
         return FAIL(STATUS_INVALID,
                     "this route is a WebSocket; connect with a WebSocket client, which sends \"Upgrade: websocket\"");
-    if (!lists(request_header(request, "Sec-WebSocket-Version"), "13"))
+    if (!text_list_has(request_header(request, "Sec-WebSocket-Version"), "13", SLASH_COUNTS))
         return FAIL(STATUS_INVALID, "Sec-WebSocket-Version must be 13");
     if (!key || strspn(key, base64) != 22 || strcmp(key + 22, "==") != 0)
         return FAIL(STATUS_INVALID, "Sec-WebSocket-Key must be 16 bytes in base64");
-    if (protocols && !lists(protocols, HUB_PROTOCOL))
+    if (protocols && !text_list_has(protocols, HUB_PROTOCOL, SLASH_COUNTS))
         return FAIL(STATUS_INVALID, "Sec-WebSocket-Protocol must include " HUB_PROTOCOL ", or be left out");
     return STATUS_OK;
 }

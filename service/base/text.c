@@ -1,6 +1,7 @@
 #include "service/base/text.h"
 
 #include <string.h>
+#include <strings.h>
 
 void text_copy(char *destination, size_t capacity, const char *text)
 {
@@ -71,4 +72,16 @@ uint64_t text_hash_caseless(const char *text)
     uint64_t hash = 0xcbf29ce484222325; /* FNV-1a */
     for (; *text; text++) hash = (hash ^ (uint64_t)lower(*text)) * 0x100000001b3;
     return hash ^ hash >> 32;
+}
+
+bool text_list_has(const char *list, const char *item, ListSlash slash)
+{
+    static const char separators[] = ", \t";
+    for (const char *at = list; at && *(at += strspn(at, separators));) {
+        const size_t length = strcspn(at, separators);
+        const size_t compared = length - (slash == SLASH_IGNORED && at[length - 1] == '/');
+        if (compared == strlen(item) && strncasecmp(at, item, compared) == 0) return true;
+        at += length;
+    }
+    return false;
 }

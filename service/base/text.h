@@ -5,6 +5,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* What a slash at the end of a list's entry means. */
+typedef enum { SLASH_COUNTS, SLASH_IGNORED } ListSlash;
+
 /* Copies as much as fits, always terminated. */
 void text_copy(char *destination, size_t capacity, const char *text);
 /* Replaces each byte that is not part of a valid sequence with '?'. */
@@ -17,6 +20,8 @@ bool text_is_printable(const char *text);
 void text_put_hex(char *digits, uint64_t value);
 int text_compare_caseless(const char *a, const char *b);
 uint64_t text_hash_caseless(const char *text);
+/* Whether a list, split at commas and blanks, has the item in any case. A NULL list is empty. */
+bool text_list_has(const char *list, const char *item, ListSlash slash);
 
 static inline bool text_equal_caseless(const char *a, const char *b)
 {
