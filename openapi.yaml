@@ -31,6 +31,11 @@ info:
     wherever `GET` does. A `GET` has a strong `ETag` and honours `If-None-Match`. Data that holds only block ids is
     `immutable` when asked for by world id and `rev`. Binary formats are specified in `docs/formats.md`.
 
+    ## Followers
+
+    A follower answers reads itself and passes writes to its primary. A read of a revision that it does not have yet
+    waits for up to two seconds, so a caller can read its own write anywhere by giving the receipt's `revision` as `rev`.
+
     ## Default limits
 
     | What | Limit |
@@ -62,7 +67,7 @@ tags:
   - { name: History, description: 'The log of commits: list, compare, revert and fork.' }
   - { name: Live, description: Diffs and edits over a WebSocket. }
   - { name: Jobs, description: Bulk work in the background. }
-  - { name: Operating, description: 'Health, metrics, backups, the viewer and this reference.' }
+  - { name: Operating, description: 'Health, metrics, backups, replication, the viewer and this reference.' }
 
 paths:
   /v1/worlds:
@@ -129,6 +134,7 @@ paths:
         '413': { $ref: '#/components/responses/TooLarge' }
         '429': { $ref: '#/components/responses/RateLimited' }
         '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
         '503': { $ref: '#/components/responses/Busy' }
         '507': { $ref: '#/components/responses/DiskFull' }
 
@@ -175,6 +181,7 @@ paths:
         '413': { $ref: '#/components/responses/TooLarge' }
         '429': { $ref: '#/components/responses/RateLimited' }
         '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
         '503': { $ref: '#/components/responses/Busy' }
         '507': { $ref: '#/components/responses/DiskFull' }
     delete:
@@ -190,6 +197,7 @@ paths:
         '404': { $ref: '#/components/responses/NotFound' }
         '429': { $ref: '#/components/responses/RateLimited' }
         '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
         '503': { $ref: '#/components/responses/Busy' }
         '507': { $ref: '#/components/responses/DiskFull' }
 
@@ -239,6 +247,7 @@ paths:
         '413': { $ref: '#/components/responses/TooLarge' }
         '429': { $ref: '#/components/responses/RateLimited' }
         '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
         '503': { $ref: '#/components/responses/Busy' }
         '507': { $ref: '#/components/responses/DiskFull' }
 
@@ -290,6 +299,7 @@ paths:
         '413': { $ref: '#/components/responses/TooLarge' }
         '429': { $ref: '#/components/responses/RateLimited' }
         '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
         '503': { $ref: '#/components/responses/Busy' }
         '507': { $ref: '#/components/responses/DiskFull' }
 
@@ -343,6 +353,7 @@ paths:
         '413': { $ref: '#/components/responses/TooLarge' }
         '429': { $ref: '#/components/responses/RateLimited' }
         '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
         '503': { $ref: '#/components/responses/Busy' }
         '507': { $ref: '#/components/responses/DiskFull' }
 
@@ -542,6 +553,7 @@ paths:
         '413': { $ref: '#/components/responses/TooLarge' }
         '429': { $ref: '#/components/responses/RateLimited' }
         '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
         '503': { $ref: '#/components/responses/Busy' }
         '507': { $ref: '#/components/responses/DiskFull' }
 
@@ -618,6 +630,7 @@ paths:
         '413': { $ref: '#/components/responses/TooLarge' }
         '429': { $ref: '#/components/responses/RateLimited' }
         '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
         '503': { $ref: '#/components/responses/Busy' }
         '507': { $ref: '#/components/responses/DiskFull' }
 
@@ -839,6 +852,7 @@ paths:
         '413': { $ref: '#/components/responses/TooLarge' }
         '429': { $ref: '#/components/responses/RateLimited' }
         '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
         '503': { $ref: '#/components/responses/Busy' }
         '507': { $ref: '#/components/responses/DiskFull' }
     get:
@@ -927,6 +941,7 @@ paths:
         '413': { $ref: '#/components/responses/TooLarge' }
         '429': { $ref: '#/components/responses/RateLimited' }
         '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
         '503': { $ref: '#/components/responses/Busy' }
         '507': { $ref: '#/components/responses/DiskFull' }
 
@@ -1037,6 +1052,7 @@ paths:
         '413': { $ref: '#/components/responses/TooLarge' }
         '429': { $ref: '#/components/responses/RateLimited' }
         '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
         '503': { $ref: '#/components/responses/Busy' }
         '507': { $ref: '#/components/responses/DiskFull' }
 
@@ -1070,6 +1086,7 @@ paths:
         '413': { $ref: '#/components/responses/TooLarge' }
         '429': { $ref: '#/components/responses/RateLimited' }
         '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
         '503': { $ref: '#/components/responses/Busy' }
         '507': { $ref: '#/components/responses/DiskFull' }
 
@@ -1138,6 +1155,7 @@ paths:
         '413': { $ref: '#/components/responses/TooLarge' }
         '429': { $ref: '#/components/responses/RateLimited' }
         '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
         '503': { $ref: '#/components/responses/Busy' }
         '507': { $ref: '#/components/responses/DiskFull' }
 
@@ -1166,6 +1184,7 @@ paths:
         '404': { $ref: '#/components/responses/NotFound' }
         '429': { $ref: '#/components/responses/RateLimited' }
         '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
         '503': { $ref: '#/components/responses/Busy' }
     delete:
       operationId: cancelJob
@@ -1183,6 +1202,7 @@ paths:
         '404': { $ref: '#/components/responses/NotFound' }
         '429': { $ref: '#/components/responses/RateLimited' }
         '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
         '503': { $ref: '#/components/responses/Busy' }
 
   /healthz:
@@ -1207,6 +1227,7 @@ paths:
       operationId: getReadiness
       tags: [Operating]
       summary: Check that the daemon can serve
+      description: It fails while the daemon is overloaded, stopping or superseded, or is a follower that is far behind.
       security: []
       responses:
         '200':
@@ -1256,6 +1277,66 @@ paths:
         '400': { $ref: '#/components/responses/Invalid' }
         '401': { $ref: '#/components/responses/Unauthorized' }
         '403': { $ref: '#/components/responses/Forbidden' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+
+  /v1/replication:
+    get:
+      operationId: getReplication
+      tags: [Operating]
+      summary: Read the daemon's role and lag
+      description: With a secret it needs a token of any scope, even if reading is public.
+      responses:
+        '200':
+          description: How this daemon stands.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/Replication' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /v1/promotion:
+    post:
+      operationId: promote
+      tags: [Operating]
+      summary: Make this follower the primary
+      description: >-
+        It fences the old primary out of the stream, applies what is left there, and gives every world a new id. Writes
+        that the old primary had not published are lost. Just after the reply the daemon closes its connections and
+        sockets, and goes on as the primary. On a primary, or a daemon that is alone, nothing changes. It needs the
+        scope `admin` over all worlds.
+      requestBody:
+        required: true
+        content:
+          application/json:
+            schema:
+              type: object
+              additionalProperties: false
+              properties:
+                force:
+                  description: Also if it cannot reach the broker, or lacks writes that were published.
+                  type: boolean
+                  default: false
+              examples:
+                - { force: false }
+      responses:
+        '200':
+          description: >-
+            It is the primary. `lag.entries` counts the writes that it had heard of and never got, and `broker` is false
+            if the old primary is not fenced out yet.
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/Replication' } }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '413': { $ref: '#/components/responses/TooLarge' }
         '429': { $ref: '#/components/responses/RateLimited' }
         '500': { $ref: '#/components/responses/Failed' }
         '503': { $ref: '#/components/responses/Busy' }
@@ -1480,8 +1561,16 @@ components:
       description: '`damaged`: stored data failed its checksum; or `internal`.'
       content:
         application/problem+json: { schema: { $ref: '#/components/schemas/Problem' } }
+    Unconfirmed:
+      description: >-
+        `unconfirmed`: a follower sent the write to its primary and heard nothing back, so it may or may not have been
+        made. Sending it again with the same idempotency key settles that.
+      content:
+        application/problem+json: { schema: { $ref: '#/components/schemas/Problem' } }
     Busy:
-      description: '`busy`: a queue is full or the daemon is stopping; try again later.'
+      description: >-
+        Nothing was done; try again later. `busy`: a queue is full, the daemon is stopping, or it is a follower that is
+        behind. `no_primary`: a follower cannot reach its primary. `not_primary`: another daemon has taken over.
       headers:
         Retry-After: { $ref: '#/components/headers/Retry-After' }
       content:
@@ -1584,6 +1673,7 @@ components:
     # Errors
 
     ErrorCode:
+      description: Later versions may add codes; go by the status for one that you do not know.
       type: string
       enum:
         - invalid
@@ -1603,6 +1693,9 @@ components:
         - damaged
         - internal
         - busy
+        - no_primary
+        - not_primary
+        - unconfirmed
         - disk_full
     Problem:
       description: An RFC 9457 problem.
@@ -2154,7 +2247,8 @@ components:
     IdempotencyKey:
       description: >-
         A repeated key gets the first answer again for 24 hours, also after a restart; with another request, a 409. Keys
-        belong to a world and a token's subject. Dry runs and errors do not use theirs up.
+        belong to a world and a token's subject. Dry runs and errors do not use theirs up. A key is printable text with no
+        space at either end.
       type: string
       minLength: 1
     Only:
@@ -2522,6 +2616,34 @@ components:
           description: Every chunk in the box.
           $ref: '#/components/schemas/Count'
         error: { type: string, description: Why it failed. }
+    Replication:
+      type: object
+      additionalProperties: false
+      required: [role, lineage, epoch, sequence, stream, broker, primary, lag, ready, problem, tokens]
+      properties:
+        role:
+          description: A daemon with no broker is `alone`. A primary that another has taken over from is `superseded`.
+          type: string
+          enum: [alone, primary, follower, superseded]
+        lineage:
+          description: Shared by a primary, its followers and its backups. Null until a follower has its first copy.
+          type: [string, 'null']
+        epoch: { type: integer, minimum: 0, description: Rises when a follower is promoted or a backup is restored. }
+        sequence: { type: integer, minimum: 0, description: 'The newest write here, counted over all worlds.' }
+        stream: { type: [string, 'null'], description: The name of the JetStream stream. }
+        broker: { type: boolean, description: 'Whether it is publishing to the stream, or following it.' }
+        primary: { type: [string, 'null'], description: "A follower's primary, while that answers." }
+        lag:
+          description: The writes that a primary has yet to publish, or a follower to apply.
+          type: object
+          additionalProperties: false
+          required: [entries, seconds]
+          properties:
+            entries: { type: integer, minimum: 0 }
+            seconds: { type: number, minimum: 0, description: How long the oldest of them has been known here. }
+        ready: { type: boolean, description: False if its role or its lag makes `/readyz` fail. }
+        problem: { type: [string, 'null'], description: 'What keeps it from publishing, following or being ready.' }
+        tokens: { type: boolean, description: Whether it has a secret. }
     Health:
       type: object
       additionalProperties: false

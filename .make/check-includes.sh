@@ -26,4 +26,5 @@ forbid 'pthread\.h|threads\.h|time\.h|unistd\.h|fcntl\.h|sys/' 'service/voxel ha
     service/voxel
 forbid 'lmdb\.h' 'only storage uses LMDB' api service
 forbid 'jansson\.h|microhttpd\.h|libwebsockets\.h' 'only api speaks JSON, HTTP and WebSocket' service storage
+forbid 'nats/' 'only api/cluster speaks to the broker' service storage api/access api/cli api/http api/wire api/ws
 exit $failed

@@ -3,7 +3,7 @@
 ifeq ($(origin CC),default)
 CC := gcc
 endif
-PACKAGES := libmicrohttpd libwebsockets lmdb liblz4 jansson libpng zlib libjwt libcurl
+PACKAGES := libmicrohttpd libwebsockets lmdb liblz4 jansson libpng zlib libjwt libcurl libnats
 
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Werror
 # Without contraction, floating-point results are the same on every processor.

@@ -100,6 +100,13 @@ Status directory_replace(const Directory *directory, const char *from, const cha
     return FAIL(STATUS_INTERNAL, "cannot put %s/%s in place: %s", directory->path, to, strerror(errno));
 }
 
+Status directory_link(const Directory *directory, const char *from, const char *to)
+{
+    directory_remove(directory, to);
+    if (linkat(directory->descriptor, from, directory->descriptor, to, 0) == 0) return STATUS_OK;
+    return FAIL(STATUS_INTERNAL, "cannot keep %s/%s as %s: %s", directory->path, from, to, strerror(errno));
+}
+
 uint64_t directory_free_bytes(const Directory *directory)
 {
     struct statvfs disk;

@@ -11,9 +11,9 @@
 
 enum { READERS_MAX = 2048, CHECKSUM_BYTES = 4, SPARE_TABLES = 16 };
 
-const char *const table_names[TABLE_COUNT] = {"meta",     "worlds",    "heads",           "blocks", "textures",
-                                              "pictures", "versions",  "marks",           "log",    "ticks",
-                                              "answers",  "generated", "generated_counts"};
+const char *const table_names[TABLE_COUNT] = {
+    "meta",  "worlds", "heads", "blocks",  "textures",  "pictures",         "versions",
+    "marks", "log",    "ticks", "answers", "generated", "generated_counts", "journal"};
 
 struct Store {
     MDB_env *environment;
@@ -183,14 +183,17 @@ Status txn_commit(Txn *txn, Status status)
     return checked(code == EIO ? ENOSPC : code);
 }
 
+uint64_t txn_table_bytes(Txn *txn, Table table)
+{
+    MDB_stat stat;
+    if (mdb_stat(handle_of(txn), table_of(txn, table), &stat) != 0) return 0;
+    return (uint64_t)(stat.ms_branch_pages + stat.ms_leaf_pages + stat.ms_overflow_pages) * stat.ms_psize;
+}
+
 uint64_t txn_used_bytes(Txn *txn)
 {
     uint64_t bytes = 0;
-    for (Table table = 0; table < TABLE_COUNT; table++) {
-        MDB_stat stat;
-        if (mdb_stat(handle_of(txn), table_of(txn, table), &stat) == 0)
-            bytes += (uint64_t)(stat.ms_branch_pages + stat.ms_leaf_pages + stat.ms_overflow_pages) * stat.ms_psize;
-    }
+    for (Table table = 0; table < TABLE_COUNT; table++) bytes += txn_table_bytes(txn, table);
     return bytes;
 }
 
@@ -225,6 +228,11 @@ Status txn_delete(Txn *txn, Table table, Bytes key)
     MDB_val name = val_of(key);
     int code = mdb_del(handle_of(txn), table_of(txn, table), &name, NULL);
     return checked(code == MDB_NOTFOUND ? MDB_SUCCESS : code);
+}
+
+Status txn_clear(Txn *txn, Table table)
+{
+    return checked(mdb_drop(handle_of(txn), table_of(txn, table), 0));
 }
 
 Cursor cursor_open(Txn *txn, Table table, const Key *prefix)

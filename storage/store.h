@@ -26,13 +26,14 @@ typedef enum {
     TABLE_ANSWERS,
     TABLE_GENERATED,
     TABLE_GENERATED_COUNTS,
+    TABLE_JOURNAL,
     TABLE_COUNT
 } Table;
 
 extern const char *const table_names[TABLE_COUNT];
 
 /* The keys of TABLE_META. */
-enum { META_FORMAT, META_NEXT_WORLD };
+enum { META_FORMAT, META_NEXT_WORLD, META_LINEAGE, META_POSITION };
 
 typedef struct Store Store;
 typedef struct Txn Txn;
@@ -59,6 +60,7 @@ void txn_end(Txn *txn);
 Status txn_commit(Txn *txn, Status status);
 /* The bytes in pages that hold data. */
 uint64_t txn_used_bytes(Txn *txn);
+uint64_t txn_table_bytes(Txn *txn, Table table);
 uint64_t txn_table_entries(Txn *txn, Table table);
 
 /* `value->data` is NULL if there is none. It lasts until the transaction ends or writes. */
@@ -66,6 +68,7 @@ Status txn_get(Txn *txn, Table table, const Key *key, Bytes *value);
 Status txn_put(Txn *txn, Table table, Bytes key, Bytes value);
 /* Succeeds if there is nothing to delete. */
 Status txn_delete(Txn *txn, Table table, Bytes key);
+Status txn_clear(Txn *txn, Table table);
 
 /* Walks the entries whose keys start with a prefix. It must be closed before its transaction ends.
  * The moves return whether it stands on such an entry; a failure also ends the walk, and cursor_close() reports it. */

@@ -43,7 +43,8 @@ bool writes_next(Reader *reader, Write *write)
     write->deletes = size_field == 0;
     write->value.size = size_field ? size_field - 1 : 0;
     write->value.data = reader_take(reader, write->value.size);
-    return !reader->failed && write->table < TABLE_COUNT;
+    reader->failed |= write->table >= TABLE_COUNT;
+    return !reader->failed;
 }
 
 Status writes_apply(const Writes *writes, Txn *txn)

@@ -5,7 +5,7 @@
 #include "storage/store.h"
 
 /* `{0}` is an empty one; its owner calls writes_free(). */
-typedef struct {
+typedef struct Writes {
     Buffer entries;
 } Writes;
 
@@ -21,7 +21,7 @@ void writes_put_number(Writes *writes, Table table, const Key *key, uint64_t num
 void writes_delete(Writes *writes, Table table, Bytes key);
 void writes_free(Writes *writes);
 
-/* Steps through a list, given a reader over its entries. False at the end. */
+/* Steps through a list, given a reader over its entries. False at the end, or if the reader fails. */
 bool writes_next(Reader *reader, Write *write);
 Status writes_apply(const Writes *writes, Txn *txn);
 

@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { EXIT_USAGE = 2, NAME_BYTES = 64, HELP_COLUMN = 28 };
+enum { EXIT_USAGE = 2, NAME_BYTES = 64, HELP_COLUMN = 28, MEGABYTES_MAX = 1 << 26 };
 
 Field flag(const Arguments *arguments, const char *name)
 {
@@ -16,6 +16,22 @@ Field flag(const Arguments *arguments, const char *name)
 const char *flag_text(const Arguments *arguments, const char *name)
 {
     return json_string_value(flag(arguments, name).value);
+}
+
+Status flag_megabytes(const Arguments *arguments, const char *name, int64_t least, uint64_t *bytes)
+{
+    int64_t megabytes = (int64_t)(*bytes >> 20);
+    TRY(field_integer(flag(arguments, name), least, MEGABYTES_MAX, &megabytes));
+    *bytes = (uint64_t)megabytes << 20;
+    return STATUS_OK;
+}
+
+Status flag_count(const Arguments *arguments, const char *name, int most, int *count)
+{
+    int64_t value = *count;
+    TRY(field_integer(flag(arguments, name), 1, most, &value));
+    *count = (int)value;
+    return STATUS_OK;
 }
 
 static void set_flag(json_t *values, const Flag *known, const char *text)

@@ -52,14 +52,15 @@ static Status verify(const Arguments *arguments)
 static Status restore(const Arguments *arguments)
 {
     const char *path = arguments->operands[0];
-    bool replace = false;
-    TRY(field_bool(flag(arguments, "--force"), &replace));
+    RestoreOptions options = {0};
+    TRY(field_bool(flag(arguments, "--force"), &options.replaces));
+    TRY(field_bool(flag(arguments, "--separate"), &options.separates));
     const int source = strcmp(path, "-") == 0 ? dup(STDIN_FILENO) : open(path, O_RDONLY | O_CLOEXEC);
     if (source < 0) return FAIL(STATUS_NOT_FOUND, "cannot open %s: %s", path, strerror(errno));
 
     Verification found = {.on_fault = print_fault};
     expect_damage();
-    Status status = backup_restore(flag_text(arguments, "--data"), source, replace, &found);
+    Status status = backup_restore(flag_text(arguments, "--data"), source, options, &found);
     close(source);
     if (status == STATUS_OK) print_counts("Restored, with new ids", &found);
     return status;
@@ -79,7 +80,11 @@ const Command restore_command = {
     .operands = "FILE",
     .operand_count = 1,
     .summary = "Make a data directory from a backup.",
-    .flags = (const Flag[]){DATA_FLAG, {"force", NULL, NULL, "Replace the worlds that the directory has"}, {0}},
+    .flags = (const Flag[]){DATA_FLAG,
+                            {"force", NULL, NULL, "Replace the worlds that the directory has"},
+                            {"separate", NULL, NULL,
+                             "Do not take over the followers and the stream of the daemon that it came from"},
+                            {0}},
     .notes =
         "The backup is verified first. Its worlds keep their names and history, and get new ids, so that caches and\n"
         "replicas notice. FILE may be - for standard input.\n\n"

@@ -25,7 +25,10 @@ static Status health(const Arguments *arguments)
 const Command health_command = {
     .name = "health",
     .summary = "Exit with 0 if a daemon answers, and with 1 if not.",
-    .flags = (const Flag[]){{"ready", NULL, NULL, "Also fail while it is too busy for more work"}, ADDRESS_FLAGS, {0}},
+    .flags =
+        (const Flag[]){{"ready", NULL, NULL, "Also fail while it is too busy, or is a follower that is far behind"},
+                       ADDRESS_FLAGS,
+                       {0}},
     .notes = "It needs no token, and waits at most 5 seconds.\n\n"
              "Examples:\n"
              "  voxeld health\n"

@@ -7,9 +7,9 @@
 
 #define VERSION "0.1.0"
 
-static const Command *const commands[] = {&serve_command,       &token_command,   &import_command, &export_command,
-                                          &pregenerate_command, &health_command,  &backup_command, &restore_command,
-                                          &verify_command,      &compact_command, &routes_command};
+static const Command *const commands[] = {&serve_command,       &token_command,  &import_command,  &export_command,
+                                          &pregenerate_command, &health_command, &backup_command,  &promote_command,
+                                          &restore_command,     &verify_command, &compact_command, &routes_command};
 
 static void print_commands(FILE *stream)
 {

@@ -1,19 +1,16 @@
 #include "api/cli/remote.h"
 
 #include "api/cli/interrupt.h"
+#include "api/wire/address.h"
 #include "service/base/text.h"
-
-#include <curl/curl.h>
 #include <errno.h>
 
 enum { CONNECT_SECONDS = 15, JSON_REPLY_BYTES_MAX = 64 << 20 };
 
 struct Remote {
     CURL *curl;
-    Buffer url; /* zero-terminated, with no slash at the end */
+    Address address;
     char *token;
-    const char *ca_path;
-    bool is_local;
     json_t *reply;
 };
 
@@ -37,31 +34,16 @@ static void put_default_url(Buffer *url)
     buffer_printf(url, "http://%s%s", names_host ? "" : "127.0.0.1:", names_host || !colon ? address : colon + 1);
 }
 
-static Status read_url(const char *given, Remote *remote)
+static Status read_address(const Arguments *arguments, Address *address)
 {
-    Buffer *url = &remote->url;
-    if (given)
-        buffer_printf(url, "%s%s", strstr(given, "://") ? "" : "http://", given);
-    else
-        put_default_url(url);
-    while (url->data[url->size - 1] == '/') url->size--;
-    buffer_put_u8(url, 0);
-
-    const char *text = (const char *)url->data;
-    char *scheme = NULL, *host = NULL;
-    CURLU *parts = curl_url();
-    const bool valid = !strpbrk(text, "?#@") && !curl_url_set(parts, CURLUPART_URL, text, 0) &&
-                       !curl_url_get(parts, CURLUPART_SCHEME, &scheme, 0) &&
-                       !curl_url_get(parts, CURLUPART_HOST, &host, 0) &&
-                       (strcmp(scheme, "http") == 0 || strcmp(scheme, "https") == 0);
-    remote->is_local = valid && (strncmp(host, "127.", 4) == 0 || strncmp(host, "[::", 3) == 0 ||
-                                 text_equal_caseless(host, "localhost"));
-    curl_free(scheme);
-    curl_free(host);
-    curl_url_cleanup(parts);
-    return valid ? STATUS_OK
-                 : FAIL(STATUS_INVALID, "--url must be like http://host:8080 or https://host/prefix, not \"%s\"",
-                        given ? given : text);
+    const char *given = flag_text(arguments, "--url");
+    Buffer standard = {0};
+    put_default_url(&standard);
+    buffer_put_u8(&standard, 0);
+    const Status status =
+        address_parse("--url", given ? given : (const char *)standard.data, flag_text(arguments, "--ca-file"), address);
+    buffer_free(&standard);
+    return status;
 }
 
 static Status read_token(const char *given, Remote *remote)
@@ -76,9 +58,9 @@ static Status read_token(const char *given, Remote *remote)
 Status remote_run(const char *name, const Arguments *arguments, Status (*work)(Remote *, const Arguments *))
 {
     interrupt_catch();
-    Remote remote = {.curl = curl_easy_init(), .ca_path = flag_text(arguments, "--ca-file")};
+    Remote remote = {.curl = curl_easy_init()};
     Status status = remote.curl ? STATUS_OK : FAIL(STATUS_INTERNAL, "libcurl did not start");
-    if (status == STATUS_OK) status = read_url(flag_text(arguments, "--url"), &remote);
+    if (status == STATUS_OK) status = read_address(arguments, &remote.address);
     if (status == STATUS_OK) status = read_token(flag_text(arguments, "--token"), &remote);
     if (status == STATUS_OK) status = work(&remote, arguments);
     if (status == STATUS_OK && fflush(stdout) != 0)
@@ -86,7 +68,6 @@ Status remote_run(const char *name, const Arguments *arguments, Status (*work)(R
     curl_easy_cleanup(remote.curl);
     curl_global_cleanup();
     json_decref(remote.reply);
-    buffer_free(&remote.url);
     free(remote.token);
 
     Failure failure;
@@ -104,8 +85,7 @@ const json_t *remote_json(const Remote *remote)
 
 const char *remote_header(const Remote *remote, const char *name)
 {
-    struct curl_header *header;
-    return curl_easy_header(remote->curl, name, 0, CURLH_HEADER, -1, &header) == CURLHE_OK ? header->value : NULL;
+    return address_reply_header(remote->curl, name);
 }
 
 static long reply_number(const Remote *remote, CURLINFO which)
@@ -158,47 +138,23 @@ static int on_progress(void *context, curl_off_t to_receive, curl_off_t received
     return interrupt_count() > (call->timeout_seconds ? 1 : 0);
 }
 
-static void add_header(struct curl_slist **headers, const char *start, const char *value)
-{
-    if (!value) return;
-    Buffer line = {0};
-    buffer_printf(&line, "%s%s%c", start, value, 0);
-    *headers = curl_slist_append(*headers, (const char *)line.data);
-    buffer_free(&line);
-}
-
 static CURLcode perform(Transfer *transfer)
 {
     const Remote *remote = transfer->remote;
     const Call *call = transfer->call;
     CURL *curl = remote->curl;
-    Buffer url = {0};
-    buffer_printf(&url, "%s%.*s%c", (const char *)remote->url.data, (int)call->target.size,
-                  (const char *)call->target.data, 0);
     struct curl_slist *headers = NULL;
-    add_header(&headers, "Authorization: Bearer ", remote->token);
-    add_header(&headers, "Content-Type: ", call->content_type);
-    add_header(&headers, "Idempotency-Key: ", call->idempotency_key);
+    address_add_header(&headers, "Authorization: Bearer ", remote->token);
+    address_add_header(&headers, "Content-Type: ", call->content_type);
+    address_add_header(&headers, "Idempotency-Key: ", call->idempotency_key);
     /* A refusal then comes before the upload, and is not lost in a connection that was closed under it. */
-    if (call->content_type) add_header(&headers, "Expect: ", "100-continue");
+    if (call->content_type) address_add_header(&headers, "Expect: ", "100-continue");
 
-    curl_easy_setopt(curl, CURLOPT_URL, url.data);
-    curl_easy_setopt(curl, CURLOPT_PATH_AS_IS, 1L);
-    curl_easy_setopt(curl, CURLOPT_CUSTOMREQUEST, call->method);
+    address_aim(&remote->address, curl, call->method, call->target);
+    if (call->content_type) address_set_body(curl, call->body);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
-    curl_easy_setopt(curl, CURLOPT_USERAGENT, "voxeld");
-    if (call->content_type) {
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDSIZE_LARGE, (curl_off_t)call->body.size);
-        curl_easy_setopt(curl, CURLOPT_POSTFIELDS, call->body.size ? (const char *)call->body.data : "");
-    }
-    if (remote->is_local) curl_easy_setopt(curl, CURLOPT_NOPROXY, "*");
-    if (remote->ca_path) {
-        curl_easy_setopt(curl, CURLOPT_CAINFO, remote->ca_path);
-        curl_easy_setopt(curl, CURLOPT_CAPATH, NULL);
-    }
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, call->timeout_seconds);
-    curl_easy_setopt(curl, CURLOPT_TCP_KEEPALIVE, 1L);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->curl_error);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_bytes);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, transfer);
@@ -210,13 +166,12 @@ static CURLcode perform(Transfer *transfer)
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, NULL);
     curl_easy_setopt(curl, CURLOPT_NOPROGRESS, 1L);
     curl_slist_free_all(headers);
-    buffer_free(&url);
     return code;
 }
 
 static Status explain_break(const Transfer *transfer, CURLcode code)
 {
-    const char *url = (const char *)transfer->remote->url.data;
+    const char *url = transfer->remote->address.url;
     const char *cause = *transfer->curl_error ? transfer->curl_error : curl_easy_strerror(code);
     const char *doubt = transfer->is_sent ? ". The request was sent whole, so the daemon may still carry it out" : "";
     if (transfer->failure.status != STATUS_OK) return failure_raise(&transfer->failure);
@@ -237,7 +192,7 @@ static Status judge_reply(Remote *remote, const Transfer *transfer)
         return STATUS_OK;
 
     const Status status = http == 429 || http == 503 ? STATUS_BUSY : STATUS_INVALID;
-    const char *url = (const char *)remote->url.data, *location = remote_header(remote, "Location");
+    const char *url = remote->address.url, *location = remote_header(remote, "Location");
     const char *detail = json_string_value(json_object_get(remote->reply, "detail"));
     if (detail)
         return FAIL(status, "%s (HTTP %ld)%s", detail, http,

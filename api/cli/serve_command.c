@@ -1,41 +1,33 @@
 #include "api/cli/command.h"
 
+#include "api/cli/cluster_flags.h"
 #include "api/cli/listener.h"
 #include "api/cli/secret.h"
+#include "api/cluster/uplink.h"
 #include "api/http/server.h"
 #include "service/base/simd.h"
 #include "service/runtime/log.h"
 
+#include <fcntl.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
 #include <sys/resource.h>
+#include <unistd.h>
 
-enum { THREADS_MAX = 1024, MEGABYTES_MAX = 1 << 26, CONNECTIONS_MAX = 500000, OTHER_DESCRIPTORS = 640 };
+enum { THREADS_MAX = 1024, CONNECTIONS_MAX = 500000, OTHER_DESCRIPTORS = 640 };
+
+/* The daemon sends this to itself when its service must be closed and opened again. */
+#define REOPEN_SIGNAL SIGRTMIN
 
 typedef struct {
     ServiceOptions service;
     ServerOptions server;
     GateOptions gate;
+    ClusterOptions cluster;
     char *secret, *previous_secret;
 } Settings;
-
-static Status read_megabytes(const Arguments *arguments, const char *name, int64_t least, uint64_t *bytes)
-{
-    int64_t megabytes = (int64_t)(*bytes >> 20);
-    TRY(field_integer(flag(arguments, name), least, MEGABYTES_MAX, &megabytes));
-    *bytes = (uint64_t)megabytes << 20;
-    return STATUS_OK;
-}
-
-static Status read_count(const Arguments *arguments, const char *name, int most, int *count)
-{
-    int64_t value = *count;
-    TRY(field_integer(flag(arguments, name), 1, most, &value));
-    *count = (int)value;
-    return STATUS_OK;
-}
 
 static Status configure_process(const Arguments *arguments)
 {
@@ -53,17 +45,19 @@ static Status read_settings(const Arguments *arguments, Settings *settings)
     ServiceOptions *service = &settings->service;
     *service = service_options();
     service->data_path = flag_text(arguments, "--data");
-    TRY(read_count(arguments, "--threads", THREADS_MAX, &service->threads));
-    TRY(read_megabytes(arguments, "--cache-mb", 0, &service->cache_bytes));
-    TRY(read_megabytes(arguments, "--database-mb", 1, &service->database_bytes));
-    TRY(read_megabytes(arguments, "--generated-mb", 1, &service->generated_bytes));
+    TRY(flag_count(arguments, "--threads", THREADS_MAX, &service->threads));
+    TRY(flag_megabytes(arguments, "--cache-mb", 0, &service->cache_bytes));
+    TRY(flag_megabytes(arguments, "--database-mb", 1, &service->database_bytes));
+    TRY(flag_megabytes(arguments, "--generated-mb", 1, &service->generated_bytes));
     TRY(field_integer(flag(arguments, "--seed"), -INTEGER_MAX, INTEGER_MAX, &service->first_seed));
+
+    TRY(cluster_flags_read(arguments, &settings->cluster, service));
 
     ServerOptions *server = &settings->server;
     server->network_threads = (service->threads + 1) / 2;
-    TRY(read_count(arguments, "--max-connections", CONNECTIONS_MAX, &server->max_connections));
-    TRY(read_count(arguments, "--request-timeout", 86400, &server->timeout_seconds));
-    TRY(read_megabytes(arguments, "--request-memory-mb", 1, &server->memory_bytes));
+    TRY(flag_count(arguments, "--max-connections", CONNECTIONS_MAX, &server->max_connections));
+    TRY(flag_count(arguments, "--request-timeout", 86400, &server->timeout_seconds));
+    TRY(flag_megabytes(arguments, "--request-memory-mb", 1, &server->memory_bytes));
     TRY(field_bool(flag(arguments, "--log-requests"), &server->logs_requests));
 
     GateOptions *gate = &settings->gate;
@@ -76,15 +70,15 @@ static Status read_settings(const Arguments *arguments, Settings *settings)
 }
 
 /* libwebsockets sizes its tables by this limit, and takes a huge one for a small one, so it is set both ways. */
-static void fit_descriptors(ServerOptions *server)
+static void fit_descriptors(ServerOptions *server, int others)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-    const rlim_t wanted = (rlim_t)server->max_connections * 2 + OTHER_DESCRIPTORS;
+    const rlim_t wanted = (rlim_t)server->max_connections * 2 + (rlim_t)others;
     limit.rlim_cur = LESSER(wanted, limit.rlim_max);
     setrlimit(RLIMIT_NOFILE, &limit);
     if (limit.rlim_cur == wanted) return;
-    server->max_connections = GREATER(((int)limit.rlim_cur - OTHER_DESCRIPTORS) / 2, 16);
+    server->max_connections = GREATER(((int)limit.rlim_cur - others) / 2, 16);
     log_message(LOG_WARNING, "the limit on open files allows only %d connections", server->max_connections);
 }
 
@@ -108,65 +102,110 @@ static Status settle_secret(Settings *settings, const Listener *listener)
                     "To get a token, run: voxeld token --data %s",
                     data_path, data_path);
     }
-    settings->gate.secret = settings->secret;
+    settings->gate.secret = settings->cluster.secret = settings->secret;
     settings->gate.previous_secret = settings->previous_secret;
     return STATUS_OK;
 }
 
-static Status serve_until_signal(Settings *settings, Service *service, const char *address, const sigset_t *signals)
-{
+/* What lasts while services come and go. Connections that arrive between two wait at the listener. */
+typedef struct {
+    Settings settings;
+    const char *address;
+    sigset_t signals;
     Listener listener;
-    TRY(listener_open(address, &listener));
-    TRY(settle_secret(settings, &listener));
-    settings->server.listener = listener.socket;
-    Gate *gate = gate_create(&settings->gate);
-    Server *server;
-    Status status = server_start(&settings->server, service, gate, &server);
-    if (status == STATUS_OK) {
-        const LogField fields[] = {{"data", settings->service.data_path, 0},
-                                   {"threads", NULL, settings->service.threads},
-                                   {"simd", simd_names[simd_current()], 0},
-                                   {"access", settings->secret ? "tokens" : "open", 0}};
-        log_event(LOG_INFO, "started", fields, COUNT_OF(fields));
-        printf("voxeld is serving %s\n", listener.url);
-        fflush(stdout);
-        int received;
-        sigwait(signals, &received);
-        log_message(LOG_INFO, "stopping");
-        server_stop(server);
+    Gate *gate;
+    bool has_served, is_over;
+} Daemon;
+
+static void ask_to_reopen(void)
+{
+    kill(getpid(), REOPEN_SIGNAL);
+}
+
+static Status open_doors(Daemon *daemon)
+{
+    TRY(listener_open(daemon->address, &daemon->listener));
+    TRY(settle_secret(&daemon->settings, &daemon->listener));
+    daemon->gate = gate_create(&daemon->settings.gate);
+    return STATUS_OK;
+}
+
+static void announce(Daemon *daemon, Cluster *cluster)
+{
+    const Settings *settings = &daemon->settings;
+    const LogField fields[] = {{"data", settings->service.data_path, 0},
+                               {"threads", NULL, settings->service.threads},
+                               {"simd", simd_names[simd_current()], 0},
+                               {"access", settings->secret ? "tokens" : "open", 0},
+                               {"role", part_names[cluster_report(cluster).part], 0}};
+    log_event(LOG_INFO, "started", fields, COUNT_OF(fields));
+    if (!daemon->has_served) printf("voxeld is serving %s\n", daemon->listener.url);
+    fflush(stdout);
+    daemon->has_served = true;
+}
+
+static Status serve_until_signal(Daemon *daemon, Service *service, Cluster *cluster)
+{
+    Server *server = NULL;
+    bool reopens;
+    TRY(cluster_settle(cluster, !daemon->has_served, &reopens));
+    if (!reopens) {
+        daemon->settings.server.listener = fcntl(daemon->listener.socket, F_DUPFD_CLOEXEC, 0);
+        TRY(server_start(&daemon->settings.server, service, daemon->gate, cluster, &server));
+        announce(daemon, cluster);
     }
-    gate_destroy(gate);
-    return status;
+    int received;
+    sigwait(&daemon->signals, &received);
+    daemon->is_over = received != REOPEN_SIGNAL;
+    if (daemon->is_over) {
+        log_message(LOG_INFO, "stopping");
+        close(daemon->listener.socket);
+    }
+    cluster_wind_down(cluster);
+    server_stop(server);
+    return STATUS_OK;
+}
+
+static Status run_service(Daemon *daemon)
+{
+    Service *service;
+    Cluster *cluster = NULL;
+    TRY(service_open(&daemon->settings.service, &service));
+    Status status = daemon->gate ? STATUS_OK : open_doors(daemon);
+    if (status == STATUS_OK) status = cluster_start(&daemon->settings.cluster, service, &cluster);
+    if (status == STATUS_OK) status = serve_until_signal(daemon, service, cluster);
+    Failure failure;
+    failure_capture(&failure, status);
+    cluster_stop(cluster);
+    service_close(service);
+    return failure_raise(&failure);
 }
 
 static Status serve(const Arguments *arguments)
 {
+    Daemon daemon = {.settings.cluster.reopen = ask_to_reopen, .address = flag_text(arguments, "--listen")};
+    Settings *settings = &daemon.settings;
     /* Blocked before any thread starts, so that only sigwait() sees them. */
-    sigset_t signals;
-    sigemptyset(&signals);
-    sigaddset(&signals, SIGINT);
-    sigaddset(&signals, SIGTERM);
-    pthread_sigmask(SIG_BLOCK, &signals, NULL);
+    sigemptyset(&daemon.signals);
+    sigaddset(&daemon.signals, SIGINT);
+    sigaddset(&daemon.signals, SIGTERM);
+    sigaddset(&daemon.signals, REOPEN_SIGNAL);
+    pthread_sigmask(SIG_BLOCK, &daemon.signals, NULL);
     signal(SIGPIPE, SIG_IGN);
     signal(SIGXFSZ, SIG_IGN);
 
-    Settings settings = {0};
-    Service *service = NULL;
     Status status = configure_process(arguments);
-    if (status == STATUS_OK) status = read_settings(arguments, &settings);
+    if (status == STATUS_OK) status = read_settings(arguments, settings);
     if (status == STATUS_OK) {
-        fit_descriptors(&settings.server);
-        tune_allocator(settings.service.threads);
-        status = service_open(&settings.service, &service);
+        fit_descriptors(&settings->server, OTHER_DESCRIPTORS + (settings->service.may_follow ? EXCHANGES_MAX : 0));
+        tune_allocator(settings->service.threads);
     }
-    if (status == STATUS_OK)
-        status = serve_until_signal(&settings, service, flag_text(arguments, "--listen"), &signals);
-    Failure failure;
-    failure_capture(&failure, status);
-    service_close(service);
-    free(settings.secret);
-    free(settings.previous_secret);
-    return failure_raise(&failure);
+    while (status == STATUS_OK && !daemon.is_over) status = run_service(&daemon);
+    cluster_release_libraries();
+    gate_destroy(daemon.gate);
+    free(settings->secret);
+    free(settings->previous_secret);
+    return status;
 }
 
 const Command serve_command = {
@@ -188,15 +227,18 @@ const Command serve_command = {
                             {"max-connections", "N", "10000", "HTTP connections, and as many WebSockets"},
                             {"request-timeout", "SECONDS", "30", "The time that a client has to send a request"},
                             {"request-memory-mb", "N", "512", "Memory for large bodies and replies on their way"},
+                            CLUSTER_FLAGS,
                             {"log-level", "LEVEL", "info", "debug, info, warning or error"},
                             {"log-format", "FORMAT", "text", "text or json"},
                             {"log-requests", NULL, NULL, "Log every request"},
                             {0}},
     .notes = "With VOXELD_SECRET set (32 bytes or more), requests need a token; see voxeld token. Tokens signed with\n"
              "VOXELD_PREVIOUS_SECRET are accepted too. On an address other than loopback, a secret is made if none is "
-             "set.\n\n"
+             "set.\n"
+             "The broker's secrets are VOXELD_NATS_TOKEN, or VOXELD_NATS_USER and VOXELD_NATS_PASSWORD.\n\n"
              "Examples:\n"
              "  voxeld serve\n"
-             "  voxeld serve --data /var/lib/voxeld --listen 0.0.0.0:8080 --public-read\n",
+             "  voxeld serve --data /var/lib/voxeld --listen 0.0.0.0:8080 --public-read\n"
+             "  voxeld serve --data copy --listen 8081 --nats nats://127.0.0.1:4222 --follow http://127.0.0.1:8080\n",
     .run = serve,
 };

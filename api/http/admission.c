@@ -8,7 +8,7 @@
 
 #define BEARER_PROTOCOL "bearer."
 
-enum { UNEXPECTED_BODY_MAX = 4096, TOKEN_BYTES = 16384 };
+enum { UNEXPECTED_BODY_MAX = 4096 };
 
 size_t admission_body_limit(const Request *request)
 {
@@ -38,8 +38,9 @@ uint64_t admission_address_hash(const Request *request)
 }
 
 /* A browser cannot set headers on a WebSocket, but it can offer subprotocols; unlike a query, those are not logged. */
-static const char *find_token(const Request *request, char room[TOKEN_BYTES])
+const char *admission_token(const Request *request, char room[TOKEN_BYTES])
 {
+    if (gate_is_open(request->server->gate)) return NULL;
     const char *authorization = request_header(request, "Authorization");
     if (authorization && strncasecmp(authorization, "Bearer ", 7) == 0)
         return authorization + 7 + strspn(authorization + 7, " ");
@@ -55,7 +56,7 @@ static Status check_caller(Request *request)
 {
     Gate *gate = request->server->gate;
     char room[TOKEN_BYTES];
-    TRY(gate_admit(gate, gate_is_open(gate) ? NULL : find_token(request, room), &request->grant));
+    TRY(gate_admit(gate, admission_token(request, room), &request->grant));
     TRY(grant_require(request->grant, request->route->scope));
     return gate_is_open(gate) ? STATUS_OK : gate_charge(gate, request->grant, admission_address_hash(request));
 }
@@ -95,12 +96,42 @@ static Status read_query(Request *request)
     return field_object(&request->query, request->route->parameters ? request->route->parameters : NAMES(NULL));
 }
 
-static Status find_world(Request *request)
+/* A follower may not have heard yet of a world that its caller has just made. */
+static Status find_world(Request *request, bool has_waited)
 {
+    Follower *follower = request->server->follower;
     const char *name = json_string_value(optional(&request->path, "world").value);
+    if (follower && strncmp(request->route->pattern, WORLDS_PATH, strlen(WORLDS_PATH)) == 0)
+        TRY(follower_check_copy(follower));
     if (!name) return STATUS_OK;
     request->by_world_id = uuid_is_valid(name);
-    return grant_find_world(request->grant, request->service, name, &request->world);
+    const Status status = grant_find_world(request->grant, request->service, name, &request->world);
+    if (status == STATUS_OK || !follower) return status;
+    request->awaits_world = !has_waited;
+    if (!has_waited) return STATUS_OK;
+    return status == STATUS_WORLD_NOT_FOUND && follower_check_current(follower) != STATUS_OK ? STATUS_BUSY : status;
+}
+
+static Status check_role(Request *request)
+{
+    if (request->route->scope < SCOPE_WRITE || request->route->is_local) return STATUS_OK;
+    request->forwards = request->server->follower != NULL;
+    return cluster_check_write(request->server->cluster, request_header(request, FORWARDED_HEADER));
+}
+
+/* The primary judges the rest of a write that is forwarded: a follower's worlds may be behind. */
+static Status check_target(Request *request, bool has_waited)
+{
+    if (!request->forwards) TRY(find_world(request, has_waited));
+    if (request->awaits_world) return STATUS_OK;
+    TRY(read_query(request));
+    const char *length = request_header(request, "Content-Length"),
+               *encoding = request_header(request, "Content-Encoding");
+    if (length && strtoull(length, NULL, 10) > admission_body_limit(request)) return admission_refuse_body(request);
+    if (encoding && !text_equal_caseless(encoding, "identity"))
+        return FAIL(STATUS_INVALID, "the Content-Encoding \"%.40s\" is not supported; send the body as it is",
+                    encoding);
+    return STATUS_OK;
 }
 
 static void answer_preflight(Request *request)
@@ -115,7 +146,7 @@ static void answer_preflight(Request *request)
 static Status check(Request *request, Buffer *allowed)
 {
     Server *server = request->server;
-    const char *origin = request_header(request, "Origin"), *length = request_header(request, "Content-Length");
+    const char *origin = request_header(request, "Origin");
     TRY(gate_check_source(server->gate, request_header(request, "Host"), origin));
     if (strcmp(request->method, "OPTIONS") == 0 && origin) {
         if (!gate_shares_with(server->gate, origin))
@@ -131,14 +162,15 @@ static Status check(Request *request, Buffer *allowed)
     TRY(found);
     request->lane = request->route->lane;
     if (request->route->scope != SCOPE_NONE) TRY(check_caller(request));
-    TRY(find_world(request));
-    TRY(read_query(request));
-    if (length && strtoull(length, NULL, 10) > admission_body_limit(request)) return admission_refuse_body(request);
-    const char *encoding = request_header(request, "Content-Encoding");
-    if (encoding && !text_equal_caseless(encoding, "identity"))
-        return FAIL(STATUS_INVALID, "the Content-Encoding \"%.40s\" is not supported; send the body as it is",
-                    encoding);
-    return STATUS_OK;
+    TRY(check_role(request));
+    return check_target(request, false);
+}
+
+void admission_resume(Request *request)
+{
+    request->awaits_world = false;
+    const Status status = check_target(request, true);
+    if (status != STATUS_OK) reply_problem(request, status, NULL);
 }
 
 void admission_check(Request *request)

@@ -76,6 +76,7 @@ static void put_work(Buffer *out)
         [COUNTER_GENERATED_DROPPED] = {"generated_dropped_total", "Generated chunks that were not stored."},
         [COUNTER_SOCKET_MESSAGES] = {"socket_messages_total", "Messages sent on WebSockets."},
         [COUNTER_SOCKET_RESYNCS] = {"socket_resyncs_total", "Subscribers that were told to resync."},
+        [COUNTER_COPIES] = {"replication_copies_total", "Times that this follower has started from a backup."},
     };
     for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
         put_one(out, counters[counter][0], (double)metrics_counter(counter), counters[counter][1]);
@@ -99,10 +100,23 @@ static void put_service(Buffer *out, const ServiceStats *stats)
         buffer_printf(out, "voxeld_queue_length{lane=\"%s\"} %zu\n", lane_names[lane], stats->waiting[lane]);
     put_one(out, "edits_waiting", (double)stats->waiting_edits, "Edits waiting for their world's turn.");
     put_one(out, "database_used_bytes", (double)stats->database_bytes, "Worlds and history, which --database-mb caps.");
-    put_one(out, "database_file_bytes", (double)stats->database_file_bytes, "The same with the file's free pages.");
+    put_one(out, "journal_bytes", (double)stats->journal_bytes, "Writes kept for publishing, which --journal-mb caps.");
+    put_one(out, "database_file_bytes", (double)stats->database_file_bytes, "Both, with the file's free pages.");
     put_one(out, "generated_file_bytes", (double)stats->generated_file_bytes, "The file of generated chunks.");
     put_one(out, "disk_free_bytes", (double)stats->disk_free_bytes, "Room left on the data directory's disk.");
     put_one(out, "disk_full", stats->disk_full, "1 if the last write found no room.");
+}
+
+static void put_replication(Buffer *out, Cluster *cluster)
+{
+    const ClusterReport report = cluster_report(cluster);
+    put_head(out, "replication_role", NULL, "This daemon's part: alone, primary, follower or superseded.");
+    buffer_printf(out, "voxeld_replication_role{role=\"%s\"} 1\n", part_names[report.part]);
+    put_one(out, "broker_connected", report.has_broker, "1 while it publishes to the stream, or follows it.");
+    put_one(out, "replication_lag_entries", (double)report.lag_entries,
+            "Writes that a primary has yet to publish, or a follower to apply.");
+    put_one(out, "replication_lag_seconds", (double)report.lag_us / 1e6,
+            "How long the oldest of those has been known.");
 }
 
 void prometheus_write(Server *server, Buffer *out)
@@ -113,6 +127,7 @@ void prometheus_write(Server *server, Buffer *out)
     put_requests(out, server);
     put_work(out);
     put_service(out, &service);
+    put_replication(out, server->cluster);
     put_one(out, "sockets", (double)hub.sockets, "Open WebSockets.");
     put_one(out, "subscribers", (double)hub.subscribers, "WebSockets with a subscription.");
     put_one(out, "subscriber_lag_revisions", (double)hub.greatest_lag,

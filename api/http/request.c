@@ -3,6 +3,7 @@
 #include "api/http/routes.h"
 #include "api/http/server_state.h"
 #include "api/wire/commit_json.h"
+#include "api/wire/edit_json.h"
 #include "api/wire/json_out.h"
 #include "api/wire/problem.h"
 #include "service/base/text.h"
@@ -20,12 +21,21 @@ const char *request_header(const Request *request, const char *name)
     return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
 }
 
+Status request_expect_revision(Request *request, int64_t revision)
+{
+    Follower *follower = request->server->follower;
+    if (!follower || revision <= world_revision(request->world)) return STATUS_OK;
+    if (request->has_waited) return follower_check_current(follower);
+    request->awaited_revision = revision;
+    return STATUS_REVISION_NOT_FOUND;
+}
+
 static Status read_revision(Request *request, const Field *source, int64_t *revision)
 {
     *revision = REVISION_NEWEST;
     TRY(field_revision(optional(source, "rev"), revision));
     request->reply.immutable = request->by_world_id && *revision != REVISION_NEWEST && source == &request->query;
-    return STATUS_OK;
+    return request_expect_revision(request, *revision);
 }
 
 Status request_view(Request *request, const Field *source)
@@ -88,15 +98,12 @@ static Status read_idempotency_key(const Request *request, Edit *edit)
     if (!*key || strlen(key) > LIMIT_LABEL_BYTES)
         return FAIL(STATUS_INVALID, "the Idempotency-Key header must have from 1 to %d bytes", LIMIT_LABEL_BYTES);
     /* The path after the world, so that a retry may name the world either way. */
-    Buffer target = {0};
-    buffer_put_string(&target, request->method);
     const char *path = strchr(request->url + strlen(WORLDS_PATH "/"), '/');
-    buffer_put(&target, path, strlen(path) - (path[strlen(path) - 1] == '/'));
-    buffer_put_u8(&target, 0);
-    MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, add_argument, &target);
+    Buffer arguments = {0};
+    MHD_get_connection_values(request->connection, MHD_GET_ARGUMENT_KIND, add_argument, &arguments);
     edit_set_key(edit, request->grant->subject, key,
-                 hash_bytes(request->body.data, request->body.size, hash_bytes(target.data, target.size, 0)));
-    buffer_free(&target);
+                 edit_fingerprint(request->method, path, buffer_bytes(&arguments), buffer_bytes(&request->body)));
+    buffer_free(&arguments);
     return STATUS_OK;
 }
 
@@ -177,7 +184,7 @@ void reply_problem(Request *request, Status status, const Receipt *receipt)
     receipt_put_conflict(out, status, receipt);
     out_close(out, '}');
 
-    if (status == STATUS_BUSY || status == STATUS_RATE_LIMITED) reply_header(request, "Retry-After", "1");
+    if (problem.http_status == 503 || status == STATUS_RATE_LIMITED) reply_header(request, "Retry-After", "1");
     if (status == STATUS_UNAUTHORIZED) reply_header(request, "WWW-Authenticate", "Bearer");
     if (problem.http_status == 500)
         log_event(LOG_ERROR, status_detail(), (LogField[]){{"request_id", request->id, 0}, {"path", request->url, 0}},

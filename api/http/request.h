@@ -4,6 +4,7 @@
 #pragma once
 
 #include "api/access/grant.h"
+#include "api/cluster/follower.h"
 #include "api/wire/field.h"
 #include "api/wire/json_in.h"
 #include "service/runtime/metrics.h"
@@ -12,7 +13,7 @@
 typedef struct Server Server;
 typedef struct Route Route;
 
-enum { REPLY_HEADERS_MAX = 6, REQUEST_ID_BYTES = 65 };
+enum { REPLY_HEADERS_MAX = 7, REQUEST_ID_BYTES = 65 };
 
 typedef struct {
     unsigned status; /* 0 until there is a reply */
@@ -59,6 +60,10 @@ typedef struct Request {
     _Atomic int unfinished; /* the handler, and an edit that it submitted */
     bool accepted;          /* by a lane */
     bool left_the_server;   /* its socket went to the hub, or is lingering */
+    /* On a follower. A request is passed on, or waits for its world, or for a revision and is then handled anew. */
+    bool forwards, awaits_world, has_waited;
+    int64_t awaited_revision;
+    Wait wait;
     void (*add_to_receipt)(Buffer *out, const Receipt *receipt, const void *context);
     void *receipt_context;
     int64_t arrived_us, queued_us, started_us, finished_us, stages_us[STAGE_COUNT];
@@ -72,6 +77,9 @@ const char *request_header(const Request *request, const char *name);
 Status request_view(Request *request, const Field *source);
 /* The same without a view, for a network thread. */
 Status request_revision(Request *request, const Field *source, int64_t *revision);
+/* Call it with any other revision that a read names, and return its failure: a follower then waits for that revision,
+ * and calls the handler again. */
+Status request_expect_revision(Request *request, int64_t revision);
 /* From the path's {cx}, {cy} and {cz}, and the query's lod. */
 Status request_node(const Request *request, NodePos *node);
 

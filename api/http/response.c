@@ -44,6 +44,14 @@ static void put_timing(const Request *request, HeaderSink *put, void *context)
     put(context, "Server-Timing", (const char *)room);
 }
 
+static void put_position(const Request *request, HeaderSink *put, void *context)
+{
+    char text[POSITION_TEXT_BYTES];
+    if (!request_header(request, FORWARDED_HEADER)) return;
+    cluster_position(request->server->cluster, text);
+    put(context, POSITION_HEADER, text);
+}
+
 static void put_headers(const Request *request, HeaderSink *put, void *context)
 {
     const Reply *reply = &request->reply;
@@ -65,6 +73,7 @@ static void put_headers(const Request *request, HeaderSink *put, void *context)
         put(context, "Voxel-World", world_info(request->world)->id);
     }
     for (int i = 0; i < reply->header_count; i++) put(context, reply->headers[i].name, reply->headers[i].value);
+    if (!request->route || request->route->scope > SCOPE_READ) put_position(request, put, context);
     put(context, "X-Request-Id", request->id);
     if (!reply->blob) put(context, "X-Content-Type-Options", "nosniff");
     put_timing(request, put, context);

@@ -8,9 +8,9 @@ static const Route *routes[ROUTES_MAX + 1];
 
 __attribute__((constructor)) static void list_routes(void)
 {
-    const Route *const subjects[] = {node_routes,  voxel_routes, edit_routes,      query_routes,
-                                     world_routes, block_routes, history_routes,   file_routes,
-                                     live_routes,  job_routes,   operation_routes, page_routes};
+    const Route *const subjects[] = {node_routes,      voxel_routes,       edit_routes, query_routes, world_routes,
+                                     block_routes,     history_routes,     file_routes, live_routes,  job_routes,
+                                     operation_routes, replication_routes, page_routes};
     size_t count = 0;
     for (size_t i = 0; i < COUNT_OF(subjects); i++)
         for (const Route *route = subjects[i]; route->method; route++) {

@@ -22,6 +22,7 @@ struct Route {
     BodyKind body;
     const char *const *parameters; /* the known names in the query; NULL for none */
     bool ignores_query;            /* for pages: links gather parameters that are nobody's mistake */
+    bool is_local;                 /* a follower answers it itself, though it needs more than the scope read */
     /* Runs first, on the network thread, so it must not block. If it sets no reply, `handle` runs, on the lane that
      * is left in `request->lane`. */
     Handler *handle_quickly;
@@ -29,7 +30,8 @@ struct Route {
 
 /* Each ends with an entry that has no method. */
 extern const Route world_routes[], block_routes[], node_routes[], voxel_routes[], query_routes[], edit_routes[],
-    file_routes[], history_routes[], live_routes[], job_routes[], operation_routes[], page_routes[];
+    file_routes[], history_routes[], live_routes[], job_routes[], operation_routes[], replication_routes[],
+    page_routes[];
 
 /* All of them, in the order in which they are tried; NULL past the last. */
 const Route *route_at(size_t number);

@@ -19,7 +19,7 @@ static Status list_blocks(Request *request)
 static Status reply_block(Request *request, unsigned status, BlockId id)
 {
     const BlockTable *blocks = world_blocks(request->world);
-    block_to_json(reply_json(request, status), blocks, id);
+    block_to_json(reply_json(request, status), id, blocks->types[id]);
     block_table_release(blocks);
     return STATUS_OK;
 }

@@ -20,7 +20,7 @@ static Status post_revert(Request *request)
 }
 
 const Route edit_routes[] = {
-    {"POST", WORLD_PATH "/edits", SCOPE_WRITE, LANE_EDIT, post_edit, .body = BODY_JSON},
+    {"POST", WORLD_PATH EDITS_PATH, SCOPE_WRITE, LANE_EDIT, post_edit, .body = BODY_JSON},
     {"POST", WORLD_PATH "/reverts", SCOPE_WRITE, LANE_EDIT, post_revert, .body = BODY_JSON},
     {0},
 };

@@ -27,6 +27,7 @@ static Status reply_commits(Request *request, CommitFilter *filter, CommitList *
     int64_t limit = PAGE_STANDARD;
     TRY(commit_filter_from_json(&request->query, filter));
     TRY(field_integer(optional(&request->query, "limit"), 1, PAGE_MAX, &limit));
+    TRY(request_expect_revision(request, filter->after));
     TRY(request_view(request, &request->query));
     TRY(history_resolve(&request->view, filter));
     TRY(history_list(&request->view, filter, (size_t)limit, list));
@@ -110,6 +111,7 @@ static Status get_changes(Request *request)
     TRY(field_bool(optional(query, "runs"), &report.with_runs));
     TRY(field_lods(optional(query, "lods"), &report.stale.lods));
     request->reply.immutable = request->by_world_id && to != REVISION_NEWEST;
+    TRY(request_expect_revision(request, GREATER(from, to)));
     TRY(world_resolve_revision(request->world, &from));
     TRY(world_resolve_revision(request->world, &to));
     TRY(view_open(request->world, GREATER(from, to), &request->view));

@@ -31,8 +31,14 @@ static Status upgrade(Request *request)
                *protocols = request_header(request, "Sec-WebSocket-Protocol");
     TRY(check_handshake(request, key, protocols));
     if (request->server->stopping) return FAIL(STATUS_BUSY, "the server is stopping; try again shortly");
-    const Arrival arrival = {server_socket(request),         key, protocols != NULL, request->world, request->grant,
-                             admission_address_hash(request)};
+    char room[TOKEN_BYTES];
+    const Arrival arrival = {server_socket(request),
+                             key,
+                             protocols != NULL,
+                             request->world,
+                             request->grant,
+                             admission_address_hash(request),
+                             admission_token(request, room)};
     TRY(hub_adopt(request->server->hub, &arrival));
     request->left_the_server = true;
     request->reply.status = 101;

@@ -1,4 +1,4 @@
-#include "api/http/routes.h"
+#include "api/http/server_state.h"
 
 #include "api/http/prometheus.h"
 #include "service/runtime/clock.h"
@@ -8,6 +8,13 @@ static Status get_health(Request *request)
 {
     buffer_put_text(reply_json(request, 200), "{\"status\":\"ok\"}");
     return STATUS_OK;
+}
+
+static Status get_readiness(Request *request)
+{
+    const ClusterReport report = cluster_report(request->server->cluster);
+    TRY(failure_raise(&report.unready));
+    return get_health(request);
 }
 
 static Status get_metrics(Request *request)
@@ -21,6 +28,7 @@ static Status get_backup(Request *request)
 {
     if (!request->grant->all_worlds)
         return FAIL(STATUS_FORBIDDEN, "a backup holds every world, so it needs a token without the claim worlds");
+    if (request->server->follower) TRY(follower_check_copy(request->server->follower));
     char now[TIME_TEXT_BYTES];
     clock_format(clock_now_ms(), now);
     reply_bytes(request, OCTET_STREAM);
@@ -31,8 +39,8 @@ static Status get_backup(Request *request)
 /* Readiness passes through the read lane, so a server whose queue is full, or that is stopping, answers 503. */
 const Route operation_routes[] = {
     {"GET", "/healthz", SCOPE_NONE, .handle_quickly = get_health},
-    {"GET", "/readyz", SCOPE_NONE, LANE_READ, get_health, .body = BODY_NONE},
+    {"GET", "/readyz", SCOPE_NONE, LANE_READ, get_readiness, .body = BODY_NONE},
     {"GET", "/metrics", SCOPE_READ, LANE_READ, get_metrics, .body = BODY_NONE},
-    {"GET", "/v1/backup", SCOPE_ADMIN, LANE_BULK, get_backup, .body = BODY_NONE},
+    {"GET", "/v1/backup", SCOPE_ADMIN, LANE_BULK, get_backup, .is_local = true},
     {0},
 };

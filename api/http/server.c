@@ -132,6 +132,33 @@ static enum MHD_Result refuse_early(Request *request)
     return send_reply(request);
 }
 
+/* Counted before the flag is read, as server_stop() sets the flag before it reads the count. */
+static bool suspend(Request *request)
+{
+    Server *server = request->server;
+    server->suspended++;
+    if (server->stopping) {
+        server->suspended--;
+        reply_problem(request, FAIL(STATUS_BUSY, "the server is stopping; try again shortly"), NULL);
+        return false;
+    }
+    watch_set(watch_of(request->connection), DEADLINE_NEVER, false);
+    MHD_suspend_connection(request->connection);
+    return true;
+}
+
+static void resume(Request *request)
+{
+    Server *server = request->server;
+    MHD_resume_connection(request->connection);
+    server->suspended--;
+}
+
+static void resume_head(Wait *wait)
+{
+    resume(CONTAINER_OF(wait, Request, wait));
+}
+
 static enum MHD_Result take_head(Request *request)
 {
     const Server *server = request->server;
@@ -142,7 +169,16 @@ static enum MHD_Result take_head(Request *request)
                       NULL);
         return refuse_early(request);
     }
-    admission_check(request);
+    if (request->awaits_world)
+        admission_resume(request);
+    else
+        admission_check(request);
+    if (request->awaits_world && suspend(request)) {
+        follower_await_primary(server->follower, &request->wait, resume_head);
+        return MHD_YES;
+    }
+    request->awaits_world = false;
+
     const char *length = request_header(request, "Content-Length");
     const bool long_body =
         length ? strtoull(length, NULL, 10) > SMALL_BODY_BYTES : request_header(request, "Transfer-Encoding") != NULL;
@@ -171,11 +207,9 @@ static enum MHD_Result take_body(Request *request, const char *data, size_t size
 void server_finish_part(Request *request)
 {
     if (--request->unfinished > 0) return;
-    Server *server = request->server;
     response_seal(request);
     set_charge(request, request->reply.body.size > MEDIUM_BODY_BYTES ? request->reply.body.size : 0);
-    MHD_resume_connection(request->connection);
-    server->suspended--;
+    resume(request);
 }
 
 static Status call_handler(Request *request, JsonDocument *document)
@@ -190,6 +224,22 @@ static Status call_handler(Request *request, JsonDocument *document)
     return large_read ? check_memory(request->server) : STATUS_OK;
 }
 
+static void run_handler(Task *task);
+
+static void handle_again(Wait *wait)
+{
+    Request *request = CONTAINER_OF(wait, Request, wait);
+    pool_submit(service_pool(request->service, request->lane), &request->task, run_handler);
+}
+
+static void await_revision(Request *request)
+{
+    request->has_waited = true;
+    reply_free(&request->reply);
+    follower_await_revision(request->server->follower, &request->wait, request->world, request->awaited_revision,
+                            handle_again);
+}
+
 /* Once a handler has submitted an edit, the reply is the edit's to write, and may be written at any moment. */
 static void run_handler(Task *task)
 {
@@ -198,6 +248,11 @@ static void run_handler(Task *task)
     metrics_take_thread_stages(request->stages_us);
     request->started_us = clock_elapsed_us();
     Status status = call_handler(request, &document);
+    if (status != STATUS_OK && request->awaited_revision && !request->has_waited) {
+        json_document_free(&document);
+        await_revision(request);
+        return;
+    }
     if (status != STATUS_OK) reply_problem(request, status, NULL);
     metrics_take_thread_stages(request->stages_us);
     view_close(&request->view);
@@ -216,8 +271,14 @@ static void dispatch(Request *request)
         request->lane = size > MEDIUM_BODY_BYTES ? LANE_BULK : LANE_READ;
     request->unfinished = 1;
     request->queued_us = clock_elapsed_us();
-    watch_set(watch_of(request->connection), DEADLINE_NEVER, false);
-    MHD_suspend_connection(request->connection);
+    if (request->forwards) {
+        forwarding_begin(request);
+        return;
+    }
+    if (request->awaited_revision) {
+        await_revision(request);
+        return;
+    }
     if (request->lane == LANE_EDIT) {
         run_handler(&request->task);
         return;
@@ -230,22 +291,13 @@ static void dispatch(Request *request)
 
 static enum MHD_Result take_whole(Request *request)
 {
-    Server *server = request->server;
-    if (!request->reply.status && request->route->handle_quickly) {
+    if (!request->reply.status && !request->forwards && request->route->handle_quickly) {
         Status status = request->route->handle_quickly(request);
-        if (status != STATUS_OK) reply_problem(request, status, NULL);
+        if (status != STATUS_OK && !request->awaited_revision) reply_problem(request, status, NULL);
     }
-    if (request->reply.status) return send_reply(request);
-
-    /* Counted before the flag is read, as server_stop() sets the flag before it reads the count. */
-    server->suspended++;
-    if (server->stopping) {
-        server->suspended--;
-        reply_problem(request, FAIL(STATUS_BUSY, "the server is stopping; try again shortly"), NULL);
-        return send_reply(request);
-    }
+    if (request->reply.status || !suspend(request)) return send_reply(request);
     request->accepted = true;
-    server->unanswered++;
+    request->server->unanswered++;
     dispatch(request);
     return MHD_YES;
 }
@@ -257,6 +309,7 @@ static enum MHD_Result handle_call(void *context, struct MHD_Connection *connect
     (void)version;
     if (!*state) return take_head(*state = create_request(context, connection, method, url));
     Request *request = *state;
+    if (request->awaits_world) return take_head(request);
     if (*size == 0) return request->accepted ? send_reply(request) : take_whole(request);
     const size_t taken = *size;
     *size = 0;
@@ -281,17 +334,19 @@ __attribute__((format(printf, 2, 0))) static void log_library(void *context, con
     log_message(LOG_DEBUG, "libmicrohttpd: %.*s", (int)strcspn(line, "\n"), line);
 }
 
-Status server_start(const ServerOptions *options, Service *service, Gate *gate, Server **started)
+Status server_start(const ServerOptions *options, Service *service, Gate *gate, Cluster *cluster, Server **started)
 {
     Server *server = *started = memory_zeroed(1, sizeof *server);
     server->options = *options;
     server->service = service;
     server->gate = gate;
+    server->cluster = cluster;
+    server->follower = cluster_follower(cluster);
     uint64_t first_id;
     entropy_fill(&first_id, sizeof first_id);
     server->next_request_id = first_id;
     server->watchdog = watchdog_start();
-    Status status = hub_start(service, gate, options->max_connections, &server->hub);
+    Status status = hub_start(service, gate, cluster, options->max_connections, &server->hub);
 
     /* MHD_USE_TURBO keeps it from shutting down a socket that was handed on; the spare connections get a 503. */
     if (status == STATUS_OK)

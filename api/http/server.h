@@ -6,6 +6,7 @@
 #pragma once
 
 #include "api/access/gate.h"
+#include "api/cluster/cluster.h"
 
 typedef struct Server Server;
 
@@ -18,7 +19,7 @@ typedef struct {
     bool logs_requests;
 } ServerOptions;
 
-/* The service and the gate must outlive the server. */
-Status server_start(const ServerOptions *options, Service *service, Gate *gate, Server **started);
+/* The service, the gate and the cluster must outlive the server. */
+Status server_start(const ServerOptions *options, Service *service, Gate *gate, Cluster *cluster, Server **started);
 /* Refuses new requests, answers those that were accepted, and closes every connection. NULL is ignored. */
 void server_stop(Server *server);

@@ -6,7 +6,7 @@
 #include "api/http/watchdog.h"
 #include "api/ws/hub.h"
 
-enum { STATUS_CLASSES = 6, DURATION_BUCKETS = 12 };
+enum { STATUS_CLASSES = 6, DURATION_BUCKETS = 12, TOKEN_BYTES = 16384 };
 
 typedef struct {
     _Atomic uint64_t by_class[STATUS_CLASSES]; /* the status code's first digit */
@@ -20,13 +20,15 @@ struct Server {
     ServerOptions options;
     Service *service;
     Gate *gate;
+    Cluster *cluster;
+    Follower *follower; /* NULL unless it follows */
     Hub *hub;
     Watchdog *watchdog;
     struct MHD_Daemon *daemon;
 
     _Atomic bool stopping;
     _Atomic int connections;
-    _Atomic int suspended;  /* requests that a lane is working on */
+    _Atomic int suspended;  /* requests that a lane is working on, or that wait for the primary */
     _Atomic int unanswered; /* those, and the ones whose replies are on their way */
     _Atomic size_t memory_bytes;
     _Atomic uint64_t next_request_id;
@@ -35,6 +37,10 @@ struct Server {
 
 /* admission.c: all that is decided from the request's head alone. It sets the reply if there is nothing more to do. */
 void admission_check(Request *request);
+/* The rest of that, once a request that `awaits_world` has waited. */
+void admission_resume(Request *request);
+/* NULL if it has none, or the daemon needs none. */
+const char *admission_token(const Request *request, char room[TOKEN_BYTES]);
 size_t admission_body_limit(const Request *request);
 Status admission_refuse_body(const Request *request);
 uint64_t admission_address_hash(const Request *request);
@@ -46,6 +52,9 @@ bool response_queue(Request *request);
 /* Writes the reply to the socket, past libmicrohttpd, which can only send one after the whole body has come. */
 void response_send_raw(Request *request, int socket);
 void response_count(Request *request);
+
+/* forwarding.c: in place of the handler. It ends in server_finish_part(). */
+void forwarding_begin(Request *request);
 
 /* server.c: the handler, or the edit that it submitted, is done with the request. */
 void server_finish_part(Request *request);

@@ -99,9 +99,8 @@ Status block_change_from_json(const Field *object, BlockType *type)
     return read_changeable(object, type);
 }
 
-void block_to_json(Buffer *out, const BlockTable *blocks, BlockId id)
+void block_to_json(Buffer *out, BlockId id, const BlockType *type)
 {
-    const BlockType *type = blocks->types[id];
     char color[16];
     snprintf(color, sizeof color, "#%06x", type->color);
     out_open(out, NULL, '{');
@@ -123,6 +122,6 @@ void block_to_json(Buffer *out, const BlockTable *blocks, BlockId id)
 void block_list_to_json(Buffer *out, const BlockTable *blocks)
 {
     out_open(out, "blocks", '[');
-    for (uint32_t id = 0; id < blocks->count; id++) block_to_json(out, blocks, (BlockId)id);
+    for (uint32_t id = 0; id < blocks->count; id++) block_to_json(out, (BlockId)id, blocks->types[id]);
     out_close(out, ']');
 }

@@ -8,6 +8,6 @@ Status block_from_json(const Field *object, BlockType *type);
 /* Only the fields that may change. On failure the type is half changed. */
 Status block_change_from_json(const Field *object, BlockType *type);
 
-void block_to_json(Buffer *out, const BlockTable *blocks, BlockId id);
+void block_to_json(Buffer *out, BlockId id, const BlockType *type);
 /* Into an open object, as "blocks". */
 void block_list_to_json(Buffer *out, const BlockTable *blocks);

@@ -85,6 +85,15 @@ void commit_put_note(Buffer *out, const Commit *commit)
     out_raw(out, "meta", commit->note.meta);
 }
 
+void commit_open_for_diff(Buffer *out, const Commit *commit, int64_t previous)
+{
+    out_open(out, NULL, '{');
+    out_integer(out, "revision", commit->revision);
+    out_integer(out, "previous", previous);
+    commit_put_note(out, commit);
+    out_integer(out, "changed", (int64_t)commit->outcome.changed);
+}
+
 void chunk_change_to_json(Buffer *out, ChunkPos pos, Diff diff, bool with_runs)
 {
     out_open(out, NULL, '{');

@@ -17,6 +17,9 @@ void receipt_put_conflict(Buffer *out, Status status, const Receipt *receipt);
 /* "time", "actor", "tick", "label" and "meta". */
 void commit_put_note(Buffer *out, const Commit *commit);
 
+/* Opens an item of a diff's "commits", and writes all of it but the changes. */
+void commit_open_for_diff(Buffer *out, const Commit *commit, int64_t previous);
+
 /* One item of a "chunks" array. */
 void chunk_change_to_json(Buffer *out, ChunkPos pos, Diff diff, bool with_runs);
 

@@ -213,3 +213,15 @@ Status revert_from_json(const Field *object, Edit *edit)
     edit->revert->force = policy == 1;
     return edit_note_from_json(object, edit);
 }
+
+uint64_t edit_fingerprint(const char *method, const char *path, Bytes arguments, Bytes body)
+{
+    Buffer target = {0};
+    buffer_put_string(&target, method);
+    buffer_put(&target, path, strlen(path) - (path[strlen(path) - 1] == '/'));
+    buffer_put_u8(&target, 0);
+    buffer_put(&target, arguments.data, arguments.size);
+    const uint64_t hash = hash_bytes(body.data, body.size, hash_bytes(target.data, target.size, 0));
+    buffer_free(&target);
+    return hash;
+}

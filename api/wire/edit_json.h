@@ -17,3 +17,8 @@ Status revert_from_json(const Field *object, Edit *edit);
 Status placement_from_json(const Field *object, Placement *placement);
 /* "after", "until", "actor", "min" and "max". The caller frees the actor. */
 Status commit_filter_from_json(const Field *object, CommitFilter *filter);
+
+/* Under a world's own path. A socket's edit counts as a POST there, which is how a follower sends it on. */
+#define EDITS_PATH "/edits"
+/* Tells a retry from another request with the same idempotency key. `path` is the part after the world. */
+uint64_t edit_fingerprint(const char *method, const char *path, Bytes arguments, Bytes body);

@@ -145,7 +145,15 @@ static void put_limit(Buffer *out, const char *key, double limit)
         out_raw(out, key, NULL);
 }
 
-static void put_parent(Buffer *out, const WorldInfo *info)
+void world_put_retention(Buffer *out, Retention retention)
+{
+    out_open(out, "retention", '{');
+    put_limit(out, "max_revisions", (double)retention.max_revisions);
+    put_limit(out, "max_age_seconds", (double)retention.max_age_ms / 1000);
+    out_close(out, '}');
+}
+
+void world_put_parent(Buffer *out, const WorldInfo *info)
 {
     if (info->fork_depth == 0) {
         out_raw(out, "parent", NULL);
@@ -163,7 +171,6 @@ Status world_to_json(Buffer *out, World *world)
     View view;
     TRY(view_open(world, REVISION_NEWEST, &view));
     const WorldInfo *info = world_info(world);
-    const Retention retention = world_retention(world);
     const VoxelPos spawn = query_spawn(&view);
     const int64_t oldest = world_oldest_revision(world);
     const int64_t generated = (int64_t)world_generated_chunks(world), edited = (int64_t)world_edited_chunks(world);
@@ -172,14 +179,11 @@ Status world_to_json(Buffer *out, World *world)
     out_text(out, "id", info->id);
     out_text(out, "name", info->name);
     put_settings(out, &info->settings, view.blocks);
-    out_open(out, "retention", '{');
-    put_limit(out, "max_revisions", (double)retention.max_revisions);
-    put_limit(out, "max_age_seconds", (double)retention.max_age_ms / 1000);
-    out_close(out, '}');
+    world_put_retention(out, world_retention(world));
     out_time(out, "created", info->created_ms);
     out_integer(out, "revision", view.revision);
     out_integer(out, "oldest_revision", LESSER(oldest, view.revision));
-    put_parent(out, info);
+    world_put_parent(out, info);
     out_integers(out, "spawn", spawn.axis, 3);
     out_integer(out, "stored_chunks", generated + edited);
     out_integer(out, "generated_chunks", generated);

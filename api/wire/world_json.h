@@ -12,3 +12,6 @@ Status retention_from_json(Field field, Retention *retention);
 
 /* It looks at the land under the spawn point, so it does not belong on a network thread. */
 Status world_to_json(Buffer *out, World *world);
+/* Into an open object, as "retention" and "parent". */
+void world_put_retention(Buffer *out, Retention retention);
+void world_put_parent(Buffer *out, const WorldInfo *info);

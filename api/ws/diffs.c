@@ -51,12 +51,7 @@ static bool put_changes(Buffer *out, const Interest *interest, const Commit *com
 static void put_commit(Buffer *out, const Interest *interest, const Commit *commit, int64_t previous)
 {
     const size_t size_max = out->size + TRUNCATE_FROM_BYTES;
-    out_open(out, NULL, '{');
-    out_integer(out, "revision", commit->revision);
-    out_integer(out, "previous", previous);
-    commit_put_note(out, commit);
-    out_integer(out, "changed", (int64_t)commit->outcome.changed);
-
+    commit_open_for_diff(out, commit, previous);
     const size_t before_changes = out->size;
     if (commit->truncated || !put_changes(out, interest, commit, size_max)) {
         const VoxelBox changed = commit->outcome.box;

@@ -80,6 +80,7 @@ Status hub_adopt(Hub *hub, const Arrival *arrival)
     *peer = (Peer){.hub = hub,
                    .world = world_retain(arrival->world),
                    .grant = arrival->grant,
+                   .token = hub->follower ? memory_copy_text(arrival->token) : NULL,
                    .address_hash = arrival->address_hash};
     Adoption *adoption = memory_alloc(sizeof *adoption);
     *adoption = (Adoption){.socket = socket};
@@ -215,7 +216,7 @@ static void log_library(int level, const char *line)
     log_message(LOG_DEBUG, "libwebsockets: %.*s", (int)strcspn(line, "\n"), line);
 }
 
-Status hub_start(Service *service, Gate *gate, int max_sockets, Hub **started)
+Status hub_start(Service *service, Gate *gate, Cluster *cluster, int max_sockets, Hub **started)
 {
     static const struct lws_protocols protocols[] = {{.name = HUB_PROTOCOL,
                                                       .callback = on_event,
@@ -226,6 +227,8 @@ Status hub_start(Service *service, Gate *gate, int max_sockets, Hub **started)
     Hub *hub = memory_zeroed(1, sizeof *hub);
     hub->service = service;
     hub->gate = gate;
+    hub->cluster = cluster;
+    hub->follower = cluster_follower(cluster);
     hub->max_sockets = max_sockets;
     hub->peers.previous = hub->peers.next = &hub->peers;
     pthread_mutex_init(&hub->lock, NULL);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "api/access/gate.h"
+#include "api/cluster/cluster.h"
 
 #define HUB_PROTOCOL "voxeld"
 
@@ -15,6 +16,7 @@ typedef struct {
     World *world;
     const Grant *grant;
     uint64_t address_hash;
+    const char *token; /* or NULL */
 } Arrival;
 
 typedef struct {
@@ -22,7 +24,7 @@ typedef struct {
     int64_t greatest_lag; /* in revisions */
 } HubStats;
 
-Status hub_start(Service *service, Gate *gate, int max_sockets, Hub **started);
+Status hub_start(Service *service, Gate *gate, Cluster *cluster, int max_sockets, Hub **started);
 /* Answers the edits that were accepted, and closes every socket. No upgrade may still arrive. NULL is ignored. */
 void hub_stop(Hub *hub);
 

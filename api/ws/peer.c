@@ -17,7 +17,6 @@ enum {
     /* Once all sockets together hold this much, one that sends a large message is closed. */
     HUB_HELD_BYTES_MAX = 128 << 20,
     SMALL_MESSAGE_BYTES = 4096,
-    CLOSE_TRY_LATER = 1013,
     /* A socket that takes nothing for this long counts as stalled. */
     STALL_US = 100000,
 };
@@ -52,6 +51,7 @@ void peer_release(Peer *peer)
     shared_release(peer->sending);
     drop_incoming(peer);
     shared_release(peer->grant);
+    free(peer->token);
     world_release(peer->world);
     peer->hub->sockets--;
     free(peer);
@@ -59,7 +59,7 @@ void peer_release(Peer *peer)
 
 void peer_pace_input(Peer *peer)
 {
-    const bool pause = peer->parsing || peer->edits_waiting >= EDITS_WAITING_MAX ||
+    const bool pause = peer->is_occupied || peer->edits_waiting >= EDITS_WAITING_MAX ||
                        peer->held_bytes >= HELD_BYTES_MAX || peer->answer_bytes >= ANSWER_BYTES_MAX;
     if (!peer->socket || pause == peer->input_paused) return;
     peer->input_paused = pause;

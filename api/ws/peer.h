@@ -4,13 +4,17 @@
  * Errand, which keeps the peer allocated and comes back through the hub's inbox. */
 #pragma once
 
-#include "api/wire/field.h"
+#include "api/cluster/follower.h"
+#include "api/wire/edit_json.h"
 #include "api/ws/diffs.h"
 #include "api/ws/hub.h"
 #include "service/runtime/thread.h"
 #include "service/world/history.h"
 
 typedef struct Peer Peer;
+typedef struct ForwardedEdit ForwardedEdit;
+
+enum { CLOSE_TRY_LATER = 1013 };
 
 typedef struct Errand {
     Peer *peer;
@@ -18,6 +22,14 @@ typedef struct Errand {
     struct Errand *next;
     Task task;
 } Errand;
+
+/* Whoever makes the edit writes `answer`, and returns the errand. */
+typedef struct {
+    Errand errand;
+    char *id;
+    int64_t text_bytes;
+    Buffer answer;
+} WaitingEdit;
 
 typedef struct {
     bool active;
@@ -33,13 +45,16 @@ struct Peer {
     int holds; /* the socket's, and one for each errand */
     World *world;
     const Grant *grant;
+    char *token; /* on a follower, for the edits that it forwards */
     uint64_t address_hash;
 
     Buffer incoming;
     size_t incoming_bytes; /* of this message, also past what is kept */
     int edits_waiting;
+    ForwardedEdit *first_forwarded, *last_forwarded;
     size_t held_bytes; /* of the text of messages that are arriving, or are edits that wait */
-    bool parsing, input_paused;
+    bool is_occupied;  /* with a message that is being parsed, or that waits for a revision */
+    bool input_paused;
 
     /* Answers go first; a subscription's messages are made only when the socket can take one. */
     Message **answers;
@@ -67,6 +82,8 @@ struct Peer {
 struct Hub {
     Service *service;
     Gate *gate;
+    Cluster *cluster;
+    Follower *follower; /* NULL unless it follows */
     int max_sockets;
     struct lws_context *context;
     struct lws_vhost *vhost;
@@ -116,8 +133,12 @@ void stalls_shed(Hub *hub);
 /* requests.c: takes over the text of one whole message from the client. */
 void requests_take(Peer *peer, Buffer text);
 
-/* subscription.c */
-Status subscription_start(Peer *peer, const Field *message, const char *id);
+/* forwarded_edits.c: takes over `body`. `key` may be NULL. */
+void forwarded_edits_add(Peer *peer, WaitingEdit *waiting, Buffer body, const char *key);
+
+/* subscription.c. On a follower that lacks the revision to resume from, starting only sets `*awaited` to it, unless
+ * `awaited` is NULL, which says that the wait is over. */
+Status subscription_start(Peer *peer, const Field *message, const char *id, int64_t *awaited);
 void subscription_end(Peer *peer);
 /* Drops the commits that it has read from the log and not yet sent; it reads them again when it can go on. */
 void subscription_forget_replay(Peer *peer);

@@ -1,11 +1,12 @@
 /* The messages that a client sends. A large one is parsed on the bulk lane, while the socket's input waits, so that
- * it holds up no other client and its own messages keep their order. */
+ * it holds up no other client and its own messages keep their order. So does one that a follower
+ * cannot act on yet. */
 #include "api/ws/peer.h"
 
 #include "api/wire/commit_json.h"
-#include "api/wire/edit_json.h"
 #include "api/wire/json_in.h"
 #include "api/wire/json_out.h"
+#include "service/base/text.h"
 
 enum { PARSE_HERE_BYTES = 16 << 10, ID_BYTES_MAX = 255, TOKEN_BYTES_MAX = 16384 };
 
@@ -19,9 +20,11 @@ typedef struct {
     Failure failure;
     char *id;
     int type;
-    Edit *edit;
+    Edit *edit; /* NULL on a follower, whose block types may be behind */
     char *key;
-    uint64_t fingerprint;
+    Buffer body; /* the edit alone, if it has a key or is forwarded */
+    int64_t awaited_revision;
+    Wait wait;
 } Parsed;
 
 static Status read_id(Field field, char **id)
@@ -38,28 +41,30 @@ static Status read_id(Field field, char **id)
     return STATUS_OK;
 }
 
-/* A retry may carry another id. */
-static uint64_t fingerprint_of(const json_t *message)
+/* Without the message's own fields, as a retry may carry another id. */
+static void put_body(Buffer *body, const json_t *message)
 {
-    Buffer text = {0};
+    out_open(body, NULL, '{');
     for (const char *const *name = NAMES(EDIT_FIELDS); *name; name++)
-        if (json_object_get(message, *name)) out_value(&text, *name, json_object_get(message, *name));
-    const uint64_t hash = hash_bytes(text.data, text.size, 0);
-    buffer_free(&text);
-    return hash;
+        if (json_object_get(message, *name)) out_value(body, *name, json_object_get(message, *name));
+    out_close(body, '}');
 }
 
-static Status read_edit(Parsed *parsed, const Field *message, World *world)
+static Status read_edit(Parsed *parsed, const Field *message, const Peer *peer)
 {
     const Field key_field = optional(message, "idempotency_key");
     const char *key = NULL;
     TRY(field_object(message, NAMES("type", "id", "idempotency_key", EDIT_FIELDS)));
     TRY(field_text(key_field, LIMIT_LABEL_BYTES, &key));
     if (key && !*key) return FIELD_FAIL(STATUS_INVALID, &key_field, "is empty; give a key, or leave it out");
+    if (key && (!text_is_printable(key) || *key == ' ' || key[strlen(key) - 1] == ' '))
+        return FIELD_FAIL(STATUS_INVALID, &key_field,
+                          "must be printable text with no space at either end, as a header is");
     parsed->key = memory_copy_text(key);
-    if (key) parsed->fingerprint = fingerprint_of(message->value);
+    if (key || peer->hub->follower) put_body(&parsed->body, message->value);
+    if (peer->hub->follower) return STATUS_OK;
 
-    const BlockTable *blocks = world_blocks(world);
+    const BlockTable *blocks = world_blocks(peer->world);
     parsed->edit = edit_create();
     Status status = edit_from_json(message, blocks, parsed->edit);
     block_table_release(blocks);
@@ -67,21 +72,14 @@ static Status read_edit(Parsed *parsed, const Field *message, World *world)
 }
 
 /* On any thread: it reads nothing of the peer that changes. */
-static Status parse(Parsed *parsed, World *world)
+static Status parse(Parsed *parsed, const Peer *peer)
 {
     TRY(json_parse(buffer_bytes(&parsed->text), "the message", &parsed->document));
     const Field message = field_root(parsed->document.root, false);
     TRY(read_id(optional(&message, "id"), &parsed->id));
     TRY(field_keyword(required(&message, "type"), type_names, TYPE_COUNT, &parsed->type));
-    return parsed->type == TYPE_EDIT ? read_edit(parsed, &message, world) : STATUS_OK;
+    return parsed->type == TYPE_EDIT ? read_edit(parsed, &message, peer) : STATUS_OK;
 }
-
-typedef struct {
-    Errand errand;
-    char *id;
-    int64_t text_bytes;
-    Buffer answer;
-} WaitingEdit;
 
 static void send_edit_answer(Errand *errand)
 {
@@ -103,16 +101,33 @@ static void write_edit_answer(void *context, Status status, const Receipt *recei
     hub_return_errand(&waiting->errand);
 }
 
-static Status submit_edit(Peer *peer, Parsed *parsed)
+static WaitingEdit *begin_waiting(Peer *peer, const Parsed *parsed)
 {
-    TRY(grant_apply_to_edit(peer->grant, peer->hub->service, parsed->edit));
-    if (parsed->key) edit_set_key(parsed->edit, peer->grant->subject, parsed->key, parsed->fingerprint);
-
     WaitingEdit *waiting = memory_zeroed(1, sizeof *waiting);
     waiting->id = memory_copy_text(parsed->id);
     hub_begin_errand(peer, &waiting->errand, send_edit_answer);
     peer->edits_waiting++;
     peer_hold(peer, waiting->text_bytes = (int64_t)parsed->text.size);
+    return waiting;
+}
+
+static Status forward_edit(Peer *peer, Parsed *parsed)
+{
+    TRY(grant_require(peer->grant, SCOPE_WRITE));
+    forwarded_edits_add(peer, begin_waiting(peer, parsed), parsed->body, parsed->key);
+    parsed->body = (Buffer){0};
+    return STATUS_OK;
+}
+
+static Status submit_edit(Peer *peer, Parsed *parsed)
+{
+    TRY(grant_apply_to_edit(peer->grant, peer->hub->service, parsed->edit));
+    TRY(cluster_check_write(peer->hub->cluster, NULL));
+    if (parsed->key)
+        edit_set_key(parsed->edit, peer->grant->subject, parsed->key,
+                     edit_fingerprint("POST", EDITS_PATH, (Bytes){0}, buffer_bytes(&parsed->body)));
+
+    WaitingEdit *waiting = begin_waiting(peer, parsed);
     Edit *edit = parsed->edit;
     parsed->edit = NULL;
     Status status = edit_submit(peer->world, edit, write_edit_answer, waiting);
@@ -130,8 +145,12 @@ static Status renew_token(Peer *peer, const Field *message)
     TRY(gate_admit(peer->hub->gate, token, &grant));
     Status status = grant_require_world(grant, peer->world);
     shared_release(status == STATUS_OK ? peer->grant : grant);
-    if (status == STATUS_OK) peer->grant = grant;
-    return status;
+    TRY(status);
+    peer->grant = grant;
+    if (!peer->hub->follower || !grant->from_token) return STATUS_OK;
+    free(peer->token);
+    peer->token = memory_copy_text(token);
+    return STATUS_OK;
 }
 
 static Status act(Peer *peer, Parsed *parsed)
@@ -142,8 +161,10 @@ static Status act(Peer *peer, Parsed *parsed)
     TRY(gate_charge(peer->hub->gate, peer->grant, peer->address_hash));
     TRY(failure_raise(&parsed->failure));
     if (parsed->type != TYPE_AUTH) TRY(grant_require(peer->grant, SCOPE_READ));
-    if (parsed->type == TYPE_EDIT) return submit_edit(peer, parsed);
-    if (parsed->type == TYPE_SUBSCRIBE) return subscription_start(peer, &message, parsed->id);
+    if (parsed->type == TYPE_EDIT) return parsed->edit ? submit_edit(peer, parsed) : forward_edit(peer, parsed);
+    if (parsed->type == TYPE_SUBSCRIBE)
+        return subscription_start(peer, &message, parsed->id,
+                                  parsed->awaited_revision ? NULL : &parsed->awaited_revision);
 
     TRY(parsed->type == TYPE_AUTH ? renew_token(peer, &message) : field_object(&message, NAMES("type", "id")));
     if (parsed->type == TYPE_UNSUBSCRIBE) subscription_end(peer);
@@ -152,18 +173,40 @@ static Status act(Peer *peer, Parsed *parsed)
     return STATUS_OK;
 }
 
+static void finish(Errand *errand);
+
+static void set_aside(Parsed *parsed)
+{
+    Peer *peer = parsed->errand.peer;
+    peer->is_occupied = true;
+    peer_pace_input(peer);
+    hub_begin_errand(peer, &parsed->errand, finish);
+}
+
+static void end_wait(Wait *wait)
+{
+    hub_return_errand(&CONTAINER_OF(wait, Parsed, wait)->errand);
+}
+
 static void finish(Errand *errand)
 {
     Parsed *parsed = CONTAINER_OF(errand, Parsed, errand);
     Peer *peer = errand->peer;
+    const bool has_waited = parsed->awaited_revision;
     Status status = peer->socket && !peer->close_code ? act(peer, parsed) : STATUS_OK;
+    if (parsed->awaited_revision && !has_waited) {
+        set_aside(parsed);
+        follower_await_revision(peer->hub->follower, &parsed->wait, peer->world, parsed->awaited_revision, end_wait);
+        return;
+    }
     if (status != STATUS_OK) peer_answer_error(peer, parsed->id, status);
-    peer->parsing = false;
+    peer->is_occupied = false;
     peer_hold(peer, -(int64_t)parsed->text.size);
     peer_pace_input(peer);
     edit_free(parsed->edit);
     json_document_free(&parsed->document);
     buffer_free(&parsed->text);
+    buffer_free(&parsed->body);
     free(parsed->id);
     free(parsed->key);
     free(parsed);
@@ -172,7 +215,7 @@ static void finish(Errand *errand)
 static void parse_elsewhere(Task *task)
 {
     Parsed *parsed = CONTAINER_OF(task, Parsed, errand.task);
-    failure_capture(&parsed->failure, parse(parsed, parsed->errand.peer->world));
+    failure_capture(&parsed->failure, parse(parsed, parsed->errand.peer));
     hub_return_errand(&parsed->errand);
 }
 
@@ -182,12 +225,10 @@ void requests_take(Peer *peer, Buffer text)
     parsed->text = text;
     parsed->errand.peer = peer;
     if (text.size <= PARSE_HERE_BYTES) {
-        failure_capture(&parsed->failure, parse(parsed, peer->world));
+        failure_capture(&parsed->failure, parse(parsed, peer));
         finish(&parsed->errand);
         return;
     }
-    peer->parsing = true;
-    peer_pace_input(peer);
-    hub_begin_errand(peer, &parsed->errand, finish);
+    set_aside(parsed);
     pool_submit(service_pool(peer->hub->service, LANE_BULK), &parsed->errand.task, parse_elsewhere);
 }

@@ -88,6 +88,23 @@ int thread_usable_cores(void)
     return quota && quota < cores ? quota : GREATER(cores, 1);
 }
 
+void condition_init(pthread_cond_t *condition)
+{
+    pthread_condattr_t attributes;
+    pthread_condattr_init(&attributes);
+    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
+    pthread_cond_init(condition, &attributes);
+    pthread_condattr_destroy(&attributes);
+}
+
+struct timespec condition_deadline(int after_ms)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    const int64_t due_ns = now.tv_nsec + after_ms * INT64_C(1000000);
+    return (struct timespec){now.tv_sec + due_ns / 1000000000, due_ns % 1000000000};
+}
+
 struct Ticker {
     pthread_t thread;
     pthread_mutex_t lock;
@@ -102,11 +119,7 @@ static void *run_ticker(void *argument)
 {
     Ticker *ticker = argument;
     for (;;) {
-        struct timespec due;
-        clock_gettime(CLOCK_MONOTONIC, &due);
-        int64_t due_ns = due.tv_nsec + ticker->pause_ms * INT64_C(1000000);
-        due = (struct timespec){due.tv_sec + due_ns / 1000000000, due_ns % 1000000000};
-
+        const struct timespec due = condition_deadline(ticker->pause_ms);
         pthread_mutex_lock(&ticker->lock);
         while (!ticker->woken && !ticker->stopping)
             if (pthread_cond_timedwait(&ticker->changed, &ticker->lock, &due) != 0) break;
@@ -122,11 +135,7 @@ Ticker *ticker_start(const char *name, int pause_ms, void (*tick)(void *context)
 {
     Ticker *ticker = memory_alloc(sizeof *ticker);
     *ticker = (Ticker){.lock = PTHREAD_MUTEX_INITIALIZER, .pause_ms = pause_ms, .tick = tick, .context = context};
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(&ticker->changed, &attributes);
-    pthread_condattr_destroy(&attributes);
+    condition_init(&ticker->changed);
     ticker->thread = thread_start(name, run_ticker, ticker);
     return ticker;
 }

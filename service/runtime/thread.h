@@ -12,6 +12,10 @@ int thread_usable_cores(void);
 /* The cgroup part of that, given the paths of /proc/self/cgroup and /sys/fs/cgroup. 0 if there is no quota. */
 int thread_cgroup_cores(const char *membership_file, const char *mount);
 
+/* A condition whose timed waits take condition_deadline(), and so ignore changes to the time of day. */
+void condition_init(pthread_cond_t *condition);
+struct timespec condition_deadline(int after_ms);
+
 /* Calls a function over and over, with a pause between calls. */
 typedef struct Ticker Ticker;
 Ticker *ticker_start(const char *name, int pause_ms, void (*tick)(void *context), void *context);

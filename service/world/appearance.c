@@ -25,7 +25,7 @@ static Status end_table_change(World *world, BlockTable *table, BlockId id, Stat
     if (status == STATUS_OK) {
         Writes writes = {0};
         records_put_blocks(&writes, world, table, id, id + 1u);
-        status = writer_write(world->service->writer, &writes, false);
+        status = writer_write(world->service->writer, &writes, (WriteNote){.world = world});
     }
     if (status == STATUS_OK) world_set_appearance(world, table, world->revision);
     block_table_release(table);
@@ -82,7 +82,7 @@ static Status store_texture(World *world, const char *name, Bytes png)
 
     Writes writes = {0};
     texture_rows_put(&writes, world, name, png, world->revision);
-    TRY(writer_write(world->service->writer, &writes, false));
+    TRY(writer_write(world->service->writer, &writes, (WriteNote){.world = world}));
     world->service->pictures_orphaned |= replaces;
     world_set_appearance(world, NULL, world->revision);
     return STATUS_OK;

@@ -1,9 +1,7 @@
 #include "service/world/backup.h"
 
-#include "service/world/catalog.h"
-#include "service/world/records.h"
+#include "service/world/loading.h"
 #include "service/world/verify.h"
-#include "service/world/world_list.h"
 #include "service/world/writer.h"
 
 #include <errno.h>
@@ -13,6 +11,7 @@
 #include <unistd.h>
 
 #define INCOMING_FILE "incoming.mdb"
+#define COPY_FILE "copy.mdb"
 
 enum { SPARE_BYTES = 16 << 20, COPY_BYTES = 1 << 20, OFFLINE_CACHE_BYTES = 64 << 20 };
 
@@ -77,7 +76,7 @@ static Status open_offline(Service *service, const char *name)
 
 static Status close_offline(Service *service, Status status)
 {
-    catalog_unload(service);
+    loading_release_all(service);
     store_close(service->store);
     directory_close(service->directory);
     cache_destroy(service->cache);
@@ -89,7 +88,7 @@ static Status verify_file(Service *service, const char *name, Verification *veri
 {
     TRY(open_offline(service, name));
     TRY(verify_checksums(service, verification));
-    TRY(catalog_load(service));
+    TRY(loading_enter_all(service));
     return verify_worlds(service, verification);
 }
 
@@ -115,17 +114,26 @@ static Status pour(int source, int target)
     return status;
 }
 
-/* Makes INCOMING_FILE, durably, from a descriptor, or else from the service's store. */
-static Status write_incoming(const Service *service, int source)
+static Status open_incoming(const Directory *directory, int *file)
 {
-    directory_remove(service->directory, INCOMING_FILE);
-    const int file =
-        open(directory_path(service->directory, INCOMING_FILE).text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
-    if (file < 0) return system_failure("write to the data directory");
-    Status status = source >= 0 ? pour(source, file) : store_copy(service->store, file);
+    directory_remove(directory, INCOMING_FILE);
+    *file = open(directory_path(directory, INCOMING_FILE).text, O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0600);
+    return *file < 0 ? system_failure("write to the data directory") : STATUS_OK;
+}
+
+static Status close_incoming(int file, Status status)
+{
     if (status == STATUS_OK && fsync(file) != 0) status = system_failure("write to the data directory");
     close(file);
     return status;
+}
+
+/* Makes INCOMING_FILE, durably, from a descriptor, or else from the service's store. */
+static Status write_incoming(const Service *service, int source)
+{
+    int file;
+    TRY(open_incoming(service->directory, &file));
+    return close_incoming(file, source >= 0 ? pour(source, file) : store_copy(service->store, file));
 }
 
 static Status put_in_place(Service *service, Status status)
@@ -137,46 +145,93 @@ static Status put_in_place(Service *service, Status status)
     return status;
 }
 
-/* The restored history may go on differently from the one that caches and replicas have seen under the old ids. */
-static Status renew_ids(Service *service)
+static Status read_lineage(const Service *service, Lineage *lineage)
 {
-    const WorldList *worlds = &service->by_id;
-    char(*ids)[UUID_BYTES] = memory_zeroed(worlds->count, UUID_BYTES);
-    for (size_t i = 0; i < worlds->count; i++) uuid_create(ids[i]);
-    for (size_t i = 0; i < worlds->count; i++) {
-        char *parent_id = worlds->items[i]->info.parent_id;
-        if (world_list_find(worlds, ORDER_BY_ID, parent_id))
-            memcpy(parent_id, ids[world_list_place(worlds, ORDER_BY_ID, parent_id)], UUID_BYTES);
-    }
-    Writes writes = {0};
-    for (size_t i = 0; i < worlds->count; i++) {
-        memcpy(worlds->items[i]->info.id, ids[i], UUID_BYTES);
-        records_put_world(&writes, worlds->items[i], records_standing(worlds->items[i]));
-    }
     Txn *txn;
-    Status status = txn_begin_write(service->store, &txn);
-    if (status == STATUS_OK) status = txn_commit(txn, writes_apply(&writes, txn));
-    writes_free(&writes);
-    free((void *)ids);
+    TRY(txn_begin_read(service->store, &txn));
+    Status status = lineage_read(txn, lineage);
+    txn_end(txn);
     return status;
 }
 
-static Status restore(Service *service, const char *data_path, int source, bool replace, Verification *verification)
+/* The journal in a backup is that of the daemon that it came from. It frees the writes. */
+static Status take_role(Service *service, const Lineage *lineage, Writes *writes)
+{
+    lineage_put(writes, lineage);
+    Txn *txn;
+    Status status = txn_begin_write(service->store, &txn);
+    if (status == STATUS_OK) {
+        status = txn_clear(txn, TABLE_JOURNAL);
+        status = txn_commit(txn, status == STATUS_OK ? writes_apply(writes, txn) : status);
+    }
+    writes_free(writes);
+    return status;
+}
+
+static Status restore(Service *service, const char *data_path, int source, RestoreOptions options,
+                      Verification *verification)
 {
     TRY(directory_open(data_path, true, &service->directory));
-    if (!replace && directory_has(service->directory, WORLDS_FILE))
+    if (!options.replaces && directory_has(service->directory, WORLDS_FILE))
         return FAIL(STATUS_NAME_TAKEN,
                     "%s already has worlds; choose another directory, or pass --force to replace them", data_path);
     TRY(write_incoming(service, source));
+    Lineage lineage;
     Status status = verify_file(service, INCOMING_FILE, verification);
-    return status == STATUS_OK ? renew_ids(service)
-                               : FAIL(status, "the backup is unusable, so nothing was changed: %s", status_detail());
+    if (status == STATUS_OK) status = read_lineage(service, &lineage);
+    if (status != STATUS_OK) return FAIL(status, "the backup is unusable, so nothing was changed: %s", status_detail());
+
+    if (options.separates || !lineage.id[0]) lineage = lineage_create();
+    lineage.epoch = lineage_epoch_after(lineage.epoch);
+    lineage.role = ROLE_PRIMARY;
+    Writes writes = {0};
+    lineage_put_new_ids(&writes, service);
+    return take_role(service, &lineage, &writes);
 }
 
-Status backup_restore(const char *data_path, int source, bool replace, Verification *verification)
+Status backup_restore(const char *data_path, int source, RestoreOptions options, Verification *verification)
 {
     Service service = offline_service();
-    return close_offline(&service, put_in_place(&service, restore(&service, data_path, source, replace, verification)));
+    return close_offline(&service, put_in_place(&service, restore(&service, data_path, source, options, verification)));
+}
+
+Status backup_begin_copy(Service *service, int *file)
+{
+    return open_incoming(service->directory, file);
+}
+
+static Status make_follower(Service *copy, const Lineage *expected)
+{
+    Lineage lineage;
+    TRY(open_offline(copy, INCOMING_FILE));
+    TRY(verify_checksums(copy, &(Verification){0}));
+    TRY(read_lineage(copy, &lineage));
+    if (strcmp(lineage.id, expected->id) != 0 || lineage.epoch != expected->epoch)
+        return FAIL(STATUS_BUSY, "the primary changed while its backup was being fetched");
+    lineage.role = ROLE_FOLLOWER;
+    return take_role(copy, &lineage, &(Writes){0});
+}
+
+Status backup_finish_copy(Service *service, int file, Status status, const Lineage *expected)
+{
+    const Lineage *own = &service->lineage;
+    Service copy = {.directory = service->directory};
+    status = close_incoming(file, status);
+    if (status == STATUS_OK) status = make_follower(&copy, expected);
+    store_close(copy.store);
+    if (status == STATUS_OK && own->id[0] && (own->role != ROLE_FOLLOWER || own->epoch != expected->epoch))
+        status = directory_link(service->directory, WORLDS_FILE, SUPERSEDED_FILE);
+    if (status == STATUS_OK) status = directory_replace(service->directory, INCOMING_FILE, COPY_FILE);
+    directory_remove(service->directory, INCOMING_FILE);
+    return status;
+}
+
+Status backup_install_copy(Service *service)
+{
+    if (!directory_has(service->directory, COPY_FILE)) return STATUS_OK;
+    if (service->options.may_follow) return directory_replace(service->directory, COPY_FILE, WORLDS_FILE);
+    directory_remove(service->directory, COPY_FILE);
+    return STATUS_OK;
 }
 
 static Status compact(Service *service, const char *data_path, uint64_t *bytes_before, uint64_t *bytes_after)

@@ -1,9 +1,6 @@
 #include "service/world/batch.h"
 
 #include "service/runtime/clock.h"
-#include "service/runtime/metrics.h"
-#include "service/world/blobs.h"
-#include "service/world/feed.h"
 #include "service/world/land.h"
 #include "service/world/marks.h"
 #include "service/world/records.h"
@@ -39,21 +36,13 @@ void batch_publish(Batch *batch)
     if (batch->commit_count == 0) return;
     if (batch->appearance_revision >= 0) world_set_appearance(world, batch->blocks, batch->appearance_revision);
 
-    world->announced = batch->head.revision;
-    for (int lod = 0; lod < LOD_COUNT; lod++) blobs_expire(world, lod, &batch->stale[lod], world->revision);
     for (Layer layer = 0; layer < LAYER_COUNT; layer++)
         for (uint32_t i = 0; i < batch->layers[layer].positions.count; i++) {
             const Staged *staged = &batch->layers[layer].items[i];
             versions_cache(world, layer, batch->layers[layer].positions.positions[i], staged->durable, staged->stamp,
                            staged->chunk);
         }
-    for (size_t i = 0; i < batch->commit_count; i++) {
-        feed_append(world, batch->commits[i]);
-        metrics_count(COUNTER_VOXELS_CHANGED, batch->commits[i]->outcome.changed);
-    }
-    metrics_count(COUNTER_COMMITS, batch->commit_count);
-    records_take_head(world, batch->head);
-    feed_announce(world);
+    world_advance(world, batch->head, batch->stale, batch->commits, batch->commit_count);
 }
 
 void batch_free(Batch *batch)

@@ -28,5 +28,5 @@ static inline Bytes blob_bytes(const Blob *blob)
 const Blob *blob_cached(World *world, int64_t revision, BlobKind kind, NodePos node);
 Status view_blob(const View *view, BlobKind kind, NodePos node, const Blob **blob);
 
-/* For the sequencer, after it has announced new revisions: these nodes' blobs hold only up to `last_revision`. */
+/* Once new revisions are announced: these nodes' blobs hold only up to `last_revision`. */
 void blobs_expire(const World *world, int lod, const PosMap *nodes, int64_t last_revision);

@@ -2,7 +2,6 @@
 
 #include "service/base/text.h"
 #include "service/runtime/clock.h"
-#include "service/runtime/log.h"
 #include "service/world/feed.h"
 #include "service/world/land.h"
 #include "service/world/records.h"
@@ -54,15 +53,6 @@ World *catalog_next(Service *service, const char *after)
     return world;
 }
 
-/* Takes over the caller's reference. */
-static void enter(Service *service, World *world)
-{
-    pthread_rwlock_wrlock(&service->catalog_lock);
-    world_list_insert(world->deleted ? &service->buried : &service->by_id, ORDER_BY_ID, world);
-    if (!world->deleted) world_list_insert(&service->by_name, ORDER_BY_NAME, world);
-    pthread_rwlock_unlock(&service->catalog_lock);
-}
-
 static Status check_name(Service *service, const char *name)
 {
     const size_t length = strlen(name);
@@ -93,13 +83,13 @@ static Status establish(World *world, const char *name, Writes *writes)
     const Head head = {world->base_revision, world->info.created_ms, 0};
     const Key counter = KEY(META_NEXT_WORLD);
     records_take_head(world, head);
-    records_put_world(writes, world, records_standing(world));
+    records_put_world(writes, world, &world->info, records_standing(world));
     records_put_head(writes, world, head);
     records_put_blocks(writes, world, world->blocks, 0, world->blocks->count);
     writes_put_number(writes, TABLE_META, &counter, (uint64_t)world->key + 1);
-    TRY(writer_write(service->writer, writes, false));
+    TRY(writer_write(service->writer, writes, (WriteNote){WRITE_ORDINARY, world, WORLD_CREATED}));
     service->next_world_key++;
-    enter(service, world_retain(world));
+    world_list_enter(world);
     return STATUS_OK;
 }
 
@@ -196,17 +186,11 @@ Status catalog_fork(World *parent, const char *name, int64_t revision, World **f
 
 static Status bury(World *world)
 {
-    Service *service = world->service;
     TRY(world_check_alive(world));
     Standing standing = records_standing(world);
     standing.deleted = standing.needs_sweep = true;
     TRY(records_set_standing(world, standing));
-
-    pthread_rwlock_wrlock(&service->catalog_lock);
-    world_list_remove(&service->by_name, world);
-    world_list_remove(&service->by_id, world);
-    world_list_insert(&service->buried, ORDER_BY_ID, world);
-    pthread_rwlock_unlock(&service->catalog_lock);
+    world_list_bury(world);
     return STATUS_OK;
 }
 
@@ -232,70 +216,4 @@ Status catalog_set_retention(World *world, Retention retention)
     pthread_mutex_unlock(&world->service->change_lock);
     upkeep_wake(world->service->upkeep);
     return status;
-}
-
-static int compare_key(const void *key, const void *item)
-{
-    int64_t wanted = *(const int64_t *)key, found = (*(World *const *)item)->key;
-    return (wanted > found) - (wanted < found);
-}
-
-/* Worlds come in order of their keys, so a fork's base is among those already loaded. */
-static Status load_world(Txn *txn, const Cursor *cursor, World *world, const WorldList *loaded)
-{
-    Bytes value;
-    int64_t base_key;
-    world->key = cursor_key_part(cursor);
-    TRY(cursor_value(cursor, &value));
-    TRY(records_read_world(value, world, &base_key));
-    if (base_key) {
-        World **base = bsearch(&base_key, (void *)loaded->items, loaded->count, sizeof(World *), compare_key);
-        if (!base) return FAIL(STATUS_DAMAGED, "the world that \"%s\" was forked from is missing", world->info.name);
-        world_set_base(world, *base);
-        world->land = land_retain(world->base->land);
-    } else {
-        TRY(land_create(&world->info.settings.generator, &world->land));
-    }
-    if (world->deleted) return STATUS_OK;
-
-    /* Damage to one world's own rows must not keep the others from being served. */
-    Head head;
-    Status status = records_read_blocks(txn, world);
-    if (status == STATUS_OK) status = records_read_head(txn, world, &head);
-    if (status != STATUS_OK) {
-        world->damage = memory_copy_text(status_detail());
-        log_message(LOG_ERROR, "the world \"%s\" cannot be opened: %s", world->info.name, world->damage);
-        return STATUS_OK;
-    }
-    records_take_head(world, head);
-    if (texture_rows_newest(txn, world, &world->appearance.revision) != STATUS_OK)
-        world->appearance.revision = head.revision;
-    return STATUS_OK;
-}
-
-Status catalog_load(Service *service)
-{
-    Txn *txn;
-    TRY(txn_begin_read(service->store, &txn));
-    const Key counter = KEY(META_NEXT_WORLD);
-    Status status = txn_get_number(txn, TABLE_META, &counter, &service->next_world_key);
-
-    WorldList loaded = {0};
-    Cursor cursor = cursor_open(txn, TABLE_WORLDS, &(Key){0});
-    for (bool more = cursor_first(&cursor); more && status == STATUS_OK; more = cursor_next(&cursor)) {
-        World *world = *ARRAY_PUSH(loaded.items, loaded.count) = world_allocate(service);
-        status = load_world(txn, &cursor, world, &loaded);
-        if (status == STATUS_OK) enter(service, world_retain(world));
-    }
-    status = cursor_close(&cursor, status);
-    txn_end(txn);
-    world_list_release(&loaded);
-    return status;
-}
-
-void catalog_unload(Service *service)
-{
-    world_list_release(&service->by_id);
-    world_list_release(&service->buried);
-    free((void *)service->by_name.items);
 }

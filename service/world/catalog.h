@@ -30,7 +30,3 @@ Status catalog_fork(World *parent, const char *name, int64_t revision, World **f
 /* The name is free at once. Space comes back in the background, except what forks still need. */
 Status catalog_delete(World *world);
 Status catalog_set_retention(World *world, Retention retention);
-
-/* For service.c. */
-Status catalog_load(Service *service);
-void catalog_unload(Service *service);

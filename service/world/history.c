@@ -91,9 +91,9 @@ Status history_list(const View *view, const CommitFilter *filter, size_t limit, 
     return STATUS_OK;
 }
 
-static Status load_changes(const View *view, Commit *commit, VoxelBox box)
+Status history_load_changes(const View *view, Commit *commit, VoxelBox box, PosMap *stale)
 {
-    for (uint32_t i = 0; i < commit->outcome.chunk_count && !commit->truncated; i++) {
+    for (uint32_t i = 0; i < commit->outcome.chunk_count && (stale || !commit->truncated); i++) {
         const ChunkPos pos = commit->outcome.chunks[i];
         if (!box_overlaps(box, chunk_box(pos))) continue;
         Diff diff;
@@ -101,6 +101,7 @@ static Status load_changes(const View *view, Commit *commit, VoxelBox box)
         const Reach reach = diff_reach(diff, pos);
         commit_add_change(commit, pos, diff, &reach);
         free(diff.runs);
+        for (int lod = 0; stale && lod < LOD_COUNT; lod++) reach_add_stale(&reach, lod, &stale[lod]);
     }
     return STATUS_OK;
 }
@@ -114,7 +115,7 @@ Status history_replay(const View *view, int64_t after, int64_t until, VoxelBox b
         Commit *commit;
         TRY(history_commit(view, ++list->reached, &commit));
         *ARRAY_PUSH(list->items, list->count) = commit;
-        TRY(load_changes(view, commit, box));
+        TRY(history_load_changes(view, commit, box, NULL));
         bytes += commit_bytes(commit);
     }
     return STATUS_OK;

@@ -29,6 +29,9 @@ void commit_list_free(CommitList *list);
 Status history_resolve(const View *view, CommitFilter *filter);
 /* One commit, without its changes. The caller releases it. */
 Status history_commit(const View *view, int64_t revision, Commit **commit);
+/* Adds its changes in the chunks that touch `box`. `stale` is NULL, or gets the nodes that they change, at each level.
+ */
+Status history_load_changes(const View *view, Commit *commit, VoxelBox box, PosMap *stale);
 Status history_matches(const View *view, const CommitFilter *filter, const Commit *commit, bool *matches);
 
 /* Up to `limit` commits of a resolved filter, oldest first. It may stop early, as its work is bounded. */

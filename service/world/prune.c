@@ -114,7 +114,8 @@ static Status next_step(Pass *pass)
     txn_end(pass->txn);
     pass->txn = NULL;
     pass->rows = 0;
-    TRY(writer_write(pass->world->service->writer, &pass->writes, true));
+    TRY(writer_write(pass->world->service->writer, &pass->writes,
+                     (WriteNote){.kind = WRITE_FREEING, .world = pass->world}));
     if (*pass->stopping) return FAIL(STATUS_BUSY, "the service is stopping");
     return txn_begin_read(pass->world->service->store, &pass->txn);
 }
@@ -253,15 +254,11 @@ static Status unpin(const World *fork)
 
 static Status forget(World *world)
 {
-    Service *service = world->service;
     const Key key = KEY(world->key);
     Writes writes = {0};
     writes_delete(&writes, TABLE_WORLDS, key_bytes(&key));
-    TRY(writer_write(service->writer, &writes, true));
-    pthread_rwlock_wrlock(&service->catalog_lock);
-    world_list_remove(&service->buried, world);
-    pthread_rwlock_unlock(&service->catalog_lock);
-    world_release(world);
+    TRY(writer_write(world->service->writer, &writes, (WriteNote){.kind = WRITE_FREEING, .world = world}));
+    world_list_forget(world);
     return STATUS_OK;
 }
 

@@ -66,7 +66,7 @@ Standing records_standing(World *world)
     return (Standing){world_retention(world), world->oldest, world->deleted, world->needs_sweep};
 }
 
-static void take_standing(World *world, Standing standing)
+void records_take_standing(World *world, Standing standing)
 {
     pthread_mutex_lock(&world->lock);
     world->retention = standing.retention;
@@ -76,18 +76,26 @@ static void take_standing(World *world, Standing standing)
     world->needs_sweep = standing.needs_sweep;
 }
 
+static WorldEvent event_between(Standing before, Standing after)
+{
+    if (after.deleted) return before.deleted ? WORLD_UNCHANGED : WORLD_DELETED;
+    const bool same = before.oldest == after.oldest && before.retention.max_age_ms == after.retention.max_age_ms &&
+                      before.retention.max_revisions == after.retention.max_revisions;
+    return same ? WORLD_UNCHANGED : WORLD_CHANGED;
+}
+
 Status records_set_standing(World *world, Standing standing)
 {
+    const WriteNote note = {WRITE_FREEING, world, event_between(records_standing(world), standing)};
     Writes writes = {0};
-    records_put_world(&writes, world, standing);
-    TRY(writer_write(world->service->writer, &writes, true));
-    take_standing(world, standing);
+    records_put_world(&writes, world, &world->info, standing);
+    TRY(writer_write(world->service->writer, &writes, note));
+    records_take_standing(world, standing);
     return STATUS_OK;
 }
 
-void records_put_world(Writes *writes, const World *world, Standing standing)
+void records_put_world(Writes *writes, const World *world, const WorldInfo *info, Standing standing)
 {
-    const WorldInfo *info = &world->info;
     Buffer bytes = {0};
     buffer_put_string(&bytes, info->id);
     buffer_put_string(&bytes, info->name);
@@ -113,9 +121,10 @@ void records_put_world(Writes *writes, const World *world, Standing standing)
     buffer_free(&bytes);
 }
 
-Status records_read_world(Bytes value, World *world, int64_t *base_key)
+Status records_read_world(Bytes value, WorldRecord *record)
 {
-    WorldInfo *info = &world->info;
+    *record = (WorldRecord){0};
+    WorldInfo *info = &record->info;
     Reader reader = reader_over(value);
     reader_string_into(&reader, info->id, sizeof info->id);
     reader_string_into(&reader, info->name, sizeof info->name);
@@ -124,20 +133,19 @@ Status records_read_world(Bytes value, World *world, int64_t *base_key)
     info->settings.bounded = reader_u8(&reader);
     info->settings.voxel_size = reader_double(&reader);
     reader_copy(&reader, info->settings.position.axis, sizeof info->settings.position.axis);
-    world->spawn = read_position(&reader);
-    world->builtin_count = read_below(&reader, BLOCK_BUILTIN_COUNT + 1);
+    record->spawn = read_position(&reader);
+    record->builtin_count = read_below(&reader, BLOCK_BUILTIN_COUNT + 1);
     info->fork_depth = (int)read_below(&reader, LIMIT_FORK_DEPTH + 1);
     reader_string_into(&reader, info->parent_id, sizeof info->parent_id);
     reader_string_into(&reader, info->parent_name, sizeof info->parent_name);
-    world->base_revision = info->parent_revision = reader_signed(&reader);
-    *base_key = reader_signed(&reader);
-    Standing standing;
-    standing.retention.max_revisions = reader_signed(&reader);
-    standing.retention.max_age_ms = reader_signed(&reader);
-    standing.oldest = reader_signed(&reader);
-    standing.deleted = reader_u8(&reader);
-    standing.needs_sweep = reader_u8(&reader);
-    take_standing(world, standing);
+    info->parent_revision = reader_signed(&reader);
+    record->base_key = reader_signed(&reader);
+    Standing *standing = &record->standing;
+    standing->retention.max_revisions = reader_signed(&reader);
+    standing->retention.max_age_ms = reader_signed(&reader);
+    standing->oldest = reader_signed(&reader);
+    standing->deleted = reader_u8(&reader);
+    standing->needs_sweep = reader_u8(&reader);
     return finished(&reader, "a world");
 }
 
@@ -196,41 +204,44 @@ void records_put_blocks(Writes *writes, const World *world, const BlockTable *bl
     buffer_free(&bytes);
 }
 
-static Status read_block(const Cursor *cursor, World *world, BlockTable *blocks)
+Status records_read_block(Bytes value, BlockType *type)
+{
+    Reader reader = reader_over(value);
+    *type = (BlockType){0};
+    reader_string_into(&reader, type->name, sizeof type->name);
+    reader_string_into(&reader, type->guid, sizeof type->guid);
+    for (Face face = 0; face < FACE_COUNT; face++)
+        reader_string_into(&reader, type->textures[face], sizeof type->textures[face]);
+    type->matter = (Matter)read_below(&reader, MATTER_COUNT);
+    type->color = read_below(&reader, 1 << 24);
+    reader_copy(&reader, type->size, sizeof type->size);
+    type->opacity = reader_double(&reader);
+    type->speed = reader_double(&reader);
+    type->added_at = reader_signed(&reader);
+    type->changed_at = reader_signed(&reader);
+    return finished(&reader, "a block type");
+}
+
+static Status take_block(const Cursor *cursor, BlockTable *blocks, int64_t *changed_at)
 {
     Bytes value;
+    BlockType type;
     TRY(cursor_value(cursor, &value));
-    Reader reader = reader_over(value);
-    BlockType type = {0};
-    reader_string_into(&reader, type.name, sizeof type.name);
-    reader_string_into(&reader, type.guid, sizeof type.guid);
-    for (Face face = 0; face < FACE_COUNT; face++)
-        reader_string_into(&reader, type.textures[face], sizeof type.textures[face]);
-    type.matter = (Matter)read_below(&reader, MATTER_COUNT);
-    type.color = read_below(&reader, 1 << 24);
-    reader_copy(&reader, type.size, sizeof type.size);
-    type.opacity = reader_double(&reader);
-    type.speed = reader_double(&reader);
-    type.added_at = reader_signed(&reader);
-    type.changed_at = reader_signed(&reader);
-
+    TRY(records_read_block(value, &type));
     const int64_t id = cursor_key_part(cursor);
-    if (id < 0 || id > blocks->count) reader.failed = true;
-    TRY(finished(&reader, "a block type"));
-    world->appearance.revision = GREATER(world->appearance.revision, type.changed_at);
+    TRY(finished(&(Reader){.failed = id < 0 || id > blocks->count}, "a block type"));
+    *changed_at = GREATER(*changed_at, type.changed_at);
     if (id == blocks->count) return block_table_add(blocks, &type, NULL);
     block_table_replace(blocks, (BlockId)id, &type);
     return STATUS_OK;
 }
 
-Status records_read_blocks(Txn *txn, World *world)
+Status records_read_blocks(Txn *txn, const World *world, BlockTable *blocks, int64_t *changed_at)
 {
-    BlockTable *blocks = block_table_create(world->builtin_count);
-    world->blocks = blocks;
     const Key prefix = KEY(world->key);
     Cursor cursor = cursor_open(txn, TABLE_BLOCKS, &prefix);
     Status status = STATUS_OK;
     for (bool more = cursor_first(&cursor); more && status == STATUS_OK; more = cursor_next(&cursor))
-        status = read_block(&cursor, world, blocks);
+        status = take_block(&cursor, blocks, changed_at);
     return cursor_close(&cursor, status);
 }

@@ -179,7 +179,8 @@ static void start_round(Task *task)
     batch_close(&round->batch);
     metrics_stage(STAGE_APPLY, started_us);
 
-    round->job = (WriteJob){.writes = &round->batch.writes, .done = after_writing, .failure = round->batch.failure};
+    round->job = (WriteJob){
+        .writes = &round->batch.writes, .note.world = world, .done = after_writing, .failure = round->batch.failure};
     if (round->job.failure.status == STATUS_OK && round->batch.writes.entries.size)
         writer_submit(world->service->writer, &round->job);
     else

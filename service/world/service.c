@@ -1,9 +1,12 @@
 #include "service/world/service.h"
 
+#include "service/world/backup.h"
 #include "service/world/catalog.h"
 #include "service/world/feed.h"
 #include "service/world/jobs.h"
+#include "service/world/journal_writing.h"
 #include "service/world/land.h"
+#include "service/world/loading.h"
 #include "service/world/records.h"
 #include "service/world/upkeep.h"
 #include "service/world/writer.h"
@@ -55,8 +58,10 @@ static Status start(Service *service)
 {
     const ServiceOptions *options = &service->options;
     TRY(directory_open(options->data_path, true, &service->directory));
-    TRY(directory_open_store(service->directory, WORLDS_FILE, writer_map_bytes(options->database_bytes),
-                             &service->store));
+    TRY(backup_install_copy(service));
+    TRY(directory_open_store(service->directory, WORLDS_FILE,
+                             writer_map_bytes(options->database_bytes + options->journal_bytes), &service->store));
+    TRY(journal_open(service));
     bool replaced;
     TRY(generated_open(service->directory, options->generated_bytes, &service->generated, &replaced));
     if (replaced) log_message(LOG_WARNING, "generated chunks will be made again: %s", status_detail());
@@ -66,8 +71,9 @@ static Status start(Service *service)
     service->backlog = backlog_start(service);
     service->jobs = jobs_create();
     start_pools(service);
-    TRY(catalog_load(service));
-    if (service->next_world_key == FIRST_WORLD_KEY) TRY(create_first_world(service));
+    TRY(lineage_open(service));
+    TRY(loading_enter_all(service));
+    if (service->next_world_key == FIRST_WORLD_KEY && !lineage_follows(service)) TRY(create_first_world(service));
     service->upkeep = upkeep_start(service);
     return STATUS_OK;
 }
@@ -80,6 +86,7 @@ Status service_open(const ServiceOptions *options, Service **service)
                           .change_lock = PTHREAD_MUTEX_INITIALIZER,
                           .next_world_key = FIRST_WORLD_KEY,
                           .pictures_orphaned = true,
+                          .lands_orphaned = true,
                           .catalog_lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP,
                           .listener_lock = PTHREAD_MUTEX_INITIALIZER};
     Failure failure;
@@ -106,7 +113,8 @@ void service_close(Service *service)
     pool_destroy(service->pools[LANE_EDIT]);
     backlog_stop(service->backlog);
     jobs_destroy(service->jobs);
-    catalog_unload(service);
+    loading_release_all(service);
+    journal_close(service->journal);
     cache_destroy(service->cache);
     generated_close(service->generated);
     store_close(service->store);
@@ -133,7 +141,10 @@ ServiceStats service_stats(Service *service)
     stats.worlds = service->by_name.count;
     pthread_rwlock_unlock(&service->catalog_lock);
     Txn *txn;
-    if (txn_begin_read(service->store, &txn) == STATUS_OK) stats.database_bytes = txn_used_bytes(txn);
+    if (txn_begin_read(service->store, &txn) == STATUS_OK) {
+        stats.journal_bytes = txn_table_bytes(txn, TABLE_JOURNAL);
+        stats.database_bytes = txn_used_bytes(txn) - stats.journal_bytes;
+    }
     txn_end(txn);
     return stats;
 }

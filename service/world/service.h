@@ -13,6 +13,8 @@ typedef struct {
     size_t cache_bytes;
     uint64_t database_bytes;  /* the cap on worlds and their history */
     uint64_t generated_bytes; /* the cap on stored generated chunks */
+    uint64_t journal_bytes;   /* the cap on the journal; 0 to keep none */
+    bool may_follow;          /* see lineage_follows() */
     int64_t first_seed;       /* of the world `main`, which a new directory gets */
 } ServiceOptions;
 
@@ -32,7 +34,7 @@ typedef struct {
     CacheStats cache;
     size_t waiting[LANE_COUNT];
     size_t worlds, waiting_edits;
-    uint64_t database_bytes, database_file_bytes, generated_file_bytes, disk_free_bytes;
+    uint64_t database_bytes, journal_bytes, database_file_bytes, generated_file_bytes, disk_free_bytes;
     bool disk_full; /* the last write found no room */
 } ServiceStats;
 

@@ -4,7 +4,9 @@
 #pragma once
 
 #include "service/runtime/thread.h"
+#include "service/voxel/grid/pos_map.h"
 #include "service/world/commit.h"
+#include "service/world/lineage.h"
 #include "service/world/service.h"
 #include "service/world/world.h"
 #include "storage/generated_store.h"
@@ -12,6 +14,7 @@
 typedef struct Land Land;
 typedef struct Backlog Backlog;
 typedef struct Writer Writer;
+typedef struct Journal Journal;
 typedef struct Upkeep Upkeep;
 typedef struct Jobs Jobs;
 typedef struct Turn Turn;
@@ -28,11 +31,14 @@ struct Service {
     GeneratedStore *generated; /* NULL, like all that has threads, in backup.c's offline service */
     Backlog *backlog;
     Writer *writer;
+    Journal *journal;
     Cache *cache;
     Pool *pools[LANE_COUNT];
     Upkeep *upkeep;
     Jobs *jobs;
     const Chunk *air;
+    Lineage lineage; /* as it was at start-up */
+    _Atomic bool superseded;
 
     /* Held across every change to a world's record or textures, until it is durable and in memory. */
     pthread_mutex_t change_lock;
@@ -46,6 +52,7 @@ struct Service {
 
     _Atomic size_t waiting_edits, waiting_edit_bytes, busy_worlds;
     _Atomic bool backing_up;
+    _Atomic bool lands_orphaned; /* some may no longer be any world's */
 
     pthread_mutex_t listener_lock;
     void (*listener)(void *context);
@@ -110,4 +117,6 @@ void world_set_base(World *fork, World *base);
 const World *world_owner(const World *world, int64_t revision);
 /* Takes its own reference to `blocks`, which may be NULL if only a texture changed. */
 void world_set_appearance(World *world, const BlockTable *blocks, int64_t revision);
+/* Shows durable commits: to the cache, then to subscribers. `stale` has the nodes that they change, at each level. */
+void world_advance(World *world, Head head, const PosMap *stale, const Commit *const *commits, size_t count);
 Status world_check_alive(const World *world);

@@ -15,7 +15,6 @@ struct Upkeep {
     Service *service;
     Ticker *ticker;
     _Atomic bool stopping;
-    bool lands_orphaned;
     Key next_answer; /* the sweep circles the table */
     int64_t quiet_until_us;
 };
@@ -40,7 +39,6 @@ static void prune_worlds(Upkeep *upkeep)
             again |= reclaimed;
         }
         world_list_release(&all);
-        upkeep->lands_orphaned |= again;
     }
 }
 
@@ -52,7 +50,7 @@ static Status collect_pictures(Service *service)
     TRY(txn_begin_read(service->store, &txn));
     Status status = texture_rows_collect(txn, &writes);
     txn_end(txn);
-    if (status == STATUS_OK) status = writer_write(service->writer, &writes, true);
+    if (status == STATUS_OK) status = writer_write(service->writer, &writes, (WriteNote){.kind = WRITE_FREEING});
     writes_free(&writes);
     service->pictures_orphaned = status != STATUS_OK;
     return status;
@@ -70,10 +68,12 @@ static bool land_is_used(void *context, int64_t land)
 
 static Status collect_lands(Upkeep *upkeep)
 {
-    while (upkeep->lands_orphaned && !upkeep->stopping) {
-        bool more;
-        TRY(generated_drop_unwanted(upkeep->service->generated, land_is_used, upkeep->service, &more));
-        upkeep->lands_orphaned = more;
+    Service *service = upkeep->service;
+    while (!upkeep->stopping && atomic_exchange(&service->lands_orphaned, false)) {
+        bool more = true;
+        const Status status = generated_drop_unwanted(service->generated, land_is_used, service, &more);
+        if (more || status != STATUS_OK) service->lands_orphaned = true;
+        TRY(status);
     }
     return STATUS_OK;
 }
@@ -96,7 +96,7 @@ static Status expire_some_answers(Upkeep *upkeep, int *expired)
     upkeep->next_answer = more ? key_from_bytes(cursor.key) : (Key){0};
     Status status = cursor_close(&cursor, STATUS_OK);
     txn_end(txn);
-    Status written = writer_write(upkeep->service->writer, &writes, true);
+    Status written = writer_write(upkeep->service->writer, &writes, (WriteNote){.kind = WRITE_FREEING});
     return status != STATUS_OK ? status : written;
 }
 
@@ -112,18 +112,21 @@ static Status expire_answers(Upkeep *upkeep)
 static void run_pass(void *context)
 {
     Upkeep *upkeep = context;
-    prune_worlds(upkeep);
-    pthread_mutex_lock(&upkeep->service->change_lock);
-    complain(upkeep, collect_pictures(upkeep->service));
-    pthread_mutex_unlock(&upkeep->service->change_lock);
+    /* A follower's worlds change only as its primary's journal says. */
+    if (!lineage_follows(upkeep->service)) {
+        prune_worlds(upkeep);
+        pthread_mutex_lock(&upkeep->service->change_lock);
+        complain(upkeep, collect_pictures(upkeep->service));
+        pthread_mutex_unlock(&upkeep->service->change_lock);
+        complain(upkeep, expire_answers(upkeep));
+    }
     complain(upkeep, collect_lands(upkeep));
-    complain(upkeep, expire_answers(upkeep));
 }
 
 Upkeep *upkeep_start(Service *service)
 {
     Upkeep *upkeep = memory_alloc(sizeof *upkeep);
-    *upkeep = (Upkeep){.service = service, .lands_orphaned = true};
+    *upkeep = (Upkeep){.service = service};
     upkeep->ticker = ticker_start("upkeep", PAUSE_MS, run_pass, upkeep);
     return upkeep;
 }

@@ -1,7 +1,10 @@
 #include "service/world/world.h"
 
+#include "service/runtime/metrics.h"
+#include "service/world/blobs.h"
 #include "service/world/feed.h"
 #include "service/world/land.h"
+#include "service/world/records.h"
 
 #include <inttypes.h>
 
@@ -126,6 +129,19 @@ void world_set_appearance(World *world, const BlockTable *blocks, int64_t revisi
     world->appearance = (Appearance){world->appearance.serial + 1, GREATER(revision, world->appearance.revision)};
     pthread_mutex_unlock(&world->lock);
     block_table_release(old);
+    feed_announce(world);
+}
+
+void world_advance(World *world, Head head, const PosMap *stale, const Commit *const *commits, size_t count)
+{
+    world->announced = head.revision;
+    for (int lod = 0; lod < LOD_COUNT; lod++) blobs_expire(world, lod, &stale[lod], world->revision);
+    for (size_t i = 0; i < count; i++) {
+        feed_append(world, commits[i]);
+        metrics_count(COUNTER_VOXELS_CHANGED, commits[i]->outcome.changed);
+    }
+    metrics_count(COUNTER_COMMITS, count);
+    records_take_head(world, head);
     feed_announce(world);
 }
 

@@ -27,7 +27,7 @@ World *world_list_find(const WorldList *list, WorldOrder order, const char *text
                                                                                                 : NULL;
 }
 
-void world_list_insert(WorldList *list, WorldOrder order, World *world)
+static void insert(WorldList *list, WorldOrder order, World *world)
 {
     size_t place = world_list_place(list, order, text_of(world, order));
     list->items = memory_grow((void *)list->items, list->count, sizeof(World *));
@@ -36,12 +36,50 @@ void world_list_insert(WorldList *list, WorldOrder order, World *world)
     list->items[place] = world;
 }
 
-void world_list_remove(WorldList *list, const World *world)
+static void take_out(WorldList *list, const World *world)
 {
     size_t place = 0;
     while (list->items[place] != world) place++;
     memmove((void *)(list->items + place), (void *)(list->items + place + 1),
             (--list->count - place) * sizeof(World *));
+}
+
+void world_list_enter(World *world)
+{
+    Service *service = world->service;
+    pthread_rwlock_wrlock(&service->catalog_lock);
+    insert(world->deleted ? &service->buried : &service->by_id, ORDER_BY_ID, world_retain(world));
+    if (!world->deleted) insert(&service->by_name, ORDER_BY_NAME, world);
+    pthread_rwlock_unlock(&service->catalog_lock);
+}
+
+void world_list_bury(World *world)
+{
+    Service *service = world->service;
+    pthread_rwlock_wrlock(&service->catalog_lock);
+    take_out(&service->by_name, world);
+    take_out(&service->by_id, world);
+    insert(&service->buried, ORDER_BY_ID, world);
+    pthread_rwlock_unlock(&service->catalog_lock);
+}
+
+void world_list_forget(World *world)
+{
+    Service *service = world->service;
+    pthread_rwlock_wrlock(&service->catalog_lock);
+    take_out(&service->buried, world);
+    pthread_rwlock_unlock(&service->catalog_lock);
+    service->lands_orphaned = true;
+    world_release(world);
+}
+
+World *world_list_find_any(Service *service, const char *id)
+{
+    pthread_rwlock_rdlock(&service->catalog_lock);
+    World *world = world_list_find(&service->by_id, ORDER_BY_ID, id);
+    if (!world) world = world_list_find(&service->buried, ORDER_BY_ID, id);
+    pthread_rwlock_unlock(&service->catalog_lock);
+    return world;
 }
 
 WorldList world_list_everything(Service *service)

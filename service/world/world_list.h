@@ -9,10 +9,16 @@ typedef enum { ORDER_BY_NAME, ORDER_BY_ID } WorldOrder;
 /* The place of the first world that does not come before `text`. */
 size_t world_list_place(const WorldList *list, WorldOrder order, const char *text);
 World *world_list_find(const WorldList *list, WorldOrder order, const char *text);
-void world_list_insert(WorldList *list, WorldOrder order, World *world);
-void world_list_remove(WorldList *list, const World *world);
 
-/* All the service's worlds, the buried ones too, each with a reference. It takes catalog_lock itself. */
+/* The rest take catalog_lock themselves. A world is entered, which gives the catalog a reference; buried once it is
+ * deleted; and forgotten once it is reclaimed. */
+void world_list_enter(World *world);
+void world_list_bury(World *world);
+void world_list_forget(World *world);
+/* By id, buried or not. No reference, so it is for the thread that forgets worlds. */
+World *world_list_find_any(Service *service, const char *id);
+
+/* All the service's worlds, the buried ones too, each with a reference. */
 WorldList world_list_everything(Service *service);
 /* Releases each world, and frees the list. */
 void world_list_release(WorldList *list);

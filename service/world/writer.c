@@ -4,6 +4,7 @@
 #include "service/runtime/latch.h"
 #include "service/runtime/log.h"
 #include "service/runtime/metrics.h"
+#include "service/world/journal_writing.h"
 
 #include <inttypes.h>
 
@@ -22,11 +23,12 @@ uint64_t writer_map_bytes(uint64_t cap_bytes)
     return cap_bytes + cap_bytes / 4 + (64 << 20);
 }
 
-/* With the reserve spent, ordinary writes must leave as much in the file's free pages, for the next deletion. */
+/* With the reserve spent, ordinary writes must leave as much in the file's free pages, for the next deletion.
+ * The journal has a cap of its own, so that a broker that is down cannot cause a refusal. */
 static Status check_room(const Service *service, Txn *txn)
 {
     const uint64_t used = txn_used_bytes(txn), cap = service->options.database_bytes;
-    if (used > cap)
+    if (used - txn_table_bytes(txn, TABLE_JOURNAL) > cap)
         return FAIL(STATUS_DISK_FULL,
                     "the database has reached its cap of %" PRIu64
                     " MiB; delete a world, set a retention or raise --database-mb",
@@ -47,10 +49,13 @@ static Status commit_jobs(Writer *writer, const WriteJob *first, const WriteJob 
     bool capped = false;
     for (const WriteJob *job = first; job != end && status == STATUS_OK; job = job->next) {
         status = writes_apply(job->writes, txn);
-        capped |= !job->frees_space;
+        capped |= job->note.kind == WRITE_ORDINARY;
     }
+    Position position = {0};
+    if (status == STATUS_OK) status = journal_record(writer->service, txn, first, end, &position);
     if (status == STATUS_OK && capped) status = check_room(writer->service, txn);
     status = txn_commit(txn, status);
+    if (status == STATUS_OK && position.sequence) journal_advance(writer->service, position);
     metrics_stage(STAGE_COMMIT, started_us);
     metrics_count(status == STATUS_OK ? COUNTER_DISK_COMMITS : COUNTER_DISK_FAILURES, 1);
     return status;
@@ -59,7 +64,8 @@ static Status commit_jobs(Writer *writer, const WriteJob *first, const WriteJob 
 static Status commit_alone(Writer *writer, const WriteJob *job)
 {
     Status status = commit_jobs(writer, job, job->next);
-    if (status == STATUS_DISK_FULL && job->frees_space && directory_spend_reserve(writer->service->directory))
+    if (status == STATUS_DISK_FULL && job->note.kind != WRITE_ORDINARY &&
+        directory_spend_reserve(writer->service->directory))
         status = commit_jobs(writer, job, job->next);
     return status;
 }
@@ -69,12 +75,11 @@ static void note_result(Writer *writer, const WriteJob *job, Status status)
 {
     if (status != STATUS_OK && !(status == STATUS_DISK_FULL && writer->no_room))
         log_message(LOG_ERROR, "a write failed: %s", status_detail());
-    if (!job->frees_space || status == STATUS_DISK_FULL) writer->no_room = status == STATUS_DISK_FULL;
+    if (job->note.kind != WRITE_FREEING || status == STATUS_DISK_FULL) writer->no_room = status == STATUS_DISK_FULL;
 }
 
 static void commit_group(Writer *writer, WriteJob *first)
 {
-
     const bool together = first->next && commit_jobs(writer, first, NULL) == STATUS_OK;
     for (WriteJob *job = first, *next; job; job = next) {
         next = job->next;
@@ -139,9 +144,9 @@ static void wake_waiter(WriteJob *job)
     latch_open(&CONTAINER_OF(job, AwaitedJob, job)->written);
 }
 
-Status writer_write(Writer *writer, Writes *writes, bool frees_space)
+Status writer_write(Writer *writer, Writes *writes, WriteNote note)
 {
-    AwaitedJob awaited = {{.writes = writes, .frees_space = frees_space, .done = wake_waiter}, LATCH_CLOSED};
+    AwaitedJob awaited = {{.writes = writes, .note = note, .done = wake_waiter}, LATCH_CLOSED};
     if (writes->entries.size) {
         writer_submit(writer, &awaited.job);
         latch_wait(&awaited.written);

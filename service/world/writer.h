@@ -5,11 +5,24 @@
  * Threads: any. */
 #pragma once
 
+#include "service/world/entry.h"
 #include "service/world/state.h"
+
+typedef enum {
+    WRITE_ORDINARY,
+    WRITE_FREEING, /* it may pass the cap on the database, and spend the disk's reserve */
+    WRITE_LOCAL,   /* likewise, and it stays out of the journal: this daemon's own role, or what it follows */
+} WriteKind;
+
+typedef struct {
+    WriteKind kind;
+    const World *world; /* whose rows they are, or NULL; never those of two */
+    WorldEvent event;
+} WriteNote;
 
 typedef struct WriteJob {
     const Writes *writes;
-    bool frees_space;                   /* it may pass the cap on the database, and spend the disk's reserve */
+    WriteNote note;
     void (*done)(struct WriteJob *job); /* on the writer's thread, so it must be brief */
     Failure failure;                    /* the result, for `done` */
     struct WriteJob *next;
@@ -25,5 +38,5 @@ void writer_stop(Writer *writer);
 /* The job and its writes must last until `done`. */
 void writer_submit(Writer *writer, WriteJob *job);
 /* Waits until the writes are durable, and frees them either way. */
-Status writer_write(Writer *writer, Writes *writes, bool frees_space);
+Status writer_write(Writer *writer, Writes *writes, WriteNote note);
 bool writer_found_no_room(const Writer *writer);

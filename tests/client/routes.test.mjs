@@ -149,6 +149,11 @@ await daemonSuite("the client", ({ api, daemon }) => {
     assert.match(await client.metrics(), /^# TYPE voxeld_/m);
   });
 
+  it("reads the daemon's role, and asks for a promotion", async () => {
+    assert.deepEqual(await client.replication(), await api.get("/v1/replication"));
+    assert.equal((await client.promote({ force: true })).role, "alone");
+  });
+
   it("makes a write once when its reply is lost", async (context) => {
     const proxy = await startProxy(daemon);
     context.after(() => proxy.close());

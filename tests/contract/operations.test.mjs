@@ -58,6 +58,13 @@ await daemonSuite("the contract", ({ api }) => {
     assert.ok((await api.get("/v1/backup")).includes("main"));
   });
 
+  it("is alone with no broker, and a promotion changes nothing", async () => {
+    const [{ id }, standing] = await Promise.all([api.get("/v1/worlds/main"), api.get("/v1/replication")]);
+    assert.deepEqual([standing.role, standing.stream, standing.ready], ["alone", null, true]);
+    assert.deepEqual(await api.ok("POST", "/v1/promotion", { force: true }), standing);
+    assert.equal((await api.get("/v1/worlds/main")).id, id);
+  });
+
   it("creates, lists, changes and deletes worlds", async () => {
     assert.equal((await api.get("/v1/worlds/main")).generator, "terrain");
     const created = await api.send("POST", "/v1/worlds", { name: "Zoë's isle", generator: "density", seed: -5 });

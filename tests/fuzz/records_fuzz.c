@@ -46,13 +46,11 @@ static Key key_for(Table table, int64_t number)
 
 static void read_world(const View *view)
 {
-    World read = {.key = world->key, .lock = PTHREAD_MUTEX_INITIALIZER};
+    WorldRecord read;
     const Key key = KEY(world->key);
     Bytes value;
-    int64_t base_key;
     Generator *generator = NULL;
-    if (ACCEPTED(txn_get(view->txn, TABLE_WORLDS, &key, &value)) &&
-        ACCEPTED(records_read_world(value, &read, &base_key)) &&
+    if (ACCEPTED(txn_get(view->txn, TABLE_WORLDS, &key, &value)) && ACCEPTED(records_read_world(value, &read)) &&
         ACCEPTED(generator_create(&read.info.settings.generator, &generator)))
         generator_destroy(generator);
 }
@@ -64,9 +62,9 @@ static void read_head(const View *view)
 
 static void read_blocks(const View *view)
 {
-    World read = {.key = world->key, .builtin_count = BLOCK_BUILTIN_COUNT};
-    ACCEPTED(records_read_blocks(view->txn, &read));
-    block_table_release(read.blocks);
+    BlockTable *blocks = block_table_create(BLOCK_BUILTIN_COUNT);
+    ACCEPTED(records_read_blocks(view->txn, world, blocks, &(int64_t){0}));
+    block_table_release(blocks);
 }
 
 static void read_versions(const View *view)

@@ -84,9 +84,10 @@ describe("voxeld token", patience, () => {
 describe("public reading", patience, () => {
   it("opens every read of worlds, and nothing else", () =>
     withDaemon({ args: ["--public-read"], env }, async ({ api }) => {
-      for (const sample of samples.filter(({ isSocket, name }) => !isSocket && name !== "GET /metrics")) {
+      for (const sample of samples.filter(({ isSocket }) => !isSocket)) {
         const { status } = await api.send(...sampleRequest(sample, "main", "1"));
-        assert.equal(status, ["none", "read"].includes(sample.scope) ? 200 : 401, sample.name);
+        const isAboutTheDaemon = ["GET /metrics", "GET /v1/replication"].includes(sample.name);
+        assert.equal(status, ["none", "read"].includes(sample.scope) && !isAboutTheDaemon ? 200 : 401, sample.name);
       }
       await holding(api, sign({ exp: 1 })).refused("unauthorized", "GET", "/v1/worlds");
 

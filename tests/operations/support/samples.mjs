@@ -24,6 +24,8 @@ const SAMPLES = {
   "GET /readyz": { scope: "none" },
   "GET /metrics": { scope: "read", spansWorlds: true },
   "GET /v1/backup": { scope: "admin", spansWorlds: true },
+  "GET /v1/replication": { scope: "read", spansWorlds: true },
+  "POST /v1/promotion": { scope: "admin", spansWorlds: true, body: {} },
   "GET /v1/worlds": { scope: "read", spansWorlds: true },
   "POST /v1/worlds": { scope: "admin", body: (name) => ({ name: `${name}-new`, generator: "empty" }) },
   "POST /v1/jobs": { scope: "admin", body: pregenerate },

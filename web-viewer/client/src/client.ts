@@ -1,7 +1,7 @@
 import { FormatError } from "./errors.js";
 import { sleep } from "./retry.js";
 import { type CallOptions, type ClientOptions, Transport } from "./transport.js";
-import type { Job, NewJob, NewWorld, Query, WorldInfo, WorldList } from "./types.js";
+import type { Job, NewJob, NewWorld, Query, Replication, WorldInfo, WorldList } from "./types.js";
 import { World } from "./world.js";
 
 export interface WaitOptions extends CallOptions {
@@ -76,6 +76,16 @@ export class Client {
     const { stream } = await this.#transport.send("/v1/backup", { streamed: true, signal });
     if (!stream) throw new FormatError("The backup is empty.");
     return stream;
+  }
+
+  /** The daemon's role, and how far behind it is. */
+  replication({ signal }: CallOptions = {}): Promise<Replication> {
+    return this.#transport.json("/v1/replication", { signal });
+  }
+
+  /** Makes a follower the primary, which gives its worlds new ids. */
+  promote({ force, signal }: CallOptions & { readonly force?: boolean } = {}): Promise<Replication> {
+    return this.#transport.json("/v1/promotion", { method: "POST", json: { force }, repeatable: true, signal });
   }
 
   /** The daemon's figures, in Prometheus's text format. */

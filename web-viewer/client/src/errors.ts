@@ -28,9 +28,14 @@ export class FormatError extends Error {
   override readonly name = "FormatError";
 }
 
+/** A follower that lost touch with its primary knows no more than a client that lost its connection. */
+export function errorOf(problem: Omit<Problem, "title">): Error {
+  return problem.code === "unconfirmed" ? new ConnectionError(problem.detail) : new VoxeldError(problem);
+}
+
 /** Whether the same request may succeed later. */
 export function isTransient(error: unknown): boolean {
-  if (error instanceof VoxeldError) return error.code === "busy" || error.code === "rate_limited";
+  if (error instanceof VoxeldError) return error.status === 503 || error.code === "rate_limited";
   return error instanceof ConnectionError;
 }
 

@@ -1,6 +1,6 @@
 // The live socket: each commit once and in order, across reconnections, and edits that are safely sent again.
 import { Connection } from "./connection.js";
-import { ConnectionError, VoxeldError } from "./errors.js";
+import { ConnectionError, errorOf, VoxeldError } from "./errors.js";
 import { newIdempotencyKey } from "./retry.js";
 import { stringifyJson, type Transport } from "./transport.js";
 import type * as api from "./types.js";
@@ -271,7 +271,7 @@ export class Live {
     const error = new VoxeldError(message);
     const asked = this.#takeAsked(message.id);
     if (asked) {
-      asked.reject(error);
+      asked.reject(errorOf(message));
     } else if (error.code === "world_not_found") {
       this.#refused(error);
     } else if (error.code === "unauthorized" || error.code === "busy" || error.code === "rate_limited") {

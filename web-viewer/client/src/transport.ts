@@ -1,5 +1,5 @@
 // Requests and sockets: addresses, tokens, errors and retries.
-import { ConnectionError, FormatError, isTransient, VoxeldError } from "./errors.js";
+import { ConnectionError, errorOf, FormatError, isTransient, VoxeldError } from "./errors.js";
 import { backoffMs, sleep } from "./retry.js";
 import type { Problem } from "./types.js";
 
@@ -106,7 +106,7 @@ export class Transport {
         if (response.ok) return { headers: response.headers, bytes, stream: response.body };
         retryAfterMs = 1000 * (Number(response.headers.get("retry-after")) || 0);
         if (response.headers.get("content-type")?.startsWith("application/problem+json")) {
-          throw new VoxeldError(parseJson<Problem>(bytes));
+          throw errorOf(parseJson<Problem>(bytes));
         }
         throw new ConnectionError(`Something other than voxeld answered ${response.status} at ${this.baseUrl}.`);
       } catch (error) {

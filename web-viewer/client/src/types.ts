@@ -56,6 +56,7 @@ export type RevertReceipt = Schemas["RevertReceipt"];
 export type Fork = Schemas["Fork"];
 export type NewJob = Schemas["NewJob"];
 export type Job = Schemas["Job"];
+export type Replication = Schemas["Replication"];
 export type ClientMessage = Schemas["ClientMessage"];
 export type ServerMessage = Schemas["ServerMessage"];
 export type DiffCommit = Schemas["DiffCommit"];

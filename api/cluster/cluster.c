@@ -1,0 +1,146 @@
+#include "api/cluster/cluster.h"
+
+#include "api/cluster/follower_state.h"
+#include "api/cluster/publisher.h"
+#include "api/wire/json_out.h"
+#include "service/runtime/clock.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <unistd.h>
+
+enum { SETTLE_US = 3000000, SETTLE_PAUSE_US = 2000 };
+
+const char *const part_names[PART_COUNT] = {"alone", "primary", "follower", "superseded"};
+
+/* At most one of the two is set. */
+struct Cluster {
+    const ClusterOptions *options;
+    Service *service;
+    BrokerSettings *settings;
+    Publisher *publisher;
+    Follower *follower;
+};
+
+Status cluster_start(const ClusterOptions *options, Service *service, Cluster **started)
+{
+    BrokerSettings *settings = NULL;
+    *started = NULL;
+    if (options->broker.url_count) TRY(broker_settings_create(&options->broker, &settings));
+    Cluster *cluster = *started = memory_alloc(sizeof *cluster);
+    *cluster = (Cluster){.options = options, .service = service, .settings = settings};
+    if (lineage_follows(service))
+        cluster->follower = follower_start(options, settings, service);
+    else if (settings)
+        cluster->publisher = publisher_start(options, settings, service);
+    return STATUS_OK;
+}
+
+Status cluster_settle(Cluster *cluster, bool at_start_up, bool *reopens)
+{
+    for (const int64_t until_us = clock_elapsed_us() + SETTLE_US; clock_elapsed_us() < until_us;
+         usleep(SETTLE_PAUSE_US)) {
+        bool settled = true;
+        if (cluster->publisher) settled = publisher_has_tried(cluster->publisher);
+        const Status status = cluster->follower ? follower_settle(cluster->follower, &settled) : STATUS_OK;
+        if (at_start_up) TRY(status);
+        if (settled) break;
+    }
+    *reopens = cluster->follower && cluster->follower->retired;
+    return STATUS_OK;
+}
+
+void cluster_wind_down(Cluster *cluster)
+{
+    if (cluster->follower) uplink_wind_down(cluster->follower->uplink);
+}
+
+void cluster_stop(Cluster *cluster)
+{
+    if (!cluster) return;
+    if (cluster->publisher) publisher_stop(cluster->publisher);
+    if (cluster->follower) follower_stop(cluster->follower);
+    broker_settings_free(cluster->settings);
+    free(cluster);
+}
+
+void cluster_release_libraries(void)
+{
+    broker_release_library();
+}
+
+Follower *cluster_follower(const Cluster *cluster)
+{
+    return cluster->follower;
+}
+
+static Part part_of(const Cluster *cluster)
+{
+    if (!cluster->publisher) return cluster->follower ? PART_FOLLOWER : PART_ALONE;
+    return lineage_of(cluster->service).role == ROLE_SUPERSEDED ? PART_SUPERSEDED : PART_PRIMARY;
+}
+
+Status cluster_check_write(const Cluster *cluster, const char *forwarded_for)
+{
+    const Part part = part_of(cluster);
+    if (part == PART_SUPERSEDED)
+        return FAIL(STATUS_NOT_PRIMARY,
+                    "another daemon has taken over from this one as the primary; send writes there, "
+                    "and start this one with --follow");
+    if (!forwarded_for || (part == PART_PRIMARY && strcmp(forwarded_for, lineage_of(cluster->service).id) == 0))
+        return STATUS_OK;
+    return FAIL(STATUS_NOT_PRIMARY, "the write was forwarded to a daemon that is not the primary of these worlds, and "
+                                    "was not made; try again shortly");
+}
+
+void cluster_position(const Cluster *cluster, char text[POSITION_TEXT_BYTES])
+{
+    snprintf(text, POSITION_TEXT_BYTES, "%" PRId64 " %" PRId64, lineage_of(cluster->service).epoch,
+             journal_newest(cluster->service).sequence);
+}
+
+ClusterReport cluster_report(Cluster *cluster)
+{
+    ClusterReport report = {.part = part_of(cluster),
+                            .lineage = lineage_of(cluster->service),
+                            .sequence = journal_newest(cluster->service).sequence,
+                            .has_tokens = cluster->options->secret != NULL};
+    if (cluster->follower) follower_report(cluster->follower, &report);
+    if (report.part == PART_PRIMARY) publisher_report(cluster->publisher, &report);
+    if (report.part == PART_SUPERSEDED) failure_capture(&report.unready, cluster_check_write(cluster, NULL));
+    if (report.problem.status == STATUS_OK) report.problem = report.unready;
+    return report;
+}
+
+void cluster_report_to_json(Buffer *out, const ClusterReport *report)
+{
+    const bool has_lineage = report->lineage.id[0];
+    char stream[STREAM_NAME_BYTES];
+    stream_name(report->lineage.id, stream);
+    out_open(out, NULL, '{');
+    out_text(out, "role", part_names[report->part]);
+    out_text(out, "lineage", has_lineage ? report->lineage.id : NULL);
+    out_integer(out, "epoch", report->lineage.epoch);
+    out_integer(out, "sequence", report->sequence);
+    out_text(out, "stream", has_lineage && report->part != PART_ALONE ? stream : NULL);
+    out_bool(out, "broker", report->has_broker);
+    out_text(out, "primary", report->primary ? report->primary->url : NULL);
+    out_open(out, "lag", '{');
+    out_integer(out, "entries", report->lag_entries);
+    const int64_t lag_ms = report->lag_us / 1000;
+    out_number(out, "seconds", (double)lag_ms / 1000);
+    out_close(out, '}');
+    out_bool(out, "ready", report->unready.status == STATUS_OK);
+    out_text(out, "problem", report->problem.status == STATUS_OK ? NULL : report->problem.detail);
+    out_bool(out, "tokens", report->has_tokens);
+    out_close(out, '}');
+}
+
+Status cluster_promote(Cluster *cluster, bool force, ClusterReport *report)
+{
+    if (cluster->follower) return promotion_run(cluster->follower, force, report);
+    *report = cluster_report(cluster);
+    if (report->part != PART_SUPERSEDED) return STATUS_OK;
+    return FAIL(STATUS_INVALID,
+                "this daemon was the primary before another took over; start it with --follow, and then promote it");
+}

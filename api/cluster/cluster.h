@@ -1,0 +1,74 @@
+/* cluster.h: a daemon's dealings with other daemons: none, publishing its journal, or following another's.
+ * docs/replication.md describes them for operators.
+ *
+ * A daemon changes role, or starts over from a backup, by closing its service and opening it again in the same process.
+ * Threads: start, settle and stop from one; the rest from any. */
+#pragma once
+
+#include "api/wire/address.h"
+#include "service/world/lineage.h"
+
+typedef struct Cluster Cluster;
+typedef struct Follower Follower;
+
+enum { CLUSTER_URLS_MAX = 32 };
+
+/* The texts must outlive the cluster. All but `urls` may be NULL. */
+typedef struct {
+    const char *urls[CLUSTER_URLS_MAX];
+    size_t url_count; /* 0 for a daemon that is alone */
+    const char *token, *user, *password, *credentials_path;
+    const char *ca_path, *certificate_path, *key_path;
+    int replicas; /* 0 for three, or one on a lone node */
+    uint64_t stream_bytes;
+} BrokerOptions;
+
+typedef struct {
+    BrokerOptions broker;
+    Address primaries[CLUSTER_URLS_MAX]; /* a follower uses whichever is the primary */
+    size_t primary_count;
+    const char *secret; /* or NULL */
+    int max_lag_seconds;
+    void (*reopen)(void); /* asks for the service to be closed and opened again; it must not wait for that */
+} ClusterOptions;
+
+typedef enum { PART_ALONE, PART_PRIMARY, PART_FOLLOWER, PART_SUPERSEDED, PART_COUNT } Part;
+
+extern const char *const part_names[PART_COUNT];
+
+typedef struct {
+    Part part;
+    Lineage lineage;
+    int64_t sequence;
+    bool has_broker, has_tokens;
+    const Address *primary; /* NULL unless one answers */
+    int64_t lag_entries, lag_us;
+    Failure unready; /* why it should be sent no requests, if so */
+    Failure problem; /* that, or else whatever keeps it from publishing or following */
+} ClusterReport;
+
+/* The options must outlive it. It fails only for a setting that is unusable: all else is tried again and again. */
+Status cluster_start(const ClusterOptions *options, Service *service, Cluster **started);
+/* Waits briefly for the first word from the broker or the primary. `at_start_up`, it fails if that shows a mistake in
+ * the settings of a new follower. `reopens` is set if there is no use in serving. */
+Status cluster_settle(Cluster *cluster, bool at_start_up, bool *reopens);
+/* Gives the writes that are being forwarded a last few seconds, so that the server can stop. */
+void cluster_wind_down(Cluster *cluster);
+/* A primary first publishes what it can. NULL is ignored. */
+void cluster_stop(Cluster *cluster);
+/* Once no cluster will be started again. */
+void cluster_release_libraries(void);
+
+/* NULL unless it follows. */
+Follower *cluster_follower(const Cluster *cluster);
+/* Whether this daemon may take a write, to make or to forward. `forwarded_for` is the lineage that a follower named,
+ * or NULL. */
+Status cluster_check_write(const Cluster *cluster, const char *forwarded_for);
+/* "epoch sequence": what a follower must reach to show the writes that have been answered. */
+enum { POSITION_TEXT_BYTES = 48 };
+void cluster_position(const Cluster *cluster, char text[POSITION_TEXT_BYTES]);
+ClusterReport cluster_report(Cluster *cluster);
+void cluster_report_to_json(Buffer *out, const ClusterReport *report);
+
+/* Makes a follower the primary, which it is once it has reopened; `report` says so already. It may take seconds. */
+Status cluster_promote(Cluster *cluster, bool force, ClusterReport *report);

@@ -1,0 +1,149 @@
+/* Puts the journal's entries together from their pieces, and applies them. The follower's own position is all that it
+ * goes by: a piece that it has had is skipped, and any that is not the next sends it back to look at the stream. */
+#include "api/cluster/follower_state.h"
+
+#include "service/runtime/clock.h"
+#include "service/runtime/log.h"
+#include "service/world/mirror.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+enum { IDLE_MS = 100, CHECK_AFTER_US = 1000000, LARGE_ENTRY_BYTES = 1 << 20 };
+
+typedef struct {
+    Follower *follower;
+    Broker broker;
+    natsSubscription *pieces;
+    Mirror *mirror;
+    Buffer entry;
+} Session;
+
+static Status flush(Session *session)
+{
+    Follower *follower = session->follower;
+    bool must_reopen = false;
+    pthread_mutex_lock(&follower->change_lock);
+    const Status status = follower->retired ? STATUS_OK : mirror_flush(session->mirror, &must_reopen);
+    if (must_reopen) follower_retire(follower);
+    pthread_mutex_unlock(&follower->change_lock);
+    waits_review(follower);
+    return status;
+}
+
+static Status start_over(Follower *follower, const char *reason)
+{
+    log_message(LOG_WARNING, "this follower must start over: %s", reason);
+    follower->needs_copy = true;
+    ticker_wake(follower->tracker);
+    return STATUS_OK;
+}
+
+static void unsubscribe(Session *session)
+{
+    natsSubscription_Destroy(session->pieces);
+    session->pieces = NULL;
+    session->entry.size = 0;
+}
+
+static Status take_piece(Session *session, natsMsg *message)
+{
+    Follower *follower = session->follower;
+    const int64_t next = mirror_position(session->mirror).sequence + 1;
+    Place place;
+    TRY(stream_read_place(message, &place));
+    if (place.epoch < follower->lineage.epoch ||
+        (place.epoch == follower->lineage.epoch && place.position.sequence < next))
+        return STATUS_OK;
+    if (place.epoch > follower->lineage.epoch || place.position.sequence > next || place.from != session->entry.size) {
+        unsubscribe(session);
+        return STATUS_OK;
+    }
+    buffer_put(&session->entry, natsMsg_GetData(message), (size_t)natsMsg_GetDataLength(message));
+    if (session->entry.size < place.size) return STATUS_OK;
+
+    const Status status = mirror_add(session->mirror, buffer_bytes(&session->entry), place.position);
+    if (session->entry.size > LARGE_ENTRY_BYTES) buffer_free(&session->entry);
+    session->entry.size = 0;
+    return status == STATUS_DAMAGED ? start_over(follower, status_detail()) : status;
+}
+
+static bool has_pieces_waiting(const Session *session)
+{
+    uint64_t count = 0;
+    return session->pieces && natsSubscription_QueuedMsgs(session->pieces, &count) == NATS_OK && count > 0;
+}
+
+/* At the beginning, and whenever it is quiet: a subscription can die in silence, as when its broker node does. */
+static Status look_at_stream(Session *session)
+{
+    Follower *follower = session->follower;
+    const Lineage *lineage = &follower->lineage;
+    const int64_t sequence = mirror_position(session->mirror).sequence;
+    Survey survey;
+    TRY(stream_survey(&session->broker, lineage->id, &survey));
+    if (!survey.exists) return FAIL(STATUS_BUSY, "the broker has no stream of these worlds; the primary makes it");
+    const Place *newest = &survey.newest;
+    /* An entry of which only some pieces came may never be finished. */
+    follower_hear(follower, newest->epoch, newest->position.sequence - (newest->to < newest->size));
+    if (follower_must_start_over(follower)) {
+        ticker_wake(follower->tracker);
+        return STATUS_OK;
+    }
+    const bool has_all = newest->epoch < lineage->epoch || newest->position.sequence <= sequence ||
+                         (newest->position.sequence == sequence + 1 && newest->to && newest->to == session->entry.size);
+    if (session->pieces && (has_all || has_pieces_waiting(session))) return STATUS_OK;
+
+    uint64_t number;
+    bool has_gap;
+    unsubscribe(session);
+    TRY(stream_locate(&session->broker, lineage, &survey, sequence, &number, &has_gap));
+    if (has_gap) return start_over(follower, "the stream has moved past it");
+    return stream_subscribe(&session->broker, lineage->id, number, &session->pieces);
+}
+
+static bool goes_on(const Follower *follower)
+{
+    return !follower->stopping && !follower->retired && !follower_must_start_over(follower);
+}
+
+/* Whatever has come while one transaction was written goes into the next. */
+static Status consume(Session *session)
+{
+    Follower *follower = session->follower;
+    TRY(broker_connect(follower->settings, &session->broker));
+    for (int64_t check_at_us = 0; goes_on(follower);) {
+        if (!session->pieces || clock_elapsed_us() >= check_at_us) {
+            TRY(look_at_stream(session));
+            trouble_note(&follower->stream_trouble, STATUS_OK);
+            check_at_us = clock_elapsed_us() + CHECK_AFTER_US;
+            continue;
+        }
+        natsMsg *message = NULL;
+        const natsStatus result = natsSubscription_NextMsg(&message, session->pieces, IDLE_MS);
+        Status status = result == NATS_TIMEOUT ? STATUS_OK : broker_check(result, "read the stream");
+        if (message) status = take_piece(session, message);
+        natsMsg_Destroy(message);
+        TRY(status);
+        if (mirror_is_full(session->mirror) || !has_pieces_waiting(session)) TRY(flush(session));
+        if (message) check_at_us = clock_elapsed_us() + CHECK_AFTER_US;
+    }
+    return STATUS_OK;
+}
+
+void *consumer_run(void *argument)
+{
+    Follower *follower = argument;
+    while (goes_on(follower)) {
+        Session session = {.follower = follower, .mirror = mirror_create(follower->service)};
+        const Status status = consume(&session);
+        if (status != STATUS_OK) trouble_note(&follower->stream_trouble, status);
+        unsubscribe(&session);
+        broker_close(&session.broker);
+        mirror_destroy(session.mirror);
+        buffer_free(&session.entry);
+        if (goes_on(follower)) usleep(BROKER_RETRY_MS * 1000);
+    }
+    nats_ReleaseThreadMemory();
+    return NULL;
+}

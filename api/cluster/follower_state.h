@@ -1,0 +1,74 @@
+/* follower_state.h: the inside of a Follower. Private to this folder.
+ *
+ * The consumer applies the stream. The tracker asks the primary how far it is, and fetches a copy when the stream will
+ * not do. Either goes on without the other, so a follower drains the stream of a primary that has died. */
+#pragma once
+
+#include "api/cluster/follower.h"
+#include "api/cluster/lag.h"
+#include "api/cluster/stream.h"
+#include "api/cluster/trouble.h"
+#include "service/runtime/thread.h"
+
+enum { WAIT_US = 2000000 };
+
+struct Follower {
+    const ClusterOptions *options;
+    const BrokerSettings *settings;
+    Service *service;
+    Lineage lineage;
+    Uplink *uplink;
+    Lag lag;
+    _Atomic bool stopping;
+
+    pthread_mutex_t change_lock; /* held to write to the service, and to retire */
+    _Atomic bool retired;        /* it has asked to be reopened, and changes nothing more */
+    _Atomic bool promoting;
+
+    pthread_t consumer;
+    Trouble stream_trouble;
+    _Atomic bool needs_copy;      /* the stream does not lead on from what it has */
+    _Atomic int64_t latest_epoch; /* that it has heard of */
+
+    Ticker *tracker;
+    Trouble primary_trouble;
+    const Address *_Atomic primary; /* where writes go; it stays while that daemon is merely down */
+    _Atomic bool is_astray;         /* the daemon that it should follow has other worlds */
+    _Atomic uint64_t rounds;        /* that the tracker has begun */
+    size_t candidate;               /* the tracker's own, like the next */
+    int64_t copy_after_us;
+
+    Ticker *wait_timer;
+    pthread_mutex_t wait_lock;
+    Wait *waits;
+    size_t wait_count;
+};
+
+/* follower.c */
+Follower *follower_start(const ClusterOptions *options, const BrokerSettings *settings, Service *service);
+void follower_stop(Follower *follower);
+Status follower_settle(Follower *follower, bool *settled);
+void follower_report(Follower *follower, ClusterReport *report);
+/* That a primary of this epoch has come this far. */
+void follower_hear(Follower *follower, int64_t epoch, int64_t sequence);
+/* The caller holds change_lock. */
+void follower_retire(Follower *follower);
+/* Whether what it has is from another past than the primary's, or too old for the stream. */
+bool follower_must_start_over(const Follower *follower);
+
+/* STATUS_BUSY if it must, or has been behind for longer than that. */
+Status follower_check_lag(Follower *follower, int64_t allowed_us);
+
+/* consumer.c: the thread. */
+void *consumer_run(void *argument);
+
+/* tracker.c: one round. */
+void tracker_run(void *argument);
+
+/* waits.c: ends the waits that are over. */
+void waits_review(void *argument);
+/* `sequence` is the primary's in that round, or 0 if it did not say. */
+void waits_end_round(Follower *follower, uint64_t round, int64_t sequence);
+
+/* promotion.c */
+Status promotion_run(Follower *follower, bool force, ClusterReport *report);

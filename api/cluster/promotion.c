@@ -1,0 +1,88 @@
+/* The fence goes up first, and then the follower applies all that came before it. So every write that the old primary
+ * had published is kept, and none of its later ones reaches anyone through the broker. If the process dies in between,
+ * there is no primary until a promotion is asked for again. */
+#include "api/cluster/follower_state.h"
+
+#include "service/base/memory.h"
+#include "service/runtime/clock.h"
+#include "service/runtime/log.h"
+
+#include <inttypes.h>
+#include <unistd.h>
+
+enum { STALLED_US = 10000000, DRAIN_PAUSE_US = 5000 };
+
+/* Waits for the consumer to have every whole entry that the stream has now. */
+static Status drain(Follower *follower, Broker *broker, Survey *survey)
+{
+    TRY(stream_survey(broker, follower->lineage.id, survey));
+    const Place *newest = &survey->newest;
+    follower_hear(follower, newest->epoch, 0);
+    const int64_t goal =
+        newest->epoch == follower->lineage.epoch ? newest->position.sequence - (newest->to < newest->size) : 0;
+    for (int64_t reached = -1, moved_us = 0;; usleep(DRAIN_PAUSE_US)) {
+        if (follower->latest_epoch > follower->lineage.epoch)
+            return FAIL(STATUS_BUSY, "another daemon has become the primary since this follower's copy was made");
+        if (follower->needs_copy) return FAIL(STATUS_BUSY, "the stream does not lead on from what this follower has");
+        const int64_t sequence = journal_newest(follower->service).sequence;
+        if (sequence >= goal) return STATUS_OK;
+        if (sequence > reached) moved_us = clock_elapsed_us();
+        reached = sequence;
+        if (clock_elapsed_us() - moved_us > STALLED_US)
+            return FAIL(STATUS_BUSY, "this follower is stuck %" PRId64 " writes before the stream's end",
+                        goal - sequence);
+    }
+}
+
+/* Draining comes first too, so that a follower that cannot do it leaves the primary alone. */
+static Status fence(Follower *follower, Lineage *lineage)
+{
+    Broker broker;
+    Survey survey = {0};
+    Status status = broker_connect(follower->settings, &broker);
+    if (status == STATUS_OK) status = drain(follower, &broker, &survey);
+    const int64_t latest = follower->latest_epoch;
+    lineage->epoch = lineage_epoch_after(GREATER(survey.epoch, latest));
+    if (status == STATUS_OK) status = stream_claim(&broker, lineage, &follower->options->broker);
+    if (status == STATUS_OK) status = drain(follower, &broker, &survey);
+    broker_close(&broker);
+    nats_ReleaseThreadMemory();
+    return status;
+}
+
+static Status promote(Follower *follower, bool force, ClusterReport *report)
+{
+    Lineage lineage = follower->lineage;
+    const Status fenced = fence(follower, &lineage);
+    if (fenced != STATUS_OK && !force)
+        return FAIL(STATUS_BUSY, "%s. Try again, promote another follower, or use force and lose what this one lacks",
+                    status_detail());
+    if (fenced != STATUS_OK) log_message(LOG_WARNING, "promoting by force: %s", status_detail());
+
+    pthread_mutex_lock(&follower->change_lock);
+    const Status status = follower->retired ? FAIL(STATUS_BUSY, "this follower is starting over; try again shortly")
+                                            : lineage_promote(follower->service, lineage.epoch);
+    if (status == STATUS_OK) follower_retire(follower);
+    pthread_mutex_unlock(&follower->change_lock);
+    TRY(status);
+
+    const int64_t sequence = journal_newest(follower->service).sequence;
+    *report = (ClusterReport){.part = PART_PRIMARY,
+                              .lineage = lineage,
+                              .sequence = sequence,
+                              .has_broker = fenced == STATUS_OK,
+                              .has_tokens = follower->options->secret != NULL,
+                              .lag_entries = lag_read(&follower->lag, sequence, 0).entries};
+    log_message(LOG_INFO, "promoted at entry %" PRId64 ", to epoch %" PRId64, sequence, lineage.epoch);
+    return STATUS_OK;
+}
+
+Status promotion_run(Follower *follower, bool force, ClusterReport *report)
+{
+    TRY(follower_check_copy(follower));
+    if (atomic_exchange(&follower->promoting, true))
+        return FAIL(STATUS_BUSY, "this follower is already being promoted; try again shortly");
+    const Status status = promote(follower, force, report);
+    follower->promoting = false;
+    return status;
+}

@@ -1,0 +1,80 @@
+/* On a follower, a socket's edit goes to the primary as a POST. They go one at a time, so that they keep their order.
+ */
+#include "api/ws/peer.h"
+
+#include "api/wire/json_in.h"
+#include "api/wire/json_out.h"
+
+#include <stdio.h>
+
+struct ForwardedEdit {
+    WaitingEdit *waiting;
+    Buffer body;
+    char *key, *token;
+    Exchange exchange;
+    Errand errand;
+    ForwardedEdit *next;
+};
+
+static Status write_answer(ForwardedEdit *edit, JsonDocument *reply)
+{
+    TRY(follower_check_forwarded(&edit->exchange));
+    if (json_parse(buffer_bytes(&edit->exchange.reply), "the primary's reply", reply) != STATUS_OK)
+        return STATUS_UNCONFIRMED;
+    const bool failed = edit->exchange.http_status != 200;
+    Buffer *answer = &edit->waiting->answer;
+    *answer = message_begin(failed ? "error" : "receipt", edit->waiting->id);
+    const char *name;
+    json_t *value;
+    json_object_foreach (reply->root, name, value)
+        if (!failed || strcmp(name, "title") != 0) out_value(answer, name, value);
+    return STATUS_OK;
+}
+
+static void on_reply(Exchange *exchange)
+{
+    ForwardedEdit *edit = CONTAINER_OF(exchange, ForwardedEdit, exchange);
+    JsonDocument reply = {0};
+    const Status status = write_answer(edit, &reply);
+    if (status != STATUS_OK) edit->waiting->answer = message_begin_error(edit->waiting->id, status);
+    json_document_free(&reply);
+    exchange_free(exchange);
+    hub_return_errand(&edit->waiting->errand);
+    hub_return_errand(&edit->errand);
+}
+
+static void send_first(Peer *peer);
+
+static void send_next(Errand *errand)
+{
+    ForwardedEdit *edit = CONTAINER_OF(errand, ForwardedEdit, errand);
+    Peer *peer = errand->peer;
+    peer->first_forwarded = edit->next;
+    buffer_free(&edit->body);
+    free(edit->key);
+    free(edit->token);
+    free(edit);
+    if (peer->first_forwarded) send_first(peer);
+}
+
+static void send_first(Peer *peer)
+{
+    ForwardedEdit *edit = peer->first_forwarded;
+    char target[64];
+    const int length = snprintf(target, sizeof target, "/v1/worlds/%s" EDITS_PATH, world_info(peer->world)->id);
+    const Bytes body = buffer_bytes(&edit->body);
+    const Forward forward = {"POST", {(const uint8_t *)target, (size_t)length}, &body, edit->token, edit->key, NULL};
+    hub_begin_errand(peer, &edit->errand, send_next);
+    follower_forward(peer->hub->follower, &forward, &edit->exchange, on_reply);
+}
+
+void forwarded_edits_add(Peer *peer, WaitingEdit *waiting, Buffer body, const char *key)
+{
+    ForwardedEdit *edit = memory_alloc(sizeof *edit);
+    *edit = (ForwardedEdit){
+        .waiting = waiting, .body = body, .key = memory_copy_text(key), .token = memory_copy_text(peer->token)};
+    const bool is_first = !peer->first_forwarded;
+    *(is_first ? &peer->first_forwarded : &peer->last_forwarded->next) = edit;
+    peer->last_forwarded = edit;
+    if (is_first) send_first(peer);
+}

@@ -1,0 +1,45 @@
+/* lineage.h: whose worlds a data directory holds, and its part in keeping them. docs/replication.md explains the terms.
+ * Threads: any; the changes wait for the disk. */
+#pragma once
+
+#include "service/world/service.h"
+
+enum { LINEAGE_ID_BYTES = 17 };
+
+/* These numbers are stored. */
+typedef enum {
+    ROLE_PRIMARY,
+    ROLE_PROMOTED, /* a primary that stays one even if it is told to follow */
+    ROLE_FOLLOWER,
+    ROLE_SUPERSEDED, /* a primary that has seen a later epoch */
+    ROLE_COUNT
+} Role;
+
+typedef struct {
+    char id[LINEAGE_ID_BYTES]; /* empty while a follower waits for its first copy */
+    int64_t epoch;
+    Role role;
+} Lineage;
+
+Lineage lineage_of(const Service *service);
+/* Whether it takes its writes from a primary's journal, or will once it has a copy. */
+bool lineage_follows(const Service *service);
+/* Epochs are microseconds, so that one from a restored backup is later than any that the backup has not heard of. */
+int64_t lineage_epoch_after(int64_t epoch);
+
+/* It takes effect even if it cannot be stored. */
+Status lineage_supersede(Service *service);
+/* Stores a follower as the primary of a new epoch, with new ids for its worlds. Nothing may be applied after it, and
+ * it shows once the service is opened again. */
+Status lineage_promote(Service *service, int64_t epoch);
+
+/* For this folder. Reading leaves `id` empty if there is none. */
+struct Txn;
+struct Writes;
+Status lineage_read(struct Txn *txn, Lineage *lineage);
+Lineage lineage_create(void);
+void lineage_put(struct Writes *writes, const Lineage *lineage);
+/* A new epoch's history may go on differently from the one that caches and replicas have seen under the old ids. */
+void lineage_put_new_ids(struct Writes *writes, Service *service);
+/* Reads it, or begins one, and settles whether the service follows. */
+Status lineage_open(Service *service);
