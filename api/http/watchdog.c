@@ -11,7 +11,7 @@
 #include <sys/socket.h>
 #include <unistd.h>
 
-enum { PAUSE_MS = 250, LINGERING_MAX = 256, LINGER_US = 5000000, DRAIN_BYTES = 1 << 20 };
+enum { PAUSE_MS = 250, LINGERING_MAX = 256, LINGER_US = 5000000, DRAIN_BYTES = 1 << 20, POLL_BATCH = 256 };
 
 struct Watch {
     Watch *previous, *next;
@@ -56,6 +56,23 @@ static void cut_off_late(Watchdog *watchdog)
     pthread_mutex_unlock(&watchdog->lock);
 }
 
+/* Where the peer has stopped sending, SHUT_RD changes nothing but wakes epoll again: what has arrived can still be
+ * read, and a client that closed only its own half still gets its reply. */
+static void repeat_hang_ups(Watchdog *watchdog)
+{
+    pthread_mutex_lock(&watchdog->lock);
+    for (const Watch *watch = watchdog->ring.next; watch != &watchdog->ring;) {
+        struct pollfd sockets[POLL_BATCH];
+        size_t count = 0;
+        for (; count < POLL_BATCH && watch != &watchdog->ring; watch = watch->next)
+            sockets[count++] = (struct pollfd){watch->socket, POLLRDHUP, 0};
+        poll(sockets, count, 0);
+        for (size_t i = 0; i < count; i++)
+            if (sockets[i].revents & POLLRDHUP) shutdown(sockets[i].fd, SHUT_RD);
+    }
+    pthread_mutex_unlock(&watchdog->lock);
+}
+
 /* Returns whether any socket still lingers. */
 static bool drain_once(Watchdog *watchdog)
 {
@@ -86,6 +103,7 @@ static void tick(void *context)
 {
     Watchdog *watchdog = context;
     cut_off_late(watchdog);
+    repeat_hang_ups(watchdog);
     for (const int64_t until_us = clock_elapsed_us() + PAUSE_MS * 1000; drain_once(watchdog);) {
         if (clock_elapsed_us() < until_us) continue;
         ticker_wake(watchdog->ticker);

@@ -1,6 +1,7 @@
-/* watchdog.h: deadlines for connections, and a lingering close.
+/* watchdog.h: deadlines for connections, missed hang-ups, and a lingering close.
  *
  * libmicrohttpd's own timeout counts only idle time, so a client that drips a byte now and then would stay for ever.
+ * Its edge-triggered epoll stops at a short read, so it misses a hang-up that came with the last bytes.
  * And closing a socket with unread input resets it, which takes an early refusal with it before the client reads it.
  * Threads: any. */
 #pragma once

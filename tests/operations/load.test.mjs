@@ -8,7 +8,7 @@ import { Random } from "../support/random.mjs";
 import { eventually } from "../support/suite.mjs";
 import { readMetrics } from "./support/metrics.mjs";
 import { drip, vanish } from "./support/nuisance.mjs";
-import { heapMegabytes, openFiles, peakMegabytes, withDaemon } from "./support/process.mjs";
+import { heapMegabytes, openFiles, peakMegabytes, whileFrozen, withDaemon } from "./support/process.mjs";
 import { rawConnection, rawRequest, requestHead } from "./support/raw.mjs";
 import { patience, scaled, seed, together } from "./support/scale.mjs";
 
@@ -138,6 +138,32 @@ describe("slow clients", patience, () => {
       assert.ok(peakMegabytes(daemon) < 300, `the daemon took ${peakMegabytes(daemon)} MiB`);
       await world.blockAt([0, 0, 0]);
       for (const socket of readers) socket.destroy();
+    }));
+});
+
+describe("clients that hang up with their last bytes", patience, () => {
+  it("are let go before any deadline, and a reply that is on its way arrives whole", () =>
+    withDaemon({ args: ["--request-timeout", "3600"] }, async ({ api, daemon }) => {
+      const world = await api.createWorld();
+      const sockets = await together(4, () => rawConnection(daemon));
+      const [inBody, inHead, answered, slowReader] = sockets;
+      inBody.write(requestHead("POST", `${world.prefix}/edits`, MEGABYTE) + " ".repeat(100_000));
+      await eventually(async () => (await readMetrics(api)).voxeld_request_memory_bytes === 100_000);
+      slowReader.pause().write(requestHead("GET", `${world.prefix}/region?min=0,0,0&max=255,127,255`, 0));
+      await eventually(() => slowReader.readableLength > 0);
+
+      const end = (socket, text) => new Promise((sent) => socket.end(text, sent));
+      await whileFrozen(daemon, async () => {
+        await end(inBody, " ");
+        await end(inHead, "GET /hea");
+        await end(answered, requestHead("GET", "/healthz", 0));
+        await end(slowReader, "");
+      });
+      await eventually(() => inBody.closed && inHead.closed && answered.closed);
+      assert.match(await answered.ended, /^HTTP\/1.1 200 /);
+      const reply = await slowReader.resume().ended;
+      assert.equal(reply.length - reply.indexOf("\r\n\r\n") - 4, 16 * MEGABYTE);
+      await eventually(async () => (await readMetrics(api)).voxeld_request_memory_bytes === 0);
     }));
 });
 

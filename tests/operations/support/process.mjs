@@ -6,6 +6,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { Api } from "../../support/api.mjs";
 import { daemonBinary, startDaemon } from "../../support/daemon.mjs";
+import { eventually } from "../../support/suite.mjs";
 
 /** Resolves to `{code, stdout, stderr}`. A command that wrongly starts serving is stopped after a minute. */
 export function voxeld(args, env = {}) {
@@ -47,6 +48,18 @@ export async function withDaemon(options, use) {
     return await use({ daemon, api: new Api(`http://127.0.0.1:${daemon.port}`) });
   } finally {
     await daemon.close();
+  }
+}
+
+/** Holds the daemon still during `work()`, so that it finds all that was sent meanwhile at once. */
+export async function whileFrozen({ pid }, work) {
+  const isStopped = (thread) => /\) T /.test(readFileSync(`/proc/${pid}/task/${thread}/stat`, "utf8"));
+  process.kill(pid, "SIGSTOP");
+  try {
+    await eventually(() => readdirSync(`/proc/${pid}/task`).every(isStopped));
+    return await work();
+  } finally {
+    process.kill(pid, "SIGCONT");
   }
 }
 
