@@ -99,6 +99,7 @@ static Status read_from(Work *work, World *world, const CopySource *source, Volu
 {
     if (world == work->batch->world && source->revision == REVISION_NEWEST)
         return brush_pick_up(&work->voxels, source->box, work->bounds, volume);
+    if (world != work->batch->world) batch_begin_copying(work->batch);
     View view;
     Status status = view_open(world, source->revision, &view);
     if (status == STATUS_OK) status = view_volume(&view, source->box, volume);

@@ -47,6 +47,7 @@ void batch_publish(Batch *batch)
 
 void batch_free(Batch *batch)
 {
+    if (batch->copies) batch->world->service->copying_batches--;
     for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
         for (uint32_t i = 0; i < batch->layers[layer].positions.count; i++)
             chunk_release(batch->layers[layer].items[i].chunk);
@@ -194,6 +195,12 @@ Status batch_commit(Batch *batch, Draft *voxels, CommitNote *note, Outcome *outc
     *note = (CommitNote){.tick = TICK_NONE};
     append_to_log(batch, staging.commit);
     return STATUS_OK;
+}
+
+void batch_begin_copying(Batch *batch)
+{
+    if (!batch->copies) batch->world->service->copying_batches++;
+    batch->copies = true;
 }
 
 void batch_add_blocks(Batch *batch, const BlockTable *blocks)

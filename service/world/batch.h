@@ -26,6 +26,7 @@ typedef struct {
     Head head;
     const BlockTable *blocks;
     int64_t appearance_revision; /* of the last commit that added types, or -1 */
+    bool copies;                 /* from another world */
     Writes writes;
     Failure failure;
 
@@ -60,5 +61,7 @@ Draft batch_draft(Batch *batch, Layer layer, DraftSource *source);
 /* Finishes a draft of voxels, and gives its outcome. Unless that is no change and the note has no meta, it becomes the
  * next commit, which takes the note's texts. A failure here fails the batch. */
 Status batch_commit(Batch *batch, Draft *voxels, CommitNote *note, Outcome *outcome);
+/* Call it before reading another world. */
+void batch_begin_copying(Batch *batch);
 /* Takes on a table that the last commit added types to. */
 void batch_add_blocks(Batch *batch, const BlockTable *blocks);

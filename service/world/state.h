@@ -51,6 +51,7 @@ struct Service {
     WorldList buried; /* deleted, and not yet reclaimed or still needed by forks */
 
     _Atomic size_t waiting_edits, waiting_edit_bytes, busy_worlds;
+    _Atomic size_t copying_batches; /* each may name a picture that no stored row does any more */
     _Atomic bool backing_up;
     _Atomic bool lands_orphaned; /* some may no longer be any world's */
 

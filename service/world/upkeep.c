@@ -44,7 +44,7 @@ static void prune_worlds(Upkeep *upkeep)
 
 static Status collect_pictures(Service *service)
 {
-    if (!service->pictures_orphaned) return STATUS_OK;
+    if (!service->pictures_orphaned || service->copying_batches) return STATUS_OK;
     Txn *txn;
     Writes writes = {0};
     TRY(txn_begin_read(service->store, &txn));
