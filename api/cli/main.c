@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define VERSION "0.1.0"
+#define VERSION "1.0.0"
 
 static const Command *const commands[] = {&serve_command,       &token_command,  &import_command,  &export_command,
                                           &pregenerate_command, &health_command, &backup_command,  &promote_command,
