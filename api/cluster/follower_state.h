@@ -23,7 +23,7 @@ struct Follower {
 
     pthread_mutex_t change_lock; /* held to write to the service, and to retire */
     _Atomic bool retired;        /* it has asked to be reopened, and changes nothing more */
-    _Atomic bool promoting;
+    _Atomic bool promoting;      /* it forwards no write, which the old primary would make and lose */
 
     pthread_t consumer;
     Trouble stream_trouble;

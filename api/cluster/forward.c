@@ -5,8 +5,9 @@
 
 enum { PATIENCE_SECONDS = 120 };
 
-static Status check(const Forward *forward, const Address *primary)
+static Status check(const Follower *follower, const Forward *forward, const Address *primary)
 {
+    if (follower->promoting) return FAIL(STATUS_NO_PRIMARY, "this follower is becoming the primary");
     if (!primary) return FAIL(STATUS_NO_PRIMARY, "this follower has found no primary");
     const char *const values[] = {forward->token, forward->idempotency_key};
     for (size_t i = 0; i < COUNT_OF(values); i++)
@@ -19,7 +20,7 @@ void follower_forward(Follower *follower, const Forward *forward, Exchange *exch
 {
     const Address *primary = follower->primary;
     *exchange = (Exchange){0};
-    failure_capture(&exchange->failure, check(forward, primary));
+    failure_capture(&exchange->failure, check(follower, forward, primary));
     if (exchange->failure.status != STATUS_OK) {
         done(exchange);
         return;

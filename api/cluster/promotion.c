@@ -83,6 +83,6 @@ Status promotion_run(Follower *follower, bool force, ClusterReport *report)
     if (atomic_exchange(&follower->promoting, true))
         return FAIL(STATUS_BUSY, "this follower is already being promoted; try again shortly");
     const Status status = promote(follower, force, report);
-    follower->promoting = false;
+    follower->promoting = status == STATUS_OK;
     return status;
 }

@@ -282,6 +282,9 @@ void publisher_stop(Publisher *publisher)
 {
     publisher->stop_by_us = clock_elapsed_us() + FINISHING_US;
     pthread_join(publisher->thread, NULL);
+    const int64_t left = journal_newest(publisher->service).sequence - publisher->published;
+    if (left > 0 && lineage_of(publisher->service).role != ROLE_SUPERSEDED)
+        log_message(LOG_WARNING, "up to %" PRId64 " writes are not published, and wait for the next start", left);
     free(publisher);
 }
 
