@@ -4,7 +4,7 @@
 
 #include "service/runtime/clock.h"
 #include "service/runtime/log.h"
-#include "service/world/mirror.h"
+#include "service/world/replayer.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -15,7 +15,7 @@ typedef struct {
     Follower *follower;
     Broker broker;
     natsSubscription *pieces;
-    Mirror *mirror;
+    Replayer *replayer;
     Buffer entry;
 } Session;
 
@@ -24,7 +24,7 @@ static Status flush(Session *session)
     Follower *follower = session->follower;
     bool must_reopen = false;
     pthread_mutex_lock(&follower->change_lock);
-    const Status status = follower->retired ? STATUS_OK : mirror_flush(session->mirror, &must_reopen);
+    const Status status = follower->retired ? STATUS_OK : replayer_flush(session->replayer, &must_reopen);
     if (must_reopen) follower_retire(follower);
     pthread_mutex_unlock(&follower->change_lock);
     waits_review(follower);
@@ -49,7 +49,7 @@ static void unsubscribe(Session *session)
 static Status take_piece(Session *session, natsMsg *message)
 {
     Follower *follower = session->follower;
-    const int64_t next = mirror_position(session->mirror).sequence + 1;
+    const int64_t next = replayer_position(session->replayer).sequence + 1;
     Place place;
     TRY(stream_read_place(message, &place));
     if (place.epoch < follower->lineage.epoch ||
@@ -62,7 +62,7 @@ static Status take_piece(Session *session, natsMsg *message)
     buffer_put(&session->entry, natsMsg_GetData(message), (size_t)natsMsg_GetDataLength(message));
     if (session->entry.size < place.size) return STATUS_OK;
 
-    const Status status = mirror_add(session->mirror, buffer_bytes(&session->entry), place.position);
+    const Status status = replayer_add(session->replayer, buffer_bytes(&session->entry), place.position);
     if (session->entry.size > LARGE_ENTRY_BYTES) buffer_free(&session->entry);
     session->entry.size = 0;
     return status == STATUS_DAMAGED ? start_over(follower, status_detail()) : status;
@@ -79,7 +79,7 @@ static Status look_at_stream(Session *session)
 {
     Follower *follower = session->follower;
     const Lineage *lineage = &follower->lineage;
-    const int64_t sequence = mirror_position(session->mirror).sequence;
+    const int64_t sequence = replayer_position(session->replayer).sequence;
     Survey survey;
     TRY(stream_survey(&session->broker, lineage->id, &survey));
     if (!survey.exists) return FAIL(STATUS_BUSY, "the broker has no stream of these worlds; the primary makes it");
@@ -125,7 +125,7 @@ static Status consume(Session *session)
         if (message) status = take_piece(session, message);
         natsMsg_Destroy(message);
         TRY(status);
-        if (mirror_is_full(session->mirror) || !has_pieces_waiting(session)) TRY(flush(session));
+        if (replayer_is_full(session->replayer) || !has_pieces_waiting(session)) TRY(flush(session));
         if (message) check_at_us = clock_elapsed_us() + CHECK_AFTER_US;
     }
     return STATUS_OK;
@@ -135,12 +135,12 @@ void *consumer_run(void *argument)
 {
     Follower *follower = argument;
     while (goes_on(follower)) {
-        Session session = {.follower = follower, .mirror = mirror_create(follower->service)};
+        Session session = {.follower = follower, .replayer = replayer_create(follower->service)};
         const Status status = consume(&session);
         if (status != STATUS_OK) trouble_note(&follower->stream_trouble, status);
         unsubscribe(&session);
         broker_close(&session.broker);
-        mirror_destroy(session.mirror);
+        replayer_destroy(session.replayer);
         buffer_free(&session.entry);
         if (goes_on(follower)) usleep(BROKER_RETRY_MS * 1000);
     }

@@ -1,4 +1,4 @@
-/* journal_writing.h: the side of journal.h that the writer and a follower's mirror use. Private to this folder.
+/* journal_writing.h: the side of journal.h that the writer and a follower's replayer use. Private to this folder.
  * Threads: the transaction's. */
 #pragma once
 

@@ -127,7 +127,7 @@ static void write_sample(unsigned choice, Buffer *sample)
     open_service();
     Batch batch = {.world = world};
     const World no_builtins = {0};
-    records_put_world(&batch.writes, world, (Standing){0});
+    records_put_world(&batch.writes, world, &world->info, (Standing){0});
     records_put_head(&batch.writes, world, (Head){1, 2, 3});
     records_put_blocks(&batch.writes, &no_builtins, world->blocks, BLOCK_BUILTIN_COUNT - 2, BLOCK_BUILTIN_COUNT);
     put_versions(&batch.writes, choice / COUNT_OF(readers));

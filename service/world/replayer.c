@@ -1,6 +1,6 @@
 /* A group of entries ends with any that changes a world's own record. So a world is entered before its first commit
  * comes, and its `oldest` has risen before the deletions of pruning do, just as on the primary. */
-#include "service/world/mirror.h"
+#include "service/world/replayer.h"
 
 #include "service/world/entry.h"
 #include "service/world/feed.h"
@@ -27,33 +27,33 @@ typedef struct {
     World *record_world; /* NULL if it is new */
 } Group;
 
-struct Mirror {
+struct Replayer {
     Service *service;
     Position position;
     Group group;
 };
 
-Mirror *mirror_create(Service *service)
+Replayer *replayer_create(Service *service)
 {
-    Mirror *mirror = memory_alloc(sizeof *mirror);
-    *mirror = (Mirror){.service = service, .position = journal_newest(service)};
-    return mirror;
+    Replayer *replayer = memory_alloc(sizeof *replayer);
+    *replayer = (Replayer){.service = service, .position = journal_newest(service)};
+    return replayer;
 }
 
-void mirror_destroy(Mirror *mirror)
+void replayer_destroy(Replayer *replayer)
 {
-    writes_free(&mirror->group.writes);
-    free(mirror);
+    writes_free(&replayer->group.writes);
+    free(replayer);
 }
 
-Position mirror_position(const Mirror *mirror)
+Position replayer_position(const Replayer *replayer)
 {
-    return mirror->position;
+    return replayer->position;
 }
 
-bool mirror_is_full(const Mirror *mirror)
+bool replayer_is_full(const Replayer *replayer)
 {
-    const Group *group = &mirror->group;
+    const Group *group = &replayer->group;
     return group->record_key || group->touched_count == GROUP_WORLDS_MAX ||
            group->writes.entries.size >= GROUP_BYTES_ENOUGH;
 }
@@ -66,18 +66,18 @@ static Touched *touch(Group *group, World *world)
     return &group->touched[group->touched_count++];
 }
 
-Status mirror_add(Mirror *mirror, Bytes bytes, Position position)
+Status replayer_add(Replayer *replayer, Bytes bytes, Position position)
 {
     Entry entry;
     TRY(entry_parse(bytes, &entry));
-    if (entry.previous_hash != mirror->position.hash ||
-        entry_position(mirror->position.sequence + 1, bytes).hash != position.hash)
+    if (entry.previous_hash != replayer->position.hash ||
+        entry_position(replayer->position.sequence + 1, bytes).hash != position.hash)
         return FAIL(STATUS_DAMAGED, "entry %" PRId64 " in the stream does not follow from what this follower has",
                     position.sequence);
-    mirror->position = position;
+    replayer->position = position;
 
-    Group *group = &mirror->group;
-    World *world = world_list_find_any(mirror->service, entry.world_id);
+    Group *group = &replayer->group;
+    World *world = world_list_find_any(replayer->service, entry.world_id);
     buffer_put(&group->writes.entries, entry.writes.data, entry.writes.size);
     Reader reader = reader_over(entry.writes);
     for (Write write; writes_next(&reader, &write);) {
@@ -145,14 +145,14 @@ static Status refresh(Service *service, Txn *txn, const Group *group)
     return status;
 }
 
-Status mirror_flush(Mirror *mirror, bool *must_reopen)
+Status replayer_flush(Replayer *replayer, bool *must_reopen)
 {
-    Service *service = mirror->service;
-    Group *group = &mirror->group;
+    Service *service = replayer->service;
+    Group *group = &replayer->group;
     *must_reopen = false;
-    if (mirror->position.sequence == journal_newest(service).sequence) return STATUS_OK;
+    if (replayer->position.sequence == journal_newest(service).sequence) return STATUS_OK;
 
-    journal_put_position(&group->writes, mirror->position);
+    journal_put_position(&group->writes, replayer->position);
     Status status = writer_write(service->writer, &group->writes, (WriteNote){.kind = WRITE_LOCAL});
     if (status == STATUS_OK) {
         Txn *txn;
@@ -161,8 +161,8 @@ Status mirror_flush(Mirror *mirror, bool *must_reopen)
         txn_end(txn);
         *must_reopen = status != STATUS_OK;
     }
-    if (status == STATUS_OK) journal_advance(service, mirror->position);
-    mirror->position = journal_newest(service);
+    if (status == STATUS_OK) journal_advance(service, replayer->position);
+    replayer->position = journal_newest(service);
     group->touched_count = 0;
     group->record_key = 0;
     return status;

@@ -1,4 +1,4 @@
-/* mirror.h: repeats a primary's journal on a follower.
+/* replayer.h: repeats a primary's journal on a follower.
  *
  * Entries are gathered, and written in one transaction together with the position that they lead to, so each is
  * applied exactly once whenever the process dies. Then memory is brought up to date in the order that the primary
@@ -8,19 +8,19 @@
 
 #include "service/world/journal.h"
 
-typedef struct Mirror Mirror;
+typedef struct Replayer Replayer;
 
-Mirror *mirror_create(Service *service);
+Replayer *replayer_create(Service *service);
 /* Drops what was not flushed. */
-void mirror_destroy(Mirror *mirror);
+void replayer_destroy(Replayer *replayer);
 
 /* After the entries that were added, flushed or not. */
-Position mirror_position(const Mirror *mirror);
+Position replayer_position(const Replayer *replayer);
 /* Takes a copy of the next entry. STATUS_DAMAGED if it does not lead from this history to `position`. */
-Status mirror_add(Mirror *mirror, Bytes bytes, Position position);
+Status replayer_add(Replayer *replayer, Bytes bytes, Position position);
 /* Whether it must be flushed before more is added. */
-bool mirror_is_full(const Mirror *mirror);
+bool replayer_is_full(const Replayer *replayer);
 
 /* If the write fails, the entries are dropped, and can be added again. If they are durable but memory could not follow,
  * `must_reopen` is set, and the service is good for nothing but closing. */
-Status mirror_flush(Mirror *mirror, bool *must_reopen);
+Status replayer_flush(Replayer *replayer, bool *must_reopen);
