@@ -11,7 +11,15 @@ import { closeSockets } from "../support/socket.mjs";
 import { eventually } from "../support/suite.mjs";
 import { startBroker } from "./support/broker.mjs";
 import { startNginx } from "./support/nginx.mjs";
-import { closeAll, followerArgs, startNode, startPrimary, untilCaughtUp, untilStatus } from "./support/nodes.mjs";
+import {
+  closeAll,
+  followerArgs,
+  startNode,
+  startPrimary,
+  untilCaughtUp,
+  untilReady,
+  untilStatus,
+} from "./support/nodes.mjs";
 
 const UNKNOWN_ID = "00000000-0000-4000-8000-000000000000";
 const BATCH = { kind: "mesh", nodes: [[0, 0, 0, 0]] };
@@ -180,9 +188,14 @@ describe("nginx before two primaries", () => {
   });
 
   it("serves one group while the other is lost, and does not call the lost worlds deleted", async () => {
-    const [lost, kept] = [await east.followers[0].api.createWorld(), await west.primary.api.createWorld()];
-    await Promise.all([east.primary, ...east.followers].map((node) => node.kill()));
-    assert.equal((await api.world(kept.info.id).set([0, 0, 0], "stone")).revision, 1);
-    assert.equal((await send("GET", `/v1/worlds/${lost.info.id}`)).status, 502);
+    const [inEast, inWest] = [await east.followers[0].api.createWorld(), await west.primary.api.createWorld()];
+    const lose = ({ primary, followers }) => Promise.all([primary, ...followers].map((node) => node.kill()));
+    await lose(west);
+    assert.equal((await send("GET", `/v1/worlds/${inWest.info.id}`)).status, 502);
+    assert.equal(await api.world(inEast.info.id).revision(), 0);
+
+    await Promise.all([lose(east), west.primary.start()]);
+    await untilReady(west.primary);
+    assert.equal((await api.world(inWest.info.id).set([0, 0, 0], "stone")).revision, 1);
   });
 });
