@@ -56,19 +56,25 @@ static void cut_off_late(Watchdog *watchdog)
     pthread_mutex_unlock(&watchdog->lock);
 }
 
-/* Where the peer has stopped sending, SHUT_RD changes nothing but wakes epoll again: what has arrived can still be
- * read, and a client that closed only its own half still gets its reply. */
-static void repeat_hang_ups(Watchdog *watchdog)
+/* Both calls wake epoll and change nothing else: the peer has already stopped sending, and 1 is the default mark. */
+static void repeat_event(struct pollfd socket)
+{
+    if (socket.revents & POLLRDHUP)
+        shutdown(socket.fd, SHUT_RD);
+    else if (socket.revents & POLLIN)
+        setsockopt(socket.fd, SOL_SOCKET, SO_RCVLOWAT, &(int){1}, sizeof(int));
+}
+
+static void repeat_events(Watchdog *watchdog)
 {
     pthread_mutex_lock(&watchdog->lock);
     for (const Watch *watch = watchdog->ring.next; watch != &watchdog->ring;) {
         struct pollfd sockets[POLL_BATCH];
         size_t count = 0;
         for (; count < POLL_BATCH && watch != &watchdog->ring; watch = watch->next)
-            sockets[count++] = (struct pollfd){watch->socket, POLLRDHUP, 0};
+            sockets[count++] = (struct pollfd){watch->socket, POLLIN | POLLRDHUP, 0};
         poll(sockets, count, 0);
-        for (size_t i = 0; i < count; i++)
-            if (sockets[i].revents & POLLRDHUP) shutdown(sockets[i].fd, SHUT_RD);
+        for (size_t i = 0; i < count; i++) repeat_event(sockets[i]);
     }
     pthread_mutex_unlock(&watchdog->lock);
 }
@@ -103,7 +109,7 @@ static void tick(void *context)
 {
     Watchdog *watchdog = context;
     cut_off_late(watchdog);
-    repeat_hang_ups(watchdog);
+    repeat_events(watchdog);
     for (const int64_t until_us = clock_elapsed_us() + PAUSE_MS * 1000; drain_once(watchdog);) {
         if (clock_elapsed_us() < until_us) continue;
         ticker_wake(watchdog->ticker);

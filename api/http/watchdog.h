@@ -1,7 +1,8 @@
-/* watchdog.h: deadlines for connections, missed hang-ups, and a lingering close.
+/* watchdog.h: deadlines for connections, missed events, and a lingering close.
  *
  * libmicrohttpd's own timeout counts only idle time, so a client that drips a byte now and then would stay for ever.
- * Its edge-triggered epoll stops at a short read, so it misses a hang-up that came with the last bytes.
+ * Its edge-triggered epoll stops at a short read, so it misses a hang-up that came with the last bytes; and
+ * after a full batch of 128 events it waits for one more before it handles any.
  * And closing a socket with unread input resets it, which takes an early refusal with it before the client reads it.
  * Threads: any. */
 #pragma once

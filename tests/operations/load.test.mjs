@@ -167,6 +167,20 @@ describe("clients that hang up with their last bytes", patience, () => {
     }));
 });
 
+describe("128 requests at the same moment, which fill a batch of libmicrohttpd's", patience, () => {
+  it("are answered though nothing follows them", () =>
+    withDaemon({ args: ["--threads", "2"] }, async ({ daemon }) => {
+      const sockets = await together(128, () => rawConnection(daemon));
+      const ask = (socket) => new Promise((sent) => socket.write(requestHead("GET", "/healthz", 0), sent));
+      let replies = 0;
+      for (const socket of sockets) socket.on("data", (piece) => (replies += piece.includes("HTTP/1.1 200 ")));
+      for (const socket of sockets) await Promise.all([ask(socket), once(socket, "data")]);
+      await whileFrozen(daemon, () => Promise.all(sockets.map(ask)));
+      await eventually(() => replies === 2 * sockets.length);
+      for (const socket of sockets) socket.destroy();
+    }));
+});
+
 describe("the limit on connections", patience, () => {
   it("gives the next one a 503, until one leaves", () =>
     withDaemon({ args: ["--max-connections", "20"] }, async ({ daemon }) => {
