@@ -41,16 +41,6 @@ static inline Cover poll_result(const Poll *poll, uint32_t electorate)
     return (Cover){built ? poll->blocks[winner] : BLOCK_AIR, (uint16_t)(built | dug << 8)};
 }
 
-#define EVERY_BYTE UINT64_C(0x0101010101010101)
-
-static inline uint64_t byte_cells(const Chunk *chunk, int index, int count)
-{
-    uint64_t cells = 0;
-    if (chunk->layout == CHUNK_UNIFORM) return chunk->uniform * (EVERY_BYTE >> (64 - 8 * count));
-    memcpy(&cells, chunk->cells + index, (size_t)count);
-    return cells;
-}
-
 /* Folds each byte that is not 0 into its lowest bit. */
 static inline uint64_t nonzero_bytes(uint64_t bytes)
 {
@@ -66,8 +56,9 @@ static inline __attribute__((always_inline)) bool poll_one_block(Poll *poll, con
     uint64_t counts = 0, all_bits = 0, common_bits = UINT64_MAX;
     for (int x = 0; x < side; x++)
         for (int y = 0; y < side; y++) {
-            const uint64_t now = byte_cells(edited, index + cell_index(x, y, 0), side);
-            const uint64_t changed = nonzero_bytes(now ^ byte_cells(generated, index + cell_index(x, y, 0), side));
+            const uint64_t now = chunk_byte_cells(edited, index + cell_index(x, y, 0), side);
+            const uint64_t changed =
+                nonzero_bytes(now ^ chunk_byte_cells(generated, index + cell_index(x, y, 0), side));
             counts += changed;
             all_bits |= now & changed * 0xff;
             common_bits &= now | ~(changed * 0xff);

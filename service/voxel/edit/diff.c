@@ -14,22 +14,13 @@ static bool fits_bytes(const Chunk *chunk)
     return chunk->layout == CHUNK_NARROW || (chunk->layout == CHUNK_UNIFORM && chunk->uniform <= UINT8_MAX);
 }
 
-#define EVERY_BYTE UINT64_C(0x0101010101010101)
-
-static inline uint64_t eight_cells(const Chunk *chunk, int index)
-{
-    uint64_t cells = chunk->uniform * EVERY_BYTE;
-    if (chunk->layout == CHUNK_NARROW) memcpy(&cells, chunk->cells + index, sizeof cells);
-    return cells;
-}
-
 /* The run that is being extended stays in registers until a different one begins. */
 static void compare_bytes(Diff *diff, const Chunk *before, const Chunk *after, int first, int last)
 {
     int start = 0, end = 0;
     uint8_t block = 0;
     for (int index = first & ~7; index <= last; index += 8) {
-        uint64_t now = eight_cells(after, index), differs = now ^ eight_cells(before, index);
+        uint64_t now = chunk_byte_cells(after, index, 8), differs = now ^ chunk_byte_cells(before, index, 8);
         if (differs == 0) continue;
         bool all_differ = ((differs - EVERY_BYTE) & ~differs & EVERY_BYTE << 7) == 0;
         if (all_differ && index == end && now == block * EVERY_BYTE) {

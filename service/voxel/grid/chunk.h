@@ -9,6 +9,8 @@
 #include "service/base/memory.h"
 #include "service/voxel/grid/coords.h"
 
+#include <string.h>
+
 typedef uint16_t BlockId;
 
 typedef enum {
@@ -64,6 +66,17 @@ static inline BlockId chunk_get(const Chunk *chunk, int index)
 {
     if (chunk->layout == CHUNK_NARROW) return chunk->cells[index];
     return chunk->layout == CHUNK_UNIFORM ? chunk->uniform : chunk_wide_cells(chunk)[index];
+}
+
+#define EVERY_BYTE UINT64_C(0x0101010101010101)
+
+/* From 1 to 8 consecutive cells, the first in the lowest byte, of a chunk whose ids all fit a byte. */
+static inline uint64_t chunk_byte_cells(const Chunk *chunk, int index, int count)
+{
+    uint64_t cells = 0;
+    if (chunk->layout == CHUNK_UNIFORM) return chunk->uniform * (EVERY_BYTE >> (64 - 8 * count));
+    memcpy(&cells, chunk->cells + index, (size_t)count);
+    return cells;
 }
 
 static inline bool chunk_is_all(const Chunk *chunk, BlockId block)

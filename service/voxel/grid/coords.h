@@ -61,6 +61,9 @@ extern const char *const face_names[FACE_COUNT];
 extern const VoxelBox box_everywhere;
 extern const VoxelBox box_nowhere;
 
+/* How far a step along each axis moves a cell's index. */
+static const int cell_strides[3] = {CHUNK_AREA, CHUNK_SIDE, 1};
+
 static inline int cell_index(int x, int y, int z)
 {
     return x * CHUNK_AREA + y * CHUNK_SIDE + z;

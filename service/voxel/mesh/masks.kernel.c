@@ -98,9 +98,8 @@ INLINE void mask_centre(Mesher *restrict mesher, const BlockTable *blocks, const
 /* Copies the layer of a chunk at `depth` along an axis, as rows of u for each v. */
 INLINE const BlockId *cut_plane(Plane *plane, const Chunk *chunk, int axis, int depth, bool wide)
 {
-    static const int strides[3] = {CHUNK_AREA, CHUNK_SIDE, 1};
-    const int u_stride = strides[face_u_axis(axis * 2)], v_stride = strides[face_v_axis(axis * 2)];
-    const int first = depth * strides[axis];
+    const int u_stride = cell_strides[face_u_axis(axis * 2)], v_stride = cell_strides[face_v_axis(axis * 2)];
+    const int first = depth * cell_strides[axis];
     BlockId *cells = plane->cells;
     uint8_t *bytes = (uint8_t *)cells;
     memset(wide ? (uint8_t *)(cells + CHUNK_AREA) : bytes + CHUNK_AREA, 0, CHUNK_SIDE * sizeof(BlockId));
@@ -148,7 +147,6 @@ INLINE uint32_t is_opaque(const MeshInput *input, int x, int y, int z)
 /* The opaque cells of the neighbour's edge that runs along `axis` beside the node, through a cell just outside it. */
 INLINE uint32_t mask_edge(const MeshInput *input, const BlockSet *opaque, int axis, int x, int y, int z)
 {
-    static const int strides[3] = {CHUNK_AREA, CHUNK_SIDE, 1};
     const Chunk *chunk = input->chunks[neighbourhood_index(x >> CHUNK_SHIFT, y >> CHUNK_SHIFT, z >> CHUNK_SHIFT)];
     const uint8_t *traits = input->blocks->traits;
     if (chunk->layout == CHUNK_UNIFORM) return -(uint32_t)(traits[chunk->uniform] & TRAIT_OPAQUE);
@@ -156,7 +154,7 @@ INLINE uint32_t mask_edge(const MeshInput *input, const BlockSet *opaque, int ax
     uint32_t bits = 0;
     if (chunk->layout == CHUNK_WIDE) {
         for (int i = 0; i < CHUNK_SIDE; i++)
-            bits |= (uint32_t)(traits[chunk_get(chunk, first + i * strides[axis])] & TRAIT_OPAQUE) << i;
+            bits |= (uint32_t)(traits[chunk_get(chunk, first + i * cell_strides[axis])] & TRAIT_OPAQUE) << i;
         return bits;
     }
     const uint8_t *cells =

@@ -80,9 +80,8 @@ static void add_small_blocks(Mesher *mesher, const MeshInput *input)
 /* Classic greedy merging: take the first run left in a row, and extend it over the rows that repeat it. */
 static Quad *add_skirt(const Mesher *mesher, Face face, Quad *quads)
 {
-    static const uint32_t strides[3] = {CHUNK_AREA, CHUNK_SIDE, 1};
     const Side *side = &mesher->sides[face];
-    const uint32_t first_cell = face & 1 ? 0 : (CHUNK_SIDE - 1) * strides[face / 2];
+    const uint32_t first_cell = face & 1 ? 0 : (CHUNK_SIDE - 1) * cell_strides[face / 2];
     uint32_t left[CHUNK_SIDE];
     for (int v = 0; v < CHUNK_SIDE; v++) left[v] = side->opaque[v] & side->beyond_opaque[v];
 
@@ -93,7 +92,7 @@ static Quad *add_skirt(const Mesher *mesher, Face face, Quad *quads)
             uint32_t run = UINT32_MAX >> (32 - width) << u, end = v + 1;
             left[v] &= ~run;
             for (; end < CHUNK_SIDE && (left[end] & side->same_v[end] & run) == run; end++) left[end] &= ~run;
-            uint32_t cell = first_cell + u * strides[face_u_axis(face)] + v * strides[face_v_axis(face)];
+            uint32_t cell = first_cell + u * cell_strides[face_u_axis(face)] + v * cell_strides[face_v_axis(face)];
             *quads++ = quad_make(cell, width, end - v, face, mesher_block(mesher, cell), 0);
         }
     return quads;
