@@ -5,6 +5,7 @@ import { describe, it } from "node:test";
 import WebSocket from "ws";
 import { boxQuery } from "../support/api.mjs";
 import { Random } from "../support/random.mjs";
+import { closeSockets } from "../support/socket.mjs";
 import { eventually } from "../support/suite.mjs";
 import { readMetrics } from "./support/metrics.mjs";
 import { drip, vanish } from "./support/nuisance.mjs";
@@ -178,6 +179,37 @@ describe("128 requests at the same moment, which fill a batch of libmicrohttpd's
       await whileFrozen(daemon, () => Promise.all(sockets.map(ask)));
       await eventually(() => replies === 2 * sockets.length);
       for (const socket of sockets) socket.destroy();
+    }));
+});
+
+describe("unfinished messages on sockets", patience, () => {
+  /** Sends the start of a message. The pong shows that the daemon has read it. */
+  async function begin(socket, bytes) {
+    socket.raw.send(" ".repeat(bytes), { fin: false });
+    socket.raw.ping();
+    assert.equal(await Promise.race([once(socket.raw, "pong").then(() => "held"), socket.closed]), "held");
+  }
+
+  it("hold 128 MiB together, past which only small ones are taken", () =>
+    withDaemon({}, async ({ api }) => {
+      const world = api.world("main");
+      const holders = await together(129, () => world.socket());
+      for (const socket of holders.slice(1)) await begin(socket, MEGABYTE);
+      await begin(holders[0], 1);
+
+      const subscribe = async (bytes) => {
+        const socket = await world.socket();
+        socket.raw.send('{"type":"subscribe"}'.padEnd(bytes));
+        return socket;
+      };
+      const refused = await subscribe(5000);
+      assert.match(JSON.stringify(await refused.expect("error")), /too many large messages/);
+      assert.equal(await refused.closed, 1013);
+      await (await subscribe(4000)).expect("subscribed");
+
+      holders.pop().close();
+      await eventually(async () => (await (await subscribe(5000)).take()).type === "subscribed");
+      closeSockets();
     }));
 });
 
