@@ -2619,7 +2619,7 @@ components:
     Replication:
       type: object
       additionalProperties: false
-      required: [role, lineage, epoch, sequence, stream, broker, primary, lag, ready, problem, tokens]
+      required: [role, lineage, epoch, sequence, hash, stream, broker, primary, lag, ready, problem, tokens]
       properties:
         role:
           description: A daemon with no broker is `alone`. A primary that another has taken over from is `superseded`.
@@ -2629,7 +2629,11 @@ components:
           description: Shared by a primary, its followers and its backups. Null until a follower has its first copy.
           type: [string, 'null']
         epoch: { type: integer, minimum: 0, description: Rises when a follower is promoted or a backup is restored. }
-        sequence: { type: integer, minimum: 0, description: 'The newest write here, counted over all worlds.' }
+        sequence: { type: integer, minimum: 0, description: 'The newest write here, counted over all worlds. A daemon that is alone does not count them.' }
+        hash:
+          description: Of all writes up to there. A follower whose history is the primary's has the same.
+          type: string
+          pattern: '^[0-9a-f]{16}$'
         stream: { type: [string, 'null'], description: The name of the JetStream stream. }
         broker: { type: boolean, description: 'Whether it is publishing to the stream, or following it.' }
         primary: { type: [string, 'null'], description: "A follower's primary, while that answers." }

@@ -27,8 +27,11 @@ static Status check_broker_url(const char *url)
     const char *after_scheme = strstr(url, "://"), *after_user = strrchr(url, '@');
     const bool known = !after_scheme || strncasecmp(url, "nats://", 7) == 0 || strncasecmp(url, "tls://", 6) == 0;
     const char *host = after_user ? after_user + 1 : after_scheme ? after_scheme + 3 : url;
-    if (known && *host && *host != ':' && !strchr(host, ' ')) return STATUS_OK;
-    return FAIL(STATUS_INVALID, "--nats must be like nats://host:4222 or tls://host:4222, with commas between nodes");
+    const char *port = strchr(*host == '[' ? host + strcspn(host, "]") : host, ':');
+    const bool has_fit_port = !port || (port > host && port[1] && !port[1 + strspn(port + 1, "0123456789/")]);
+    if (known && *host && has_fit_port && !strchr(host, ' ')) return STATUS_OK;
+    return FAIL(STATUS_INVALID, "--nats must be like nats://host:4222 or tls://host:4222, with commas between nodes; a "
+                                "password that has a comma goes in VOXELD_NATS_PASSWORD");
 }
 
 static Status read_broker(const Arguments *arguments, BrokerOptions *broker)

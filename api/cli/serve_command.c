@@ -66,7 +66,9 @@ static Status read_settings(const Arguments *arguments, Settings *settings)
     TRY(field_bool(flag(arguments, "--public-read"), &gate->public_read));
     TRY(field_integer(flag(arguments, "--rate-limit"), 0, 1000000000, &gate->requests_per_second));
     TRY(secret_from_variable("VOXELD_PREVIOUS_SECRET", &settings->previous_secret));
-    return secret_given(arguments, &settings->secret);
+    TRY(secret_given(arguments, &settings->secret));
+    settings->cluster.secret = settings->secret;
+    return STATUS_OK;
 }
 
 /* libwebsockets sizes its tables by this limit, and takes a huge one for a small one, so it is set both ways. */
@@ -122,8 +124,9 @@ static void ask_to_reopen(void)
     kill(getpid(), REOPEN_SIGNAL);
 }
 
-static Status open_doors(Daemon *daemon)
+static Status open_doors(Daemon *daemon, Service *service, bool *reopens)
 {
+    TRY(cluster_confirm_role(&daemon->settings.cluster, service, reopens));
     TRY(listener_open(daemon->address, &daemon->listener));
     TRY(settle_secret(&daemon->settings, &daemon->listener));
     daemon->gate = gate_create(&daemon->settings.gate);
@@ -171,9 +174,11 @@ static Status run_service(Daemon *daemon)
     Service *service;
     Cluster *cluster = NULL;
     TRY(service_open(&daemon->settings.service, &service));
-    Status status = daemon->gate ? STATUS_OK : open_doors(daemon);
-    if (status == STATUS_OK) status = cluster_start(&daemon->settings.cluster, service, &cluster);
-    if (status == STATUS_OK) status = serve_until_signal(daemon, service, cluster);
+    const ClusterOptions *options = &daemon->settings.cluster;
+    bool reopens = false;
+    Status status = daemon->gate ? STATUS_OK : open_doors(daemon, service, &reopens);
+    if (status == STATUS_OK && !reopens) status = cluster_start(options, service, &cluster);
+    if (cluster) status = serve_until_signal(daemon, service, cluster);
     Failure failure;
     failure_capture(&failure, status);
     cluster_stop(cluster);

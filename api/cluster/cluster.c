@@ -1,9 +1,12 @@
 #include "api/cluster/cluster.h"
 
 #include "api/cluster/follower_state.h"
+#include "api/cluster/inquiry.h"
 #include "api/cluster/publisher.h"
 #include "api/wire/json_out.h"
+#include "service/base/text.h"
 #include "service/runtime/clock.h"
+#include "service/runtime/log.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -21,6 +24,24 @@ struct Cluster {
     Publisher *publisher;
     Follower *follower;
 };
+
+Status cluster_confirm_role(const ClusterOptions *options, Service *service, bool *reopens)
+{
+    const Lineage own = lineage_of(service);
+    *reopens = false;
+    if (own.role != ROLE_PROMOTED || !options->primary_count) return STATUS_OK;
+    Uplink *uplink = uplink_start();
+    for (size_t i = 0; i < options->primary_count && !*reopens; i++) {
+        Answer answer;
+        *reopens = inquiry_ask(uplink, options->secret, &options->primaries[i], &answer) == STATUS_OK &&
+                   answer.part == PART_PRIMARY && strcmp(answer.lineage.id, own.id) == 0 &&
+                   answer.lineage.epoch >= own.epoch;
+    }
+    uplink_stop(uplink);
+    if (*reopens) return lineage_supersede(service);
+    log_message(LOG_INFO, "this daemon was promoted, so it is the primary in spite of --follow");
+    return STATUS_OK;
+}
 
 Status cluster_start(const ClusterOptions *options, Service *service, Cluster **started)
 {
@@ -76,8 +97,9 @@ Follower *cluster_follower(const Cluster *cluster)
 
 static Part part_of(const Cluster *cluster)
 {
-    if (!cluster->publisher) return cluster->follower ? PART_FOLLOWER : PART_ALONE;
-    return lineage_of(cluster->service).role == ROLE_SUPERSEDED ? PART_SUPERSEDED : PART_PRIMARY;
+    if (cluster->follower) return PART_FOLLOWER;
+    if (lineage_of(cluster->service).role == ROLE_SUPERSEDED) return PART_SUPERSEDED;
+    return cluster->publisher ? PART_PRIMARY : PART_ALONE;
 }
 
 Status cluster_check_write(const Cluster *cluster, const char *forwarded_for)
@@ -85,8 +107,8 @@ Status cluster_check_write(const Cluster *cluster, const char *forwarded_for)
     const Part part = part_of(cluster);
     if (part == PART_SUPERSEDED)
         return FAIL(STATUS_NOT_PRIMARY,
-                    "another daemon has taken over from this one as the primary; send writes there, "
-                    "and start this one with --follow");
+                    "another daemon has taken over from this one as the primary, so send writes there. Start this one "
+                    "with --follow; or, to go on from its worlds, run voxeld restore on its worlds.mdb");
     if (!forwarded_for || (part == PART_PRIMARY && strcmp(forwarded_for, lineage_of(cluster->service).id) == 0))
         return STATUS_OK;
     return FAIL(STATUS_NOT_PRIMARY, "the write was forwarded to a daemon that is not the primary of these worlds, and "
@@ -103,7 +125,7 @@ ClusterReport cluster_report(Cluster *cluster)
 {
     ClusterReport report = {.part = part_of(cluster),
                             .lineage = lineage_of(cluster->service),
-                            .sequence = journal_newest(cluster->service).sequence,
+                            .position = journal_newest(cluster->service),
                             .has_tokens = cluster->options->secret != NULL};
     if (cluster->follower) follower_report(cluster->follower, &report);
     if (report.part == PART_PRIMARY) publisher_report(cluster->publisher, &report);
@@ -115,13 +137,15 @@ ClusterReport cluster_report(Cluster *cluster)
 void cluster_report_to_json(Buffer *out, const ClusterReport *report)
 {
     const bool has_lineage = report->lineage.id[0];
-    char stream[STREAM_NAME_BYTES];
+    char stream[STREAM_NAME_BYTES], hash[17] = "";
+    text_put_hex(hash, report->position.hash);
     stream_name(report->lineage.id, stream);
     out_open(out, NULL, '{');
     out_text(out, "role", part_names[report->part]);
     out_text(out, "lineage", has_lineage ? report->lineage.id : NULL);
     out_integer(out, "epoch", report->lineage.epoch);
-    out_integer(out, "sequence", report->sequence);
+    out_integer(out, "sequence", report->position.sequence);
+    out_text(out, "hash", hash);
     out_text(out, "stream", has_lineage && report->part != PART_ALONE ? stream : NULL);
     out_bool(out, "broker", report->has_broker);
     out_text(out, "primary", report->primary ? report->primary->url : NULL);

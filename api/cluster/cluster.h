@@ -6,6 +6,7 @@
 #pragma once
 
 #include "api/wire/address.h"
+#include "service/world/journal.h"
 #include "service/world/lineage.h"
 
 typedef struct Cluster Cluster;
@@ -39,7 +40,7 @@ extern const char *const part_names[PART_COUNT];
 typedef struct {
     Part part;
     Lineage lineage;
-    int64_t sequence;
+    Position position;
     bool has_broker, has_tokens;
     const Address *primary; /* NULL unless one answers */
     int64_t lag_entries, lag_us;
@@ -47,6 +48,9 @@ typedef struct {
     Failure problem; /* that, or else whatever keeps it from publishing or following */
 } ClusterReport;
 
+/* At start-up, before the daemon listens. One that was promoted stays the primary in spite of --follow, unless a daemon
+ * named there is: then its directory is a copy, or has been taken over from. `reopens` is set if it must now follow. */
+Status cluster_confirm_role(const ClusterOptions *options, Service *service, bool *reopens);
 /* The options must outlive it. It fails only for a setting that is unusable: all else is tried again and again. */
 Status cluster_start(const ClusterOptions *options, Service *service, Cluster **started);
 /* Waits briefly for the first word from the broker or the primary. `at_start_up`, it fails if that shows a mistake in

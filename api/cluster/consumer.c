@@ -31,9 +31,10 @@ static Status flush(Session *session)
     return status;
 }
 
-static Status start_over(Follower *follower, const char *reason)
+static Status start_over(Follower *follower, const char *reason, bool has_diverged)
 {
     log_message(LOG_WARNING, "this follower must start over: %s", reason);
+    follower->has_diverged = has_diverged;
     follower->needs_copy = true;
     ticker_wake(follower->tracker);
     return STATUS_OK;
@@ -65,7 +66,7 @@ static Status take_piece(Session *session, natsMsg *message)
     const Status status = replayer_add(session->replayer, buffer_bytes(&session->entry), place.position);
     if (session->entry.size > LARGE_ENTRY_BYTES) buffer_free(&session->entry);
     session->entry.size = 0;
-    return status == STATUS_DAMAGED ? start_over(follower, status_detail()) : status;
+    return status == STATUS_DAMAGED ? start_over(follower, status_detail(), true) : status;
 }
 
 static bool has_pieces_waiting(const Session *session)
@@ -84,6 +85,7 @@ static Status look_at_stream(Session *session)
     TRY(stream_survey(&session->broker, lineage->id, &survey));
     if (!survey.exists) return FAIL(STATUS_BUSY, "the broker has no stream of these worlds; the primary makes it");
     const Place *newest = &survey.newest;
+    follower->in_touch_us = clock_elapsed_us();
     /* An entry of which only some pieces came may never be finished. */
     follower_hear(follower, newest->epoch, newest->position.sequence - (newest->to < newest->size));
     if (follower_must_start_over(follower)) {
@@ -98,7 +100,7 @@ static Status look_at_stream(Session *session)
     bool has_gap;
     unsubscribe(session);
     TRY(stream_locate(&session->broker, lineage, &survey, sequence, &number, &has_gap));
-    if (has_gap) return start_over(follower, "the stream has moved past it");
+    if (has_gap) return start_over(follower, "the stream has moved past it", false);
     return stream_subscribe(&session->broker, lineage->id, number, &session->pieces);
 }
 
@@ -126,7 +128,9 @@ static Status consume(Session *session)
         natsMsg_Destroy(message);
         TRY(status);
         if (replayer_is_full(session->replayer) || !has_pieces_waiting(session)) TRY(flush(session));
-        if (message) check_at_us = clock_elapsed_us() + CHECK_AFTER_US;
+        if (!message) continue;
+        follower->in_touch_us = clock_elapsed_us();
+        check_at_us = follower->in_touch_us + CHECK_AFTER_US;
     }
     return STATUS_OK;
 }

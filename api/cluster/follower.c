@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-enum { TRACKER_PAUSE_MS = 1000, WAIT_TICK_MS = 100, CURRENT_WITHIN_US = 500000 };
+enum { TRACKER_PAUSE_MS = 1000, WAIT_TICK_MS = 100, CURRENT_WITHIN_US = 500000, USUAL_SILENCE_US = 1500000 };
 
 Follower *follower_start(const ClusterOptions *options, const BrokerSettings *settings, Service *service)
 {
@@ -23,6 +23,7 @@ Follower *follower_start(const ClusterOptions *options, const BrokerSettings *se
         .primary_trouble = {"there is no primary to follow", "the primary answers", PTHREAD_MUTEX_INITIALIZER},
         .wait_lock = PTHREAD_MUTEX_INITIALIZER};
     follower->latest_epoch = follower->lineage.epoch;
+    follower->in_touch_us = clock_elapsed_us();
     follower->needs_copy = follower->lineage.role != ROLE_FOLLOWER;
     follower->wait_timer = ticker_start("waits", WAIT_TICK_MS, waits_review, follower);
     follower->tracker = ticker_start("tracker", TRACKER_PAUSE_MS, tracker_run, follower);
@@ -61,9 +62,13 @@ bool follower_must_start_over(const Follower *follower)
     return follower->needs_copy || follower->latest_epoch > follower->lineage.epoch;
 }
 
+/* One that hears from nobody cannot know that it has everything. */
 static LagReading read_lag(Follower *follower)
 {
-    return lag_read(&follower->lag, journal_newest(follower->service).sequence, clock_elapsed_us());
+    const int64_t now_us = clock_elapsed_us(), silence_us = now_us - follower->in_touch_us - USUAL_SILENCE_US;
+    LagReading lag = lag_read(&follower->lag, journal_newest(follower->service).sequence, now_us);
+    lag.us = GREATER(lag.us, silence_us);
+    return lag;
 }
 
 Status follower_check_copy(const Follower *follower)
@@ -79,20 +84,23 @@ Status follower_check_lag(Follower *follower, int64_t allowed_us)
         return FAIL(STATUS_BUSY, "this follower must start over from its primary's backup; try again shortly");
     const LagReading lag = read_lag(follower);
     if (lag.us <= allowed_us) return STATUS_OK;
+    if (lag.entries == 0)
+        return FAIL(STATUS_BUSY, "this follower reaches neither its primary nor the broker; try again shortly");
     return FAIL(STATUS_BUSY,
                 "this follower is %.1f seconds and %" PRId64 " writes behind its primary; try again shortly",
                 (double)lag.us / 1e6, lag.entries);
 }
 
-Status follower_check_current(Follower *follower)
+Status follower_check_current(Follower *follower, const Wait *wait)
 {
+    if (wait->was_refused)
+        return FAIL(STATUS_BUSY, "too many requests are waiting for this follower to catch up; try again shortly");
     return follower_check_lag(follower, CURRENT_WITHIN_US);
 }
 
 static Status check_ready(Follower *follower)
 {
-    if (follower->is_astray)
-        return FAIL(STATUS_BUSY, "this follower's primary has been replaced by one of other worlds");
+    if (follower->is_astray) return FAIL(STATUS_BUSY, "this follower's primary lacks the data that the follower has");
     TRY(follower_check_lag(follower, follower->options->max_lag_seconds * INT64_C(1000000)));
     if (read_lag(follower).has_caught_up) return STATUS_OK;
     return FAIL(STATUS_BUSY, "this follower has not caught up since it started; try again shortly");

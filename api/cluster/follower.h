@@ -12,8 +12,6 @@
 
 /* STATUS_BUSY until it has its first copy. */
 Status follower_check_copy(const Follower *follower);
-/* STATUS_BUSY if it has been behind for so long that something that it lacks may well exist. */
-Status follower_check_current(Follower *follower);
 
 /* Lives inside whatever waits. */
 typedef struct Wait {
@@ -21,6 +19,7 @@ typedef struct Wait {
     int64_t number; /* a revision of `world`, or else a sequence */
     uint64_t round; /* if not 0, the tracker's round that will tell the sequence */
     int64_t until_us;
+    bool was_refused; /* too many were waiting */
     void (*done)(struct Wait *wait);
     struct Wait *next;
 } Wait;
@@ -32,6 +31,9 @@ void follower_await_revision(Follower *follower, Wait *wait, const World *world,
 /* Asks the primary how far it is now, and waits to be as far. */
 void follower_await_primary(Follower *follower, Wait *wait, void (*done)(Wait *wait));
 void follower_await_sequence(Follower *follower, Wait *wait, int64_t sequence, void (*done)(Wait *wait));
+
+/* After a wait in vain: STATUS_BUSY if what was waited for may well exist all the same. */
+Status follower_check_current(Follower *follower, const Wait *wait);
 
 /* A write on its way to the primary. All of it is borrowed: the body until the exchange is done, the rest for the call.
  */

@@ -19,24 +19,31 @@ struct Follower {
     Lineage lineage;
     Uplink *uplink;
     Lag lag;
+    _Atomic int64_t in_touch_us; /* when it last heard from the primary or the broker */
     _Atomic bool stopping;
 
     pthread_mutex_t change_lock; /* held to write to the service, and to retire */
     _Atomic bool retired;        /* it has asked to be reopened, and changes nothing more */
     _Atomic bool promoting;      /* it forwards no write, which the old primary would make and lose */
 
+    int64_t fenced_epoch; /* of its own last try at promotion */
+
     pthread_t consumer;
     Trouble stream_trouble;
     _Atomic bool needs_copy;      /* the stream does not lead on from what it has */
+    _Atomic bool has_diverged;    /* and that is not for lack of entries, so it may have some that nobody else does */
     _Atomic int64_t latest_epoch; /* that it has heard of */
 
     Ticker *tracker;
     Trouble primary_trouble;
     const Address *_Atomic primary; /* where writes go; it stays while that daemon is merely down */
-    _Atomic bool is_astray;         /* the daemon that it should follow has other worlds */
-    _Atomic uint64_t rounds;        /* that the tracker has begun */
-    size_t candidate;               /* the tracker's own, like the next */
-    int64_t copy_after_us;
+    _Atomic int64_t primary_epoch;
+    _Atomic bool is_astray;  /* the daemon that it should follow lacks what it has */
+    _Atomic uint64_t rounds; /* that the tracker has begun */
+    size_t candidate;        /* the tracker's own, like the next */
+    struct {
+        int64_t epoch, retry_us;
+    } failed_copy;
 
     Ticker *wait_timer;
     pthread_mutex_t wait_lock;

@@ -8,7 +8,8 @@ enum { PATIENCE_SECONDS = 120 };
 static Status check(const Follower *follower, const Forward *forward, const Address *primary)
 {
     if (follower->promoting) return FAIL(STATUS_NO_PRIMARY, "this follower is becoming the primary");
-    if (!primary) return FAIL(STATUS_NO_PRIMARY, "this follower has found no primary");
+    if (!primary || follower->primary_epoch < follower->latest_epoch)
+        return FAIL(STATUS_NO_PRIMARY, "this follower has found no primary");
     const char *const values[] = {forward->token, forward->idempotency_key};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         if (values[i] && (!*values[i] || strpbrk(values[i], "\r\n")))

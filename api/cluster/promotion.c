@@ -18,6 +18,9 @@ static Status drain(Follower *follower, Broker *broker, Survey *survey)
     TRY(stream_survey(broker, follower->lineage.id, survey));
     const Place *newest = &survey->newest;
     follower_hear(follower, newest->epoch, 0);
+    const bool is_empty = newest->epoch < follower->lineage.epoch;
+    if (is_empty && lag_read(&follower->lag, journal_newest(follower->service).sequence, 0).entries)
+        return FAIL(STATUS_BUSY, "the stream has none of the writes that this follower lacks");
     const int64_t goal =
         newest->epoch == follower->lineage.epoch ? newest->position.sequence - (newest->to < newest->size) : 0;
     for (int64_t reached = -1, moved_us = 0;; usleep(DRAIN_PAUSE_US)) {
@@ -35,25 +38,32 @@ static Status drain(Follower *follower, Broker *broker, Survey *survey)
 }
 
 /* Draining comes first too, so that a follower that cannot do it leaves the primary alone. */
-static Status fence(Follower *follower, Lineage *lineage)
+static Status fence(Follower *follower, Broker *broker, bool force, Lineage *lineage)
 {
-    Broker broker;
     Survey survey = {0};
-    Status status = broker_connect(follower->settings, &broker);
-    if (status == STATUS_OK) status = drain(follower, &broker, &survey);
-    const int64_t latest = follower->latest_epoch;
-    lineage->epoch = lineage_epoch_after(GREATER(survey.epoch, latest));
-    if (status == STATUS_OK) status = stream_claim(&broker, lineage, &follower->options->broker);
-    if (status == STATUS_OK) status = drain(follower, &broker, &survey);
-    broker_close(&broker);
-    nats_ReleaseThreadMemory();
-    return status;
+    TRY(broker_connect(follower->settings, broker));
+    Status status = drain(follower, broker, &survey);
+    if (status == STATUS_OK && survey.epoch > GREATER(follower->lineage.epoch, follower->fenced_epoch))
+        status = FAIL(STATUS_BUSY, "another daemon has begun to take over as the primary");
+    if (!force) TRY(status);
+
+    lineage->epoch = lineage_epoch_after(GREATER(survey.epoch, lineage->epoch));
+    TRY(stream_claim(broker, lineage, &follower->options->broker));
+    follower->fenced_epoch = lineage->epoch;
+    status = drain(follower, broker, &survey);
+    if (status == STATUS_OK && survey.epoch != lineage->epoch)
+        return FAIL(STATUS_BUSY, "another daemon has begun to take over as the primary");
+    return status == STATUS_OK ? STATUS_OK : FAIL(status, "the old primary is fenced out, but %s", status_detail());
 }
 
 static Status promote(Follower *follower, bool force, ClusterReport *report)
 {
     Lineage lineage = follower->lineage;
-    const Status fenced = fence(follower, &lineage);
+    lineage.epoch = lineage_epoch_after(follower->latest_epoch);
+    Broker broker;
+    const Status fenced = fence(follower, &broker, force, &lineage);
+    broker_close(&broker);
+    nats_ReleaseThreadMemory();
     if (fenced != STATUS_OK && !force)
         return FAIL(STATUS_BUSY, "%s. Try again, promote another follower, or use force and lose what this one lacks",
                     status_detail());
@@ -66,14 +76,14 @@ static Status promote(Follower *follower, bool force, ClusterReport *report)
     pthread_mutex_unlock(&follower->change_lock);
     TRY(status);
 
-    const int64_t sequence = journal_newest(follower->service).sequence;
+    const Position position = journal_newest(follower->service);
     *report = (ClusterReport){.part = PART_PRIMARY,
                               .lineage = lineage,
-                              .sequence = sequence,
-                              .has_broker = fenced == STATUS_OK,
+                              .position = position,
+                              .has_broker = follower->fenced_epoch == lineage.epoch,
                               .has_tokens = follower->options->secret != NULL,
-                              .lag_entries = lag_read(&follower->lag, sequence, 0).entries};
-    log_message(LOG_INFO, "promoted at entry %" PRId64 ", to epoch %" PRId64, sequence, lineage.epoch);
+                              .lag_entries = lag_read(&follower->lag, position.sequence, 0).entries};
+    log_message(LOG_INFO, "promoted at entry %" PRId64 ", to epoch %" PRId64, position.sequence, lineage.epoch);
     return STATUS_OK;
 }
 

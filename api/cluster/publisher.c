@@ -196,7 +196,9 @@ static Status check_stream(Session *session)
 {
     Survey survey;
     TRY(survey_own_stream(session, &survey));
-    return survey.last == session->sent ? STATUS_OK : FAIL(STATUS_BUSY, "the stream is not as this daemon left it");
+    return survey.last == session->sent && survey.newest.epoch
+               ? STATUS_OK
+               : FAIL(STATUS_BUSY, "the stream is not as this daemon left it");
 }
 
 static Status publish(Session *session)
@@ -297,7 +299,7 @@ void publisher_report(Publisher *publisher, ClusterReport *report)
 {
     const int64_t now_us = clock_elapsed_us(), published = publisher->published;
     report->has_broker = trouble_read(&publisher->trouble, &report->problem) && report->problem.status == STATUS_OK;
-    lag_hear(&publisher->lag, report->sequence, published, now_us);
+    lag_hear(&publisher->lag, report->position.sequence, published, now_us);
     const LagReading lag = lag_read(&publisher->lag, published, now_us);
     report->lag_entries = lag.entries;
     report->lag_us = lag.us;

@@ -49,6 +49,14 @@ static size_t on_bytes(char *data, size_t size, size_t count, void *context)
     return exchange->failure.status == STATUS_OK ? size * count : 0;
 }
 
+/* If a kept connection dies under a request, libcurl sends it again on another, which could make a write twice. */
+static int before_sending(void *context, char *remote_address, char *local_address, int remote_port, int local_port)
+{
+    (void)remote_address, (void)local_address, (void)remote_port, (void)local_port;
+    Exchange *exchange = context;
+    return exchange->attempts++ == 0 || exchange->is_own ? CURL_PREREQFUNC_OK : CURL_PREREQFUNC_ABORT;
+}
+
 void exchange_begin(Exchange *exchange, const Address *address, const char *method, Bytes target, const Bytes *body,
                     int patience_seconds)
 {
@@ -60,6 +68,8 @@ void exchange_begin(Exchange *exchange, const Address *address, const char *meth
     curl_easy_setopt(curl, CURLOPT_PRIVATE, exchange);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_bytes);
     curl_easy_setopt(curl, CURLOPT_WRITEDATA, exchange);
+    curl_easy_setopt(curl, CURLOPT_PREREQFUNCTION, before_sending);
+    curl_easy_setopt(curl, CURLOPT_PREREQDATA, exchange);
     curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT_MS, (long)CONNECT_MS);
     curl_easy_setopt(curl, CURLOPT_MAXAGE_CONN, (long)IDLE_SECONDS_MAX);
@@ -75,16 +85,15 @@ void exchange_free(Exchange *exchange)
     *exchange = (Exchange){0};
 }
 
-/* libcurl sends a request again if a kept connection dies under it, so a failure to connect does not show that nothing
- * went out. Its count of the bytes sent does. */
 static Status judge(const Exchange *exchange, CURLcode code)
 {
     if (code == CURLE_OK || exchange->failure.status != STATUS_OK) return failure_raise(&exchange->failure);
-    long sent = 0;
-    curl_easy_getinfo(exchange->curl, CURLINFO_REQUEST_SIZE, &sent);
-    const char *cause = code == CURLE_ABORTED_BY_CALLBACK ? "this follower is stopping" : curl_easy_strerror(code);
-    if (sent > 0) return FAIL(STATUS_UNCONFIRMED, "no reply came from %s (%s)", exchange->address->url, cause);
-    return FAIL(STATUS_NO_PRIMARY, "%s cannot be reached (%s)", exchange->address->url, cause);
+    const char *url = exchange->address->url;
+    const char *cause = exchange->attempts > 1              ? "the connection broke"
+                        : code == CURLE_ABORTED_BY_CALLBACK ? "this follower gave up"
+                                                            : curl_easy_strerror(code);
+    if (exchange->attempts > 0) return FAIL(STATUS_UNCONFIRMED, "no reply came from %s (%s)", url, cause);
+    return FAIL(STATUS_NO_PRIMARY, "%s cannot be reached (%s)", url, cause);
 }
 
 static void finish(Uplink *uplink, Exchange *exchange, CURLcode code)
@@ -120,8 +129,11 @@ static void *run(void *argument)
         int count;
         curl_multi_poll(uplink->multi, NULL, 0, POLL_MS, NULL);
         take_queue(uplink);
-        while (uplink->running && clock_elapsed_us() >= uplink->cut_at_us)
-            finish(uplink, uplink->running, CURLE_ABORTED_BY_CALLBACK);
+        const bool is_cut = clock_elapsed_us() >= uplink->cut_at_us;
+        for (Exchange *exchange = uplink->running, *next; exchange; exchange = next) {
+            next = exchange->next;
+            if (is_cut || exchange->is_cancelled) finish(uplink, exchange, CURLE_ABORTED_BY_CALLBACK);
+        }
         curl_multi_perform(uplink->multi, &count);
         for (const CURLMsg *message; (message = curl_multi_info_read(uplink->multi, &count));) {
             char *exchange;
@@ -166,7 +178,7 @@ void uplink_stop(Uplink *uplink)
 
 void uplink_send(Uplink *uplink, Exchange *exchange, void (*done)(Exchange *exchange))
 {
-    if (++uplink->count > EXCHANGES_MAX) {
+    if (++uplink->count > EXCHANGES_MAX && !exchange->is_own) {
         uplink->count--;
         failure_capture(
             &exchange->failure,

@@ -52,7 +52,9 @@ static void begin(Follower *follower, Wait *wait, Wait wanted)
     *wait = wanted;
     wait->until_us = clock_elapsed_us() + WAIT_US;
     pthread_mutex_lock(&follower->wait_lock);
-    const bool waits = follower->wait_count < WAITS_MAX && !is_met(wait, journal_newest(follower->service).sequence);
+    const bool is_over = is_met(wait, journal_newest(follower->service).sequence);
+    const bool waits = !is_over && follower->wait_count < WAITS_MAX;
+    wait->was_refused = !is_over && !waits;
     if (waits) {
         wait->next = follower->waits;
         follower->waits = wait;

@@ -109,7 +109,9 @@ static Status find_world(Request *request, bool has_waited)
     if (status == STATUS_OK || !follower) return status;
     request->awaits_world = !has_waited;
     if (!has_waited) return STATUS_OK;
-    return status == STATUS_WORLD_NOT_FOUND && follower_check_current(follower) != STATUS_OK ? STATUS_BUSY : status;
+    return status == STATUS_WORLD_NOT_FOUND && follower_check_current(follower, &request->wait) != STATUS_OK
+               ? STATUS_BUSY
+               : status;
 }
 
 static Status check_role(Request *request)

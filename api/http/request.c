@@ -25,7 +25,7 @@ Status request_expect_revision(Request *request, int64_t revision)
 {
     Follower *follower = request->server->follower;
     if (!follower || revision <= world_revision(request->world)) return STATUS_OK;
-    if (request->has_waited) return follower_check_current(follower);
+    if (request->has_waited) return follower_check_current(follower, &request->wait);
     request->awaited_revision = revision;
     return STATUS_REVISION_NOT_FOUND;
 }

@@ -23,6 +23,7 @@ Status address_parse(const char *flag, const char *text, const char *ca_path, Ad
     curl_free(host);
     curl_url_cleanup(parts);
     if (valid) return STATUS_OK;
+    if (strchr(text, '@')) return FAIL(STATUS_INVALID, "%s takes no user name or password in its URL", flag);
     return FAIL(STATUS_INVALID, "%s must be like http://host:8080 or https://host/prefix, not \"%s\"", flag, text);
 }
 

@@ -1,5 +1,5 @@
-/* On a follower, a socket's edit goes to the primary as a POST. They go one at a time, so that they keep their order.
- */
+/* On a follower, a socket's edit goes to the primary as a POST. They go one at a time, so that they keep their order,
+ * and each is answered once this follower has it. */
 #include "api/ws/peer.h"
 
 #include "api/wire/json_in.h"
@@ -12,6 +12,7 @@ struct ForwardedEdit {
     Buffer body;
     char *key, *token;
     Exchange exchange;
+    Wait wait;
     Errand errand;
     ForwardedEdit *next;
 };
@@ -31,16 +32,24 @@ static Status write_answer(ForwardedEdit *edit, JsonDocument *reply)
     return STATUS_OK;
 }
 
+static void answer(Wait *wait)
+{
+    ForwardedEdit *edit = CONTAINER_OF(wait, ForwardedEdit, wait);
+    hub_return_errand(&edit->waiting->errand);
+    hub_return_errand(&edit->errand);
+}
+
 static void on_reply(Exchange *exchange)
 {
     ForwardedEdit *edit = CONTAINER_OF(exchange, ForwardedEdit, exchange);
     JsonDocument reply = {0};
     const Status status = write_answer(edit, &reply);
     if (status != STATUS_OK) edit->waiting->answer = message_begin_error(edit->waiting->id, status);
+    Follower *follower = edit->errand.peer->hub->follower;
+    const int64_t sequence = status == STATUS_OK ? follower_sequence_after(follower, exchange) : 0;
     json_document_free(&reply);
     exchange_free(exchange);
-    hub_return_errand(&edit->waiting->errand);
-    hub_return_errand(&edit->errand);
+    follower_await_sequence(follower, &edit->wait, sequence, answer);
 }
 
 static void send_first(Peer *peer);

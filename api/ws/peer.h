@@ -137,8 +137,8 @@ void requests_take(Peer *peer, Buffer text);
 void forwarded_edits_add(Peer *peer, WaitingEdit *waiting, Buffer body, const char *key);
 
 /* subscription.c. On a follower that lacks the revision to resume from, starting only sets `*awaited` to it, unless
- * `awaited` is NULL, which says that the wait is over. */
-Status subscription_start(Peer *peer, const Field *message, const char *id, int64_t *awaited);
+ * that is set already, and so `wait` is over. */
+Status subscription_start(Peer *peer, const Field *message, const char *id, int64_t *awaited, const Wait *wait);
 void subscription_end(Peer *peer);
 /* Drops the commits that it has read from the log and not yet sent; it reads them again when it can go on. */
 void subscription_forget_replay(Peer *peer);

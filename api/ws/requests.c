@@ -163,8 +163,7 @@ static Status act(Peer *peer, Parsed *parsed)
     if (parsed->type != TYPE_AUTH) TRY(grant_require(peer->grant, SCOPE_READ));
     if (parsed->type == TYPE_EDIT) return parsed->edit ? submit_edit(peer, parsed) : forward_edit(peer, parsed);
     if (parsed->type == TYPE_SUBSCRIBE)
-        return subscription_start(peer, &message, parsed->id,
-                                  parsed->awaited_revision ? NULL : &parsed->awaited_revision);
+        return subscription_start(peer, &message, parsed->id, &parsed->awaited_revision, &parsed->wait);
 
     TRY(parsed->type == TYPE_AUTH ? renew_token(peer, &message) : field_object(&message, NAMES("type", "id")));
     if (parsed->type == TYPE_UNSUBSCRIBE) subscription_end(peer);

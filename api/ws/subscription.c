@@ -96,7 +96,7 @@ static Status read_subscription(const Field *message, Subscription *subscription
     return STATUS_OK;
 }
 
-Status subscription_start(Peer *peer, const Field *message, const char *id, int64_t *awaited)
+Status subscription_start(Peer *peer, const Field *message, const char *id, int64_t *awaited, const Wait *wait)
 {
     const WorldInfo *info = world_info(peer->world);
     Subscription subscription;
@@ -108,11 +108,15 @@ Status subscription_start(Peer *peer, const Field *message, const char *id, int6
         return STATUS_OK;
     }
     if (peer->hub->follower && since > world_revision(peer->world)) {
+        if (!*awaited) {
+            *awaited = since;
+            return STATUS_OK;
+        }
         /* A resync would send the client back in time, where another follower may serve it. */
-        const Status status = awaited ? STATUS_OK : follower_check_current(peer->hub->follower);
-        if (awaited) *awaited = since;
-        if (status != STATUS_OK) peer_close(peer, CLOSE_TRY_LATER, status);
-        if (awaited || status != STATUS_OK) return STATUS_OK;
+        if (follower_check_current(peer->hub->follower, wait) != STATUS_OK) {
+            peer_close(peer, CLOSE_TRY_LATER, STATUS_BUSY);
+            return STATUS_OK;
+        }
     }
     if (world_resolve_revision(peer->world, &(int64_t){since}) != STATUS_OK) {
         resync(peer, status_detail());

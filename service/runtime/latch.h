@@ -1,8 +1,7 @@
 /* latch.h: lets one thread wait until another has finished something. Threads: one opens, one waits. */
 #pragma once
 
-#include <pthread.h>
-#include <stdbool.h>
+#include "service/runtime/thread.h"
 
 typedef struct {
     pthread_mutex_t lock;
@@ -29,4 +28,16 @@ static inline void latch_wait(Latch *latch)
     pthread_mutex_lock(&latch->lock);
     while (!latch->open) pthread_cond_wait(&latch->opened, &latch->lock);
     pthread_mutex_unlock(&latch->lock);
+}
+
+/* Whether it opened in that time. If not, it must still be waited for. */
+static inline bool latch_wait_for(Latch *latch, int timeout_ms)
+{
+    const struct timespec due = condition_deadline(timeout_ms);
+    pthread_mutex_lock(&latch->lock);
+    while (!latch->open)
+        if (!condition_wait(&latch->opened, &latch->lock, &due)) break;
+    const bool open = latch->open;
+    pthread_mutex_unlock(&latch->lock);
+    return open;
 }

@@ -88,13 +88,9 @@ int thread_usable_cores(void)
     return quota && quota < cores ? quota : GREATER(cores, 1);
 }
 
-void condition_init(pthread_cond_t *condition)
+bool condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, const struct timespec *deadline)
 {
-    pthread_condattr_t attributes;
-    pthread_condattr_init(&attributes);
-    pthread_condattr_setclock(&attributes, CLOCK_MONOTONIC);
-    pthread_cond_init(condition, &attributes);
-    pthread_condattr_destroy(&attributes);
+    return pthread_cond_clockwait(condition, lock, CLOCK_MONOTONIC, deadline) == 0;
 }
 
 struct timespec condition_deadline(int after_ms)
@@ -122,7 +118,7 @@ static void *run_ticker(void *argument)
         const struct timespec due = condition_deadline(ticker->pause_ms);
         pthread_mutex_lock(&ticker->lock);
         while (!ticker->woken && !ticker->stopping)
-            if (pthread_cond_timedwait(&ticker->changed, &ticker->lock, &due) != 0) break;
+            if (!condition_wait(&ticker->changed, &ticker->lock, &due)) break;
         bool stopping = ticker->stopping;
         ticker->woken = false;
         pthread_mutex_unlock(&ticker->lock);
@@ -135,7 +131,7 @@ Ticker *ticker_start(const char *name, int pause_ms, void (*tick)(void *context)
 {
     Ticker *ticker = memory_alloc(sizeof *ticker);
     *ticker = (Ticker){.lock = PTHREAD_MUTEX_INITIALIZER, .pause_ms = pause_ms, .tick = tick, .context = context};
-    condition_init(&ticker->changed);
+    pthread_cond_init(&ticker->changed, NULL);
     ticker->thread = thread_start(name, run_ticker, ticker);
     return ticker;
 }

@@ -12,9 +12,9 @@ int thread_usable_cores(void);
 /* The cgroup part of that, given the paths of /proc/self/cgroup and /sys/fs/cgroup. 0 if there is no quota. */
 int thread_cgroup_cores(const char *membership_file, const char *mount);
 
-/* A condition whose timed waits take condition_deadline(), and so ignore changes to the time of day. */
-void condition_init(pthread_cond_t *condition);
+/* Waiting that ignores changes to the time of day. False once the deadline has passed. */
 struct timespec condition_deadline(int after_ms);
+bool condition_wait(pthread_cond_t *condition, pthread_mutex_t *lock, const struct timespec *deadline);
 
 /* Calls a function over and over, with a pause between calls. */
 typedef struct Ticker Ticker;

@@ -1,5 +1,6 @@
 #include "service/world/backup.h"
 
+#include "service/runtime/log.h"
 #include "service/world/loading.h"
 #include "service/world/verify.h"
 #include "service/world/writer.h"
@@ -7,6 +8,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
+#include <stdio.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -212,15 +214,28 @@ static Status make_follower(Service *copy, const Lineage *expected)
     return take_role(copy, &lineage, &(Writes){0});
 }
 
-Status backup_finish_copy(Service *service, int file, Status status, const Lineage *expected)
+static Status keep_superseded(Service *service)
+{
+    char name[64];
+    snprintf(name, sizeof name, "superseded-%" PRId64 "-%" PRId64 ".mdb", service->lineage.epoch,
+             journal_newest(service).sequence);
+    TRY(directory_link(service->directory, WORLDS_FILE, name));
+    log_message(LOG_WARNING,
+                "the former worlds may hold writes that the primary lacks, and are kept as %s; delete that once you do "
+                "not need it",
+                directory_path(service->directory, name).text);
+    return STATUS_OK;
+}
+
+Status backup_finish_copy(Service *service, int file, Status status, const Lineage *expected, bool diverge)
 {
     const Lineage *own = &service->lineage;
     Service copy = {.directory = service->directory};
     status = close_incoming(file, status);
     if (status == STATUS_OK) status = make_follower(&copy, expected);
     store_close(copy.store);
-    if (status == STATUS_OK && own->id[0] && (own->role != ROLE_FOLLOWER || own->epoch != expected->epoch))
-        status = directory_link(service->directory, WORLDS_FILE, SUPERSEDED_FILE);
+    if (status == STATUS_OK && own->id[0] && (diverge || own->role != ROLE_FOLLOWER || own->epoch != expected->epoch))
+        status = keep_superseded(service);
     if (status == STATUS_OK) status = directory_replace(service->directory, INCOMING_FILE, COPY_FILE);
     directory_remove(service->directory, INCOMING_FILE);
     return status;

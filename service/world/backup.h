@@ -29,11 +29,11 @@ Status backup_restore(const char *data_path, int source, RestoreOptions options,
 
 /* A follower starts from its primary's backup. It writes that to the file that the first of these opens, and passes the
  * result of doing so to the second, which closes it. If that finds it whole and of the expected lineage and epoch, it
- * replaces the worlds when the service is next opened. Worlds that may hold more than the copy are kept under this
- * name. */
-#define SUPERSEDED_FILE "superseded.mdb"
+ * replaces the worlds when the service is next opened. The old ones stay, as superseded-EPOCH-SEQUENCE.mdb, if they may
+ * hold more than the copy: because they are a primary's or of another epoch, or the caller knows that they `diverge`.
+ */
 Status backup_begin_copy(Service *service, int *file);
-Status backup_finish_copy(Service *service, int file, Status status, const Lineage *expected);
+Status backup_finish_copy(Service *service, int file, Status status, const Lineage *expected, bool diverge);
 /* For service.c. */
 Status backup_install_copy(Service *service);
 

@@ -34,7 +34,7 @@ Status journal_open(Service *service)
 {
     Journal *journal = service->journal = memory_zeroed(1, sizeof *journal);
     pthread_mutex_init(&journal->lock, NULL);
-    condition_init(&journal->advanced);
+    pthread_cond_init(&journal->advanced, NULL);
     Txn *txn;
     TRY(txn_begin_read(service->store, &txn));
     Status status = read_newest(txn, &journal->newest);
@@ -72,7 +72,7 @@ void journal_wait(Service *service, int64_t sequence, int timeout_ms)
     const struct timespec due = condition_deadline(timeout_ms);
     pthread_mutex_lock(&journal->lock);
     while (journal->newest.sequence <= sequence)
-        if (pthread_cond_timedwait(&journal->advanced, &journal->lock, &due) != 0) break;
+        if (!condition_wait(&journal->advanced, &journal->lock, &due)) break;
     pthread_mutex_unlock(&journal->lock);
 }
 

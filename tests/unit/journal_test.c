@@ -35,7 +35,7 @@ static SampleService open_follower(const SampleService *primary)
     assert_int_equal(sendfile(copy, backup, &(off_t){0}, size), size);
     close(backup);
     const Lineage lineage = lineage_of(primary->service);
-    must(backup_finish_copy(follower.service, copy, STATUS_OK, &lineage));
+    must(backup_finish_copy(follower.service, copy, STATUS_OK, &lineage, false));
     sample_service_reopen(&follower);
     return follower;
 }

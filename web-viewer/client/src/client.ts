@@ -85,7 +85,7 @@ export class Client {
 
   /** Makes a follower the primary, which gives its worlds new ids. */
   promote({ force, signal }: CallOptions & { readonly force?: boolean } = {}): Promise<Replication> {
-    return this.#transport.json("/v1/promotion", { method: "POST", json: { force }, repeatable: true, signal });
+    return this.#transport.json("/v1/promotion", { method: "POST", json: { force }, retries: 0, signal });
   }
 
   /** The daemon's figures, in Prometheus's text format. */
