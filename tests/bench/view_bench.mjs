@@ -1,6 +1,6 @@
 // What the first full view costs, from a cold start: the viewer's own loader runs against a new daemon.
 import { readFileSync } from "node:fs";
-import { EVERY_VOXEL, LandStream, QUALITIES, Traffic, VIEW_DISTANCE } from "../../build/land.mjs";
+import { EVERY_VOXEL, LandStream, QUALITIES, RecentCommits, Traffic, VIEW_DISTANCE } from "../../build/land.mjs";
 import { Client } from "../../web-viewer/client/dist/index.js";
 import { startDaemon } from "../support/daemon.mjs";
 
@@ -21,6 +21,7 @@ async function firstView(seed, quality) {
     const traffic = new Traffic();
     const stream = new LandStream(
       new Client(daemon.url, { fetch: traffic.fetch }).world(id),
+      new RecentCommits(),
       EVERY_VOXEL,
       0,
       QUALITIES[quality],

@@ -138,6 +138,51 @@ export function buildingTests(bench) {
     assert.deepEqual(frames, ["green,green,green,green", "red,red,red,red"]);
   });
 
+  it("shows near edits at once and far ones together, and refetches only voxels that they reach", async () => {
+    const world = await bench.createWorld({ blocks: [RED_BLOCK] });
+    const view = await bench.open(world, ABOVE_ORIGIN);
+    const { page } = view;
+    await view.button("Timeline").click();
+    // The page's timers wait for the test, so whatever it shows meanwhile has waited for none.
+    await page.evaluate(() => {
+      const held = new Map();
+      const { setTimeout: set, clearTimeout: clear } = window;
+      window.setTimeout = (run) => {
+        const id = set(() => {});
+        held.set(id, run);
+        return id;
+      };
+      window.clearTimeout = (id) => held.delete(id) || clear(id);
+      window.runTimers = () => {
+        for (const [id, run] of [...held]) held.delete(id) && run();
+      };
+    });
+    const batches = [];
+    page.on("request", (request) => request.url().endsWith("/batch") && batches.push(request.postDataJSON()));
+    const revisionsFetched = (kind) => [...new Set(batches.filter((each) => each.kind === kind).map(({ rev }) => rev))];
+    let farX = 2000;
+    const editFar = async (count) => {
+      for (let index = 0; index < count; index++) await world.setVoxel([farX++, 0, 0], "ruby");
+    };
+
+    await editFar(1);
+    await view.settled(1);
+    await editFar(5);
+    await world.setVoxel([0, 0, 0], "ruby");
+    await view.settled(7);
+    assert(isRed((await view.picture()).center));
+
+    await editFar(5);
+    await view.says("12 of 12");
+    await page.evaluate(() => window.runTimers());
+    await view.settled(12);
+    // In the open sky, where only coarse nodes are loaded.
+    await world.setVoxel([0, 200, 0], "ruby");
+    await view.settled(13);
+    assert.deepEqual(revisionsFetched("mesh"), [1, 7, 12, 13]);
+    assert.deepEqual(revisionsFetched("chunk"), [7]);
+  });
+
   it("downloads a selected box, and places the file where it is dropped", async () => {
     const source = await bench.createWorld({ blocks: [RED_BLOCK] });
     await source.edit({ ops: [{ op: "box", min: [-2, -1, -2], max: [2, -1, 2], block: "ruby" }] });

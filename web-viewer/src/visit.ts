@@ -4,6 +4,7 @@ import { type BlockType, type Live, VoxeldError, type World, type WorldInfo } fr
 import { Blocks } from "./blocks.ts";
 import type { Budget } from "./land/detail.ts";
 import { NearbyVoxels } from "./land/nearby_voxels.ts";
+import { RecentCommits } from "./land/recent_commits.ts";
 import { ALL_LODS, LandStream } from "./land/stream.ts";
 import { Signal } from "./signal.ts";
 import { type Box, clamp, EVERY_VOXEL, type Vec3 } from "./space.ts";
@@ -38,15 +39,16 @@ export class Visit {
     this.oldest = info.oldest_revision;
     this.newest = info.revision;
     this.blocks = new Blocks(world);
-    this.land = new LandStream(world, this.bounds, info.revision, budget);
-    this.voxels = new NearbyVoxels(world);
+    const commits = new RecentCommits();
+    this.land = new LandStream(world, commits, this.bounds, info.revision, budget);
+    this.voxels = new NearbyVoxels(world, commits);
     this.land.failed.listen((error) => this.onFailure(error));
     void this.blocks.update(types);
 
     this.live = world.live({
       ...this.subscription(),
       onCommit: (commit) => {
-        this.land.noteCommit(commit);
+        commits.note(commit);
         this.heardOf(commit.revision);
       },
       onProgress: (revision) => this.heardOf(revision),
@@ -95,7 +97,12 @@ export class Visit {
 
   private heardOf(revision: number): void {
     this.newest = Math.max(this.newest, revision);
-    this.pin(this.pinned);
+    if (this.pinned === undefined) {
+      this.land.follow(this.newest);
+      this.changed.emit();
+    } else {
+      this.pin(this.pinned);
+    }
   }
 
   private onFailure(error: unknown): void {

@@ -4,4 +4,5 @@ export { EVERY_VOXEL } from "../space.ts";
 export { Traffic } from "../traffic.ts";
 export { QUALITIES } from "./detail.ts";
 export { VIEW_DISTANCE } from "./octree.ts";
+export { RecentCommits } from "./recent_commits.ts";
 export { LandStream } from "./stream.ts";

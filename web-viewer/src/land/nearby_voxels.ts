@@ -3,6 +3,7 @@
 import { cellIndex, chunkOf, nodesIn, type World } from "@voxeld/client";
 import { Signal } from "../signal.ts";
 import { type Box, type NodePos, nodeKey, type Vec3 } from "../space.ts";
+import type { RecentCommits } from "./recent_commits.ts";
 
 const CHUNKS_KEPT = 96;
 const RETRY_MS = 1000;
@@ -20,7 +21,10 @@ export class NearbyVoxels {
   private readonly chunks = new Map<string, Chunk>();
   private isFetching = false;
 
-  constructor(private readonly world: World) {}
+  constructor(
+    private readonly world: World,
+    private readonly commits: RecentCommits,
+  ) {}
 
   /** Call every frame, with all that is needed. Until a chunk arrives at `revision`, the last one seen stands in. */
   want(boxes: Box[], revision: number): void {
@@ -29,6 +33,7 @@ export class NearbyVoxels {
       if (this.chunks.size <= Math.max(CHUNKS_KEPT, wanted.size)) break;
       this.chunks.delete(key);
     }
+    for (const chunk of wanted) if (this.isUnchangedAt(chunk, revision)) chunk.revision = revision;
     const outdated = [...wanted].filter((chunk) => chunk.revision !== revision);
     if (outdated.length > 0 && !this.isFetching) void this.fetch(outdated, revision);
   }
@@ -39,6 +44,11 @@ export class NearbyVoxels {
 
   blockAt(voxel: Vec3): number | undefined {
     return this.chunks.get(nodeKey([0, ...chunkOf(voxel)]))?.cells?.[cellIndex(voxel)];
+  }
+
+  private isUnchangedAt({ node, revision: held }: Chunk, revision: number): boolean {
+    const isStale = held === undefined ? undefined : this.commits.staleBetween(held, revision);
+    return isStale !== undefined && !isStale({ pos: node, key: nodeKey(node) });
   }
 
   private touch(node: NodePos): Chunk {

@@ -3,12 +3,13 @@
 // One loop does one thing at a time: it either loads missing nodes at the revision in hand, or moves every loaded node
 // to another revision. So no reply can arrive late and mix two revisions.
 
-import { boxOverlap, type DiffCommit, nodeBox, VoxeldError, type World } from "@voxeld/client";
+import { nodesIn, VoxeldError, type World } from "@voxeld/client";
 import { Signal } from "../signal.ts";
-import { type Box, COARSEST_LOD, distance, grown, nodeKey, type Vec3 } from "../space.ts";
+import { type Box, boxAround, COARSEST_LOD, distance, nodeKey, type Vec3, voxelAt } from "../space.ts";
 import { type Budget, Detail } from "./detail.ts";
 import { type LandNode, type NodeContent, Octree, type Piece, type Selection } from "./octree.ts";
 import { NodeQuads } from "./quads.ts";
+import { type IsStale, isAmong, type RecentCommits } from "./recent_commits.ts";
 
 export const ALL_LODS = Array.from({ length: COARSEST_LOD + 1 }, (_, lod) => lod);
 
@@ -17,7 +18,11 @@ const BATCH_NODES = 48;
 const ROUND_BATCHES = 4;
 /** The selection is made again once the eye has moved this far. */
 const RESELECT_VOXELS = 4;
-const REMEMBERED_COMMITS = 512;
+/** A commit is shown at once if it is within about this many voxels, or where the land is drawn this finely. */
+const NEAR_VOXELS = 256;
+const FINE_LOD = 1;
+/** Others are shown together, this often. Each would cost a request from every viewer, and few change a coarse mesh. */
+const FAR_PAUSE_MS = 1000;
 const RETRY_MS = 1000;
 
 export interface Snapshot {
@@ -29,8 +34,6 @@ export interface Snapshot {
   isComplete: boolean;
 }
 
-type IsStale = (node: LandNode) => boolean;
-
 export class LandStream {
   readonly published = new Signal<Snapshot>();
   readonly failed = new Signal<unknown>();
@@ -39,8 +42,10 @@ export class LandStream {
   isWorking = false;
 
   private readonly octree: Octree;
-  private readonly staleByRevision = new Map<number, IsStale>();
   private target: number;
+  /** A later revision than the target, which waits for the pause to end. */
+  private postponed: number | undefined;
+  private pause: ReturnType<typeof setTimeout> | undefined;
   private detail: Detail;
   private eye: Vec3 = [0, 0, 0];
   private hasLooked = false;
@@ -50,6 +55,7 @@ export class LandStream {
 
   constructor(
     private readonly world: World,
+    private readonly commits: RecentCommits,
     bounds: Box,
     private revision: number,
     budget: Budget,
@@ -74,20 +80,33 @@ export class LandStream {
 
   goTo(revision: number): void {
     this.target = revision;
+    this.postponed = undefined;
     void this.work();
   }
 
-  /** Saves asking the server what the commit changed, when the stream comes to it. */
-  noteCommit(commit: DiffCommit): void {
-    const isStale: IsStale =
-      "stale" in commit
-        ? isAmong(commit.stale)
-        : ({ pos }) => boxOverlap(nodeBox(pos), grown(commit, 1 << pos[0])) !== undefined;
-    this.staleByRevision.set(commit.revision, isStale);
-    for (const revision of this.staleByRevision.keys()) {
-      if (this.staleByRevision.size <= REMEMBERED_COMMITS) break;
-      this.staleByRevision.delete(revision);
-    }
+  /** Goes to the world's newest revision: at once, or after the pause if all that is new lies far away. */
+  follow(newest: number): void {
+    const known = this.postponed ?? this.target;
+    if (newest === known) return;
+    this.postponed = newest;
+    if (this.pause === undefined || !this.isAllFar(known, newest)) this.catchUp();
+  }
+
+  private catchUp(): void {
+    clearTimeout(this.pause);
+    this.pause = undefined;
+    if (this.postponed === undefined) return;
+    this.pause = setTimeout(() => this.catchUp(), FAR_PAUSE_MS);
+    this.goTo(this.postponed);
+  }
+
+  private isAllFar(from: number, to: number): boolean {
+    const isStale = this.commits.staleBetween(from, to);
+    if (!isStale) return false;
+    // By place as well as by loaded node, since open sky is loaded only coarsely, however near it is.
+    const around = [...nodesIn(boxAround(voxelAt(this.eye), NEAR_VOXELS), FINE_LOD + 1)];
+    if (around.some((pos) => isStale({ pos, key: nodeKey(pos) }))) return false;
+    return !this.octree.loadedNodes().some((node) => node.pos[0] <= FINE_LOD && isStale(node));
   }
 
   private reselect(): void {
@@ -107,6 +126,7 @@ export class LandStream {
       } catch (error) {
         this.failed.emit(error);
         // A world that keeps few revisions may have pruned this one, and then the next is worth trying at once.
+        this.catchUp();
         if (this.target === target) await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
       }
     }
@@ -151,9 +171,8 @@ export class LandStream {
   }
 
   private async staleBetween(from: number, to: number): Promise<IsStale> {
-    const [first, last] = [Math.min(from, to) + 1, Math.max(from, to)];
-    const known = [...this.staleByRevision].filter(([revision]) => revision >= first && revision <= last);
-    if (known.length === last - first + 1) return (node) => known.some(([, isStale]) => isStale(node));
+    const known = this.commits.staleBetween(from, to);
+    if (known) return known;
     try {
       return isAmong((await this.world.changes({ from, to, runs: false, lods: ALL_LODS })).stale ?? []);
     } catch (error) {
@@ -185,9 +204,4 @@ export class LandStream {
     for (const [node, content] of arrived) node.content = content;
     this.needsSelection = true;
   }
-}
-
-function isAmong(nodes: readonly (readonly number[])[]): IsStale {
-  const keys = new Set(nodes.map(nodeKey));
-  return (node) => keys.has(node.key);
 }
