@@ -36,6 +36,7 @@ static void describe(Listener *listener)
     char host[INET6_ADDRSTRLEN + 32] = "", port[8] = "";
     getsockname(listener->socket, (struct sockaddr *)&bound, &size);
     getnameinfo((struct sockaddr *)&bound, size, host, sizeof host, port, sizeof port, NI_NUMERICHOST | NI_NUMERICSERV);
+    snprintf(listener->address, sizeof listener->address, "[%s]:%s", host, port);
     listener->is_loopback = strncmp(host, "127.", 4) == 0 || strcmp(host, "::1") == 0;
     if (strcmp(host, "0.0.0.0") == 0 || strcmp(host, "::") == 0) text_copy(host, sizeof host, "127.0.0.1");
     snprintf(listener->url, sizeof listener->url, strchr(host, ':') ? "http://[%s]:%s/" : "http://%s:%s/", host, port);
@@ -57,4 +58,10 @@ Status listener_open(const char *address, Listener *listener)
     if (handle >= 0) close(handle);
     return FAIL(STATUS_INVALID, "cannot listen on %s: %s; choose another address with --listen", address,
                 strerror(error));
+}
+
+Status listener_reopen(Listener *listener)
+{
+    const Listener closed = *listener;
+    return listener_open(closed.address, listener);
 }

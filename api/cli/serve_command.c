@@ -8,7 +8,6 @@
 #include "service/base/simd.h"
 #include "service/runtime/log.h"
 
-#include <fcntl.h>
 #include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
@@ -153,20 +152,18 @@ static Status serve_until_signal(Daemon *daemon, Service *service, Cluster *clus
     bool reopens;
     TRY(cluster_settle(cluster, !daemon->has_served, &reopens));
     if (!reopens) {
-        daemon->settings.server.listener = fcntl(daemon->listener.socket, F_DUPFD_CLOEXEC, 0);
+        daemon->settings.server.listener = daemon->listener.socket;
         TRY(server_start(&daemon->settings.server, service, daemon->gate, cluster, &server));
         announce(daemon, cluster);
     }
     int received;
     sigwait(&daemon->signals, &received);
     daemon->is_over = received != REOPEN_SIGNAL;
-    if (daemon->is_over) {
-        log_message(LOG_INFO, "stopping");
-        close(daemon->listener.socket);
-    }
+    if (daemon->is_over) log_message(LOG_INFO, "stopping");
     cluster_wind_down(cluster);
     server_stop(server);
-    return STATUS_OK;
+    /* The server's listener cannot be kept, not even as a copy: libmicrohttpd shuts it down. */
+    return server && !daemon->is_over ? listener_reopen(&daemon->listener) : STATUS_OK;
 }
 
 static Status run_service(Daemon *daemon)
