@@ -13,10 +13,10 @@ test-operations: build/voxeld build/tsan/voxeld $(TEST_MODULES)
 	@$(NODE_TEST) $(OPERATIONS_TESTS)
 	@VOXELD_BIN=build/tsan/voxeld $(FIXED_ADDRESSES) $(NODE_TEST) tests/operations/threads.test.mjs
 
-soak: ## Run the crash, load and fault tests at length; vary them with SEED=2
+soak: ## Run the crash, load, fault and replication tests at length; vary them with SEED=2
 	@$(SETUP) build test
-	@$(SUBMAKE) build/voxeld build/tsan/voxeld $(TEST_MODULES)
-	@SOAK=1 $(MAKE) test-operations
+	@$(SUBMAKE) build/voxeld build/asan/voxeld build/tsan/voxeld $(TEST_MODULES)
+	@SOAK=1 $(MAKE) test-operations test-cluster
 
 # Fuzzing. Each tests/fuzz/*_fuzz.c is a libFuzzer target, and a .dict file beside it lists words for it to try.
 # The inputs that a target finds are kept in build/fuzz, so that the next run carries on from them.

@@ -24,6 +24,7 @@ UNIT_BINARIES := $(foreach variant,release asan,$(UNIT_PROGRAMS:%=build/$(varian
 # Adds the tests that run in Node to TEST_TARGETS, and what they need built to TEST_NEEDS.
 -include tests/node.mk
 include tests/operations.mk
+include tests/cluster.mk
 
 .PHONY: test-programs test-all test-unit bench-programs bench-all
 

@@ -106,7 +106,9 @@ export function checkReply(method, url, { status, headers, bytes, json }) {
   const what = `The ${status} reply to ${method} ${url}`;
   const type = headers.get("content-type")?.split(";")[0];
   const operation = findOperation(method === "HEAD" ? "GET" : method, url);
-  assert.ok(headers.has("x-request-id") && headers.has("server-timing"), `${what} lacks a header of every reply`);
+  const isProxysOwn = status >= 502 && headers.get("server")?.startsWith("nginx");
+  const hasCommonHeaders = headers.has("x-request-id") && headers.has("server-timing");
+  assert.ok(hasCommonHeaders || isProxysOwn, `${what} lacks a header of every reply`);
   if (status >= 400 && method !== "HEAD") checkProblem(json, status, what);
   if (!operation) {
     assert.ok(status === 404 || status === 405, `${what} is of no operation in openapi.yaml`);

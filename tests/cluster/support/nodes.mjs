@@ -29,17 +29,16 @@ export function statusOf(node) {
   return node.api.get("/v1/replication");
 }
 
+/** Turns a broken connection into `undefined`, and lets a failed assertion through. */
+export function unlessCutOff(error) {
+  if (error.code === "ERR_ASSERTION" && !error.message.startsWith("the socket closed")) throw error;
+}
+
 /** Gives the node's status once it passes `check`. A node that changes its role may drop a request meanwhile. */
 export async function untilStatus(node, check) {
   let status;
   for (const start = Date.now(); Date.now() - start < DEADLINE_MS; await sleep(25)) {
-    status = await node.api.send("GET", "/v1/replication").then(
-      ({ json }) => json,
-      (error) => {
-        if (error.code === "ERR_ASSERTION") throw error;
-        return { error: error.message };
-      },
-    );
+    status = (await node.api.send("GET", "/v1/replication").catch(unlessCutOff))?.json;
     if (status?.role && check(status)) return status;
   }
   throw new Error(`${node.url} never came to ${check}: ${JSON.stringify(status)}\n${node.log.slice(-3000)}`);
@@ -79,6 +78,15 @@ export async function startPrimary(broker, { args = [], streamMegabytes, ...opti
 /** Resolves once it is ready. `primaries` is one, or a list of candidates. */
 export async function startFollower(broker, primaries, { args = [], ...options } = {}) {
   return onceReady(await startNode({ ...options, args: [...followerArgs(broker, ...[primaries].flat()), ...args] }));
+}
+
+export async function whilePaused({ pid }, work) {
+  process.kill(pid, "SIGSTOP");
+  try {
+    return await work();
+  } finally {
+    process.kill(pid, "SIGCONT");
+  }
 }
 
 /** Closes daemons, brokers and the like, all of them even if one fails to end cleanly. */
