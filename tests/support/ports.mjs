@@ -4,8 +4,8 @@ import { createSocket } from "node:dgram";
 import { once } from "node:events";
 import { createServer } from "node:net";
 
-/** Below those that the kernel hands out by itself. */
-const PORTS = [10_000, 32_000];
+/** Above those that fetch refuses, of which 10080 is the last, and below those that the kernel hands out. */
+const PORTS = [10_100, 32_000];
 
 /** A free TCP port. This process holds the UDP port of that number until it ends, which tells other tests to keep off. */
 export async function reservePort() {
