@@ -2,11 +2,12 @@
 import { describe } from "node:test";
 import { useViewer } from "./browser.mjs";
 import { buildingTests } from "./building.mjs";
+import { followingTests } from "./following.mjs";
 import { movingTests } from "./moving.mjs";
 import { pictureTests } from "./picture.mjs";
 import { servingTests } from "./serving.mjs";
 
 describe("the viewer", () => {
   const bench = useViewer();
-  for (const define of [buildingTests, pictureTests, movingTests, servingTests]) define(bench);
+  for (const define of [buildingTests, pictureTests, movingTests, servingTests, followingTests]) define(bench);
 });
