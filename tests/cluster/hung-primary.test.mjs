@@ -1,6 +1,7 @@
 // A primary that stops answering but keeps its connections open, as when its machine is lost.
 import assert from "node:assert/strict";
 import { after, describe } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { succeeds } from "../operations/support/process.mjs";
 import { isSoak, patience, together } from "../operations/support/scale.mjs";
 import { eventually } from "../support/suite.mjs";
@@ -14,6 +15,7 @@ const broker = await startBroker();
 const NOTE = ["POST", "/edits", { ops: [], meta: 1 }];
 /** More than a follower forwards at a time. */
 const FLOOD = 560;
+const FLOOD_PAUSE_MS = 500;
 
 describe("a primary that hangs", { ...patience, concurrency: true }, () => {
   after(() => broker.close());
@@ -54,20 +56,26 @@ describe("a primary that hangs", { ...patience, concurrency: true }, () => {
       const primary = await scene.primary(broker);
       const heir = await scene.follower(broker, primary);
       const follower = await scene.follower(broker, [primary, heir]);
-      await whilePaused(primary, async () => {
-        const statuses = [];
-        const flood = together(FLOOD, () =>
-          follower.api
-            .world("main")
-            .send(...NOTE)
-            .then(({ status }) => statuses.push(status), unlessCutOff),
-        );
-        await eventually(() => statuses.includes(503));
-        await succeeds(["promote", "--url", heir.url]);
-        await untilCaughtUp(heir, follower);
-        await flood;
-        assert.ok(statuses.includes(502), `no write was held by the primary: ${[...new Set(statuses)]}`);
+      let [answered, flooding] = [0, true];
+      const flood = together(FLOOD, async () => {
+        for (; flooding; await sleep(FLOOD_PAUSE_MS)) {
+          const reply = await follower.api.world("main").send("POST", "/edits", { ops: [] }).catch(unlessCutOff);
+          if (reply?.status === 200) answered++;
+        }
       });
+      try {
+        await eventually(() => answered > FLOOD);
+        await whilePaused(primary, async () => {
+          await untilStatus(follower, ({ problem }) => problem);
+          await succeeds(["promote", "--url", heir.url]);
+          await untilCaughtUp(heir, follower);
+        });
+      } finally {
+        flooding = false;
+        await flood;
+      }
+      await writeLabels(follower.api.world("main"), ["after"]);
+      assert.deepEqual(await labelsOf(heir.api.world("main")), ["after"]);
     });
   }
 });
