@@ -5,6 +5,8 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
 import { promisify } from "node:util";
+import { withDaemon } from "../operations/support/process.mjs";
+import { SECRET } from "../operations/support/tokens.mjs";
 import { projectRoot } from "../support/daemon.mjs";
 import { daemonSuite } from "../support/suite.mjs";
 
@@ -32,6 +34,14 @@ await daemonSuite("the examples", ({ api, daemon }) => {
       assert.deepEqual((await world.summary(bounds)).counts, (await world.summary(bounds, 1)).counts);
     }
   });
+
+  it("play it too where there is a secret, with a token for each player", () =>
+    withDaemon({ env: { VOXELD_SECRET: SECRET } }, async ({ daemon: { url } }) => {
+      const script = join(projectRoot, "web-viewer/client/examples/game-backend.mjs");
+      const play = (env) => promisify(execFile)(process.execPath, [script, "--url", url], { env });
+      await assert.rejects(play({}), { code: 1, stderr: /VOXELD_SECRET/ });
+      assert.match((await play({ VOXELD_SECRET: SECRET })).stdout, / ([1-9]\d*) of \1 voxels are back/);
+    }));
 
   it("mine as much coal as the seam has lost, across two volumes, with each pose on record", async () => {
     const output = await run("miner.mjs", "--fast", "--ticks", "260", "--lane", "5");

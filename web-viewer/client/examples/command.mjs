@@ -1,10 +1,10 @@
-// What both examples need of a command line: options, --help, and errors as one plain line.
+// What both examples need of a command line: options, --help, tokens, and errors as one plain line.
+import { createHmac } from "node:crypto";
 import { parseArgs } from "node:util";
 import { Client } from "@voxeld/client";
 
 const COMMON = {
   url: [process.env.VOXELD_URL ?? "http://127.0.0.1:8080", "the daemon's address"],
-  token: ["", "an admin token, if the daemon has a secret; or set VOXELD_TOKEN"],
   help: [false, "show this"],
 };
 
@@ -31,17 +31,31 @@ function printHelp(about, table) {
   for (const [name, [standard, meaning]] of Object.entries(table)) {
     console.log(`  --${name.padEnd(12)}${meaning}${standard ? ` (default ${standard})` : ""}`);
   }
+  console.log("\nIf the daemon has a secret, set VOXELD_SECRET to it.");
 }
 
-/** Calls `main(client, options)`. `ownOptions` maps each option's name to its default and its meaning. */
-export async function runCommand(about, ownOptions, main) {
+function signToken(claims, secret) {
+  const encode = (part) => Buffer.from(JSON.stringify(part)).toString("base64url");
+  const unsigned = `${encode({ alg: "HS256", typ: "JWT" })}.${encode(claims)}`;
+  return `${unsigned}.${createHmac("sha256", secret).update(unsigned).digest("base64url")}`;
+}
+
+/** With a secret, a commit's actor is its token's `sub`, whatever the edit says. So a backend signs one for each. */
+export function clientFor(url, sub, scope) {
+  const secret = process.env.VOXELD_SECRET;
+  const token = () => secret && signToken({ sub, scope, exp: Math.floor(Date.now() / 1000) + 86_400 }, secret);
+  return new Client(url, { token });
+}
+
+/** Calls `main(client, options)` with an admin's client. `ownOptions` maps each option's name to its default and its meaning. */
+export async function runCommand(actor, about, ownOptions, main) {
   try {
     const table = { ...ownOptions, ...COMMON };
     const options = readOptions(table);
     if (options.help) printHelp(about, table);
-    else await main(new Client(options.url, { token: options.token || process.env.VOXELD_TOKEN }), options);
+    else await main(clientFor(options.url, actor, "admin"), options);
   } catch (error) {
-    console.error(error.message);
+    console.error(error.code === "unauthorized" ? "Set VOXELD_SECRET to the daemon's secret." : error.message);
     process.exitCode = 1;
   }
 }

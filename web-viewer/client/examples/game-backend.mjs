@@ -4,7 +4,7 @@
 //
 // `Game` is what a server would call from its handlers. Below it, a short scripted session plays it.
 import { randomUUID } from "node:crypto";
-import { createFreshWorld, runCommand, viewerLink } from "./command.mjs";
+import { clientFor, createFreshWorld, runCommand, viewerLink } from "./command.mjs";
 
 const REACH = 6;
 const EYE_HEIGHT = 1.6;
@@ -13,12 +13,15 @@ const HEIGHT = 1.8;
 
 class Game {
   #world;
+  #worldAs;
   #players = new Map();
   /** The revisions that inventories already count. A repeated request gets the same receipt, and counts once. */
   #counted = new Set();
 
-  constructor(world) {
-    this.#world = world;
+  /** `worldAs(actor, scope)` gives the world as someone of that name may use it. */
+  constructor(worldAs) {
+    this.#worldAs = worldAs;
+    this.#world = worldAs("game", "read");
   }
 
   /** Drops a player from above a point, and leaves them where they land. */
@@ -26,7 +29,12 @@ class Game {
     const fall = 64;
     const body = { min: [x - HALF_WIDTH, y, z - HALF_WIDTH], max: [x + HALF_WIDTH, y + HEIGHT, z + HALF_WIDTH] };
     const { hits } = await this.#world.sweeps([{ ...body, move: [0, -fall, 0] }]);
-    const player = { name, feet: [x, y - (hits[0]?.distance ?? fall), z], inventory: {} };
+    const player = {
+      name,
+      feet: [x, y - (hits[0]?.distance ?? fall), z],
+      inventory: {},
+      world: this.#worldAs(name, "write"),
+    };
     this.#players.set(name, player);
     return player;
   }
@@ -68,18 +76,19 @@ class Game {
   explode(player, center, radius) {
     const only = ["grass", "dirt", "stone", "planks", "glass", "gold_ore"];
     const ops = [{ op: "sphere", center, radius, block: "air", only }];
-    return this.#world.edit({ actor: player.name, label: "explosion", ops });
+    return player.world.edit({ actor: player.name, label: "explosion", ops });
   }
 
   /** Undoes all that one player did, and keeps what others have built there since. */
   rollBack(player) {
-    return this.#world.revert({ select: { actor: player.name }, actor: "moderator", label: `undo ${player.name}` });
+    const world = this.#worldAs("moderator", "admin");
+    return world.revert({ select: { actor: player.name }, actor: "moderator", label: `undo ${player.name}` });
   }
 
   async #replace(player, label, pos, seen, block, idempotencyKey) {
     const edit = { actor: player.name, label, expect: [{ pos, block: seen }], ops: [{ op: "set", pos, block }] };
     try {
-      return await this.#world.edit(edit, { idempotencyKey });
+      return await player.world.edit(edit, { idempotencyKey });
     } catch (error) {
       if (error.code === "expectation_failed") return null;
       throw error;
@@ -126,7 +135,7 @@ function list(counts) {
 async function playSession(client, options) {
   const info = await buildVillage(client, options.world);
   const world = client.world(info.id);
-  const game = new Game(world);
+  const game = new Game((actor, scope) => clientFor(client.baseUrl, actor, scope).world(info.id));
   console.log(`Watch at ${viewerLink(client, info)}`);
 
   const players = await Promise.all([game.join("ana", [-5.5, 9, 0.5]), game.join("ben", [0.5, 9, 0.5])]);
@@ -154,6 +163,7 @@ async function playSession(client, options) {
 }
 
 await runCommand(
+  "game",
   "Plays a short session of a sandbox game.",
   { world: ["village", "the new world's name"] },
   playSession,

@@ -94,4 +94,4 @@ async function mine(client, options) {
   }
 }
 
-await runCommand("A continuous miner cuts a coal seam, and prints the volume won.", OPTIONS, mine);
+await runCommand("miner-1", "A continuous miner cuts a coal seam, and prints the volume won.", OPTIONS, mine);
