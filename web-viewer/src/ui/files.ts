@@ -24,7 +24,12 @@ export function mountFiles(viewer: Viewer): void {
 function mountImport(viewer: Viewer): void {
   const picker = byId("import-file", HTMLInputElement);
   const place = (files: Iterable<File>, point: ScreenPoint) => {
-    for (const file of files) importFile(viewer, file, point).catch(report(`${file.name} was not placed`));
+    for (const file of files) {
+      const unsay = say(`Placing ${file.name}…`);
+      importFile(viewer, file, point)
+        .catch(report(`${file.name} was not placed`))
+        .finally(unsay);
+    }
   };
 
   byId("choose-file").addEventListener("click", () => picker.click());
@@ -51,7 +56,6 @@ function mountImport(viewer: Viewer): void {
 async function importFile({ visit, tools, editor, display }: Viewer, file: File, point: ScreenPoint): Promise<void> {
   if (visit.pinned !== undefined) throw new Error("The past cannot be changed. Return to live, or fork from here.");
   if (file.size > FILE_BYTES_MAX) throw new Error(`The file is over ${FILE_BYTES_MAX >> 20} MiB.`);
-  say(`Placing ${file.name}…`);
   const form = new FormData(byId("import-form", HTMLFormElement));
   const options = {
     rotate: ROTATIONS.find((rotation) => String(rotation) === form.get("rotate")),

@@ -23,18 +23,20 @@ export function setStatus(text: string | undefined): void {
   setText(byId("status"), text ?? "");
 }
 
-export function say(text: string, className = ""): void {
+/** Returns a function that takes the message away early. */
+export function say(text: string, className = ""): () => void {
   const shown = [...byId("messages").querySelectorAll(".passing")];
   for (const [index, old] of shown.entries())
     if (old.textContent === text || index <= shown.length - MESSAGES_MAX) old.remove();
   const message = element("p", { className: `glass passing ${className}` }, text);
   byId("messages").append(message);
   setTimeout(() => message.remove(), READING_MS.least + READING_MS.perCharacter * text.length);
+  return () => message.remove();
 }
 
 /** For `.catch()`: says what failed and why. */
 export function report(whatFailed: string): (error: unknown) => void {
-  return (error) => say(`${whatFailed}: ${describe(error)}`, "problem");
+  return (error) => void say(`${whatFailed}: ${describe(error)}`, "problem");
 }
 
 export function showNotice(title: string, text: string): void {

@@ -21,6 +21,7 @@ export function mountWorlds(client: Client): void {
     list.append(...page.worlds.map(rowOf));
     next = page.next ?? undefined;
     more.hidden = next === undefined;
+    if (after === undefined) list.querySelector("[aria-current]")?.scrollIntoView({ block: "nearest" });
   }
 
   function rowOf(world: WorldInfo): HTMLElement {
