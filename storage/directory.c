@@ -42,9 +42,10 @@ static Status lock(Directory *directory, bool create)
                     strerror(create && errno == ENOENT ? made_error : errno));
     if (flock(directory->descriptor, LOCK_EX | LOCK_NB) == 0) return STATUS_OK;
     if (errno != EWOULDBLOCK) return FAIL(STATUS_INTERNAL, "cannot lock %s: %s", directory->path, strerror(errno));
-    return FAIL(STATUS_BUSY,
-                "the data directory %s is in use by another voxeld; stop that one or choose another directory",
-                directory->path);
+    return FAIL(
+        STATUS_BUSY,
+        "the data directory %s is in use by another voxeld; stop that one first, unless you meant another --data",
+        directory->path);
 }
 
 Status directory_open(const char *path, bool create, Directory **directory)

@@ -91,7 +91,8 @@ Status token_verify(const char *token, const char *const *secrets, size_t secret
 {
     *verified = NULL;
     if (strlen(token) > TOKEN_BYTES_MAX || !looks_like_hs256(token))
-        return FAIL(STATUS_UNAUTHORIZED, "the token is not a JWT signed with HS256");
+        return FAIL(STATUS_UNAUTHORIZED,
+                    "the token is not a JWT signed with HS256; `voxeld token` makes one from the secret");
     char *claims = NULL;
     for (size_t i = 0; i < secret_count && !claims; i++) claims = signed_claims(token, secrets[i]);
     if (!claims)

@@ -96,8 +96,10 @@ const Command verify_command = {
     .name = "verify",
     .summary = "Check every stored value and commit of a stopped daemon.",
     .flags = (const Flag[]){DATA_FLAG, {0}},
-    .notes = "It changes nothing, names each fault, and exits with 1 if there is any.\n\n"
-             "Example:\n  voxeld verify --data /var/lib/voxeld\n",
+    .notes =
+        "It changes nothing, names each fault, and exits with 1 if there is any. To check a backup, restore it into\n"
+        "a scratch directory.\n\n"
+        "Example:\n  voxeld verify --data /var/lib/voxeld\n",
     .run = verify,
 };
 

@@ -7,6 +7,7 @@
 #include "api/http/server.h"
 #include "service/base/simd.h"
 #include "service/runtime/log.h"
+#include "service/world/catalog.h"
 
 #include <malloc.h>
 #include <pthread.h>
@@ -26,6 +27,7 @@ typedef struct {
     GateOptions gate;
     ClusterOptions cluster;
     char *secret, *previous_secret;
+    bool has_seed;
 } Settings;
 
 static Status configure_process(const Arguments *arguments)
@@ -50,6 +52,7 @@ static Status read_settings(const Arguments *arguments, Settings *settings)
     TRY(flag_megabytes(arguments, "--generated-mb", 1, &service->generated_bytes));
     TRY(field_integer(flag(arguments, "--seed"), -INTEGER_MAX, INTEGER_MAX, &service->first_seed));
 
+    settings->has_seed = flag_text(arguments, "--seed");
     TRY(cluster_flags_read(arguments, &settings->cluster, service));
 
     ServerOptions *server = &settings->server;
@@ -80,7 +83,7 @@ static void fit_descriptors(ServerOptions *server, int others)
     setrlimit(RLIMIT_NOFILE, &limit);
     if (limit.rlim_cur == wanted) return;
     server->max_connections = GREATER(((int)limit.rlim_cur - others) / 2, 16);
-    log_message(LOG_WARNING, "the limit on open files allows only %d connections", server->max_connections);
+    log_message(LOG_INFO, "the limit on open files allows only %d connections", server->max_connections);
 }
 
 /* By default glibc gives nearly every thread an arena, each of which stays as large as it ever was, and after one large
@@ -123,8 +126,18 @@ static void ask_to_reopen(void)
     kill(getpid(), REOPEN_SIGNAL);
 }
 
+static void check_seed(const Settings *settings, Service *service)
+{
+    World *world;
+    if (!settings->has_seed || catalog_find(service, "main", &world) != STATUS_OK) return;
+    if (world_info(world)->settings.generator.seed != settings->service.first_seed)
+        log_message(LOG_WARNING, "--seed is for a new data directory, and the world \"main\" here keeps its own");
+    world_release(world);
+}
+
 static Status open_doors(Daemon *daemon, Service *service, bool *reopens)
 {
+    check_seed(&daemon->settings, service);
     TRY(cluster_confirm_role(&daemon->settings.cluster, service, reopens));
     TRY(listener_open(daemon->address, &daemon->listener));
     TRY(settle_secret(&daemon->settings, &daemon->listener));
@@ -215,7 +228,7 @@ const Command serve_command = {
     .summary = "Serve the worlds in a data directory.",
     .flags = (const Flag[]){DATA_FLAG,
                             {"listen", "HOST:PORT", "127.0.0.1:8080", "The address to serve; port 0 takes a free one"},
-                            {"seed", "N", "1", "The seed of the world \"main\" in a new directory"},
+                            {"seed", "N", NULL, "The seed of the world \"main\" in a new directory (default: 1)"},
                             {"threads", "N", NULL, "Worker threads (default: the cores that it may use)"},
                             {"simd", "SET", NULL, "scalar, avx2, avx512 or neon (default: the best there is)"},
                             {"cache-mb", "N", NULL, "Memory for chunks and meshes (default: 256)"},

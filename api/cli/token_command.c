@@ -16,8 +16,8 @@ static Status read_lifetime(const char *text, int64_t *seconds)
     static const double unit_seconds[] = {1, 60, 3600, 86400};
     char *end;
     const double amount = strtod(text, &end);
-    const char *unit = strchr(units, *end ? *end : 's');
-    if (!(amount > 0 && amount < 1e9) || !unit || (*end && end[1]))
+    const char *unit = *end ? strchr(units, *end) : NULL;
+    if (!(amount > 0 && amount < 1e9) || !unit || end[1])
         return FAIL(STATUS_INVALID, "--expires must be a time such as 90s, 15m, 12h or 30d, not \"%s\"", text);
     *seconds = (int64_t)(amount * unit_seconds[unit - units] + 0.999);
     return STATUS_OK;

@@ -11,6 +11,7 @@ enum { PING_MS = 5000, CLOSING_MS = 2000 };
 
 struct BrokerSettings {
     natsOptions *options;
+    Buffer hosts; /* for errors, so without any password */
 };
 
 static _Atomic bool library_is_open;
@@ -86,6 +87,11 @@ static Status set_options(const BrokerOptions *given, natsOptions **options)
 Status broker_settings_create(const BrokerOptions *options, BrokerSettings **created)
 {
     *created = memory_zeroed(1, sizeof **created);
+    for (size_t i = 0; i < options->url_count; i++) {
+        const char *url = options->urls[i], *after_user = strrchr(url, '@');
+        buffer_printf(&(*created)->hosts, "%s%s", i ? ", " : "", after_user ? after_user + 1 : url);
+    }
+    buffer_put_u8(&(*created)->hosts, 0);
     const Status status = set_options(options, &(*created)->options);
     if (status == STATUS_OK) return STATUS_OK;
     broker_settings_free(*created);
@@ -95,7 +101,9 @@ Status broker_settings_create(const BrokerOptions *options, BrokerSettings **cre
 
 void broker_settings_free(BrokerSettings *settings)
 {
-    if (settings) natsOptions_Destroy(settings->options);
+    if (!settings) return;
+    natsOptions_Destroy(settings->options);
+    buffer_free(&settings->hosts);
     free(settings);
 }
 
@@ -107,7 +115,9 @@ void broker_release_library(void)
 Status broker_connect(const BrokerSettings *settings, Broker *broker)
 {
     *broker = (Broker){0};
-    TRY(broker_check(natsConnection_Connect(&broker->connection, settings->options), "connect to the broker"));
+    if (broker_check(natsConnection_Connect(&broker->connection, settings->options), "connect to the broker") !=
+        STATUS_OK)
+        return FAIL(STATUS_BUSY, "%s (--nats names %s)", status_detail(), (const char *)settings->hosts.data);
     jsOptions options;
     jsOptions_Init(&options);
     options.Wait = BROKER_TIMEOUT_MS;

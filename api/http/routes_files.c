@@ -44,7 +44,11 @@ static Status read_import(Request *request, Edit *edit)
     TRY(edit_note_from_json(&request->query, edit));
 
     ImportReport report;
-    TRY(transfer_import(request->world, buffer_bytes(&request->body), placement, edit, &report));
+    const Status status = transfer_import(request->world, buffer_bytes(&request->body), placement, edit, &report);
+    /* Every format has zero bytes near its start, and `curl -d` drops them. */
+    if (status == STATUS_INVALID && request->body.size && !memchr(request->body.data, 0, request->body.size))
+        return FAIL(status, "%s. If curl sent it, use --data-binary, as -d damages a file", status_detail());
+    TRY(status);
     request->add_to_receipt = add_import_fields;
     request->receipt_context = report_to_json(&report);
     import_report_free(&report);

@@ -181,6 +181,8 @@ static Status restore(Service *service, const char *data_path, int source, Resto
     Lineage lineage;
     Status status = verify_file(service, INCOMING_FILE, verification);
     if (status == STATUS_OK) status = read_lineage(service, &lineage);
+    if (status == STATUS_DAMAGED && !service->store)
+        return FAIL(status, "that file is not a backup, or is damaged, so nothing was changed (%s)", status_detail());
     if (status != STATUS_OK) return FAIL(status, "the backup is unusable, so nothing was changed: %s", status_detail());
 
     if (options.separates || !lineage.id[0]) lineage = lineage_create();

@@ -136,6 +136,7 @@ static Status export_glb(const View *view, VoxelBox box, int lod, Export *export
 
     Volume volume = {0};
     Status status = read_cells(view, cells, lod, &volume);
+    if (status == STATUS_TOO_LARGE && lod < LOD_MAX) status_explain("%s, or raise lod", status_detail());
     if (status == STATUS_OK) {
         GlbJob job;
         begin_glb(&job, view, box.min);
