@@ -26,8 +26,8 @@ await daemonSuite("the recipes", ({ api, daemon }) => {
     symlinkSync(join(projectRoot, "web-viewer"), join(folder, "web-viewer"));
     const printed = runRecipes(daemon.url, folder).join("");
 
-    const yard = api.world("yard");
-    assert.deepEqual([await yard.blockAt([20, 0, 0], 2), await yard.blockAt([20, 0, 0])], ["planks", "air"]);
+    const garden = api.world("garden");
+    assert.deepEqual([await garden.blockAt([20, 0, 0], 2), await garden.blockAt([20, 0, 0])], ["planks", "air"]);
     assert.ok(readFileSync(join(folder, "land.glb")).length > 100_000);
 
     assert.match(printed, /revision 4: 128 voxels/);
@@ -35,7 +35,7 @@ await daemonSuite("the recipes", ({ api, daemon }) => {
     const planks = triangles.filter(({ block }) => block === "planks").flatMap(({ corners }) => corners);
     assert.equal(Math.max(...planks.map(([x]) => x)), 17 * 0.5);
 
-    const { removed } = (await api.world("mine").get("/edits?after=1")).commits[0];
+    const { removed } = (await api.world("pit").get("/edits?after=1")).commits[0];
     assert.ok(printed.includes(`ore mined: ${removed.iron_ore}\n`), printed);
   });
 });
