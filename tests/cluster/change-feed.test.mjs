@@ -158,6 +158,21 @@ describe("the change feed", { ...patience, concurrency: true }, () => {
     );
   });
 
+  scenario("has each commit once, though a first try arrives after the second", async (scene) => {
+    const link = await scene.link(broker);
+    const primary = await scene.primary(link);
+    await untilPublished(primary);
+    const deliver = link.delay();
+    await writeLabels(primary.api.world("main"), ["sent twice"]);
+    await untilPublished(primary);
+    await deliver();
+    await writeLabels(primary.api.world("main"), ["next"]);
+    assert.deepEqual(
+      (await commitsIn(scene, primary)).map(({ label }) => label),
+      ["sent twice", "next"],
+    );
+  });
+
   scenario("has each commit once, though acknowledgements are lost and the primary is killed", async (scene) => {
     const link = await scene.link(broker);
     const primary = await scene.primary(link);

@@ -20,6 +20,17 @@ export async function startProxy(daemon) {
     resume() {
       for (const { upstream } of links) upstream.resume();
     },
+    /** Keeps what clients send on the connections there are, also once they hang up. Gives a way to deliver it late. */
+    delay() {
+      const deliveries = [...links].map(({ upstream, downstream, end }) => {
+        const held = [];
+        downstream.unpipe(upstream).off("error", end).off("close", end);
+        downstream.on("error", () => {}).on("data", (bytes) => held.push(bytes));
+        downstream.resume();
+        return () => upstream.destroyed || once(upstream.end(Buffer.concat(held)), "close");
+      });
+      return () => Promise.allSettled(deliveries.map((deliver) => deliver()));
+    },
     close() {
       proxy.cut();
       server.close();
@@ -34,7 +45,7 @@ export async function startProxy(daemon) {
       upstream.destroy();
       downstream.destroy();
     };
-    const link = { upstream, end };
+    const link = { upstream, downstream, end };
     links.add(link);
     downstream.on("error", end).on("close", end).pipe(upstream);
     upstream.on("error", end).on("end", () => downstream.end());
