@@ -53,7 +53,7 @@ static void try_block(const Field *root, BlockTable *blocks)
     ACCEPTED(block_change_from_json(root, &type));
     if (!ACCEPTED(block_from_json(root, &type)) || !ACCEPTED(block_table_add(blocks, &type, &id))) return;
     Buffer text = {0};
-    block_to_json(&text, blocks, id);
+    block_to_json(&text, id, blocks->types[id]);
     json_t *written = json_loadb((const char *)text.data, text.size, 0, NULL);
     assert(written && strcmp(json_string_value(json_object_get(written, "name")), type.name) == 0);
     json_decref(written);
