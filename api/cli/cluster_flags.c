@@ -29,7 +29,7 @@ static Status check_broker_url(const char *url)
     const char *host = after_user ? after_user + 1 : after_scheme ? after_scheme + 3 : url;
     const char *port = strchr(*host == '[' ? host + strcspn(host, "]") : host, ':');
     const bool has_fit_port = !port || (port > host && port[1] && !port[1 + strspn(port + 1, "0123456789/")]);
-    if (known && *host && has_fit_port && !strchr(host, ' ')) return STATUS_OK;
+    if (known && host[strspn(host, "0123456789")] && has_fit_port && !strchr(host, ' ')) return STATUS_OK;
     return FAIL(STATUS_INVALID, "--nats must be like nats://host:4222 or tls://host:4222, with commas between nodes; a "
                                 "password that has a comma goes in VOXELD_NATS_PASSWORD");
 }

@@ -12,7 +12,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { SETTLE_US = 3000000, SETTLE_PAUSE_US = 2000 };
+enum { SETTLE_US = 3000000, SETTLE_PAUSE_US = 10000 };
 
 const char *const part_names[PART_COUNT] = {"alone", "primary", "follower", "superseded"};
 

@@ -127,8 +127,11 @@ Status follower_settle(Follower *follower, bool *settled)
     Failure primary, stream;
     const bool has_asked = trouble_read(&follower->primary_trouble, &primary);
     trouble_read(&follower->stream_trouble, &stream);
-    *settled = follower->retired || (has_asked && (primary.status != STATUS_OK || stream.status != STATUS_OK ||
-                                                   check_ready(follower) == STATUS_OK));
+    const bool is_in_trouble = primary.status != STATUS_OK || stream.status != STATUS_OK;
+    /* With no copy it has nothing to serve, and its primary may have been started at the same moment. */
+    const bool has_copy = follower->lineage.id[0];
+    if (!has_copy && is_in_trouble) ticker_wake(follower->tracker);
+    *settled = follower->retired || (has_copy && has_asked && (is_in_trouble || check_ready(follower) == STATUS_OK));
     const bool is_mistake = primary.status == STATUS_INVALID && follower->lineage.role != ROLE_FOLLOWER;
     return is_mistake ? failure_raise(&primary) : STATUS_OK;
 }

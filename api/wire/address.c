@@ -8,7 +8,13 @@ Status address_parse(const char *flag, const char *text, const char *ca_path, Ad
 {
     *address = (Address){.ca_path = ca_path};
     char *url = address->url;
-    size_t length = (size_t)snprintf(url, ADDRESS_BYTES, "%s%s", strstr(text, "://") ? "" : "http://", text);
+    /* As in --listen. libcurl would take a bare number for an IPv4 address. */
+    const bool is_port = *text && !text[strspn(text, "0123456789")];
+    size_t length = (size_t)snprintf(url, ADDRESS_BYTES, "%s%s",
+                                     is_port               ? "http://127.0.0.1:"
+                                     : strstr(text, "://") ? ""
+                                                           : "http://",
+                                     text);
     while (length > 0 && length < ADDRESS_BYTES && url[length - 1] == '/') url[--length] = '\0';
 
     char *scheme = NULL, *host = NULL;

@@ -272,6 +272,7 @@ await daemonSuite("commands", ({ api, daemon }) => {
     for (const host of ["127.0.0.1:", "0.0.0.0:", ":", ""])
       await succeeds(voxeld(["health"], { env: { VOXELD_LISTEN: host + daemon.port } }));
     await succeeds(voxeld(["health", "--url", `localhost:${daemon.port}`]));
+    await succeeds(voxeld(["health", "--url", `${daemon.port}`]));
     await fails(voxeld(["health", "--url", `${daemon.url}/wrong`]), /HTTP 404/);
     await fails(voxeld(["health", "--url", daemon.url.replace("http", "ws")]), /--url must be/);
     const closedUrl = await withServer(undefined, (url) => url);
