@@ -19,15 +19,23 @@ typedef struct {
     Buffer entry;
 } Session;
 
+/* Only once it has applied something, or has nothing to apply: reaching the broker does not mend a full disk. */
+static void note_working(Follower *follower)
+{
+    trouble_note(&follower->stream_trouble, STATUS_OK);
+}
+
 static Status flush(Session *session)
 {
     Follower *follower = session->follower;
+    const int64_t before = journal_newest(follower->service).sequence;
     bool must_reopen = false;
     pthread_mutex_lock(&follower->change_lock);
     const Status status = follower->retired ? STATUS_OK : replayer_flush(session->replayer, &must_reopen);
     if (must_reopen) follower_retire(follower);
     pthread_mutex_unlock(&follower->change_lock);
     waits_review(follower);
+    if (journal_newest(follower->service).sequence > before) note_working(follower);
     return status;
 }
 
@@ -94,6 +102,7 @@ static Status look_at_stream(Session *session)
     }
     const bool has_all = newest->epoch < lineage->epoch || newest->position.sequence <= sequence ||
                          (newest->position.sequence == sequence + 1 && newest->to && newest->to == session->entry.size);
+    if (has_all) note_working(follower);
     if (session->pieces && (has_all || has_pieces_waiting(session))) return STATUS_OK;
 
     uint64_t number;
@@ -117,7 +126,6 @@ static Status consume(Session *session)
     for (int64_t check_at_us = 0; goes_on(follower);) {
         if (!session->pieces || clock_elapsed_us() >= check_at_us) {
             TRY(look_at_stream(session));
-            trouble_note(&follower->stream_trouble, STATUS_OK);
             check_at_us = clock_elapsed_us() + CHECK_AFTER_US;
             continue;
         }
