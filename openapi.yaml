@@ -2635,7 +2635,7 @@ components:
           type: string
           pattern: '^[0-9a-f]{16}$'
         stream: { type: [string, 'null'], description: The name of the JetStream stream. }
-        broker: { type: boolean, description: 'Whether it is publishing to the stream, or following it.' }
+        broker: { type: boolean, description: 'Whether it is publishing to the stream, or following it, right now.' }
         primary: { type: [string, 'null'], description: "A follower's primary, while that answers." }
         lag:
           description: The writes that a primary has yet to publish, or a follower to apply.

@@ -109,7 +109,8 @@ static Status check_ready(Follower *follower)
 void follower_report(Follower *follower, ClusterReport *report)
 {
     Failure stream;
-    report->has_broker = trouble_read(&follower->stream_trouble, &stream) && stream.status == STATUS_OK;
+    report->has_broker = trouble_read(&follower->stream_trouble, &stream) && stream.status == STATUS_OK &&
+                         !follower_must_start_over(follower);
     trouble_read(&follower->primary_trouble, &report->problem);
     if (report->problem.status == STATUS_OK) {
         report->primary = follower->primary;

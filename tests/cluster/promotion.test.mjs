@@ -271,7 +271,8 @@ describe("promotion", { ...patience, concurrency: true }, () => {
       await writeMegabytes(main(old));
       await untilPublished(old);
       await heir.start();
-      await untilStatus(heir, (status) => status.broker);
+      const stranded = await untilStatus(heir, ({ lag }) => lag.entries > 0);
+      assert.deepEqual([stranded.broker, stranded.ready], [false, false]);
       await fails(/force/, ["promote", "--url", heir.url]);
       await writeLabels(main(old), ["still the primary"]);
       assert.equal((await untilPublished(old)).role, "primary");
