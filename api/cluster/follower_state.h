@@ -26,7 +26,8 @@ struct Follower {
     _Atomic bool retired;        /* it has asked to be reopened, and changes nothing more */
     _Atomic bool promoting;      /* it forwards no write, which the old primary would make and lose */
 
-    int64_t fenced_epoch; /* of its own last try at promotion */
+    int64_t claimed_epoch; /* in its own last try at promotion */
+    bool has_fenced;
 
     pthread_t consumer;
     Trouble stream_trouble;

@@ -247,6 +247,19 @@ describe("promotion", { ...patience, concurrency: true }, () => {
     await ledger.audit();
   });
 
+  scenario("outlasts the broker's election, when a node of it dies with the primary", async (scene) => {
+    const three = await scene.broker({ nodes: 3 });
+    const old = await scene.primary(three);
+    const heir = await scene.follower(three, old);
+    await writeLabels(main(old), ["shared"]);
+    const { leader } = await three.stream((await untilPublished(old)).stream);
+    await Promise.all([old.kill(), leader.kill()]);
+    await promote(heir);
+    await writeLabels(main(heir), ["new"]);
+    await untilPublished(heir);
+    assert.deepEqual(await labelsOf(main(heir)), ["shared", "new"]);
+  });
+
   describe("needs force", { concurrency: true }, () => {
     scenario("without the broker, and sets the fence once it is back", async (scene) => {
       const { old, heir, heirLink } = await pair(scene);
