@@ -27,7 +27,7 @@ all: ## Build build/voxeld
 run: all ## Build, then serve ./data; pass flags in ARGS
 	@exec build/voxeld serve $(ARGS)
 
-test: ## Run the unit, contract and browser tests
+test: ## Run the unit, contract, fault, replication and browser tests
 	@$(SETUP) build test
 	@sh .make/unpack.sh nats-server nginx
 	@$(SUBMAKE) test-programs

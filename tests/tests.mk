@@ -26,11 +26,18 @@ UNIT_BINARIES := $(foreach variant,release asan,$(UNIT_PROGRAMS:%=build/$(varian
 include tests/operations.mk
 include tests/cluster.mk
 
-.PHONY: test-programs test-all test-unit bench-programs bench-all
+.PHONY: test-programs test-all test-beside-browser test-unit bench-programs bench-all
 
 test-programs: build/voxeld $(UNIT_BINARIES) $(TEST_NEEDS)
 
-test-all: test-unit $(TEST_TARGETS)
+# The browser's tests run one at a time, so the others fill the gaps. The cluster's have the machine to themselves, as
+# brokers and followers go by timeouts.
+test-all:
+	@$(MAKE) -j2 --output-sync=target test-e2e test-beside-browser
+	@$(MAKE) test-cluster
+
+test-beside-browser:
+	@$(MAKE) -j1 test-unit $(filter-out test-e2e test-cluster,$(TEST_TARGETS))
 
 # Each program runs as it is released, and again under AddressSanitizer and UBSan.
 test-unit: $(UNIT_BINARIES)
