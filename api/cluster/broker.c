@@ -124,8 +124,12 @@ Status broker_connect(const BrokerSettings *settings, Broker *broker)
     return broker_check(natsConnection_JetStream(&broker->jetstream, broker->connection, &options), "use JetStream");
 }
 
+/* libnats 3.4 frees a subscription under its reading thread if a message is just arriving, so that thread is ended
+ * first. */
 void broker_close(Broker *broker)
 {
+    natsConnection_Close(broker->connection);
+    natsSubscription_Destroy(broker->subscription);
     jsCtx_Destroy(broker->jetstream);
     natsConnection_Destroy(broker->connection);
     *broker = (Broker){0};

@@ -16,6 +16,7 @@ typedef struct BrokerSettings BrokerSettings;
 typedef struct {
     natsConnection *connection;
     jsCtx *jetstream;
+    natsSubscription *subscription; /* at most one, which lasts until broker_close() */
 } Broker;
 
 /* Reads the files that the options name. */

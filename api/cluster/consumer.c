@@ -1,5 +1,5 @@
 /* Puts the journal's entries together from their pieces, and applies them. The follower's own position is all that it
- * goes by: a piece that it has had is skipped, and any that is not the next sends it back to look at the stream. */
+ * goes by: a piece that it has had is skipped, and any that is not the next makes it begin a new session. */
 #include "api/cluster/follower_state.h"
 
 #include "service/runtime/clock.h"
@@ -9,14 +9,15 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-enum { IDLE_MS = 100, CHECK_AFTER_US = 1000000, LARGE_ENTRY_BYTES = 1 << 20 };
+enum { IDLE_MS = 100, CHECK_AFTER_US = 1000000, OVERDUE_US = 300000, LARGE_ENTRY_BYTES = 1 << 20 };
 
 typedef struct {
     Follower *follower;
     Broker broker;
-    natsSubscription *pieces;
     Replayer *replayer;
     Buffer entry;
+    bool is_overdue; /* the stream has a piece that has not come */
+    bool is_lost;    /* the subscription is no more use */
 } Session;
 
 /* Only once it has applied something, or has nothing to apply: reaching the broker does not mend a full disk. */
@@ -48,13 +49,6 @@ static Status start_over(Follower *follower, const char *reason, bool has_diverg
     return STATUS_OK;
 }
 
-static void unsubscribe(Session *session)
-{
-    natsSubscription_Destroy(session->pieces);
-    session->pieces = NULL;
-    session->entry.size = 0;
-}
-
 static Status take_piece(Session *session, natsMsg *message)
 {
     Follower *follower = session->follower;
@@ -65,7 +59,7 @@ static Status take_piece(Session *session, natsMsg *message)
         (place.epoch == follower->lineage.epoch && place.position.sequence < next))
         return STATUS_OK;
     if (place.epoch > follower->lineage.epoch || place.position.sequence > next || place.from != session->entry.size) {
-        unsubscribe(session);
+        session->is_lost = true;
         return STATUS_OK;
     }
     buffer_put(&session->entry, natsMsg_GetData(message), (size_t)natsMsg_GetDataLength(message));
@@ -80,7 +74,7 @@ static Status take_piece(Session *session, natsMsg *message)
 static bool has_pieces_waiting(const Session *session)
 {
     uint64_t count = 0;
-    return session->pieces && natsSubscription_QueuedMsgs(session->pieces, &count) == NATS_OK && count > 0;
+    return natsSubscription_QueuedMsgs(session->broker.subscription, &count) == NATS_OK && count > 0;
 }
 
 /* At the beginning, and whenever it is quiet: a subscription can die in silence, as when its broker node does. */
@@ -103,14 +97,18 @@ static Status look_at_stream(Session *session)
     const bool has_all = newest->epoch < lineage->epoch || newest->position.sequence <= sequence ||
                          (newest->position.sequence == sequence + 1 && newest->to && newest->to == session->entry.size);
     if (has_all) note_working(follower);
-    if (session->pieces && (has_all || has_pieces_waiting(session))) return STATUS_OK;
+    if (session->broker.subscription) {
+        /* The first time, it may just be on its way. */
+        session->is_lost = !has_all && session->is_overdue;
+        session->is_overdue = !has_all;
+        return STATUS_OK;
+    }
 
     uint64_t number;
     bool has_gap;
-    unsubscribe(session);
     TRY(stream_locate(&session->broker, lineage, &survey, sequence, &number, &has_gap));
     if (has_gap) return start_over(follower, "the stream has moved past it", false);
-    return stream_subscribe(&session->broker, lineage->id, number, &session->pieces);
+    return stream_subscribe(&session->broker, lineage->id, number);
 }
 
 static bool goes_on(const Follower *follower)
@@ -123,20 +121,22 @@ static Status consume(Session *session)
 {
     Follower *follower = session->follower;
     TRY(broker_connect(follower->settings, &session->broker));
-    for (int64_t check_at_us = 0; goes_on(follower);) {
-        if (!session->pieces || clock_elapsed_us() >= check_at_us) {
+    for (int64_t check_at_us = 0; goes_on(follower) && !session->is_lost;) {
+        if (!session->broker.subscription || (clock_elapsed_us() >= check_at_us && !has_pieces_waiting(session))) {
             TRY(look_at_stream(session));
-            check_at_us = clock_elapsed_us() + CHECK_AFTER_US;
+            check_at_us = clock_elapsed_us() + (session->is_overdue ? OVERDUE_US : CHECK_AFTER_US);
             continue;
         }
         natsMsg *message = NULL;
-        const natsStatus result = natsSubscription_NextMsg(&message, session->pieces, IDLE_MS);
+        const natsStatus result = natsSubscription_NextMsg(&message, session->broker.subscription, IDLE_MS);
         Status status = result == NATS_TIMEOUT ? STATUS_OK : broker_check(result, "read the stream");
         if (message) status = take_piece(session, message);
         natsMsg_Destroy(message);
         TRY(status);
-        if (replayer_is_full(session->replayer) || !has_pieces_waiting(session)) TRY(flush(session));
+        if (session->is_lost || replayer_is_full(session->replayer) || !has_pieces_waiting(session))
+            TRY(flush(session));
         if (!message) continue;
+        session->is_overdue = false;
         follower->in_touch_us = clock_elapsed_us();
         check_at_us = follower->in_touch_us + CHECK_AFTER_US;
     }
@@ -150,7 +150,6 @@ void *consumer_run(void *argument)
         Session session = {.follower = follower, .replayer = replayer_create(follower->service)};
         const Status status = consume(&session);
         if (status != STATUS_OK) trouble_note(&follower->stream_trouble, status);
-        unsubscribe(&session);
         broker_close(&session.broker);
         replayer_destroy(session.replayer);
         buffer_free(&session.entry);

@@ -32,8 +32,7 @@ struct Publisher {
 typedef struct {
     Publisher *publisher;
     Broker broker;
-    natsInbox *inbox;
-    natsSubscription *answers;
+    natsInbox *inbox; /* for the broker's answers */
     size_t message_bytes;
     uint64_t sent, answered;   /* the broker's numbers for the last of each */
     int64_t completes[WINDOW]; /* by that number: the last entry that is whole once it is stored */
@@ -55,7 +54,7 @@ static void note_published(Publisher *publisher, int64_t sequence)
 static Status take_answer(Session *session)
 {
     natsMsg *answer = NULL;
-    const natsStatus result = natsSubscription_NextMsg(&answer, session->answers, BROKER_TIMEOUT_MS);
+    const natsStatus result = natsSubscription_NextMsg(&answer, session->broker.subscription, BROKER_TIMEOUT_MS);
     TRY(broker_check(result, "publish"));
     const char *text = natsMsg_GetData(answer);
     const Status status = text && strstr(text, "\"seq\"") && !strstr(text, "\"error\"")
@@ -177,8 +176,9 @@ static Status begin(Session *session)
     TRY(stream_claim(&session->broker, &publisher->lineage, &publisher->options->broker));
     TRY(survey_own_stream(session, &survey));
     TRY(broker_check(natsInbox_Create(&session->inbox), "subscribe"));
-    TRY(broker_check(natsConnection_SubscribeSync(&session->answers, session->broker.connection, session->inbox),
-                     "subscribe"));
+    TRY(broker_check(
+        natsConnection_SubscribeSync(&session->broker.subscription, session->broker.connection, session->inbox),
+        "subscribe"));
     session->message_bytes = survey.message_bytes;
     session->sent = session->answered = survey.last;
     session->place = survey.newest;
@@ -248,7 +248,6 @@ static void *run(void *argument)
             step_down(publisher);
         else
             trouble_note(&publisher->trouble, status);
-        natsSubscription_Destroy(session.answers);
         natsInbox_Destroy(session.inbox);
         broker_close(&session.broker);
         buffer_free(&session.entry);

@@ -179,7 +179,7 @@ Status stream_locate(Broker *broker, const Lineage *lineage, const Survey *surve
 }
 
 /* The consumer keeps no state worth having: it acknowledges nothing, and goes when its connection does. */
-Status stream_subscribe(Broker *broker, const char *lineage, uint64_t number, natsSubscription **subscription)
+Status stream_subscribe(Broker *broker, const char *lineage, uint64_t number)
 {
     char name[STREAM_NAME_BYTES], filter[SUBJECT_BYTES];
     stream_name(lineage, name);
@@ -193,8 +193,8 @@ Status stream_subscribe(Broker *broker, const char *lineage, uint64_t number, na
     options.Config.Heartbeat = HEARTBEAT_SECONDS * INT64_C(1000000000);
     options.Config.MemoryStorage = true;
     options.Config.Replicas = 1;
-    TRY(broker_check(js_SubscribeSync(subscription, broker->jetstream, filter, NULL, &options, NULL),
+    TRY(broker_check(js_SubscribeSync(&broker->subscription, broker->jetstream, filter, NULL, &options, NULL),
                      "subscribe to the stream"));
-    natsSubscription_SetPendingLimits(*subscription, -1, PENDING_BYTES_MAX);
+    natsSubscription_SetPendingLimits(broker->subscription, -1, PENDING_BYTES_MAX);
     return STATUS_OK;
 }

@@ -46,5 +46,5 @@ Status stream_claim(Broker *broker, const Lineage *lineage, const BrokerOptions 
  * that message is not the beginning of the next entry. */
 Status stream_locate(Broker *broker, const Lineage *lineage, const Survey *survey, int64_t sequence, uint64_t *number,
                      bool *has_gap);
-/* The pieces of the journal, from a message's number on. */
-Status stream_subscribe(Broker *broker, const char *lineage, uint64_t number, natsSubscription **subscription);
+/* Subscribes the connection to the pieces of the journal, from a message's number on. */
+Status stream_subscribe(Broker *broker, const char *lineage, uint64_t number);
