@@ -31,6 +31,12 @@ info:
     wherever `GET` does. A `GET` has a strong `ETag` and honours `If-None-Match`. Data that holds only block ids is
     `immutable` when asked for by world id and `rev`. Binary formats are specified in `docs/formats.md`.
 
+    ## Compatibility
+
+    Nothing described here will go, and no request will narrow. Later versions may add fields to any reply or socket
+    message, and problem codes: ignore a field that you do not know, and go by the status for a code. So the schemas of
+    replies are open, including the few that requests share, where an unknown field is still a 400.
+
     ## Followers
 
     A follower answers reads itself and passes writes to its primary. A read of a revision that it does not have yet
@@ -1644,7 +1650,6 @@ components:
     Box:
       description: The voxels from `min` to `max`, inclusive.
       type: object
-      additionalProperties: false
       required: [min, max]
       properties:
         min: { $ref: '#/components/schemas/Position' }
@@ -1674,6 +1679,8 @@ components:
 
     ErrorCode:
       description: Later versions may add codes; go by the status for one that you do not know.
+      anyOf: [{ $ref: '#/components/schemas/KnownErrorCode' }, { type: string }]
+    KnownErrorCode:
       type: string
       enum:
         - invalid
@@ -1700,7 +1707,6 @@ components:
     Problem:
       description: An RFC 9457 problem.
       type: object
-      additionalProperties: false
       required: [title, status, code, detail]
       properties:
         title: { type: string }
@@ -1710,13 +1716,12 @@ components:
         conflict: { $ref: '#/components/schemas/Conflict' }
     Conflict:
       description: Why an expectation failed.
-      oneOf:
+      anyOf:
         - $ref: '#/components/schemas/VoxelConflict'
         - $ref: '#/components/schemas/RevisionConflict'
     VoxelConflict:
       description: A voxel of `expect` holds another block.
       type: object
-      additionalProperties: false
       required: [pos, block, expected]
       properties:
         pos: { $ref: '#/components/schemas/Position' }
@@ -1725,7 +1730,6 @@ components:
     RevisionConflict:
       description: A commit changed the box of `expect_unchanged`.
       type: object
-      additionalProperties: false
       required: [revision]
       properties:
         revision: { $ref: '#/components/schemas/Revision' }
@@ -1754,7 +1758,6 @@ components:
     GeneratorParams:
       description: Each generator takes its own parameters; `docs/terrain.md` has their ranges and defaults.
       type: object
-      additionalProperties: false
       properties:
         sea_level: { type: integer, description: For `terrain`. Water fills open space below this height. }
         height_range: { type: integer, description: 'For `terrain` and `density`. How far the land rises, in voxels.' }
@@ -1772,7 +1775,6 @@ components:
     Layer:
       description: Fills from the layer before up to, not including, `below`. The first has no bottom.
       type: object
-      additionalProperties: false
       required: [block, below]
       properties:
         block: { $ref: '#/components/schemas/BlockRef' }
@@ -1780,7 +1782,6 @@ components:
     Retention:
       description: How much history to keep. With neither limit, everything is kept.
       type: object
-      additionalProperties: false
       properties:
         max_revisions: { type: [integer, 'null'], minimum: 1, description: Keep this many of the newest revisions. }
         max_age_seconds: { type: [number, 'null'], exclusiveMinimum: 0, description: Keep revisions for this long. }
@@ -1817,7 +1818,6 @@ components:
       examples: [{ retention: { max_revisions: 1000 } }]
     World:
       type: object
-      additionalProperties: false
       required:
         - id
         - name
@@ -1875,7 +1875,6 @@ components:
         edited_chunks: { $ref: '#/components/schemas/Count' }
     Parent:
       type: object
-      additionalProperties: false
       required: [id, name, revision]
       properties:
         id: { $ref: '#/components/schemas/WorldId' }
@@ -1883,7 +1882,6 @@ components:
         revision: { $ref: '#/components/schemas/Revision' }
     WorldList:
       type: object
-      additionalProperties: false
       required: [worlds, next]
       properties:
         worlds: { type: array, items: { $ref: '#/components/schemas/World' } }
@@ -1938,7 +1936,6 @@ components:
     FaceTextures:
       description: The texture of each face that has one.
       type: object
-      additionalProperties: false
       properties:
         +x: { $ref: '#/components/schemas/TextureName' }
         -x: { $ref: '#/components/schemas/TextureName' }
@@ -1964,7 +1961,6 @@ components:
         -z: { $ref: '#/components/schemas/TextureChoice' }
     BlockType:
       type: object
-      additionalProperties: false
       required: [id, guid, name, type, color, textures, size, opacity, speed]
       properties:
         id: { $ref: '#/components/schemas/BlockId' }
@@ -2001,13 +1997,11 @@ components:
       examples: [{ color: '#70737a', speed: 1.2 }]
     BlockList:
       type: object
-      additionalProperties: false
       required: [blocks]
       properties:
         blocks: { type: array, items: { $ref: '#/components/schemas/BlockType' } }
     TextureReceipt:
       type: object
-      additionalProperties: false
       required: [name, bytes]
       properties:
         name: { $ref: '#/components/schemas/TextureName' }
@@ -2017,7 +2011,6 @@ components:
 
     Voxel:
       type: object
-      additionalProperties: false
       required: [block, id, revision]
       properties:
         block: { $ref: '#/components/schemas/BlockName' }
@@ -2027,7 +2020,6 @@ components:
     Quad:
       description: A rectangle of like faces.
       type: object
-      additionalProperties: false
       required: [pos, size, face, block, ao]
       properties:
         pos:
@@ -2051,7 +2043,6 @@ components:
           maxItems: 4
     MeshQuads:
       type: object
-      additionalProperties: false
       required: [quads, skirts]
       properties:
         quads: { type: array, items: { $ref: '#/components/schemas/Quad' } }
@@ -2075,13 +2066,11 @@ components:
       examples: [{ kind: mesh, nodes: [[0, 0, 0, 0], [3, -1, 0, 2]] }]
     Surface:
       type: object
-      additionalProperties: false
       required: [revision, counts, voxels]
       properties:
         revision: { $ref: '#/components/schemas/Revision' }
         counts:
           type: object
-          additionalProperties: false
           required: [empty, surface, interior, boundary]
           properties:
             empty: { $ref: '#/components/schemas/Count' }
@@ -2097,7 +2086,6 @@ components:
         voxels: { type: array, items: { $ref: '#/components/schemas/SurfaceVoxel' } }
     SurfaceVoxel:
       type: object
-      additionalProperties: false
       required: [pos, block, faces, state]
       properties:
         pos: { $ref: '#/components/schemas/LocalPosition' }
@@ -2110,7 +2098,6 @@ components:
         state: { type: string, enum: [surface, boundary] }
     Summary:
       type: object
-      additionalProperties: false
       required: [revision, counts, hash]
       properties:
         revision: { $ref: '#/components/schemas/Revision' }
@@ -2122,7 +2109,6 @@ components:
     Heightmap:
       description: Both grids run by x, then z, and hold `null` for an empty column.
       type: object
-      additionalProperties: false
       required: [revision, heights, blocks]
       properties:
         revision: { $ref: '#/components/schemas/Revision' }
@@ -2173,7 +2159,6 @@ components:
     RayHit:
       description: '`voxel + normal` is the cell that the ray came from. From inside a block, `distance` is 0.'
       type: object
-      additionalProperties: false
       required: [voxel, block, normal, point, distance]
       properties:
         voxel: { $ref: '#/components/schemas/Position' }
@@ -2183,7 +2168,6 @@ components:
         distance: { type: number, minimum: 0, description: In voxels. }
     RaycastReply:
       type: object
-      additionalProperties: false
       required: [revision, hits]
       properties:
         revision: { $ref: '#/components/schemas/Revision' }
@@ -2214,7 +2198,6 @@ components:
     SweepHit:
       description: A box that starts inside a block has `fraction` 0 and the normal `[0,0,0]`.
       type: object
-      additionalProperties: false
       required: [fraction, distance, normal, voxel, block]
       properties:
         fraction: { type: number, minimum: 0, maximum: 1, description: The share of `move` that is free. }
@@ -2224,7 +2207,6 @@ components:
         block: { $ref: '#/components/schemas/BlockName' }
     SweepReply:
       type: object
-      additionalProperties: false
       required: [revision, hits]
       properties:
         revision: { $ref: '#/components/schemas/Revision' }
@@ -2417,7 +2399,6 @@ components:
         cubic_metres:
           description: In bounded worlds.
           type: object
-          additionalProperties: false
           required: [removed, placed]
           properties:
             removed: { $ref: '#/components/schemas/CubicMetres' }
@@ -2426,11 +2407,9 @@ components:
       type: object
       allOf:
         - $ref: '#/components/schemas/Receipt'
-      unevaluatedProperties: false
       examples:
         - { revision: 42, changed: 17, removed: { stone: 16, iron_ore: 1 }, placed: { air: 17 }, chunks: [[0, 0, 0]] }
     ImportReceipt:
-      unevaluatedProperties: false
       allOf:
         - $ref: '#/components/schemas/Receipt'
         - type: object
@@ -2467,7 +2446,6 @@ components:
         meta: { description: "The writer's own JSON, or `null`." }
         changed: { $ref: '#/components/schemas/Count' }
     Commit:
-      unevaluatedProperties: false
       allOf:
         - $ref: '#/components/schemas/CommitInfo'
         - type: object
@@ -2482,7 +2460,6 @@ components:
               oneOf: [{ $ref: '#/components/schemas/Position' }, { type: 'null' }]
     CommitList:
       type: object
-      additionalProperties: false
       required: [revision, commits, next]
       properties:
         revision:
@@ -2492,7 +2469,6 @@ components:
         next: { type: [integer, 'null'], description: 'The `after` of the next page, if there is one.' }
     RevisionReply:
       type: object
-      additionalProperties: false
       required: [revision]
       properties:
         revision: { $ref: '#/components/schemas/Revision' }
@@ -2507,7 +2483,6 @@ components:
       maxItems: 3
     ChunkChange:
       type: object
-      additionalProperties: false
       required: [chunk]
       properties:
         chunk: { $ref: '#/components/schemas/ChunkPosition' }
@@ -2521,7 +2496,6 @@ components:
       items: { $ref: '#/components/schemas/Node' }
     Changes:
       type: object
-      additionalProperties: false
       required: [from, to, changed, removed, placed, chunks]
       properties:
         from: { $ref: '#/components/schemas/Revision' }
@@ -2567,7 +2541,6 @@ components:
         dry_run: { $ref: '#/components/schemas/DryRun' }
       examples: [{ select: { actor: ana, after: 0 }, dry_run: true }]
     RevertReceipt:
-      unevaluatedProperties: false
       allOf:
         - $ref: '#/components/schemas/Receipt'
         - type: object
@@ -2601,7 +2574,6 @@ components:
       examples: [{ type: pregenerate, world: main, min: [-256, -64, -256], max: [255, 127, 255] }]
     Job:
       type: object
-      additionalProperties: false
       required: [id, type, world, state, done, total]
       properties:
         id: { type: string }
@@ -2618,7 +2590,6 @@ components:
         error: { type: string, description: Why it failed. }
     Replication:
       type: object
-      additionalProperties: false
       required: [role, lineage, epoch, sequence, hash, stream, broker, primary, lag, ready, problem, tokens]
       properties:
         role:
@@ -2640,7 +2611,6 @@ components:
         lag:
           description: The writes that a primary has yet to publish, or a follower to apply.
           type: object
-          additionalProperties: false
           required: [entries, seconds]
           properties:
             entries: { type: integer, minimum: 0 }
@@ -2650,7 +2620,6 @@ components:
         tokens: { type: boolean, description: Whether it has a secret. }
     Health:
       type: object
-      additionalProperties: false
       required: [status]
       properties:
         status: { type: string, const: ok }
@@ -2754,7 +2723,6 @@ components:
     SubscribedMessage:
       description: Diffs follow on from `revision`.
       type: object
-      additionalProperties: false
       required: [type, world, revision]
       properties:
         type: { type: string, const: subscribed }
@@ -2763,7 +2731,6 @@ components:
         revision: { $ref: '#/components/schemas/Revision' }
     UnsubscribedMessage:
       type: object
-      additionalProperties: false
       required: [type]
       properties:
         type: { type: string, const: unsubscribed }
@@ -2771,17 +2738,15 @@ components:
     DiffMessage:
       description: Whole commits, in order. A commit that only records `meta` goes to every subscriber.
       type: object
-      additionalProperties: false
       required: [type, commits]
       properties:
         type: { type: string, const: diff }
         commits: { type: array, minItems: 1, items: { $ref: '#/components/schemas/DiffCommit' } }
     DiffCommit:
-      oneOf:
+      anyOf:
         - $ref: '#/components/schemas/ListedCommit'
         - $ref: '#/components/schemas/TruncatedCommit'
     ListedCommit:
-      unevaluatedProperties: false
       allOf:
         - $ref: '#/components/schemas/CommitInfo'
         - type: object
@@ -2794,7 +2759,6 @@ components:
             stale: { $ref: '#/components/schemas/StaleMeshes' }
     TruncatedCommit:
       description: A commit of more than 1 MiB. Read the box from `min` to `max` again at its revision.
-      unevaluatedProperties: false
       allOf:
         - $ref: '#/components/schemas/CommitInfo'
         - type: object
@@ -2807,7 +2771,6 @@ components:
     ProgressMessage:
       description: Nothing has changed in the box up to this revision.
       type: object
-      additionalProperties: false
       required: [type, revision]
       properties:
         type: { type: string, const: progress }
@@ -2815,7 +2778,6 @@ components:
     BlocksMessage:
       description: Every block type, after a type or texture changed. It comes before any diff that uses the change.
       type: object
-      additionalProperties: false
       required: [type, blocks]
       properties:
         type: { type: string, const: blocks }
@@ -2825,7 +2787,6 @@ components:
         The subscription has ended, because `since` is pruned, ahead of the world or of another world, or because the
         subscriber stalled. Read again, then subscribe. The socket stays open.
       type: object
-      additionalProperties: false
       required: [type, revision, world, reason]
       properties:
         type: { type: string, const: resync }
@@ -2835,7 +2796,6 @@ components:
         world: { $ref: '#/components/schemas/WorldId' }
         reason: { type: string }
     ReceiptMessage:
-      unevaluatedProperties: false
       allOf:
         - type: object
           required: [type]
@@ -2845,14 +2805,12 @@ components:
         - $ref: '#/components/schemas/Receipt'
     AuthenticatedMessage:
       type: object
-      additionalProperties: false
       required: [type]
       properties:
         type: { type: string, const: authenticated }
         id: { $ref: '#/components/schemas/MessageId' }
     PongMessage:
       type: object
-      additionalProperties: false
       required: [type]
       properties:
         type: { type: string, const: pong }
@@ -2860,7 +2818,6 @@ components:
     ErrorMessage:
       description: A message was refused. It has an `id` if the message's own could be read.
       type: object
-      additionalProperties: false
       required: [type, status, code, detail]
       properties:
         type: { type: string, const: error }

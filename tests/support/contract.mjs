@@ -6,8 +6,9 @@ import Ajv from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
 import { parse } from "yaml";
 import { projectRoot } from "./daemon.mjs";
+import { closeReplies, follow } from "./schemas.mjs";
 
-export const description = parse(readFileSync(join(projectRoot, "openapi.yaml"), "utf8"));
+export const description = closeReplies(parse(readFileSync(join(projectRoot, "openapi.yaml"), "utf8")));
 
 const STATUS_OF_CODE = {
   invalid: 400,
@@ -34,11 +35,7 @@ const STATUS_OF_CODE = {
 };
 
 /** Follows a `$ref`, if the part is one. */
-export function resolved(part) {
-  if (!part?.$ref) return part;
-  const [, ...keys] = part.$ref.split("/");
-  return keys.reduce((parent, key) => parent[key], description);
-}
+export const resolved = (part) => follow(description, part);
 
 /** Every operation, those with fewer path parameters first, since a literal path wins. */
 export const operations = Object.entries(description.paths)

@@ -15,7 +15,8 @@ export type Box = Schemas["Box"];
 export type Face = Schemas["Face"];
 export type Rotation = Schemas["Rotation"];
 export type Mirror = Schemas["Mirror"];
-export type ErrorCode = Schemas["ErrorCode"];
+/** A later daemon may send other codes; go by the status for those. */
+export type ErrorCode = Schemas["KnownErrorCode"] | (string & {});
 export type Problem = Schemas["Problem"];
 export type Conflict = Schemas["Conflict"];
 export type NewWorld = Schemas["NewWorld"];
