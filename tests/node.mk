@@ -3,7 +3,7 @@
 include web-viewer/client/client.mk
 
 TEST_MODULES := tests/node_modules/.package-lock.json
-NODE_SUITES := test-contract test-client test-e2e
+NODE_SUITES := test-contract test-client test-release test-e2e
 NODE_TEST = node --test --test-reporter=spec --test-concurrency=$(if $(filter test-e2e,$@),1,$(JOBS))
 
 TEST_NEEDS += $(TEST_MODULES) $(CLIENT_STAMP) build/asan/voxeld
@@ -20,6 +20,8 @@ $(TEST_MODULES): tests/package-lock.json
 $(NODE_SUITES): test-%: build/voxeld $(TEST_MODULES) $(CLIENT_STAMP)
 	@$(NODE_TEST) $(or $(wildcard tests/$*/*.test.mjs),$(error tests/$* has no tests))
 
+test-release: peers
+
 # These reach every route and socket message. For the whole suite: VOXELD_BIN=build/asan/voxeld make test-contract
 test-contract-asan: build/asan/voxeld $(TEST_MODULES)
 	@VOXELD_BIN=$< $(NODE_TEST) $(patsubst %,tests/contract/%.test.mjs,operations transactions history)
@@ -30,3 +32,7 @@ lint-openapi: $(TEST_MODULES)
 
 lint-client: $(CLIENT_SOURCE_STAMP)
 	@cd $(CLIENT) && node_modules/.bin/tsc --noEmit
+
+.PHONY: peers
+peers:
+	@sh .make/unpack.sh nats-server nginx

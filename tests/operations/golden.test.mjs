@@ -1,28 +1,20 @@
 // A data directory that format 1 left behind. If this fails, users' worlds would not open: fix the daemon, and never
 // the fixture.
 import assert from "node:assert/strict";
-import { readFileSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
-import { gunzipSync } from "node:zlib";
+import { assertHolds, fixture } from "../support/golden.mjs";
 import { readAll } from "./support/archive.mjs";
 import { scratchFolder, succeeds, withDaemon } from "./support/process.mjs";
 import { patience } from "./support/scale.mjs";
 
-const fixture = (name) => gunzipSync(readFileSync(new URL(`../golden/format-1/${name}.gz`, import.meta.url)));
 const expected = JSON.parse(fixture("expected.json"));
 
 function unpacked(...names) {
   const dataDir = scratchFolder();
   for (const name of names) writeFileSync(join(dataDir, name), fixture(name));
   return { dataDir };
-}
-
-/** Like deepEqual, except that a later version may add fields to a reply. */
-function assertHolds(found, wanted, path) {
-  if (wanted === null || typeof wanted !== "object") return assert.equal(found, wanted, path);
-  if (Array.isArray(wanted)) assert.equal(found?.length, wanted.length, `the length of ${path}`);
-  for (const [key, value] of Object.entries(wanted)) assertHolds(found?.[key], value, `${path} ${key}`);
 }
 
 async function assertWhole({ api }) {
