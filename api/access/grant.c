@@ -41,6 +41,12 @@ Status grant_require_token(const Grant *grant)
                 "this is not public: send a token as \"Authorization: Bearer TOKEN\"; `voxeld token` makes one");
 }
 
+Status grant_require_all_worlds(const Grant *grant, const char *action)
+{
+    if (grant->all_worlds) return STATUS_OK;
+    return FAIL(STATUS_FORBIDDEN, "%s covers every world, so it needs a token without the claim worlds", action);
+}
+
 static bool lists(const Grant *grant, const char *name_or_id)
 {
     for (size_t i = 0; i < grant->world_count; i++)

@@ -30,6 +30,8 @@ Grant *grant_create(Scope scope, size_t world_count);
 Status grant_require(const Grant *grant, Scope scope);
 /* Refuses one that public reading alone gave. */
 Status grant_require_token(const Grant *grant);
+/* `action` is as in "a backup". */
+Status grant_require_all_worlds(const Grant *grant, const char *action);
 Status grant_require_name(const Grant *grant, const char *name);
 Status grant_require_world(const Grant *grant, const World *world);
 /* As catalog_find(). A world that the grant does not cover is refused alike whether it exists or not. */

@@ -29,14 +29,14 @@ static void note_working(Follower *follower)
 static Status flush(Session *session)
 {
     Follower *follower = session->follower;
-    const int64_t before = journal_newest(follower->service).sequence;
+    const int64_t before = follower_sequence(follower);
     bool must_reopen = false;
     pthread_mutex_lock(&follower->change_lock);
     const Status status = follower->retired ? STATUS_OK : replayer_flush(session->replayer, &must_reopen);
     if (must_reopen) follower_retire(follower);
     pthread_mutex_unlock(&follower->change_lock);
     waits_review(follower);
-    if (journal_newest(follower->service).sequence > before) note_working(follower);
+    if (follower_sequence(follower) > before) note_working(follower);
     return status;
 }
 
@@ -89,7 +89,7 @@ static Status look_at_stream(Session *session)
     const Place *newest = &survey.newest;
     follower->in_touch_us = clock_elapsed_us();
     /* An entry of which only some pieces came may never be finished. */
-    follower_hear(follower, newest->epoch, newest->position.sequence - (newest->to < newest->size));
+    follower_hear(follower, newest->epoch, place_last_replayable(newest));
     if (follower_must_start_over(follower)) {
         ticker_wake(follower->tracker);
         return STATUS_OK;

@@ -49,12 +49,17 @@ void follower_retire(Follower *follower)
     follower->options->reopen();
 }
 
+int64_t follower_sequence(const Follower *follower)
+{
+    return journal_newest(follower->service).sequence;
+}
+
 void follower_hear(Follower *follower, int64_t epoch, int64_t sequence)
 {
     for (int64_t known = follower->latest_epoch; epoch > known;)
         if (atomic_compare_exchange_weak(&follower->latest_epoch, &known, epoch)) break;
     if (epoch == follower->lineage.epoch)
-        lag_hear(&follower->lag, sequence, journal_newest(follower->service).sequence, clock_elapsed_us());
+        lag_hear(&follower->lag, sequence, follower_sequence(follower), clock_elapsed_us());
 }
 
 bool follower_must_start_over(const Follower *follower)
@@ -63,10 +68,10 @@ bool follower_must_start_over(const Follower *follower)
 }
 
 /* One that hears from nobody cannot know that it has everything. */
-static LagReading read_lag(Follower *follower)
+LagReading follower_read_lag(Follower *follower)
 {
     const int64_t now_us = clock_elapsed_us(), silence_us = now_us - follower->in_touch_us - USUAL_SILENCE_US;
-    LagReading lag = lag_read(&follower->lag, journal_newest(follower->service).sequence, now_us);
+    LagReading lag = lag_read(&follower->lag, follower_sequence(follower), now_us);
     lag.us = GREATER(lag.us, silence_us);
     return lag;
 }
@@ -82,7 +87,7 @@ Status follower_check_lag(Follower *follower, int64_t allowed_us)
     TRY(follower_check_copy(follower));
     if (follower_must_start_over(follower))
         return FAIL(STATUS_BUSY, "this follower must start over from its primary's backup; try again shortly");
-    const LagReading lag = read_lag(follower);
+    const LagReading lag = follower_read_lag(follower);
     if (lag.us <= allowed_us) return STATUS_OK;
     if (lag.entries == 0)
         return FAIL(STATUS_BUSY, "this follower reaches neither its primary nor the broker; try again shortly");
@@ -102,7 +107,7 @@ static Status check_ready(Follower *follower)
 {
     if (follower->is_astray) return FAIL(STATUS_BUSY, "this follower's primary lacks the data that the follower has");
     TRY(follower_check_lag(follower, follower->options->max_lag_seconds * INT64_C(1000000)));
-    if (read_lag(follower).has_caught_up) return STATUS_OK;
+    if (follower_read_lag(follower).has_caught_up) return STATUS_OK;
     return FAIL(STATUS_BUSY, "this follower has not caught up since it started; try again shortly");
 }
 
@@ -116,7 +121,7 @@ void follower_report(Follower *follower, ClusterReport *report)
         report->primary = follower->primary;
         report->problem = stream;
     }
-    const LagReading lag = read_lag(follower);
+    const LagReading lag = follower_read_lag(follower);
     report->lag_entries = lag.entries;
     report->lag_us = lag.us;
     failure_capture(&report->unready, check_ready(follower));

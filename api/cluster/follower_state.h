@@ -57,6 +57,9 @@ Follower *follower_start(const ClusterOptions *options, const BrokerSettings *se
 void follower_stop(Follower *follower);
 Status follower_settle(Follower *follower, bool *settled);
 void follower_report(Follower *follower, ClusterReport *report);
+/* Of the last entry that it has applied. */
+int64_t follower_sequence(const Follower *follower);
+LagReading follower_read_lag(Follower *follower);
 /* That a primary of this epoch has come this far. */
 void follower_hear(Follower *follower, int64_t epoch, int64_t sequence);
 /* The caller holds change_lock. */

@@ -20,17 +20,16 @@ static Status drain(Follower *follower, Broker *broker, Survey *survey)
     const Place *newest = &survey->newest;
     follower_hear(follower, newest->epoch, 0);
     const bool is_empty = newest->epoch < follower->lineage.epoch;
-    if (is_empty && lag_read(&follower->lag, journal_newest(follower->service).sequence, 0).entries)
+    if (is_empty && follower_read_lag(follower).entries)
         return FAIL(STATUS_NOT_PRIMARY, "the stream has none of the writes that this follower lacks");
-    const int64_t goal =
-        newest->epoch == follower->lineage.epoch ? newest->position.sequence - (newest->to < newest->size) : 0;
+    const int64_t goal = newest->epoch == follower->lineage.epoch ? place_last_replayable(newest) : 0;
     for (int64_t reached = -1, moved_us = 0;; usleep(DRAIN_PAUSE_US)) {
         if (follower->latest_epoch > follower->lineage.epoch)
             return FAIL(STATUS_NOT_PRIMARY,
                         "another daemon has become the primary since this follower's copy was made");
         if (follower->needs_copy)
             return FAIL(STATUS_NOT_PRIMARY, "the stream does not lead on from what this follower has");
-        const int64_t sequence = journal_newest(follower->service).sequence;
+        const int64_t sequence = follower_sequence(follower);
         if (sequence >= goal) return STATUS_OK;
         if (sequence > reached) moved_us = clock_elapsed_us();
         reached = sequence;
@@ -40,6 +39,11 @@ static Status drain(Follower *follower, Broker *broker, Survey *survey)
     }
 }
 
+static Status yield_to_rival(void)
+{
+    return FAIL(STATUS_NOT_PRIMARY, "another daemon has begun to take over as the primary");
+}
+
 /* Draining comes first too, so that a follower that cannot do it leaves the primary alone. */
 static Status fence(Follower *follower, Broker *broker, bool force, Lineage *lineage)
 {
@@ -47,7 +51,7 @@ static Status fence(Follower *follower, Broker *broker, bool force, Lineage *lin
     TRY(broker_connect(follower->settings, broker));
     Status status = drain(follower, broker, &survey);
     if (status == STATUS_OK && survey.epoch > GREATER(follower->lineage.epoch, follower->claimed_epoch))
-        status = FAIL(STATUS_NOT_PRIMARY, "another daemon has begun to take over as the primary");
+        status = yield_to_rival();
     if (!force || status == STATUS_BUSY) TRY(status);
 
     lineage->epoch = lineage_epoch_after(GREATER(survey.epoch, lineage->epoch));
@@ -56,8 +60,7 @@ static Status fence(Follower *follower, Broker *broker, bool force, Lineage *lin
     TRY(stream_claim(broker, lineage, &follower->options->broker));
     follower->has_fenced = true;
     status = drain(follower, broker, &survey);
-    if (status == STATUS_OK && survey.epoch != lineage->epoch)
-        return FAIL(STATUS_NOT_PRIMARY, "another daemon has begun to take over as the primary");
+    if (status == STATUS_OK && survey.epoch != lineage->epoch) return yield_to_rival();
     return status;
 }
 
@@ -97,7 +100,7 @@ static Status promote(Follower *follower, bool force, ClusterReport *report)
                               .position = position,
                               .has_broker = follower->has_fenced,
                               .has_tokens = follower->options->secret != NULL,
-                              .lag_entries = lag_read(&follower->lag, position.sequence, 0).entries};
+                              .lag_entries = follower_read_lag(follower).entries};
     log_message(LOG_INFO, "promoted at entry %" PRId64 ", to epoch %" PRId64, position.sequence, lineage.epoch);
     return STATUS_OK;
 }

@@ -40,11 +40,6 @@ typedef struct {
     Buffer entry, text;
 } Session;
 
-static int64_t last_whole(const Place *place)
-{
-    return place->position.sequence - (place->to < place->steps);
-}
-
 static void note_published(Publisher *publisher, int64_t sequence)
 {
     publisher->published = sequence;
@@ -87,7 +82,7 @@ static Status send_message(Session *session, MessageKind kind, const char *world
         status = broker_check(natsConnection_PublishMsg(session->broker.connection, message), "publish");
     natsMsg_Destroy(message);
     session->place = *place;
-    session->completes[++session->sent % WINDOW] = last_whole(place);
+    session->completes[++session->sent % WINDOW] = place_last_published(place);
     return status;
 }
 
@@ -99,7 +94,7 @@ static Status send_reset(Session *session)
     if (session->place.epoch == place.epoch)
         log_message(LOG_WARNING,
                     "the journal no longer has what follows entry %" PRId64 ", so followers will start over",
-                    last_whole(&session->place));
+                    place_last_published(&session->place));
     session->text.size = 0;
     events_write_reset(&place, &session->text);
     return send_message(session, KIND_RESET, "", buffer_bytes(&session->text), &place);
@@ -136,7 +131,7 @@ static Status send_next_entry(Session *session)
 {
     Service *service = session->publisher->service;
     const Place last = session->place;
-    const int64_t sequence = last_whole(&last) + 1;
+    const int64_t sequence = place_last_published(&last) + 1;
     TRY(journal_read(service, sequence, &session->entry));
     if (!session->entry.size) return send_reset(session);
 
@@ -187,7 +182,7 @@ static Status begin(Session *session)
     const Position theirs = survey.newest.position, ours = journal_newest(publisher->service);
     if (theirs.sequence > ours.sequence || (theirs.sequence == ours.sequence && theirs.hash != ours.hash))
         return diverged();
-    note_published(publisher, last_whole(&survey.newest));
+    note_published(publisher, place_last_published(&survey.newest));
     return STATUS_OK;
 }
 
@@ -208,7 +203,7 @@ static Status publish(Session *session)
     int64_t check_at_us = clock_elapsed_us() + CHECK_PAUSE_US;
     for (bool works = false;;) {
         const int64_t now_us = clock_elapsed_us(), newest = journal_newest(publisher->service).sequence;
-        const bool stopping = publisher->stop_by_us, has_more = last_whole(&session->place) < newest;
+        const bool stopping = publisher->stop_by_us, has_more = place_last_published(&session->place) < newest;
         const bool awaits = session->answered < session->sent;
         lag_hear(&publisher->lag, newest, publisher->published, now_us);
         /* It is said to work only once the broker has stored a message, or there is none to store. */

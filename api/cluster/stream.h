@@ -24,6 +24,18 @@ typedef struct {
     uint64_t size, steps, from, to;
 } Place;
 
+/* Of a stream that ends at this place: the last entry whose pieces are all in it, which followers can apply. */
+static inline int64_t place_last_replayable(const Place *place)
+{
+    return place->position.sequence - (place->to < place->size);
+}
+
+/* The last whose JSON is all in it too. */
+static inline int64_t place_last_published(const Place *place)
+{
+    return place->position.sequence - (place->to < place->steps);
+}
+
 typedef struct {
     bool exists;
     int64_t epoch;        /* that its subjects take */

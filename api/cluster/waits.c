@@ -16,7 +16,7 @@ void waits_review(void *argument)
     Follower *follower = argument;
     Wait *over = NULL;
     pthread_mutex_lock(&follower->wait_lock);
-    const int64_t now_us = clock_elapsed_us(), sequence = journal_newest(follower->service).sequence;
+    const int64_t now_us = clock_elapsed_us(), sequence = follower_sequence(follower);
     for (Wait **link = &follower->waits, *wait; (wait = *link);) {
         if (now_us < wait->until_us && !is_met(wait, sequence)) {
             link = &wait->next;
@@ -52,7 +52,7 @@ static void begin(Follower *follower, Wait *wait, Wait wanted)
     *wait = wanted;
     wait->until_us = clock_elapsed_us() + WAIT_US;
     pthread_mutex_lock(&follower->wait_lock);
-    const bool is_over = is_met(wait, journal_newest(follower->service).sequence);
+    const bool is_over = is_met(wait, follower_sequence(follower));
     const bool waits = !is_over && follower->wait_count < WAITS_MAX;
     wait->was_refused = !is_over && !waits;
     if (waits) {

@@ -26,8 +26,7 @@ static Status get_metrics(Request *request)
 
 static Status get_backup(Request *request)
 {
-    if (!request->grant->all_worlds)
-        return FAIL(STATUS_FORBIDDEN, "a backup holds every world, so it needs a token without the claim worlds");
+    TRY(grant_require_all_worlds(request->grant, "a backup"));
     if (request->server->follower) TRY(follower_check_copy(request->server->follower));
     char now[TIME_TEXT_BYTES];
     clock_format(clock_now_ms(), now);

@@ -12,8 +12,7 @@ static Status promote(Request *request)
 {
     bool force = false;
     ClusterReport report;
-    if (!request->grant->all_worlds)
-        return FAIL(STATUS_FORBIDDEN, "a promotion affects every world, so it needs a token without the claim worlds");
+    TRY(grant_require_all_worlds(request->grant, "a promotion"));
     TRY(field_object(&request->json, NAMES("force")));
     TRY(field_bool(optional(&request->json, "force"), &force));
     TRY(cluster_promote(request->server->cluster, force, &report));
