@@ -63,6 +63,7 @@ Status cluster_flags_read(const Arguments *arguments, ClusterOptions *options, S
     if (options->primary_count && !options->broker.url_count)
         return FAIL(STATUS_INVALID, "--follow needs --nats too, with the broker that the primary publishes to");
     TRY(flag_count(arguments, "--max-lag", MAX_LAG_SECONDS_MAX, &options->max_lag_seconds));
+    TRY(field_bool(flag(arguments, "--take-over"), &options->takes_over));
     TRY(flag_megabytes(arguments, "--journal-mb", 1, &service->journal_bytes));
     if (!options->broker.url_count) service->journal_bytes = 0;
     service->may_follow = options->primary_count > 0;

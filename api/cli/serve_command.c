@@ -187,7 +187,7 @@ static Status run_service(Daemon *daemon)
     const ClusterOptions *options = &daemon->settings.cluster;
     bool reopens = false;
     Status status = daemon->gate ? STATUS_OK : open_doors(daemon, service, &reopens);
-    if (status == STATUS_OK && !reopens) status = cluster_start(options, service, &cluster);
+    if (status == STATUS_OK && !reopens) cluster = cluster_start(options, service);
     if (cluster) status = serve_until_signal(daemon, service, cluster);
     Failure failure;
     failure_capture(&failure, status);
@@ -214,9 +214,10 @@ static Status serve(const Arguments *arguments)
     if (status == STATUS_OK) {
         fit_descriptors(&settings->server, OTHER_DESCRIPTORS + (settings->service.may_follow ? EXCHANGES_MAX : 0));
         tune_allocator(settings->service.threads);
+        status = cluster_prepare(&settings->cluster);
     }
     while (status == STATUS_OK && !daemon.is_over) status = run_service(&daemon);
-    cluster_release_libraries();
+    cluster_release(&settings->cluster);
     gate_destroy(daemon.gate);
     free(settings->secret);
     free(settings->previous_secret);

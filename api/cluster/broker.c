@@ -84,6 +84,28 @@ static Status set_options(const BrokerOptions *given, natsOptions **options)
     return set_security(given, *options);
 }
 
+/* libnats always trusts OpenSSL's default authorities too. These variables say where those are, and are read once, as
+ * the options are set. */
+static Status set_options_without_default_authorities(const BrokerOptions *given, natsOptions **options)
+{
+    static const char *const variables[] = {"SSL_CERT_FILE", "SSL_CERT_DIR"};
+    char *before[COUNT_OF(variables)];
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        const char *value = getenv(variables[i]);
+        before[i] = value ? memory_copy_text(value) : NULL;
+        if (setenv(variables[i], "/dev/null", true) != 0) abort();
+    }
+    const Status status = set_options(given, options);
+    for (size_t i = 0; i < COUNT_OF(variables); i++) {
+        if (before[i])
+            setenv(variables[i], before[i], true);
+        else
+            unsetenv(variables[i]);
+        free(before[i]);
+    }
+    return status;
+}
+
 Status broker_settings_create(const BrokerOptions *options, BrokerSettings **created)
 {
     *created = memory_zeroed(1, sizeof **created);
@@ -92,7 +114,8 @@ Status broker_settings_create(const BrokerOptions *options, BrokerSettings **cre
         buffer_printf(&(*created)->hosts, "%s%s", i ? ", " : "", after_user ? after_user + 1 : url);
     }
     buffer_put_u8(&(*created)->hosts, 0);
-    const Status status = set_options(options, &(*created)->options);
+    const Status status = options->ca_path ? set_options_without_default_authorities(options, &(*created)->options)
+                                           : set_options(options, &(*created)->options);
     if (status == STATUS_OK) return STATUS_OK;
     broker_settings_free(*created);
     *created = NULL;

@@ -11,15 +11,13 @@
 
 enum { BROKER_TIMEOUT_MS = 2000, BROKER_RETRY_MS = 250 };
 
-typedef struct BrokerSettings BrokerSettings;
-
 typedef struct {
     natsConnection *connection;
     jsCtx *jetstream;
     natsSubscription *subscription; /* at most one, which lasts until broker_close() */
 } Broker;
 
-/* Reads the files that the options name. */
+/* Reads the files that the options name. It changes the environment for a moment, so no other thread may be running. */
 Status broker_settings_create(const BrokerOptions *options, BrokerSettings **created);
 /* NULL is ignored. */
 void broker_settings_free(BrokerSettings *settings);

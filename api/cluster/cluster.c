@@ -20,10 +20,21 @@ const char *const part_names[PART_COUNT] = {"alone", "primary", "follower", "sup
 struct Cluster {
     const ClusterOptions *options;
     Service *service;
-    BrokerSettings *settings;
     Publisher *publisher;
     Follower *follower;
 };
+
+Status cluster_prepare(ClusterOptions *options)
+{
+    return options->broker.url_count ? broker_settings_create(&options->broker, &options->broker_settings) : STATUS_OK;
+}
+
+void cluster_release(ClusterOptions *options)
+{
+    broker_settings_free(options->broker_settings);
+    options->broker_settings = NULL;
+    broker_release_library();
+}
 
 Status cluster_confirm_role(const ClusterOptions *options, Service *service, bool *reopens)
 {
@@ -43,18 +54,15 @@ Status cluster_confirm_role(const ClusterOptions *options, Service *service, boo
     return STATUS_OK;
 }
 
-Status cluster_start(const ClusterOptions *options, Service *service, Cluster **started)
+Cluster *cluster_start(const ClusterOptions *options, Service *service)
 {
-    BrokerSettings *settings = NULL;
-    *started = NULL;
-    if (options->broker.url_count) TRY(broker_settings_create(&options->broker, &settings));
-    Cluster *cluster = *started = memory_alloc(sizeof *cluster);
-    *cluster = (Cluster){.options = options, .service = service, .settings = settings};
+    Cluster *cluster = memory_alloc(sizeof *cluster);
+    *cluster = (Cluster){.options = options, .service = service};
     if (lineage_follows(service))
-        cluster->follower = follower_start(options, settings, service);
-    else if (settings)
-        cluster->publisher = publisher_start(options, settings, service);
-    return STATUS_OK;
+        cluster->follower = follower_start(options, service);
+    else if (options->broker_settings)
+        cluster->publisher = publisher_start(options, service);
+    return cluster;
 }
 
 Status cluster_settle(Cluster *cluster, bool at_start_up, bool *reopens)
@@ -81,13 +89,7 @@ void cluster_stop(Cluster *cluster)
     if (!cluster) return;
     if (cluster->publisher) publisher_stop(cluster->publisher);
     if (cluster->follower) follower_stop(cluster->follower);
-    broker_settings_free(cluster->settings);
     free(cluster);
-}
-
-void cluster_release_libraries(void)
-{
-    broker_release_library();
 }
 
 Follower *cluster_follower(const Cluster *cluster)
@@ -99,12 +101,14 @@ static Part part_of(const Cluster *cluster)
 {
     if (cluster->follower) return PART_FOLLOWER;
     if (lineage_of(cluster->service).role == ROLE_SUPERSEDED) return PART_SUPERSEDED;
-    return cluster->publisher ? PART_PRIMARY : PART_ALONE;
+    if (!cluster->publisher) return PART_ALONE;
+    return publisher_check_standing(cluster->publisher) == STATUS_OK ? PART_PRIMARY : PART_SUPERSEDED;
 }
 
 Status cluster_check_write(const Cluster *cluster, const char *forwarded_for)
 {
     const Part part = part_of(cluster);
+    if (cluster->publisher) TRY(publisher_check_standing(cluster->publisher));
     if (part == PART_SUPERSEDED)
         return FAIL(STATUS_NOT_PRIMARY,
                     "another daemon has taken over from this one as the primary, so send writes there. Start this one "
@@ -165,6 +169,7 @@ Status cluster_promote(Cluster *cluster, bool force, ClusterReport *report)
     if (cluster->follower) return promotion_run(cluster->follower, force, report);
     *report = cluster_report(cluster);
     if (report->part != PART_SUPERSEDED) return STATUS_OK;
+    if (cluster->publisher && publisher_check_standing(cluster->publisher) != STATUS_OK) return STATUS_INVALID;
     return FAIL(STATUS_INVALID,
                 "this daemon was the primary before another took over; start it with --follow, and then promote it");
 }

@@ -9,6 +9,7 @@
 #include "service/world/journal.h"
 #include "service/world/lineage.h"
 
+typedef struct BrokerSettings BrokerSettings;
 typedef struct Cluster Cluster;
 typedef struct Follower Follower;
 
@@ -26,10 +27,12 @@ typedef struct {
 
 typedef struct {
     BrokerOptions broker;
+    BrokerSettings *broker_settings;     /* see cluster_prepare() */
     Address primaries[CLUSTER_URLS_MAX]; /* a follower uses whichever is the primary */
     size_t primary_count;
     const char *secret; /* or NULL */
     int max_lag_seconds;
+    bool takes_over;      /* once restored, also from a primary that is alive */
     void (*reopen)(void); /* asks for the service to be closed and opened again; it must not wait for that */
 } ClusterOptions;
 
@@ -48,11 +51,16 @@ typedef struct {
     Failure problem; /* that, or else whatever keeps it from publishing or following */
 } ClusterReport;
 
+/* Once, before any thread starts. It makes `broker_settings`, and fails for a setting that is unusable. */
+Status cluster_prepare(ClusterOptions *options);
+/* Once no cluster will be started again. It is safe whether or not the options were prepared. */
+void cluster_release(ClusterOptions *options);
+
 /* At start-up, before the daemon listens. One that was promoted stays the primary in spite of --follow, unless a daemon
  * named there is: then its directory is a copy, or has been taken over from. `reopens` is set if it must now follow. */
 Status cluster_confirm_role(const ClusterOptions *options, Service *service, bool *reopens);
-/* The options must outlive it. It fails only for a setting that is unusable: all else is tried again and again. */
-Status cluster_start(const ClusterOptions *options, Service *service, Cluster **started);
+/* The options must outlive it. Whatever fails is tried again and again. */
+Cluster *cluster_start(const ClusterOptions *options, Service *service);
 /* Waits briefly for the first word from the broker or the primary. `at_start_up`, it fails if that shows a mistake in
  * the settings of a new follower. `reopens` is set if there is no use in serving. */
 Status cluster_settle(Cluster *cluster, bool at_start_up, bool *reopens);
@@ -60,8 +68,6 @@ Status cluster_settle(Cluster *cluster, bool at_start_up, bool *reopens);
 void cluster_wind_down(Cluster *cluster);
 /* A primary first publishes what it can. NULL is ignored. */
 void cluster_stop(Cluster *cluster);
-/* Once no cluster will be started again. */
-void cluster_release_libraries(void);
 
 /* NULL unless it follows. */
 Follower *cluster_follower(const Cluster *cluster);

@@ -120,7 +120,7 @@ static bool goes_on(const Follower *follower)
 static Status consume(Session *session)
 {
     Follower *follower = session->follower;
-    TRY(broker_connect(follower->settings, &session->broker));
+    TRY(broker_connect(follower->options->broker_settings, &session->broker));
     for (int64_t check_at_us = 0; goes_on(follower) && !session->is_lost;) {
         if (!session->broker.subscription || (clock_elapsed_us() >= check_at_us && !has_pieces_waiting(session))) {
             TRY(look_at_stream(session));

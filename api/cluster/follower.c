@@ -7,12 +7,11 @@
 
 enum { TRACKER_PAUSE_MS = 1000, WAIT_TICK_MS = 100, CURRENT_WITHIN_US = 500000, USUAL_SILENCE_US = 1500000 };
 
-Follower *follower_start(const ClusterOptions *options, const BrokerSettings *settings, Service *service)
+Follower *follower_start(const ClusterOptions *options, Service *service)
 {
     Follower *follower = memory_alloc(sizeof *follower);
     *follower = (Follower){
         .options = options,
-        .settings = settings,
         .service = service,
         .lineage = lineage_of(service),
         .uplink = uplink_start(),

@@ -14,7 +14,6 @@ enum { WAIT_US = 2000000 };
 
 struct Follower {
     const ClusterOptions *options;
-    const BrokerSettings *settings;
     Service *service;
     Lineage lineage;
     Uplink *uplink;
@@ -53,7 +52,7 @@ struct Follower {
 };
 
 /* follower.c */
-Follower *follower_start(const ClusterOptions *options, const BrokerSettings *settings, Service *service);
+Follower *follower_start(const ClusterOptions *options, Service *service);
 void follower_stop(Follower *follower);
 Status follower_settle(Follower *follower, bool *settled);
 void follower_report(Follower *follower, ClusterReport *report);

@@ -48,7 +48,7 @@ static Status yield_to_rival(void)
 static Status fence(Follower *follower, Broker *broker, bool force, Lineage *lineage)
 {
     Survey survey = {0};
-    TRY(broker_connect(follower->settings, broker));
+    TRY(broker_connect(follower->options->broker_settings, broker));
     Status status = drain(follower, broker, &survey);
     if (status == STATUS_OK && survey.epoch > GREATER(follower->lineage.epoch, follower->claimed_epoch))
         status = yield_to_rival();

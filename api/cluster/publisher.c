@@ -15,11 +15,23 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { WINDOW = 128, PIECE_BYTES_MAX = 128 << 10, IDLE_MS = 100, CHECK_PAUSE_US = 1000000, FINISHING_US = 2000000 };
+enum {
+    WINDOW = 128,
+    PIECE_BYTES_MAX = 128 << 10,
+    IDLE_MS = 100,
+    CHECK_PAUSE_US = 1000000,
+    PULSE_PAUSE_US = 400000,
+    LISTENING_MS = 2000, /* for another primary's pulse */
+    FINISHING_US = 2000000,
+};
+
+typedef struct {
+    uint64_t number; /* the broker's */
+    Place place;
+} Sent;
 
 struct Publisher {
     const ClusterOptions *options;
-    const BrokerSettings *settings;
     Service *service;
     Lineage lineage;
     pthread_t thread;
@@ -27,6 +39,8 @@ struct Publisher {
     Lag lag;
     _Atomic int64_t published;  /* the last entry that the broker has whole */
     _Atomic int64_t stop_by_us; /* 0 while it runs */
+    _Atomic bool stands_back;
+    Sent recent[WINDOW]; /* the thread's own, by number; it outlasts a session, and the messages themselves */
 };
 
 typedef struct {
@@ -34,16 +48,22 @@ typedef struct {
     Broker broker;
     natsInbox *inbox; /* for the broker's answers */
     size_t message_bytes;
-    uint64_t sent, answered;   /* the broker's numbers for the last of each */
-    int64_t completes[WINDOW]; /* by that number: the last entry that is whole once it is stored */
-    Place place;               /* of the last message */
+    uint64_t sent, answered; /* the broker's numbers for the last of each */
+    Place place;             /* of the last message */
     Buffer entry, text;
 } Session;
 
-static void note_published(Publisher *publisher, int64_t sequence)
+static void note_stored(Publisher *publisher, uint64_t number)
 {
-    publisher->published = sequence;
-    journal_release(publisher->service, sequence);
+    publisher->published = place_last_published(&publisher->recent[number % WINDOW].place);
+    journal_release(publisher->service, publisher->published);
+}
+
+static void note_sent(Session *session, uint64_t number, const Place *place)
+{
+    session->sent = number;
+    session->place = *place;
+    session->publisher->recent[number % WINDOW] = (Sent){number, *place};
 }
 
 static Status take_answer(Session *session)
@@ -56,7 +76,7 @@ static Status take_answer(Session *session)
                               ? STATUS_OK
                               : FAIL(STATUS_BUSY, "the broker refused a message: %.200s", text ? text : "");
     natsMsg_Destroy(answer);
-    if (status == STATUS_OK) note_published(session->publisher, session->completes[++session->answered % WINDOW]);
+    if (status == STATUS_OK) note_stored(session->publisher, ++session->answered);
     return status;
 }
 
@@ -81,8 +101,7 @@ static Status send_message(Session *session, MessageKind kind, const char *world
     if (status == STATUS_OK)
         status = broker_check(natsConnection_PublishMsg(session->broker.connection, message), "publish");
     natsMsg_Destroy(message);
-    session->place = *place;
-    session->completes[++session->sent % WINDOW] = place_last_published(place);
+    note_sent(session, session->sent + 1, place);
     return status;
 }
 
@@ -163,11 +182,39 @@ static Status survey_own_stream(Session *session, Survey *survey)
     return survey->epoch == lineage->epoch ? STATUS_OK : FAIL(STATUS_BUSY, "the broker has lost the stream");
 }
 
+/* On a connection of its own. A primary that is busy sends no pulse, but makes the stream grow. */
+static Status listen_for_primary(const Publisher *publisher, uint64_t last, bool *is_alive)
+{
+    Broker broker;
+    Survey survey = {0};
+    Status status = broker_connect(publisher->options->broker_settings, &broker);
+    if (status == STATUS_OK) status = stream_await_pulse(&broker, publisher->lineage.id, LISTENING_MS, is_alive);
+    if (status == STATUS_OK) status = stream_survey(&broker, publisher->lineage.id, &survey);
+    broker_close(&broker);
+    *is_alive |= survey.last > last;
+    return status;
+}
+
+/* Only a restore leaves a daemon with a later epoch than its stream's without anyone having asked for a takeover. */
+static Status spare_live_primary(Session *session)
+{
+    Publisher *publisher = session->publisher;
+    if (publisher->lineage.role == ROLE_PROMOTED || publisher->options->takes_over) return STATUS_OK;
+    Survey survey;
+    bool is_alive = false;
+    TRY(stream_survey(&session->broker, publisher->lineage.id, &survey));
+    if (!survey.exists || survey.epoch >= publisher->lineage.epoch) return STATUS_OK;
+    TRY(listen_for_primary(publisher, survey.last, &is_alive));
+    publisher->stands_back = is_alive;
+    return publisher_check_standing(publisher);
+}
+
 static Status begin(Session *session)
 {
     Publisher *publisher = session->publisher;
     Survey survey;
-    TRY(broker_connect(publisher->settings, &session->broker));
+    TRY(broker_connect(publisher->options->broker_settings, &session->broker));
+    TRY(spare_live_primary(session));
     TRY(stream_claim(&session->broker, &publisher->lineage, &publisher->options->broker));
     TRY(survey_own_stream(session, &survey));
     TRY(broker_check(natsInbox_Create(&session->inbox), "subscribe"));
@@ -175,15 +222,25 @@ static Status begin(Session *session)
         natsConnection_SubscribeSync(&session->broker.subscription, session->broker.connection, session->inbox),
         "subscribe"));
     session->message_bytes = survey.message_bytes;
-    session->sent = session->answered = survey.last;
-    session->place = survey.newest;
+    const Sent *expired = &publisher->recent[survey.last % WINDOW];
+    if (!survey.newest.epoch && survey.has_max_age && expired->number == survey.last) survey.newest = expired->place;
+    session->answered = survey.last;
+    note_sent(session, survey.last, &survey.newest);
     if (survey.newest.epoch < publisher->lineage.epoch) return send_reset(session);
 
     const Position theirs = survey.newest.position, ours = journal_newest(publisher->service);
     if (theirs.sequence > ours.sequence || (theirs.sequence == ours.sequence && theirs.hash != ours.hash))
         return diverged();
-    note_published(publisher, place_last_published(&survey.newest));
+    note_stored(publisher, survey.last);
     return STATUS_OK;
+}
+
+/* An empty piece, in place of messages that have expired: followers and the next start go by the stream's last. */
+static Status send_bookmark(Session *session)
+{
+    Place place = session->place;
+    place.from = place.to;
+    return send_message(session, KIND_JOURNAL, "", (Bytes){0}, &place);
 }
 
 /* An idle primary must also learn that it was fenced out, or that the broker has forgotten something. */
@@ -191,16 +248,16 @@ static Status check_stream(Session *session)
 {
     Survey survey;
     TRY(survey_own_stream(session, &survey));
-    return survey.last == session->sent && survey.newest.epoch
-               ? STATUS_OK
-               : FAIL(STATUS_BUSY, "the stream is not as this daemon left it");
+    if (survey.last != session->sent || (!survey.newest.epoch && !survey.has_max_age))
+        return FAIL(STATUS_BUSY, "the stream is not as this daemon left it");
+    return survey.newest.epoch ? STATUS_OK : send_bookmark(session);
 }
 
 static Status publish(Session *session)
 {
     Publisher *publisher = session->publisher;
     TRY(begin(session));
-    int64_t check_at_us = clock_elapsed_us() + CHECK_PAUSE_US;
+    int64_t check_at_us = clock_elapsed_us() + CHECK_PAUSE_US, pulse_at_us = 0;
     for (bool works = false;;) {
         const int64_t now_us = clock_elapsed_us(), newest = journal_newest(publisher->service).sequence;
         const bool stopping = publisher->stop_by_us, has_more = place_last_published(&session->place) < newest;
@@ -220,12 +277,20 @@ static Status publish(Session *session)
             TRY(check_stream(session));
             check_at_us = now_us + CHECK_PAUSE_US;
         }
+        if (now_us >= pulse_at_us) {
+            TRY(stream_send_pulse(&session->broker, publisher->lineage.id));
+            pulse_at_us = now_us + PULSE_PAUSE_US;
+        }
         journal_wait(publisher->service, newest, IDLE_MS);
     }
 }
 
 static void step_down(Publisher *publisher)
 {
+    if (publisher->stands_back) {
+        log_message(LOG_ERROR, "%s", status_detail());
+        return;
+    }
     log_message(LOG_ERROR, "this daemon is no longer the primary, and refuses writes: %s", status_detail());
     if (lineage_supersede(publisher->service) != STATUS_OK)
         log_message(LOG_ERROR, "that could not be stored: %s", status_detail());
@@ -233,10 +298,15 @@ static void step_down(Publisher *publisher)
         publisher->options->reopen();
 }
 
+static bool is_over(const Publisher *publisher)
+{
+    return publisher->stands_back || lineage_of(publisher->service).role == ROLE_SUPERSEDED;
+}
+
 static void *run(void *argument)
 {
     Publisher *publisher = argument;
-    while (lineage_of(publisher->service).role != ROLE_SUPERSEDED) {
+    while (!is_over(publisher)) {
         Session session = {.publisher = publisher};
         const Status status = publish(&session);
         if (status == STATUS_NOT_PRIMARY)
@@ -257,13 +327,12 @@ static void *run(void *argument)
     return NULL;
 }
 
-Publisher *publisher_start(const ClusterOptions *options, const BrokerSettings *settings, Service *service)
+Publisher *publisher_start(const ClusterOptions *options, Service *service)
 {
     Position start = {0};
     journal_start(service, &start);
     Publisher *publisher = memory_alloc(sizeof *publisher);
     *publisher = (Publisher){.options = options,
-                             .settings = settings,
                              .service = service,
                              .lineage = lineage_of(service),
                              .trouble = {"edits go on, but are not being published", "edits are being published again",
@@ -279,14 +348,22 @@ void publisher_stop(Publisher *publisher)
     publisher->stop_by_us = clock_elapsed_us() + FINISHING_US;
     pthread_join(publisher->thread, NULL);
     const int64_t left = journal_newest(publisher->service).sequence - publisher->published;
-    if (left > 0 && lineage_of(publisher->service).role != ROLE_SUPERSEDED)
+    if (left > 0 && !is_over(publisher))
         log_message(LOG_WARNING, "up to %" PRId64 " writes are not published, and wait for the next start", left);
     free(publisher);
 }
 
 bool publisher_has_tried(Publisher *publisher)
 {
-    return trouble_read(&publisher->trouble, &(Failure){0}) || lineage_of(publisher->service).role == ROLE_SUPERSEDED;
+    return trouble_read(&publisher->trouble, &(Failure){0}) || is_over(publisher);
+}
+
+Status publisher_check_standing(const Publisher *publisher)
+{
+    if (!publisher->stands_back) return STATUS_OK;
+    return FAIL(STATUS_NOT_PRIMARY,
+                "this daemon was restored from a primary that still runs, so it refuses writes. To replace that one, "
+                "restart this with --take-over; to run beside it, restore with --separate");
 }
 
 void publisher_report(Publisher *publisher, ClusterReport *report)

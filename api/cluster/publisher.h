@@ -8,10 +8,12 @@
 
 typedef struct Publisher Publisher;
 
-Publisher *publisher_start(const ClusterOptions *options, const BrokerSettings *settings, Service *service);
+Publisher *publisher_start(const ClusterOptions *options, Service *service);
 /* If the broker answers, it first has a moment to finish. */
 void publisher_stop(Publisher *publisher);
 
 /* Whether it has yet learnt that it may publish, that it may not, or that the broker does not answer. */
 bool publisher_has_tried(Publisher *publisher);
+/* STATUS_NOT_PRIMARY from when it has left the stream to a live primary until the daemon is restarted. */
+Status publisher_check_standing(const Publisher *publisher);
 void publisher_report(Publisher *publisher, ClusterReport *report);

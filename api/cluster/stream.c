@@ -3,6 +3,7 @@
 #include "service/base/memory.h"
 
 #include <inttypes.h>
+#include <jansson.h>
 #include <stdio.h>
 
 #define PLACE_HEADER "Voxeld-Place"
@@ -64,87 +65,161 @@ static Status read_place_at(Broker *broker, const char *lineage, uint64_t number
     return status;
 }
 
-/* `*info` is NULL if there is no such stream. */
-static Status read_info(Broker *broker, const char *lineage, jsStreamInfo **info)
+static void api_subject(const char *verb, const char *lineage, char subject[SUBJECT_BYTES])
 {
     char name[STREAM_NAME_BYTES];
     stream_name(lineage, name);
-    jsErrCode code = 0;
-    *info = NULL;
-    const natsStatus result = js_GetStreamInfo(info, broker->jetstream, name, NULL, &code);
-    if (result == NATS_NO_RESPONDERS)
-        return FAIL(STATUS_BUSY, "the broker does not offer JetStream; start nats-server with --jetstream");
-    return code == JSStreamNotFoundErr ? STATUS_OK : broker_check(result, "look at the stream");
+    snprintf(subject, SUBJECT_BYTES, "$JS.API.STREAM.%s.%s", verb, name);
 }
 
-static int64_t epoch_of(const jsStreamConfig *config)
+static int64_t integer_in(const json_t *object, const char *name)
 {
-    const char *last_dot = config->SubjectsLen ? strrchr(config->Subjects[0], '.') : NULL;
+    return json_integer_value(json_object_get(object, name));
+}
+
+/* Settings go to and fro as plain JSON, as libnats cannot send back what it has read: it crashes on a placement by
+ * tags, escapes no text, and drops what it does not know. The caller releases `*reply`, which is NULL after a failure
+ * or if there is no such stream. */
+static Status call_api(Broker *broker, const char *verb, const char *lineage, const char *body, const char *doing,
+                       json_t **reply)
+{
+    char subject[SUBJECT_BYTES];
+    api_subject(verb, lineage, subject);
+    natsMsg *message = NULL;
+    *reply = NULL;
+    const natsStatus result =
+        natsConnection_RequestString(&message, broker->connection, subject, body, BROKER_TIMEOUT_MS);
+    if (result == NATS_NO_RESPONDERS)
+        return FAIL(STATUS_BUSY, "the broker does not offer JetStream; start nats-server with --jetstream");
+    TRY(broker_check(result, doing));
+    json_t *root = json_loadb(natsMsg_GetData(message), (size_t)natsMsg_GetDataLength(message), JSON_ALLOW_NUL, NULL);
+    natsMsg_Destroy(message);
+
+    const json_t *error = json_object_get(root, "error");
+    const char *cause = json_string_value(json_object_get(error, "description"));
+    Status status = STATUS_OK;
+    if (!error && json_is_object(json_object_get(root, "config")))
+        *reply = json_incref(root);
+    else if (integer_in(error, "err_code") != JSStreamNotFoundErr)
+        status = FAIL(STATUS_BUSY, "cannot %s: %s", doing, cause ? cause : "the reply is not JetStream's");
+    json_decref(root);
+    return status;
+}
+
+static Status read_info(Broker *broker, const char *lineage, json_t **info)
+{
+    return call_api(broker, "INFO", lineage, "", "look at the stream", info);
+}
+
+static int64_t epoch_of(const json_t *config)
+{
+    const char *subject = json_string_value(json_array_get(json_object_get(config, "subjects"), 0));
+    const char *last_dot = subject ? strrchr(subject, '.') : NULL;
     return last_dot ? strtoll(last_dot + 1, NULL, 10) : 0;
 }
 
 Status stream_survey(Broker *broker, const char *lineage, Survey *survey)
 {
-    jsStreamInfo *info;
+    json_t *info;
     *survey = (Survey){0};
     TRY(read_info(broker, lineage, &info));
     if (!info) return STATUS_OK;
+    const json_t *config = json_object_get(info, "config"), *state = json_object_get(info, "state");
     int64_t limit = natsConnection_GetMaxPayload(broker->connection);
-    if (info->Config->MaxMsgSize > 0) limit = LESSER(limit, info->Config->MaxMsgSize);
-    const bool has_messages = info->State.Msgs > 0;
+    if (integer_in(config, "max_msg_size") > 0) limit = LESSER(limit, integer_in(config, "max_msg_size"));
+    const bool has_messages = integer_in(state, "messages") > 0;
+    const uint64_t last = (uint64_t)integer_in(state, "last_seq");
     *survey = (Survey){.exists = true,
-                       .epoch = epoch_of(info->Config),
-                       .first = has_messages ? info->State.FirstSeq : info->State.LastSeq + 1,
-                       .last = info->State.LastSeq,
+                       .has_max_age = integer_in(config, "max_age") > 0,
+                       .epoch = epoch_of(config),
+                       .first = has_messages ? (uint64_t)integer_in(state, "first_seq") : last + 1,
+                       .last = last,
                        .message_bytes = (size_t)limit - HEADER_ROOM_BYTES};
-    jsStreamInfo_Destroy(info);
+    json_decref(info);
     if (limit < LEAST_PAYLOAD_BYTES)
         return FAIL(STATUS_BUSY, "the broker takes messages of %" PRId64 " bytes; raise its max_payload to %d or more",
                     limit, LEAST_PAYLOAD_BYTES);
     return has_messages ? read_place_at(broker, lineage, survey->last, &survey->newest) : STATUS_OK;
 }
 
-static Status create(Broker *broker, jsStreamConfig *config, const BrokerOptions *options)
+static Status create(Broker *broker, const char *lineage, const char **subjects, const BrokerOptions *options)
 {
-    config->Storage = js_FileStorage;
-    config->MaxBytes = (int64_t)options->stream_bytes;
-    config->Replicas = options->replicas ? options->replicas : CLUSTER_REPLICAS;
+    char name[STREAM_NAME_BYTES];
+    stream_name(lineage, name);
+    jsStreamConfig config;
+    jsStreamConfig_Init(&config);
+    config.Name = name;
+    config.Subjects = subjects;
+    config.SubjectsLen = KIND_COUNT;
+    config.Storage = js_FileStorage;
+    config.MaxBytes = (int64_t)options->stream_bytes;
+    config.Replicas = options->replicas ? options->replicas : CLUSTER_REPLICAS;
     jsErrCode code = 0;
-    natsStatus result = js_AddStream(NULL, broker->jetstream, config, NULL, &code);
+    natsStatus result = js_AddStream(NULL, broker->jetstream, &config, NULL, &code);
     if (code == JSStreamReplicasNotSupportedErr && !options->replicas) {
-        config->Replicas = 1;
-        result = js_AddStream(NULL, broker->jetstream, config, NULL, &code);
+        config.Replicas = 1;
+        result = js_AddStream(NULL, broker->jetstream, &config, NULL, &code);
     }
     return broker_check(result, "make the stream with --stream-mb and --nats-replicas as they are");
 }
 
-/* Whatever an operator has changed in the stream's limits stays. */
+/* All else that an operator has set stays. */
+static Status replace_subjects(Broker *broker, const char *lineage, const char **subjects, json_t *config)
+{
+    json_t *list = json_array(), *reply;
+    for (MessageKind kind = 0; kind < KIND_COUNT; kind++) json_array_append_new(list, json_string(subjects[kind]));
+    json_object_set_new(config, "subjects", list);
+    char *body = json_dumps(config, JSON_COMPACT);
+    Status status = call_api(broker, "UPDATE", lineage, body, "take over the stream", &reply);
+    if (status == STATUS_OK && !reply) status = FAIL(STATUS_BUSY, "the broker has lost the stream");
+    json_decref(reply);
+    free(body);
+    return status;
+}
+
 Status stream_claim(Broker *broker, const Lineage *lineage, const BrokerOptions *options)
 {
-    char name[STREAM_NAME_BYTES], subjects[KIND_COUNT][SUBJECT_BYTES];
-    const char *list[KIND_COUNT];
-    stream_name(lineage->id, name);
+    char texts[KIND_COUNT][SUBJECT_BYTES];
+    const char *subjects[KIND_COUNT];
     for (MessageKind kind = 0; kind < KIND_COUNT; kind++) {
-        stream_subject(lineage, kind, "*", subjects[kind]);
-        list[kind] = subjects[kind];
+        stream_subject(lineage, kind, "*", texts[kind]);
+        subjects[kind] = texts[kind];
     }
-
-    jsStreamInfo *info;
+    json_t *info;
     TRY(read_info(broker, lineage->id, &info));
-    jsStreamConfig config;
-    jsStreamConfig_Init(&config);
-    if (info) config = *info->Config;
-    const int64_t epoch = epoch_of(&config);
-    config.Name = name;
-    config.Subjects = list;
-    config.SubjectsLen = KIND_COUNT;
-    Status status = STATUS_OK;
-    if (!info)
-        status = create(broker, &config, options);
-    else if (epoch < lineage->epoch)
-        status = broker_check(js_UpdateStream(NULL, broker->jetstream, &config, NULL, NULL), "take over the stream");
-    jsStreamInfo_Destroy(info);
+    if (!info) return create(broker, lineage->id, subjects, options);
+    json_t *config = json_object_get(info, "config");
+    const Status status =
+        epoch_of(config) < lineage->epoch ? replace_subjects(broker, lineage->id, subjects, config) : STATUS_OK;
+    json_decref(info);
     return status;
+}
+
+static void pulse_inbox(const char *lineage, char inbox[SUBJECT_BYTES])
+{
+    snprintf(inbox, SUBJECT_BYTES, "_INBOX.voxeld.%s", lineage);
+}
+
+/* A daemon need not be allowed to publish to any subject that another may subscribe to. So it asks the broker a
+ * question, and has the answer sent to an inbox that all know. */
+Status stream_send_pulse(Broker *broker, const char *lineage)
+{
+    char subject[SUBJECT_BYTES], inbox[SUBJECT_BYTES];
+    api_subject("INFO", lineage, subject);
+    pulse_inbox(lineage, inbox);
+    return broker_check(natsConnection_PublishRequestString(broker->connection, subject, inbox, ""), "publish");
+}
+
+Status stream_await_pulse(Broker *broker, const char *lineage, int timeout_ms, bool *has_come)
+{
+    char inbox[SUBJECT_BYTES];
+    pulse_inbox(lineage, inbox);
+    TRY(broker_check(natsConnection_SubscribeSync(&broker->subscription, broker->connection, inbox), "subscribe"));
+    natsMsg *pulse = NULL;
+    const natsStatus result = natsSubscription_NextMsg(&pulse, broker->subscription, timeout_ms);
+    natsMsg_Destroy(pulse);
+    *has_come = result == NATS_OK;
+    return result == NATS_TIMEOUT ? STATUS_OK : broker_check(result, "listen for a primary");
 }
 
 static bool is_after(const Place *place, int64_t epoch, int64_t sequence)

@@ -38,6 +38,7 @@ static inline int64_t place_last_published(const Place *place)
 
 typedef struct {
     bool exists;
+    bool has_max_age;     /* so it empties by itself */
     int64_t epoch;        /* that its subjects take */
     uint64_t first, last; /* the broker's own numbers for its messages */
     Place newest;         /* all zero if it has no messages */
@@ -53,6 +54,11 @@ Status stream_read_place(natsMsg *message, Place *place);
 Status stream_survey(Broker *broker, const char *lineage, Survey *survey);
 /* Makes the stream if there is none, and fences out earlier epochs. A stream of a later one is left as it is. */
 Status stream_claim(Broker *broker, const Lineage *lineage, const BrokerOptions *options);
+
+/* An idle primary shows that it is alive by pulses, which the stream does not store. Waiting for one takes the
+ * connection's subscription. */
+Status stream_send_pulse(Broker *broker, const char *lineage);
+Status stream_await_pulse(Broker *broker, const char *lineage, int timeout_ms, bool *has_come);
 
 /* The number of the first message after a position in the lineage's epoch, or of the next to come. `has_gap` is set if
  * that message is not the beginning of the next entry. */

@@ -170,7 +170,7 @@ describe("promotion", { ...patience, concurrency: true }, () => {
       await assertFenced(
         scene,
         old,
-        await scene.primary(broker, { dataDir: await restoreFile(await saveBackup(old)) }),
+        await scene.primary(broker, { dataDir: await restoreFile(await saveBackup(old)), args: ["--take-over"] }),
       );
     });
 
