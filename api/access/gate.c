@@ -1,6 +1,5 @@
 #include "api/access/gate.h"
 
-#include "api/access/token.h"
 #include "service/base/text.h"
 #include "service/runtime/clock.h"
 
@@ -21,7 +20,7 @@ struct Gate {
 Gate *gate_create(const GateOptions *options)
 {
     Gate *gate = memory_alloc(sizeof *gate);
-    const Scope scope = !options->secret ? SCOPE_ADMIN : options->public_read ? SCOPE_READ : SCOPE_NONE;
+    const Scope scope = !options->tokens.secret ? SCOPE_ADMIN : options->public_read ? SCOPE_READ : SCOPE_NONE;
     *gate = (Gate){*options, grant_create(scope, 0), 0, memory_zeroed(RATE_SLOTS, sizeof(int64_t))};
     entropy_fill(&gate->seed, sizeof gate->seed);
     return gate;
@@ -37,7 +36,7 @@ void gate_destroy(Gate *gate)
 
 bool gate_is_open(const Gate *gate)
 {
-    return !gate->options.secret;
+    return !gate->options.tokens.secret;
 }
 
 /* `authority` is a host with or without a port. */
@@ -79,8 +78,7 @@ Status gate_check_source(const Gate *gate, const char *host, const char *origin)
 
 Status gate_admit(const Gate *gate, const char *token, const Grant **grant)
 {
-    const char *const secrets[] = {gate->options.secret, gate->options.previous_secret};
-    if (token && !gate_is_open(gate)) return token_verify(token, secrets, COUNT_OF(secrets), grant);
+    if (token && !gate_is_open(gate)) return token_verify(token, &gate->options.tokens, grant);
     shared_retain(gate->anonymous);
     *grant = gate->anonymous;
     return STATUS_OK;

@@ -5,11 +5,11 @@
  * Threads: any. */
 #pragma once
 
-#include "api/access/grant.h"
+#include "api/access/token.h"
 
 /* The texts must outlive the gate. Lists are separated by commas, and each may be NULL. */
 typedef struct {
-    const char *secret, *previous_secret;
+    TokenRules tokens;
     bool public_read;
     const char *allowed_origins; /* for CORS; "*" is any */
     const char *allowed_hosts;   /* names besides loopback's that an open daemon answers to */

@@ -1,5 +1,8 @@
 #include "api/cli/command.h"
 
+#include "service/base/text.h"
+#include "service/world/limits.h"
+
 #include "api/cli/terminal.h"
 
 #include <ctype.h>
@@ -104,4 +107,26 @@ int command_main(const Command *command, int count, char **words)
     if (!understood) fprintf(stderr, "See voxeld %s --help.\n", command->name);
     json_decref(arguments.flags.value);
     return succeeded ? EXIT_SUCCESS : understood ? EXIT_FAILURE : EXIT_USAGE;
+}
+
+Status flag_duration(const Arguments *arguments, const char *name, int64_t *seconds)
+{
+    static const char units[] = "smhd";
+    static const double unit_seconds[] = {1, 60, 3600, 86400};
+    const char *text = flag_text(arguments, name);
+    if (!text) return STATUS_OK;
+    char *end;
+    const double amount = strtod(text, &end);
+    const char *unit = *end ? strchr(units, *end) : NULL;
+    if (!(amount > 0 && amount < 1e9) || !unit || end[1])
+        return FAIL(STATUS_INVALID, "%s must be a time such as 90s, 15m, 12h or 30d, not \"%s\"", name, text);
+    *seconds = GREATER((int64_t)(amount * unit_seconds[unit - units] + 0.999), 1);
+    return STATUS_OK;
+}
+
+Status flag_label(const Arguments *arguments, const char *name, const char **label)
+{
+    TRY(field_text(flag(arguments, name), LIMIT_LABEL_BYTES, label));
+    if (!*label || (**label && text_is_printable(*label))) return STATUS_OK;
+    return FAIL(STATUS_INVALID, "%s must be printable UTF-8 text, and not empty", name);
 }

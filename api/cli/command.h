@@ -42,6 +42,10 @@ const char *flag_text(const Arguments *arguments, const char *name);
 /* Each leaves its output alone if the flag is not set. A count is from 1 to `most`. */
 Status flag_count(const Arguments *arguments, const char *name, int most, int *count);
 Status flag_megabytes(const Arguments *arguments, const char *name, int64_t least, uint64_t *bytes);
+/* As in 90s, 15m, 12h or 30d, rounded up. */
+Status flag_duration(const Arguments *arguments, const char *name, int64_t *seconds);
+/* Short printable text, and not empty. */
+Status flag_label(const Arguments *arguments, const char *name, const char **label);
 
 extern const Command serve_command, token_command, restore_command, verify_command, compact_command, routes_command;
 extern const Command import_command, export_command, pregenerate_command, backup_command, health_command,

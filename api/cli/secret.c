@@ -1,6 +1,7 @@
 #include "api/cli/secret.h"
 
 #include "api/access/token.h"
+#include "service/runtime/log.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -8,7 +9,18 @@
 #include <stdio.h>
 #include <unistd.h>
 
-enum { SECRET_BYTES_MAX = 4096 };
+#define BLANKS " \t\r\n"
+
+enum { SECRET_BYTES_MAX = 4095 };
+
+/* They are not taken off, as tokens have been signed with the key as it is. */
+static void warn_of_unseen_bytes(const char *source, const char *text)
+{
+    if (strncmp(text, "\xef\xbb\xbf", 3) == 0)
+        log_message(LOG_WARNING, "the secret in %s begins with a byte-order mark, which is part of the key", source);
+    if (strchr(BLANKS, text[0]) || strchr(BLANKS, text[strlen(text) - 1]))
+        log_message(LOG_WARNING, "the secret in %s begins or ends with white space, which is part of the key", source);
+}
 
 static Status keep(const char *source, const char *text, char **secret)
 {
@@ -16,6 +28,7 @@ static Status keep(const char *source, const char *text, char **secret)
         return FAIL(STATUS_INVALID,
                     "the secret in %s has %zu bytes, and needs at least %d; `openssl rand -hex 32` makes one", source,
                     strlen(text), SECRET_BYTES_MIN);
+    warn_of_unseen_bytes(source, text);
     *secret = memory_copy_text(text);
     return STATUS_OK;
 }
@@ -29,13 +42,23 @@ Status secret_from_variable(const char *variable, char **secret)
 
 static Status read_file(const char *path, char **secret)
 {
-    char text[SECRET_BYTES_MAX] = "";
+    char text[2 * SECRET_BYTES_MAX] = "";
     FILE *file = fopen(path, "re");
+    const size_t size = file ? fread(text, 1, sizeof text - 1, file) : 0;
+    const Status status = file && !ferror(file)
+                              ? STATUS_OK
+                              : FAIL(STATUS_INVALID, "cannot read the secret in %s: %s", path, strerror(errno));
+    if (file) fclose(file);
     *secret = NULL;
-    if (!file) return FAIL(STATUS_INVALID, "cannot read the secret in %s: %s", path, strerror(errno));
-    if (!fgets(text, sizeof text, file)) text[0] = '\0';
-    fclose(file);
-    text[strcspn(text, "\r\n")] = '\0';
+    TRY(status);
+
+    const size_t line = strcspn(text, "\r\n"), length = LESSER(line, (size_t)SECRET_BYTES_MAX);
+    if (length + strspn(text + length, BLANKS) < size)
+        log_message(LOG_WARNING, "only the first %zu bytes of %s are the key; %s is ignored", length, path,
+                    length < line  ? "the rest of that long line"
+                    : text[length] ? "what follows its first line"
+                                   : "what follows a zero byte");
+    text[length] = '\0';
     return keep(path, text, secret);
 }
 

@@ -9,7 +9,8 @@
         "secret-file", "FILE", NULL, "Read the secret from this file, in place of VOXELD_SECRET" \
     }
 
-/* Each gives a copy to free, or NULL if there is none. A secret that is too short is an error. */
+/* Each gives a copy to free, or NULL if there is none. A secret that is too short is an error, and bytes that
+ * seem to be in it or left out by mistake are logged. */
 Status secret_from_variable(const char *variable, char **secret);
 /* From --secret-file or VOXELD_SECRET. */
 Status secret_given(const Arguments *arguments, char **secret);

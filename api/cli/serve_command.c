@@ -67,9 +67,13 @@ static Status read_settings(const Arguments *arguments, Settings *settings)
     gate->allowed_hosts = flag_text(arguments, "--allow-hosts");
     TRY(field_bool(flag(arguments, "--public-read"), &gate->public_read));
     TRY(field_integer(flag(arguments, "--rate-limit"), 0, 1000000000, &gate->requests_per_second));
+    TRY(flag_label(arguments, "--token-audience", &gate->tokens.audience));
+    TRY(flag_duration(arguments, "--token-max-lifetime", &gate->tokens.lifetime_max_seconds));
     TRY(secret_from_variable("VOXELD_PREVIOUS_SECRET", &settings->previous_secret));
     TRY(secret_given(arguments, &settings->secret));
-    settings->cluster.secret = settings->secret;
+    gate->tokens.secret = settings->secret;
+    gate->tokens.previous_secret = settings->previous_secret;
+    settings->cluster.tokens = &gate->tokens;
     return STATUS_OK;
 }
 
@@ -106,8 +110,10 @@ static Status settle_secret(Settings *settings, const Listener *listener)
                     "To get a token, run: voxeld token --data %s",
                     data_path, data_path);
     }
-    settings->gate.secret = settings->cluster.secret = settings->secret;
-    settings->gate.previous_secret = settings->previous_secret;
+    TokenRules *tokens = &settings->gate.tokens;
+    tokens->secret = settings->secret;
+    if (!tokens->secret && (tokens->audience || tokens->lifetime_max_seconds))
+        log_message(LOG_WARNING, "--token-audience and --token-max-lifetime do nothing, as there is no secret");
     return STATUS_OK;
 }
 
@@ -236,6 +242,8 @@ const Command serve_command = {
                             {"database-mb", "N", NULL, "The cap on worlds and their history (default: 262144)"},
                             {"generated-mb", "N", NULL, "The cap on stored generated chunks (default: 4096)"},
                             SECRET_FILE_FLAG,
+                            {"token-audience", "NAME", NULL, "Take only tokens whose aud names this"},
+                            {"token-max-lifetime", "TIME", NULL, "Refuse tokens that last longer; in s, m, h or d"},
                             {"public-read", NULL, NULL, "Let anyone read every world without a token"},
                             {"allow-origins", "A,B", NULL, "Web origins that may call the API (CORS); * is any"},
                             {"allow-hosts", "A,B", NULL, "Host names that a daemon with no secret also answers to"},

@@ -10,19 +10,6 @@
 
 enum { WORLDS_MAX = 200 };
 
-static Status read_lifetime(const char *text, int64_t *seconds)
-{
-    static const char units[] = "smhd";
-    static const double unit_seconds[] = {1, 60, 3600, 86400};
-    char *end;
-    const double amount = strtod(text, &end);
-    const char *unit = *end ? strchr(units, *end) : NULL;
-    if (!(amount > 0 && amount < 1e9) || !unit || end[1])
-        return FAIL(STATUS_INVALID, "--expires must be a time such as 90s, 15m, 12h or 30d, not \"%s\"", text);
-    *seconds = (int64_t)(amount * unit_seconds[unit - units] + 0.999);
-    return STATUS_OK;
-}
-
 static Status put_limits(const Arguments *arguments, Buffer *claims)
 {
     Field worlds = flag(arguments, "--worlds");
@@ -46,17 +33,19 @@ static Status put_limits(const Arguments *arguments, Buffer *claims)
 
 static Status put_claims(const Arguments *arguments, Buffer *claims)
 {
-    const char *subject = "";
+    const char *subject = "", *audience = NULL;
     int scope = 0;
-    int64_t seconds;
+    int64_t seconds = 0;
     TRY(field_text(flag(arguments, "--sub"), LIMIT_LABEL_BYTES, &subject));
     if (!text_is_printable(subject)) return FAIL(STATUS_INVALID, "--sub must be printable UTF-8 text");
     TRY(field_keyword(flag(arguments, "--scope"), scope_names + SCOPE_READ, SCOPE_COUNT - SCOPE_READ, &scope));
-    TRY(read_lifetime(flag_text(arguments, "--expires"), &seconds));
+    TRY(flag_duration(arguments, "--expires", &seconds));
+    TRY(flag_label(arguments, "--token-audience", &audience));
     out_open(claims, NULL, '{');
     out_text(claims, "sub", subject);
     out_integer(claims, "exp", clock_now_ms() / 1000 + seconds);
     out_text(claims, "scope", scope_names[SCOPE_READ + scope]);
+    if (audience) out_text(claims, "aud", audience);
     TRY(put_limits(arguments, claims));
     out_close(claims, '}');
     buffer_put_u8(claims, 0);
@@ -94,6 +83,7 @@ const Command token_command = {
                             {"min", "X,Y,Z", NULL, "With --max: allow edits only in this box"},
                             {"max", "X,Y,Z", NULL, "The box's other corner"},
                             {"max-voxels", "N", NULL, "The most voxels that one edit may visit"},
+                            {"token-audience", "NAME", NULL, "Its aud, for a daemon with this setting"},
                             SECRET_FILE_FLAG,
                             DATA_FLAG,
                             {0}},

@@ -44,7 +44,7 @@ Status cluster_confirm_role(const ClusterOptions *options, Service *service, boo
     Uplink *uplink = uplink_start();
     for (size_t i = 0; i < options->primary_count && !*reopens; i++) {
         Answer answer;
-        *reopens = inquiry_ask(uplink, options->secret, &options->primaries[i], &answer) == STATUS_OK &&
+        *reopens = inquiry_ask(uplink, options->tokens, &options->primaries[i], &answer) == STATUS_OK &&
                    answer.part == PART_PRIMARY && strcmp(answer.lineage.id, own.id) == 0 &&
                    answer.lineage.epoch >= own.epoch;
     }
@@ -130,7 +130,7 @@ ClusterReport cluster_report(Cluster *cluster)
     ClusterReport report = {.part = part_of(cluster),
                             .lineage = lineage_of(cluster->service),
                             .position = journal_newest(cluster->service),
-                            .has_tokens = cluster->options->secret != NULL};
+                            .has_tokens = cluster->options->tokens->secret != NULL};
     if (cluster->follower) follower_report(cluster->follower, &report);
     if (report.part == PART_PRIMARY) publisher_report(cluster->publisher, &report);
     if (report.part == PART_SUPERSEDED) failure_capture(&report.unready, cluster_check_write(cluster, NULL));

@@ -5,6 +5,7 @@
  * Threads: start, settle and stop from one; the rest from any. */
 #pragma once
 
+#include "api/access/token.h"
 #include "api/wire/address.h"
 #include "service/world/journal.h"
 #include "service/world/lineage.h"
@@ -30,7 +31,7 @@ typedef struct {
     BrokerSettings *broker_settings;     /* see cluster_prepare() */
     Address primaries[CLUSTER_URLS_MAX]; /* a follower uses whichever is the primary */
     size_t primary_count;
-    const char *secret; /* or NULL */
+    const TokenRules *tokens; /* its own, by which it also signs what it asks of others */
     int max_lag_seconds;
     bool takes_over;      /* once restored, also from a primary that is alive */
     void (*reopen)(void); /* asks for the service to be closed and opened again; it must not wait for that */

@@ -1,14 +1,11 @@
 #include "api/cluster/inquiry.h"
 
-#include "api/access/token.h"
 #include "api/wire/field.h"
 #include "api/wire/json_in.h"
+#include "api/wire/json_out.h"
 #include "service/base/text.h"
 #include "service/runtime/clock.h"
 #include "service/runtime/latch.h"
-
-#include <inttypes.h>
-#include <stdio.h>
 
 enum {
     ASKING_SECONDS = 2,
@@ -36,12 +33,26 @@ static void begin(Inquiry *inquiry, const Address *address, const char *path, in
     inquiry->exchange.is_own = true;
 }
 
-static Status send_signed(Inquiry *inquiry, Uplink *uplink, const char *secret, Scope scope)
+static Status sign(const TokenRules *tokens, Scope scope, char **token)
 {
-    char claims[96], *token = NULL;
-    snprintf(claims, sizeof claims, "{\"sub\":\"follower\",\"scope\":\"%s\",\"exp\":%" PRId64 "}", scope_names[scope],
-             clock_now_ms() / 1000 + TOKEN_SECONDS);
-    if (secret) TRY(token_sign(claims, secret, &token));
+    const int64_t most = tokens->lifetime_max_seconds ? tokens->lifetime_max_seconds : TOKEN_SECONDS;
+    Buffer claims = {0};
+    out_open(&claims, NULL, '{');
+    out_text(&claims, "sub", "follower");
+    out_text(&claims, "scope", scope_names[scope]);
+    out_integer(&claims, "exp", clock_now_ms() / 1000 + 1 + LESSER(most, TOKEN_SECONDS));
+    if (tokens->audience) out_text(&claims, "aud", tokens->audience);
+    out_close(&claims, '}');
+    buffer_put_u8(&claims, 0);
+    const Status status = token_sign((const char *)claims.data, tokens->secret, token);
+    buffer_free(&claims);
+    return status;
+}
+
+static Status send_signed(Inquiry *inquiry, Uplink *uplink, const TokenRules *tokens, Scope scope)
+{
+    char *token = NULL;
+    if (tokens->secret) TRY(sign(tokens, scope, &token));
     address_add_header(&inquiry->exchange.headers, "Authorization: Bearer ", token);
     free(token);
     uplink_send(uplink, &inquiry->exchange, wake_caller);
@@ -59,7 +70,8 @@ static Status await_reply(Inquiry *inquiry)
     const char *detail = json_string_value(json_object_get(inquiry->reply.root, "detail"));
     if (!detail) return FAIL(STATUS_BUSY, "the reply from %s (HTTP %ld) is not voxeld's", url, exchange->http_status);
     if (exchange->http_status == 401)
-        return FAIL(STATUS_INVALID, "%s refuses this daemon (%s); give both the same VOXELD_SECRET", url, detail);
+        return FAIL(STATUS_INVALID, "%s refuses this daemon (%s); give both the same VOXELD_SECRET and token settings",
+                    url, detail);
     return FAIL(STATUS_BUSY, "%s answers HTTP %ld: %s", url, exchange->http_status, detail);
 }
 
@@ -85,25 +97,25 @@ static Status read_answer(json_t *root, Answer *answer)
     return field_bool(required(&reply, "tokens"), &answer->has_tokens);
 }
 
-Status inquiry_ask(Uplink *uplink, const char *secret, const Address *address, Answer *answer)
+Status inquiry_ask(Uplink *uplink, const TokenRules *tokens, const Address *address, Answer *answer)
 {
     Inquiry inquiry;
     begin(&inquiry, address, "/v1/replication", ASKING_SECONDS);
     curl_easy_setopt(inquiry.exchange.curl, CURLOPT_TIMEOUT, (long)ASKING_SECONDS);
-    Status status = send_signed(&inquiry, uplink, secret, SCOPE_READ);
+    Status status = send_signed(&inquiry, uplink, tokens, SCOPE_READ);
     if (status == STATUS_OK) status = await_reply(&inquiry);
     if (status == STATUS_OK && read_answer(inquiry.reply.root, answer) != STATUS_OK)
         status = FAIL(STATUS_BUSY, "the reply from %s is not voxeld's: %s", address->url, status_detail());
     return end(&inquiry, status);
 }
 
-Status inquiry_fetch_backup(Uplink *uplink, const char *secret, const Address *address, int file,
+Status inquiry_fetch_backup(Uplink *uplink, const TokenRules *tokens, const Address *address, int file,
                             bool (*goes_on)(void *context), void *context)
 {
     Inquiry inquiry;
     begin(&inquiry, address, "/v1/backup", BACKUP_PATIENCE_SECONDS);
     inquiry.exchange.file = file;
-    const Status status = send_signed(&inquiry, uplink, secret, SCOPE_ADMIN);
+    const Status status = send_signed(&inquiry, uplink, tokens, SCOPE_ADMIN);
     if (status != STATUS_OK) return end(&inquiry, status);
     while (!inquiry.exchange.is_cancelled && !latch_wait_for(&inquiry.done, REVIEW_MS))
         inquiry.exchange.is_cancelled = !goes_on(context);

@@ -13,9 +13,9 @@ typedef struct {
     bool has_tokens;
 } Answer;
 
-/* `secret` may be NULL. It takes two seconds at most. */
-Status inquiry_ask(Uplink *uplink, const char *secret, const Address *address, Answer *answer);
+/* It takes two seconds at most. */
+Status inquiry_ask(Uplink *uplink, const TokenRules *tokens, const Address *address, Answer *answer);
 
 /* Writes the daemon's backup to `file`. Once a second it calls `goes_on`, and gives up if that says no. */
-Status inquiry_fetch_backup(Uplink *uplink, const char *secret, const Address *address, int file,
+Status inquiry_fetch_backup(Uplink *uplink, const TokenRules *tokens, const Address *address, int file,
                             bool (*goes_on)(void *context), void *context);

@@ -99,7 +99,7 @@ static Status promote(Follower *follower, bool force, ClusterReport *report)
                               .lineage = lineage,
                               .position = position,
                               .has_broker = follower->has_fenced,
-                              .has_tokens = follower->options->secret != NULL,
+                              .has_tokens = follower->options->tokens->secret != NULL,
                               .lag_entries = follower_read_lag(follower).entries};
     log_message(LOG_INFO, "promoted at entry %" PRId64 ", to epoch %" PRId64, position.sequence, lineage.epoch);
     return STATUS_OK;

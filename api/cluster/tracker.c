@@ -39,9 +39,10 @@ static Status judge_history(Follower *follower, const char *url, const Answer *a
 
 static Status ask(Follower *follower, const Address *address, Answer *answer)
 {
-    const char *url = address->url, *secret = follower->options->secret;
+    const char *url = address->url;
+    const TokenRules *tokens = follower->options->tokens;
     const Position own = journal_newest(follower->service);
-    TRY(inquiry_ask(follower->uplink, secret, address, answer));
+    TRY(inquiry_ask(follower->uplink, tokens, address, answer));
     if (answer->part == PART_ALONE) {
         if (strcmp(follower->lineage.id, answer->lineage.id) == 0)
             follower_hear(follower, answer->lineage.epoch, answer->position.sequence);
@@ -49,7 +50,7 @@ static Status ask(Follower *follower, const Address *address, Answer *answer)
     }
     if (answer->part != PART_PRIMARY)
         return FAIL(STATUS_NOT_PRIMARY, "%s is not the primary: its role is %s", url, part_names[answer->part]);
-    if (secret && !answer->has_tokens)
+    if (tokens->secret && !answer->has_tokens)
         return FAIL(STATUS_INVALID, "%s has no secret, so it would not check tokens; give both the same VOXELD_SECRET",
                     url);
     return judge_history(follower, url, answer, own);
@@ -111,7 +112,7 @@ static Status fetch_copy(Follower *follower, const Address *source, const Lineag
 {
     int file;
     TRY(backup_begin_copy(follower->service, &file));
-    Status status = inquiry_fetch_backup(follower->uplink, follower->options->secret, source, file,
+    Status status = inquiry_fetch_backup(follower->uplink, follower->options->tokens, source, file,
                                          source_is_still_primary, &(Copying){follower, lineage, 0});
     pthread_mutex_lock(&follower->change_lock);
     if (status == STATUS_OK && (follower->retired || follower->promoting))

@@ -3,16 +3,16 @@
 #include "service/runtime/clock.h"
 #include "tests/fuzz/target.h"
 
-static const char *const secrets[] = {"the secret of the daemon under test", NULL};
+static const TokenRules rules = {.secret = "the secret of the daemon under test"};
 
 static void try_input(Bytes input)
 {
     char *text = text_of(input), *token = NULL;
     const int64_t now_ms = clock_now_ms();
     const Grant *grant;
-    const Status status = token_verify(text, secrets, COUNT_OF(secrets), &grant);
+    const Status status = token_verify(text, &rules, &grant);
     assert(status == STATUS_UNAUTHORIZED && !grant);
-    if (token_sign(text, secrets[0], &token) == STATUS_OK && ACCEPTED(token_verify(token, secrets, 1, &grant))) {
+    if (token_sign(text, rules.secret, &token) == STATUS_OK && ACCEPTED(token_verify(token, &rules, &grant))) {
         assert(grant->from_token && grant->expires_ms > now_ms);
         assert(grant->scope >= SCOPE_READ && grant->scope <= SCOPE_ADMIN &&
                box_encloses(box_everywhere, grant->region));

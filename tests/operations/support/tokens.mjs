@@ -17,9 +17,9 @@ export function signatureOf(signed, secret = SECRET, hash = "sha256") {
 }
 
 /** By default ana's, an admin's, for a day. A claim that is `undefined` is left out. */
-export function sign(claims = {}, { secret, alg = "HS256", hash } = {}) {
+export function sign(claims = {}, { secret, alg = "HS256", hash, header } = {}) {
   const payload = { sub: "ana", scope: "admin", exp: Math.floor(secondsFromNow(86400)), ...claims };
-  const signed = `${encodePart({ alg, typ: "JWT" })}.${encodePart(payload)}`;
+  const signed = `${encodePart({ alg, typ: "JWT", ...header })}.${encodePart(payload)}`;
   return `${signed}.${signatureOf(signed, secret, hash)}`;
 }
 
