@@ -4,7 +4,7 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { chmodSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { isAbsolute, join, resolve } from "node:path";
 import { projectRoot } from "../../support/daemon.mjs";
 import { peerProgram } from "../../support/peers.mjs";
 import { reservePort } from "../../support/ports.mjs";
@@ -24,18 +24,22 @@ function writeSettings(folder, site, ports) {
   for (const path of ["voxeld", "run", "var/cache", "var/log/nginx"])
     mkdirSync(join(folder, path), { recursive: true });
   for (const file of ["nginx.conf", "site.conf", "voxeld/http.conf", "voxeld/server.conf"]) {
-    const text = readFileSync(join(SOURCE, file === "site.conf" ? site : file), "utf8")
+    const text = readFileSync(resolve(SOURCE, file === "site.conf" ? site : file), "utf8")
       .replace(/(?<=^\s*(?:server|listen) )[\w.-]+:\d+/gm, (address) => {
         assert.ok(ports[address], `${file} has ${address}, for which the test gives no stand-in`);
         return `127.0.0.1:${ports[address]}`;
       })
       .replace(/(?<= )\/(run|var)\//g, `${folder}$&`)
+      .replace(/include voxeld\/http.conf;/, isAbsolute(site) ? "" : "$&")
       .replace(/^http \{/m, `$& ${temporary}`);
     writeFileSync(join(folder, file), text);
   }
 }
 
-/** `servers` gives, for each address of the site's file, what stands in for it: anything with a `port`. */
+/**
+ * `servers` gives, for each address of the site's file, what stands in for it: anything with a `port`. A site with an
+ * absolute path stands alone, without voxeld/http.conf.
+ */
 export async function startNginx(servers, site = "site.conf") {
   const folder = mkdtempSync(join(tmpdir(), "voxeld-nginx-"));
   // Under root, its workers run as another user.
