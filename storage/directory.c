@@ -68,6 +68,12 @@ void directory_close(Directory *directory)
     free(directory);
 }
 
+Status directory_failure(const char *action)
+{
+    return FAIL(errno == ENOSPC || errno == EDQUOT ? STATUS_DISK_FULL : STATUS_INTERNAL, "cannot %s: %s", action,
+                strerror(errno));
+}
+
 Path directory_path(const Directory *directory, const char *name)
 {
     Path path;
@@ -78,6 +84,12 @@ Path directory_path(const Directory *directory, const char *name)
 bool directory_has(const Directory *directory, const char *name)
 {
     return faccessat(directory->descriptor, name, F_OK, 0) == 0;
+}
+
+uint64_t directory_file_bytes(const Directory *directory, const char *name)
+{
+    struct stat file;
+    return fstatat(directory->descriptor, name, &file, 0) == 0 ? (uint64_t)file.st_size : 0;
 }
 
 static void remove_lock_file(const Directory *directory, const char *name)

@@ -21,8 +21,13 @@ Status directory_open(const char *path, bool create, Directory **directory);
 /* NULL is ignored. */
 void directory_close(Directory *directory);
 
+/* errno as a failure. `action` follows "cannot". */
+Status directory_failure(const char *action);
+
 Path directory_path(const Directory *directory, const char *name);
 bool directory_has(const Directory *directory, const char *name);
+/* 0 if there is no such file. */
+uint64_t directory_file_bytes(const Directory *directory, const char *name);
 /* Also removes LMDB's lock file of that name. */
 void directory_remove(const Directory *directory, const char *name);
 /* Durably renames a file that is itself durable, over any other. */

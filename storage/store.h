@@ -20,10 +20,10 @@ typedef enum {
     TABLE_TEXTURES,
     TABLE_PICTURES,
     TABLE_VERSIONS,
-    TABLE_MARKS,
+    TABLE_EDITED_NODES,
     TABLE_LOG,
     TABLE_TICKS,
-    TABLE_ANSWERS,
+    TABLE_RECEIPTS,
     TABLE_GENERATED,
     TABLE_GENERATED_COUNTS,
     TABLE_JOURNAL,
@@ -54,6 +54,17 @@ Status store_copy(Store *store, int descriptor);
 /* A read transaction sees the store as it was when it began. While it lasts, freed pages cannot be reused. */
 Status txn_begin_read(Store *store, Txn **txn);
 Status txn_begin_write(Store *store, Txn **txn);
+/* The status of `call`, which may use `txn`, made within a read transaction of its own. */
+// NOLINTBEGIN(bugprone-macro-parentheses)
+#define WITH_READ(store, txn, call)                          \
+    __extension__({                                          \
+        Txn *txn;                                            \
+        Status read_status = txn_begin_read((store), &txn);  \
+        if (read_status == STATUS_OK) read_status = (call);  \
+        txn_end(txn);                                        \
+        read_status;                                         \
+    })
+// NOLINTEND(bugprone-macro-parentheses)
 /* Drops a transaction, and any writes in it. NULL is ignored. */
 void txn_end(Txn *txn);
 /* Ends a write transaction: durably if `status` is STATUS_OK, and else as txn_end(). Returns the final status. */

@@ -2,7 +2,6 @@
 
 #include "service/base/text.h"
 #include "service/runtime/clock.h"
-#include "service/world/catalog.h"
 
 const char *const scope_names[SCOPE_COUNT] = {"none", "read", "write", "admin"};
 
@@ -47,7 +46,7 @@ Status grant_require_all_worlds(const Grant *grant, const char *action)
     return FAIL(STATUS_FORBIDDEN, "%s covers every world, so it needs a token without the claim worlds", action);
 }
 
-static bool lists(const Grant *grant, const char *name_or_id)
+static bool includes_world(const Grant *grant, const char *name_or_id)
 {
     for (size_t i = 0; i < grant->world_count; i++)
         if (text_equal_caseless(grant->worlds[i], name_or_id)) return true;
@@ -56,18 +55,19 @@ static bool lists(const Grant *grant, const char *name_or_id)
 
 Status grant_require_name(const Grant *grant, const char *name)
 {
-    return lists(grant, name) ? STATUS_OK
-                              : FAIL(STATUS_FORBIDDEN, "the token's worlds do not include \"%.100s\"", name);
+    return includes_world(grant, name) ? STATUS_OK
+                                       : FAIL(STATUS_FORBIDDEN, "the token's worlds do not include \"%.100s\"", name);
 }
 
 Status grant_require_world(const Grant *grant, const World *world)
 {
-    return lists(grant, world_info(world)->id) ? STATUS_OK : grant_require_name(grant, world_info(world)->name);
+    return includes_world(grant, world_info(world)->id) ? STATUS_OK
+                                                        : grant_require_name(grant, world_info(world)->name);
 }
 
 Status grant_find_world(const Grant *grant, Service *service, const char *name_or_id, World **world)
 {
-    Status status = catalog_find(service, name_or_id, world);
+    Status status = registry_find(service_registry(service), name_or_id, world);
     if (status == STATUS_OK && grant_require_world(grant, *world) == STATUS_OK) return STATUS_OK;
     world_release(*world);
     *world = NULL;

@@ -1,8 +1,8 @@
 /* grant.h: what a caller may do, alike on HTTP and on sockets. Threads: any; a grant is immutable. */
 #pragma once
 
-#include "service/world/edit.h"
-#include "service/world/service.h"
+#include "service/write/edit.h"
+#include "service/service.h"
 
 /* Each includes those before it. */
 typedef enum { SCOPE_NONE, SCOPE_READ, SCOPE_WRITE, SCOPE_ADMIN, SCOPE_COUNT } Scope;
@@ -34,7 +34,7 @@ Status grant_require_token(const Grant *grant);
 Status grant_require_all_worlds(const Grant *grant, const char *action);
 Status grant_require_name(const Grant *grant, const char *name);
 Status grant_require_world(const Grant *grant, const World *world);
-/* As catalog_find(). A world that the grant does not cover is refused alike whether it exists or not. */
+/* As registry_find(). A world that the grant does not cover is refused alike whether it exists or not. */
 Status grant_find_world(const Grant *grant, Service *service, const char *name_or_id, World **world);
 
 /* Makes the edit the token's own, within its limits, and checks the worlds that it copies from. */

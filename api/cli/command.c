@@ -1,7 +1,7 @@
 #include "api/cli/command.h"
 
 #include "service/base/text.h"
-#include "service/world/limits.h"
+#include "service/values/limits.h"
 
 #include "api/cli/terminal.h"
 

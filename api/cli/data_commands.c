@@ -2,7 +2,7 @@
 #include "api/cli/command.h"
 
 #include "service/runtime/log.h"
-#include "service/world/backup.h"
+#include "service/copies/restore.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -44,7 +44,7 @@ static Status verify(const Arguments *arguments)
 {
     Verification found = {.on_fault = print_fault};
     expect_damage();
-    TRY(backup_verify(flag_text(arguments, "--data"), &found));
+    TRY(verify_directory(flag_text(arguments, "--data"), &found));
     print_counts("All is sound", &found);
     return STATUS_OK;
 }
@@ -60,7 +60,7 @@ static Status restore(const Arguments *arguments)
 
     Verification found = {.on_fault = print_fault};
     expect_damage();
-    Status status = backup_restore(flag_text(arguments, "--data"), source, options, &found);
+    Status status = restore_backup(flag_text(arguments, "--data"), source, options, &found);
     close(source);
     if (status == STATUS_OK) print_counts("Restored, with new ids", &found);
     return status;
@@ -70,7 +70,7 @@ static Status compact(const Arguments *arguments)
 {
     uint64_t before, after;
     expect_damage();
-    TRY(backup_compact(flag_text(arguments, "--data"), &before, &after));
+    TRY(restore_compacted(flag_text(arguments, "--data"), &before, &after));
     printf("Compacted from %.1f MiB to %.1f MiB.\n", (double)before / (1 << 20), (double)after / (1 << 20));
     return STATUS_OK;
 }

@@ -4,7 +4,7 @@
 #include "api/cli/remote.h"
 #include "api/cli/target.h"
 #include "service/base/text.h"
-#include "service/world/limits.h"
+#include "service/values/limits.h"
 
 #include <errno.h>
 

@@ -1,7 +1,7 @@
 #include "api/cli/remote.h"
 
 #include "api/cli/interrupt.h"
-#include "api/wire/address.h"
+#include "api/remote/address.h"
 #include "service/base/text.h"
 #include <errno.h>
 

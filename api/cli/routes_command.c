@@ -1,13 +1,14 @@
 #include "api/cli/command.h"
 
-#include "api/http/routes.h"
+#include "api/routes/table.h"
 
 #include <stdio.h>
 
 static Status print_routes(const Arguments *arguments)
 {
     (void)arguments;
-    for (size_t i = 0; route_at(i); i++) printf("%s %s\n", route_at(i)->method, route_at(i)->pattern);
+    const RouteTable table = route_table();
+    for (size_t i = 0; i < table.count; i++) printf("%s %s\n", table.routes[i].method, table.routes[i].pattern);
     return STATUS_OK;
 }
 

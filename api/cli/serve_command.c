@@ -5,9 +5,9 @@
 #include "api/cli/secret.h"
 #include "api/cluster/uplink.h"
 #include "api/http/server.h"
+#include "api/routes/table.h"
 #include "service/base/simd.h"
 #include "service/runtime/log.h"
-#include "service/world/catalog.h"
 
 #include <malloc.h>
 #include <pthread.h>
@@ -135,7 +135,7 @@ static void ask_to_reopen(void)
 static void check_seed(const Settings *settings, Service *service)
 {
     World *world;
-    if (!settings->has_seed || catalog_find(service, "main", &world) != STATUS_OK) return;
+    if (!settings->has_seed || registry_find(service_registry(service), "main", &world) != STATUS_OK) return;
     if (world_info(world)->settings.generator.seed != settings->service.first_seed)
         log_message(LOG_WARNING, "--seed is for a new data directory, and the world \"main\" here keeps its own");
     world_release(world);
@@ -172,7 +172,7 @@ static Status serve_until_signal(Daemon *daemon, Service *service, Cluster *clus
     TRY(cluster_settle(cluster, !daemon->has_served, &reopens));
     if (!reopens) {
         daemon->settings.server.listener = daemon->listener.socket;
-        TRY(server_start(&daemon->settings.server, service, daemon->gate, cluster, &server));
+        TRY(server_start(&daemon->settings.server, route_table(), service, daemon->gate, cluster, &server));
         announce(daemon, cluster);
     }
     int received;

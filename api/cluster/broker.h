@@ -5,7 +5,7 @@
  * Threads: the settings are for any; a connection is for one at a time. */
 #pragma once
 
-#include "api/cluster/cluster.h"
+#include "api/cluster/options.h"
 
 #include <nats/nats.h>
 

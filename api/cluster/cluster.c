@@ -14,8 +14,6 @@
 
 enum { SETTLE_US = 3000000, SETTLE_PAUSE_US = 10000 };
 
-const char *const part_names[PART_COUNT] = {"alone", "primary", "follower", "superseded"};
-
 /* At most one of the two is set. */
 struct Cluster {
     const ClusterOptions *options;
@@ -38,7 +36,7 @@ void cluster_release(ClusterOptions *options)
 
 Status cluster_confirm_role(const ClusterOptions *options, Service *service, bool *reopens)
 {
-    const Lineage own = lineage_of(service);
+    const Lineage own = lineage_of(service_lineage(service));
     *reopens = false;
     if (own.role != ROLE_PROMOTED || !options->primary_count) return STATUS_OK;
     Uplink *uplink = uplink_start();
@@ -49,7 +47,7 @@ Status cluster_confirm_role(const ClusterOptions *options, Service *service, boo
                    answer.lineage.epoch >= own.epoch;
     }
     uplink_stop(uplink);
-    if (*reopens) return lineage_supersede(service);
+    if (*reopens) return lineage_supersede(service_lineage(service));
     log_message(LOG_INFO, "this daemon was promoted, so it is the primary in spite of --follow");
     return STATUS_OK;
 }
@@ -58,7 +56,7 @@ Cluster *cluster_start(const ClusterOptions *options, Service *service)
 {
     Cluster *cluster = memory_alloc(sizeof *cluster);
     *cluster = (Cluster){.options = options, .service = service};
-    if (lineage_follows(service))
+    if (lineage_follows(service_lineage(service)))
         cluster->follower = follower_start(options, service);
     else if (options->broker_settings)
         cluster->publisher = publisher_start(options, service);
@@ -100,7 +98,7 @@ Follower *cluster_follower(const Cluster *cluster)
 static Part part_of(const Cluster *cluster)
 {
     if (cluster->follower) return PART_FOLLOWER;
-    if (lineage_of(cluster->service).role == ROLE_SUPERSEDED) return PART_SUPERSEDED;
+    if (lineage_of(service_lineage(cluster->service)).role == ROLE_SUPERSEDED) return PART_SUPERSEDED;
     if (!cluster->publisher) return PART_ALONE;
     return publisher_check_standing(cluster->publisher) == STATUS_OK ? PART_PRIMARY : PART_SUPERSEDED;
 }
@@ -113,7 +111,8 @@ Status cluster_check_write(const Cluster *cluster, const char *forwarded_for)
         return FAIL(STATUS_NOT_PRIMARY,
                     "another daemon has taken over from this one as the primary, so send writes there. Start this one "
                     "with --follow; or, to go on from its worlds, run voxeld restore on its worlds.mdb");
-    if (!forwarded_for || (part == PART_PRIMARY && strcmp(forwarded_for, lineage_of(cluster->service).id) == 0))
+    if (!forwarded_for ||
+        (part == PART_PRIMARY && strcmp(forwarded_for, lineage_of(service_lineage(cluster->service)).id) == 0))
         return STATUS_OK;
     return FAIL(STATUS_NOT_PRIMARY, "the write was forwarded to a daemon that is not the primary of these worlds, and "
                                     "was not made; try again shortly");
@@ -121,15 +120,15 @@ Status cluster_check_write(const Cluster *cluster, const char *forwarded_for)
 
 void cluster_position(const Cluster *cluster, char text[POSITION_TEXT_BYTES])
 {
-    snprintf(text, POSITION_TEXT_BYTES, "%" PRId64 " %" PRId64, lineage_of(cluster->service).epoch,
-             journal_newest(cluster->service).sequence);
+    snprintf(text, POSITION_TEXT_BYTES, "%" PRId64 " %" PRId64, lineage_of(service_lineage(cluster->service)).epoch,
+             journal_newest(service_journal(cluster->service)).sequence);
 }
 
 ClusterReport cluster_report(Cluster *cluster)
 {
     ClusterReport report = {.part = part_of(cluster),
-                            .lineage = lineage_of(cluster->service),
-                            .position = journal_newest(cluster->service),
+                            .lineage = lineage_of(service_lineage(cluster->service)),
+                            .position = journal_newest(service_journal(cluster->service)),
                             .has_tokens = cluster->options->tokens->secret != NULL};
     if (cluster->follower) follower_report(cluster->follower, &report);
     if (report.part == PART_PRIMARY) publisher_report(cluster->publisher, &report);

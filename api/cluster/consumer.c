@@ -2,9 +2,9 @@
  * goes by: a piece that it has had is skipped, and any that is not the next makes it begin a new session. */
 #include "api/cluster/follower_state.h"
 
+#include "service/copies/replayer.h"
 #include "service/runtime/clock.h"
 #include "service/runtime/log.h"
-#include "service/world/replayer.h"
 
 #include <inttypes.h>
 #include <unistd.h>
@@ -147,7 +147,7 @@ void *consumer_run(void *argument)
 {
     Follower *follower = argument;
     while (goes_on(follower)) {
-        Session session = {.follower = follower, .replayer = replayer_create(follower->service)};
+        Session session = {.follower = follower, .replayer = replayer_create(service_registry(follower->service))};
         const Status status = consume(&session);
         if (status != STATUS_OK) trouble_note(&follower->stream_trouble, status);
         broker_close(&session.broker);

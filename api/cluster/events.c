@@ -57,7 +57,7 @@ static Status put_texture(Buffer *out, const Change *change)
 static Status put_commit(Buffer *out, const Outgoing *outgoing, const Change *change, size_t bytes_max)
 {
     Commit *commit;
-    TRY(change_read_commit(outgoing->service, &outgoing->entry, change, &commit));
+    TRY(change_read_commit(service_registry(outgoing->service), &outgoing->entry, change, &commit));
     const size_t size_max = out->size + LESSER(bytes_max, (size_t)TRUNCATE_FROM_BYTES);
     commit_open_for_diff(out, commit, commit->revision - 1);
     const size_t before_changes = out->size;
@@ -65,11 +65,7 @@ static Status put_commit(Buffer *out, const Outgoing *outgoing, const Change *ch
     for (uint32_t i = 0; i < commit->change_count && out->size < size_max; i++)
         chunk_change_to_json(out, commit->changes[i].pos, commit->changes[i].diff, true);
     out_close(out, ']');
-    if (commit->truncated || out->size >= size_max) {
-        out->size = before_changes;
-        out_bool(out, "truncated", true);
-        out_box_fields(out, commit->outcome.box);
-    }
+    if (commit->truncated || out->size >= size_max) commit_put_truncated(out, before_changes, commit->outcome.box);
     out_close(out, '}');
     commit_release(commit);
     return STATUS_OK;

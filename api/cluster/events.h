@@ -3,13 +3,13 @@
 #pragma once
 
 #include "api/cluster/stream.h"
-#include "service/world/entry.h"
+#include "service/copies/change_feed.h"
 
 /* One entry of the journal, on its way out. */
 typedef struct {
     Service *service;
     Place place;
-    Entry entry;
+    JournalEntry entry;
     Change *changes;
 } Outgoing;
 

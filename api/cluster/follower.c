@@ -1,5 +1,6 @@
 #include "api/cluster/follower_state.h"
 
+#include "api/cluster/follower.h"
 #include "service/base/memory.h"
 #include "service/runtime/clock.h"
 
@@ -13,7 +14,7 @@ Follower *follower_start(const ClusterOptions *options, Service *service)
     *follower = (Follower){
         .options = options,
         .service = service,
-        .lineage = lineage_of(service),
+        .lineage = lineage_of(service_lineage(service)),
         .uplink = uplink_start(),
         .lag.lock = PTHREAD_MUTEX_INITIALIZER,
         .change_lock = PTHREAD_MUTEX_INITIALIZER,
@@ -50,7 +51,7 @@ void follower_retire(Follower *follower)
 
 int64_t follower_sequence(const Follower *follower)
 {
-    return journal_newest(follower->service).sequence;
+    return journal_newest(service_journal(follower->service)).sequence;
 }
 
 void follower_hear(Follower *follower, int64_t epoch, int64_t sequence)

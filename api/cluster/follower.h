@@ -2,9 +2,8 @@
  * to the primary. Threads: any. */
 #pragma once
 
-#include "api/cluster/cluster.h"
 #include "api/cluster/uplink.h"
-#include "service/world/world.h"
+#include "api/cluster/wait.h"
 
 /* On a forwarded write, the follower's lineage; and on its reply, the primary's epoch and sequence after it. */
 #define FORWARDED_HEADER "Voxel-Forwarded"
@@ -12,17 +11,6 @@
 
 /* STATUS_BUSY until it has its first copy. */
 Status follower_check_copy(const Follower *follower);
-
-/* Lives inside whatever waits. */
-typedef struct Wait {
-    const World *world;
-    int64_t number; /* a revision of `world`, or else a sequence */
-    uint64_t round; /* if not 0, the tracker's round that will tell the sequence */
-    int64_t until_us;
-    bool was_refused; /* too many were waiting */
-    void (*done)(struct Wait *wait);
-    struct Wait *next;
-} Wait;
 
 /* Each calls `done` exactly once, on any thread or from inside the call: when the follower has come that far, or after
  * two seconds. It must be brief. The caller keeps the world. */

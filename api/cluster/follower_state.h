@@ -4,10 +4,11 @@
  * not do. Either goes on without the other, so a follower drains the stream of a primary that has died. */
 #pragma once
 
-#include "api/cluster/follower.h"
 #include "api/cluster/lag.h"
 #include "api/cluster/stream.h"
 #include "api/cluster/trouble.h"
+#include "api/cluster/uplink.h"
+#include "api/cluster/wait.h"
 #include "service/runtime/thread.h"
 
 enum { WAIT_US = 2000000 };

@@ -1,6 +1,7 @@
 /* A write goes to the primary as its sender's own request, with the sender's token, so the primary alone judges it. */
 #include "api/cluster/follower_state.h"
 
+#include "api/cluster/follower.h"
 #include "service/base/memory.h"
 
 enum { PATIENCE_SECONDS = 120 };

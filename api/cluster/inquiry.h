@@ -3,13 +3,13 @@
  * uplink's; they wait for the answer. */
 #pragma once
 
-#include "api/cluster/cluster.h"
+#include "api/cluster/options.h"
 #include "api/cluster/uplink.h"
 
 typedef struct {
     Part part;
     Lineage lineage; /* without its role */
-    Position position;
+    JournalPosition position;
     bool has_tokens;
 } Answer;
 

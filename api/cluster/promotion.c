@@ -3,6 +3,7 @@
  * there is no primary until a promotion is asked for again. */
 #include "api/cluster/follower_state.h"
 
+#include "api/cluster/follower.h"
 #include "service/base/memory.h"
 #include "service/runtime/clock.h"
 #include "service/runtime/log.h"
@@ -89,12 +90,12 @@ static Status promote(Follower *follower, bool force, ClusterReport *report)
 
     pthread_mutex_lock(&follower->change_lock);
     const Status status = follower->retired ? FAIL(STATUS_BUSY, "this follower is starting over; try again shortly")
-                                            : lineage_promote(follower->service, lineage.epoch);
+                                            : lineage_promote(service_lineage(follower->service), lineage.epoch);
     if (status == STATUS_OK) follower_retire(follower);
     pthread_mutex_unlock(&follower->change_lock);
     TRY(status);
 
-    const Position position = journal_newest(follower->service);
+    const JournalPosition position = journal_newest(service_journal(follower->service));
     *report = (ClusterReport){.part = PART_PRIMARY,
                               .lineage = lineage,
                               .position = position,

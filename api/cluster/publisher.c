@@ -56,7 +56,7 @@ typedef struct {
 static void note_stored(Publisher *publisher, uint64_t number)
 {
     publisher->published = place_last_published(&publisher->recent[number % WINDOW].place);
-    journal_release(publisher->service, publisher->published);
+    journal_release(service_journal(publisher->service), publisher->published);
 }
 
 static void note_sent(Session *session, uint64_t number, const Place *place)
@@ -109,7 +109,7 @@ static Status send_message(Session *session, MessageKind kind, const char *world
 static Status send_reset(Session *session)
 {
     Place place = {.epoch = session->publisher->lineage.epoch};
-    TRY(journal_start(session->publisher->service, &place.position));
+    TRY(journal_start(service_journal(session->publisher->service), &place.position));
     if (session->place.epoch == place.epoch)
         log_message(LOG_WARNING,
                     "the journal no longer has what follows entry %" PRId64 ", so followers will start over",
@@ -151,18 +151,18 @@ static Status send_next_entry(Session *session)
     Service *service = session->publisher->service;
     const Place last = session->place;
     const int64_t sequence = place_last_published(&last) + 1;
-    TRY(journal_read(service, sequence, &session->entry));
+    TRY(journal_read(service_journal(service), sequence, &session->entry));
     if (!session->entry.size) return send_reset(session);
 
     const Bytes bytes = buffer_bytes(&session->entry);
     const bool resumes = sequence == last.position.sequence;
     Outgoing outgoing = {
         .service = service,
-        .place = {last.epoch, entry_position(sequence, bytes), bytes.size, .to = resumes ? last.to : 0}};
-    TRY(entry_parse(bytes, &outgoing.entry));
+        .place = {last.epoch, journal_entry_position(sequence, bytes), bytes.size, .to = resumes ? last.to : 0}};
+    TRY(journal_entry_parse(bytes, &outgoing.entry));
     if (last.position.hash != (resumes ? outgoing.place.position.hash : outgoing.entry.previous_hash))
         return diverged();
-    outgoing.place.steps = bytes.size + entry_changes(&outgoing.entry, &outgoing.changes);
+    outgoing.place.steps = bytes.size + changes_in_entry(&outgoing.entry, &outgoing.changes);
     const Status status = send_steps(session, &outgoing);
     free(outgoing.changes);
     if (bytes.size > PIECE_BYTES_MAX) buffer_free(&session->entry);
@@ -228,7 +228,7 @@ static Status begin(Session *session)
     note_sent(session, survey.last, &survey.newest);
     if (survey.newest.epoch < publisher->lineage.epoch) return send_reset(session);
 
-    const Position theirs = survey.newest.position, ours = journal_newest(publisher->service);
+    const JournalPosition theirs = survey.newest.position, ours = journal_newest(service_journal(publisher->service));
     if (theirs.sequence > ours.sequence || (theirs.sequence == ours.sequence && theirs.hash != ours.hash))
         return diverged();
     note_stored(publisher, survey.last);
@@ -259,7 +259,8 @@ static Status publish(Session *session)
     TRY(begin(session));
     int64_t check_at_us = clock_elapsed_us() + CHECK_PAUSE_US, pulse_at_us = 0;
     for (bool works = false;;) {
-        const int64_t now_us = clock_elapsed_us(), newest = journal_newest(publisher->service).sequence;
+        const int64_t now_us = clock_elapsed_us(),
+                      newest = journal_newest(service_journal(publisher->service)).sequence;
         const bool stopping = publisher->stop_by_us, has_more = place_last_published(&session->place) < newest;
         const bool awaits = session->answered < session->sent;
         lag_hear(&publisher->lag, newest, publisher->published, now_us);
@@ -272,7 +273,7 @@ static Status publish(Session *session)
         if (!works) trouble_note(&publisher->trouble, STATUS_OK);
         works = true;
         if (awaits) continue;
-        if (stopping && journal_newest(publisher->service).sequence == newest) return STATUS_OK;
+        if (stopping && journal_newest(service_journal(publisher->service)).sequence == newest) return STATUS_OK;
         if (now_us >= check_at_us) {
             TRY(check_stream(session));
             check_at_us = now_us + CHECK_PAUSE_US;
@@ -281,7 +282,7 @@ static Status publish(Session *session)
             TRY(stream_send_pulse(&session->broker, publisher->lineage.id));
             pulse_at_us = now_us + PULSE_PAUSE_US;
         }
-        journal_wait(publisher->service, newest, IDLE_MS);
+        journal_wait(service_journal(publisher->service), newest, IDLE_MS);
     }
 }
 
@@ -292,7 +293,7 @@ static void step_down(Publisher *publisher)
         return;
     }
     log_message(LOG_ERROR, "this daemon is no longer the primary, and refuses writes: %s", status_detail());
-    if (lineage_supersede(publisher->service) != STATUS_OK)
+    if (lineage_supersede(service_lineage(publisher->service)) != STATUS_OK)
         log_message(LOG_ERROR, "that could not be stored: %s", status_detail());
     else if (publisher->options->primary_count)
         publisher->options->reopen();
@@ -300,7 +301,7 @@ static void step_down(Publisher *publisher)
 
 static bool is_over(const Publisher *publisher)
 {
-    return publisher->stands_back || lineage_of(publisher->service).role == ROLE_SUPERSEDED;
+    return publisher->stands_back || lineage_of(service_lineage(publisher->service)).role == ROLE_SUPERSEDED;
 }
 
 static void *run(void *argument)
@@ -318,7 +319,7 @@ static void *run(void *argument)
         buffer_free(&session.entry);
         buffer_free(&session.text);
 
-        lag_hear(&publisher->lag, journal_newest(publisher->service).sequence, publisher->published,
+        lag_hear(&publisher->lag, journal_newest(service_journal(publisher->service)).sequence, publisher->published,
                  clock_elapsed_us());
         if (!publisher->stop_by_us) usleep(BROKER_RETRY_MS * 1000);
         if (publisher->stop_by_us) break;
@@ -329,12 +330,12 @@ static void *run(void *argument)
 
 Publisher *publisher_start(const ClusterOptions *options, Service *service)
 {
-    Position start = {0};
-    journal_start(service, &start);
+    JournalPosition start = {0};
+    journal_start(service_journal(service), &start);
     Publisher *publisher = memory_alloc(sizeof *publisher);
     *publisher = (Publisher){.options = options,
                              .service = service,
-                             .lineage = lineage_of(service),
+                             .lineage = lineage_of(service_lineage(service)),
                              .trouble = {"edits go on, but are not being published", "edits are being published again",
                                          PTHREAD_MUTEX_INITIALIZER},
                              .lag.lock = PTHREAD_MUTEX_INITIALIZER,
@@ -347,7 +348,7 @@ void publisher_stop(Publisher *publisher)
 {
     publisher->stop_by_us = clock_elapsed_us() + FINISHING_US;
     pthread_join(publisher->thread, NULL);
-    const int64_t left = journal_newest(publisher->service).sequence - publisher->published;
+    const int64_t left = journal_newest(service_journal(publisher->service)).sequence - publisher->published;
     if (left > 0 && !is_over(publisher))
         log_message(LOG_WARNING, "up to %" PRId64 " writes are not published, and wait for the next start", left);
     free(publisher);

@@ -7,7 +7,7 @@
 #pragma once
 
 #include "api/cluster/broker.h"
-#include "service/world/journal.h"
+#include "service/database/journal.h"
 
 enum { STREAM_NAME_BYTES = 32, SUBJECT_BYTES = 128 };
 
@@ -20,7 +20,7 @@ extern const char *const kind_names[KIND_COUNT];
  * entry. */
 typedef struct {
     int64_t epoch;
-    Position position;
+    JournalPosition position;
     uint64_t size, steps, from, to;
 } Place;
 

@@ -2,10 +2,10 @@
 #include "api/cluster/follower_state.h"
 
 #include "api/cluster/inquiry.h"
+#include "service/copies/backup.h"
 #include "service/runtime/clock.h"
 #include "service/runtime/log.h"
 #include "service/runtime/metrics.h"
-#include "service/world/backup.h"
 
 enum { COPY_PAUSE_FACTOR = 4, COPY_PAUSE_MAX_US = 60000000, SILENT_ROUNDS_MAX = 5 };
 
@@ -19,10 +19,10 @@ static Status go_astray(Follower *follower, const char *url, const char *what)
 }
 
 /* A primary that has lost its data must not empty its followers too. `own` is from before it was asked. */
-static Status judge_history(Follower *follower, const char *url, const Answer *answer, Position own)
+static Status judge_history(Follower *follower, const char *url, const Answer *answer, JournalPosition own)
 {
     const Lineage *lineage = &follower->lineage;
-    const Position theirs = answer->position;
+    const JournalPosition theirs = answer->position;
     if (lineage->id[0] && strcmp(lineage->id, answer->lineage.id) != 0)
         return go_astray(follower, url, "has other worlds than this data directory");
     if (lineage->role == ROLE_FOLLOWER && answer->lineage.epoch == lineage->epoch &&
@@ -41,7 +41,7 @@ static Status ask(Follower *follower, const Address *address, Answer *answer)
 {
     const char *url = address->url;
     const TokenRules *tokens = follower->options->tokens;
-    const Position own = journal_newest(follower->service);
+    const JournalPosition own = journal_newest(service_journal(follower->service));
     TRY(inquiry_ask(follower->uplink, tokens, address, answer));
     if (answer->part == PART_ALONE) {
         if (strcmp(follower->lineage.id, answer->lineage.id) == 0)
@@ -111,13 +111,13 @@ static bool source_is_still_primary(void *context)
 static Status fetch_copy(Follower *follower, const Address *source, const Lineage *lineage)
 {
     int file;
-    TRY(backup_begin_copy(follower->service, &file));
+    TRY(backup_begin_copy(service_backups(follower->service), &file));
     Status status = inquiry_fetch_backup(follower->uplink, follower->options->tokens, source, file,
                                          source_is_still_primary, &(Copying){follower, lineage, 0});
     pthread_mutex_lock(&follower->change_lock);
     if (status == STATUS_OK && (follower->retired || follower->promoting))
         status = FAIL(STATUS_BUSY, "this follower is being promoted");
-    status = backup_finish_copy(follower->service, file, status, lineage, follower->has_diverged);
+    status = backup_finish_copy(service_backups(follower->service), file, status, lineage, follower->has_diverged);
     if (status == STATUS_OK) follower_retire(follower);
     pthread_mutex_unlock(&follower->change_lock);
     return status;

@@ -2,7 +2,7 @@
  * Threads: any. */
 #pragma once
 
-#include "api/wire/address.h"
+#include "api/remote/address.h"
 
 /* Each that is on its way has a connection. */
 enum { EXCHANGES_MAX = 512 };

@@ -1,5 +1,6 @@
 #include "api/cluster/follower_state.h"
 
+#include "api/cluster/follower.h"
 #include "service/runtime/clock.h"
 
 /* Every wait is looked at after each write, so past this many a request does not wait. */

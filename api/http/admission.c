@@ -1,5 +1,6 @@
-#include "api/http/server_state.h"
+#include "api/http/admission.h"
 
+#include "api/http/router.h"
 #include "service/base/text.h"
 
 #include <microhttpd.h>
@@ -40,7 +41,7 @@ uint64_t admission_address_hash(const Request *request)
 /* A browser cannot set headers on a WebSocket, but it can offer subprotocols; unlike a query, those are not logged. */
 const char *admission_token(const Request *request, char room[TOKEN_BYTES])
 {
-    if (gate_is_open(request->server->gate)) return NULL;
+    if (gate_is_open(request->site->gate)) return NULL;
     const char *authorization = request_header(request, "Authorization");
     if (authorization && strncasecmp(authorization, "Bearer ", 7) == 0)
         return authorization + 7 + strspn(authorization + 7, " ");
@@ -54,7 +55,7 @@ const char *admission_token(const Request *request, char room[TOKEN_BYTES])
 
 static Status check_caller(Request *request)
 {
-    Gate *gate = request->server->gate;
+    Gate *gate = request->site->gate;
     char room[TOKEN_BYTES];
     TRY(gate_admit(gate, admission_token(request, room), &request->grant));
     TRY(grant_require(request->grant, request->route->scope));
@@ -99,7 +100,7 @@ static Status read_query(Request *request)
 /* A follower may not have heard yet of a world that its caller has just made. */
 static Status find_world(Request *request, bool has_waited)
 {
-    Follower *follower = request->server->follower;
+    Follower *follower = request->site->follower;
     const char *name = json_string_value(optional(&request->path, "world").value);
     if (follower && strncmp(request->route->pattern, WORLDS_PATH, strlen(WORLDS_PATH)) == 0)
         TRY(follower_check_copy(follower));
@@ -117,8 +118,8 @@ static Status find_world(Request *request, bool has_waited)
 static Status check_role(Request *request)
 {
     if (request->route->scope < SCOPE_WRITE || request->route->is_local) return STATUS_OK;
-    request->forwards = request->server->follower != NULL;
-    return cluster_check_write(request->server->cluster, request_header(request, FORWARDED_HEADER));
+    request->forwards = request->site->follower != NULL;
+    return cluster_check_write(request->site->cluster, request_header(request, FORWARDED_HEADER));
 }
 
 /* The primary judges the rest of a write that is forwarded: a follower's worlds may be behind. */
@@ -147,11 +148,11 @@ static void answer_preflight(Request *request)
 
 static Status check(Request *request, Buffer *allowed)
 {
-    Server *server = request->server;
+    const Site *site = request->site;
     const char *origin = request_header(request, "Origin");
-    TRY(gate_check_source(server->gate, request_header(request, "Host"), origin));
+    TRY(gate_check_source(site->gate, request_header(request, "Host"), origin));
     if (strcmp(request->method, "OPTIONS") == 0 && origin) {
-        if (!gate_shares_with(server->gate, origin))
+        if (!gate_shares_with(site->gate, origin))
             return FAIL(STATUS_FORBIDDEN, "the Origin \"%.100s\" is not allowed; name it in --allow-origins", origin);
         answer_preflight(request);
         return STATUS_OK;
@@ -159,7 +160,8 @@ static Status check(Request *request, Buffer *allowed)
 
     json_document_enter(&request->path_nodes);
     request->path = field_root(json_object(), true);
-    const Status found = route_find(request->method, request->url, &request->route, request->path.value, allowed);
+    const Status found =
+        route_find(site->table, request->method, request->url, &request->route, request->path.value, allowed);
     json_document_leave();
     TRY(found);
     request->lane = request->route->lane;

@@ -1,5 +1,6 @@
-/* On a follower, a write is passed to the primary, and its reply is passed back once the write has arrived here too. */
-#include "api/http/server_state.h"
+#include "api/http/forwarding.h"
+
+#include "api/http/admission.h"
 
 #include <microhttpd.h>
 
@@ -50,7 +51,7 @@ static void take_reply(Request *request, Exchange *exchange)
 
 static void finish(Wait *wait)
 {
-    server_finish_part(CONTAINER_OF(wait, Request, wait));
+    request_finish_part(CONTAINER_OF(wait, Request, wait));
 }
 
 static void on_reply(Exchange *exchange)
@@ -58,7 +59,7 @@ static void on_reply(Exchange *exchange)
     Forwarding *forwarding = CONTAINER_OF(exchange, Forwarding, exchange);
     Request *request = forwarding->request;
     const Status status = follower_check_forwarded(exchange);
-    const int64_t sequence = status == STATUS_OK ? follower_sequence_after(request->server->follower, exchange) : 0;
+    const int64_t sequence = status == STATUS_OK ? follower_sequence_after(request->site->follower, exchange) : 0;
     if (status == STATUS_OK)
         take_reply(request, exchange);
     else
@@ -66,7 +67,7 @@ static void on_reply(Exchange *exchange)
     exchange_free(exchange);
     free(forwarding);
     buffer_free(&request->body);
-    follower_await_sequence(request->server->follower, &request->wait, sequence, finish);
+    follower_await_sequence(request->site->follower, &request->wait, sequence, finish);
 }
 
 void forwarding_begin(Request *request)
@@ -84,6 +85,6 @@ void forwarding_begin(Request *request)
                              .request_id = request->id};
     Forwarding *forwarding = memory_alloc(sizeof *forwarding);
     forwarding->request = request;
-    follower_forward(request->server->follower, &forward, &forwarding->exchange, on_reply);
+    follower_forward(request->site->follower, &forward, &forwarding->exchange, on_reply);
     buffer_free(&target);
 }

@@ -1,7 +1,5 @@
 #include "api/http/request.h"
 
-#include "api/http/routes.h"
-#include "api/http/server_state.h"
 #include "api/wire/commit_json.h"
 #include "api/wire/edit_json.h"
 #include "api/wire/json_out.h"
@@ -16,6 +14,16 @@
 
 enum { HEADER_BYTES_MAX = 1024 };
 
+int request_socket(const Request *request)
+{
+    return MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+}
+
+void request_finish_part(Request *request)
+{
+    if (--request->unfinished == 0) request->on_finished(request);
+}
+
 const char *request_header(const Request *request, const char *name)
 {
     return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
@@ -23,7 +31,7 @@ const char *request_header(const Request *request, const char *name)
 
 Status request_expect_revision(Request *request, int64_t revision)
 {
-    Follower *follower = request->server->follower;
+    Follower *follower = request->site->follower;
     if (!follower || revision <= world_revision(request->world)) return STATUS_OK;
     if (request->has_waited) return follower_check_current(follower, &request->wait);
     request->awaited_revision = revision;
@@ -80,7 +88,7 @@ static void answer_edit(void *context, Status status, const Receipt *receipt)
     } else {
         reply_problem(request, status, receipt);
     }
-    server_finish_part(request);
+    request_finish_part(request);
 }
 
 static enum MHD_Result add_argument(void *context, enum MHD_ValueKind kind, const char *name, const char *value)
@@ -116,7 +124,7 @@ Status request_submit(Request *request, Edit *edit, Status status)
         return status;
     }
     request->unfinished++;
-    status = edit_submit(request->world, edit, answer_edit, request);
+    status = sequencer_submit(service_sequencer(request->service), request->world, edit, answer_edit, request);
     if (status != STATUS_OK) request->unfinished--;
     return status;
 }

@@ -3,15 +3,12 @@
  * Threads: one at a time, on the route's lane. */
 #pragma once
 
-#include "api/access/grant.h"
 #include "api/cluster/follower.h"
+#include "api/http/site.h"
 #include "api/wire/field.h"
 #include "api/wire/json_in.h"
+#include "service/read/blobs.h"
 #include "service/runtime/metrics.h"
-#include "service/world/blobs.h"
-
-typedef struct Server Server;
-typedef struct Route Route;
 
 enum { REPLY_HEADERS_MAX = 7, REQUEST_ID_BYTES = 65 };
 
@@ -48,7 +45,8 @@ typedef struct Request {
     Lane lane; /* see Route */
 
     /* The rest is the server's. */
-    Server *server;
+    const Site *site;
+    void (*on_finished)(struct Request *request);
     JsonDocument path_nodes;
     struct MHD_Connection *connection;
     const Route *route;
@@ -68,6 +66,36 @@ typedef struct Request {
     void *receipt_context;
     int64_t arrived_us, queued_us, started_us, finished_us, stages_us[STAGE_COUNT];
 } Request;
+
+#define WORLDS_PATH "/v1/worlds"
+#define WORLD_PATH WORLDS_PATH "/{world}"
+
+enum { BODY_JSON_MAX = 16 << 20 };
+
+typedef enum { BODY_NONE, BODY_JSON, BODY_TEXTURE, BODY_FILE } BodyKind;
+
+typedef Status Handler(Request *request);
+
+struct Route {
+    const char *method, *pattern;
+    Scope scope;
+    /* Where `handle` runs. A large body moves LANE_READ and LANE_EDIT to LANE_BULK. With a small one, LANE_EDIT means
+     * the network thread: such a handler only parses, and ends in request_submit(). */
+    Lane lane;
+    Handler *handle;
+    BodyKind body;
+    const char *const *parameters; /* the known names in the query; NULL for none */
+    bool ignores_query;            /* for pages: links gather parameters that are nobody's mistake */
+    bool is_local;                 /* a follower answers it itself, though it needs more than the scope read */
+    bool takes_turn;               /* `handle` runs in the world's turn, between its edits */
+    /* Runs first, on the network thread, so it must not block. If it sets no reply, `handle` runs, on the lane that
+     * is left in `request->lane`. */
+    Handler *handle_quickly;
+};
+
+int request_socket(const Request *request);
+/* The handler, or the edit that it submitted, is done with the request. */
+void request_finish_part(Request *request);
 
 /* NULL if it was not sent. */
 const char *request_header(const Request *request, const char *name);

@@ -1,13 +1,10 @@
-#include "api/http/server_state.h"
+#include "api/http/response.h"
 
 #include "service/base/text.h"
 #include "service/runtime/clock.h"
 #include "service/runtime/log.h"
 
 #include <microhttpd.h>
-
-const int64_t duration_bounds_us[DURATION_BUCKETS] = {100,   250,   500,    1000,   2500,    5000,
-                                                      10000, 25000, 100000, 250000, 1000000, 5000000};
 
 enum { ETAG_BYTES = 19, NUMBER_BYTES = 24, TIMING_BYTES = 512 };
 
@@ -48,7 +45,7 @@ static void put_position(const Request *request, HeaderSink *put, void *context)
 {
     char text[POSITION_TEXT_BYTES];
     if (!request_header(request, FORWARDED_HEADER)) return;
-    cluster_position(request->server->cluster, text);
+    cluster_position(request->site->cluster, text);
     put(context, POSITION_HEADER, text);
 }
 
@@ -78,10 +75,10 @@ static void put_headers(const Request *request, HeaderSink *put, void *context)
     if (!reply->blob) put(context, "X-Content-Type-Options", "nosniff");
     put_timing(request, put, context);
 
-    if (!gate_shares_with_any(request->server->gate)) return;
+    if (!gate_shares_with_any(request->site->gate)) return;
     const char *origin = request_header(request, "Origin");
     put(context, "Vary", "Origin");
-    if (!gate_shares_with(request->server->gate, origin)) return;
+    if (!gate_shares_with(request->site->gate, origin)) return;
     put(context, "Access-Control-Allow-Origin", origin);
     put(context, "Access-Control-Expose-Headers",
         "ETag, Voxel-Revision, Voxel-World, Voxel-Note, Idempotent-Replay, Location, Retry-After, Server-Timing, "
@@ -163,13 +160,15 @@ void response_send_raw(Request *request, int socket)
 void response_count(Request *request)
 {
     const int64_t spent_us = request->finished_us - request->arrived_us;
-    RouteCounts *counts = &request->server->counts[request->route ? route_number(request->route) : ROUTES_MAX];
+    const RouteTable *table = &request->site->table;
+    RouteCounts *counts =
+        &request->site->traffic->counts[request->route ? (size_t)(request->route - table->routes) : table->count];
     int bucket = 0;
     while (bucket < DURATION_BUCKETS && spent_us > duration_bounds_us[bucket]) bucket++;
     counts->by_class[request->reply.status / 100]++;
     counts->by_duration[bucket]++;
     counts->total_us += (uint64_t)spent_us;
-    if (!request->server->options.logs_requests) return;
+    if (!request->site->options.logs_requests) return;
 
     const bool has_subject = request->grant && request->grant->from_token;
     const LogField fields[] = {{"request_id", request->id, 0},

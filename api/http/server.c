@@ -1,7 +1,11 @@
 /* libmicrohttpd calls handle_call() several times for each request: with its head, with each piece of its body, once
  * the body is complete, and again after a suspended connection is resumed. */
-#include "api/http/server_state.h"
+#include "api/http/server.h"
 
+#include "api/http/admission.h"
+#include "api/http/forwarding.h"
+#include "api/http/response.h"
+#include "api/http/watchdog.h"
 #include "service/base/text.h"
 #include "service/runtime/clock.h"
 #include "service/runtime/log.h"
@@ -23,9 +27,17 @@ enum {
     STOP_SENDING_US = 5000000,
 };
 
-int server_socket(const Request *request)
+struct Server {
+    Site site;
+    Watchdog *watchdog;
+    struct MHD_Daemon *daemon;
+    _Atomic int unanswered; /* requests that were accepted, until their replies are sent */
+    _Atomic uint64_t next_request_id;
+};
+
+static Server *server_of(const Request *request)
 {
-    return MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
+    return CONTAINER_OF(request->site, Server, site);
 }
 
 static Watch *watch_of(struct MHD_Connection *connection)
@@ -35,7 +47,7 @@ static Watch *watch_of(struct MHD_Connection *connection)
 
 static int64_t deadline_after(const Server *server, int64_t start_us, uint64_t bytes)
 {
-    return start_us + (server->options.timeout_seconds + (int64_t)(bytes / SLOWEST_BYTES_A_SECOND)) * 1000000;
+    return start_us + (server->site.options.timeout_seconds + (int64_t)(bytes / SLOWEST_BYTES_A_SECOND)) * 1000000;
 }
 
 static void on_connection(void *context, struct MHD_Connection *connection, void **watch,
@@ -45,22 +57,22 @@ static void on_connection(void *context, struct MHD_Connection *connection, void
     if (event == MHD_CONNECTION_NOTIFY_STARTED) {
         const int socket = MHD_get_connection_info(connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
         *watch = watchdog_add(server->watchdog, socket, deadline_after(server, clock_elapsed_us(), 0));
-        server->connections++;
+        server->site.traffic->connections++;
     } else {
         watchdog_remove(server->watchdog, *watch);
-        server->connections--;
+        server->site.traffic->connections--;
     }
 }
 
 static void set_charge(Request *request, size_t bytes)
 {
-    if (bytes != request->charged_bytes) request->server->memory_bytes += bytes - request->charged_bytes;
+    if (bytes != request->charged_bytes) request->site->traffic->memory_bytes += bytes - request->charged_bytes;
     request->charged_bytes = bytes;
 }
 
 static Status check_memory(const Server *server)
 {
-    if (server->memory_bytes <= server->options.memory_bytes) return STATUS_OK;
+    if (server->site.traffic->memory_bytes <= server->site.options.memory_bytes) return STATUS_OK;
     return FAIL(STATUS_BUSY, "too many large requests and replies are on their way; try again shortly");
 }
 
@@ -71,15 +83,18 @@ static void name_request(Request *request)
     if (given && *given && strlen(given) < sizeof request->id && !given[strspn(given, allowed)])
         text_copy(request->id, sizeof request->id, given);
     else
-        text_put_hex(request->id, request->server->next_request_id++);
+        text_put_hex(request->id, server_of(request)->next_request_id++);
 }
+
+static void on_finished(Request *request);
 
 static Request *create_request(Server *server, struct MHD_Connection *connection, const char *method, const char *url)
 {
     Request *request = memory_alloc(sizeof *request);
-    *request = (Request){.service = server->service,
+    *request = (Request){.service = server->site.service,
                          .reply.revision = -1,
-                         .server = server,
+                         .site = &server->site,
+                         .on_finished = on_finished,
                          .connection = connection,
                          .method = method,
                          .url = url,
@@ -116,18 +131,18 @@ static enum MHD_Result send_reply(Request *request)
     response_count(request);
     if (request->left_the_server) return MHD_NO;
     watch_set(watch_of(request->connection),
-              deadline_after(request->server, request->finished_us, response_size(&request->reply)), false);
+              deadline_after(server_of(request), request->finished_us, response_size(&request->reply)), false);
     return response_queue(request) ? MHD_YES : MHD_NO;
 }
 
 /* Answers without waiting for the rest of the body, and closes. */
 static enum MHD_Result refuse_early(Request *request)
 {
-    const int socket = server_socket(request);
+    const int socket = request_socket(request);
     response_seal(request);
     response_send_raw(request, socket);
     shutdown(socket, SHUT_WR);
-    watchdog_linger(request->server->watchdog, socket);
+    watchdog_linger(server_of(request)->watchdog, socket);
     request->left_the_server = true;
     return send_reply(request);
 }
@@ -135,10 +150,10 @@ static enum MHD_Result refuse_early(Request *request)
 /* Counted before the flag is read, as server_stop() sets the flag before it reads the count. */
 static bool suspend(Request *request)
 {
-    Server *server = request->server;
-    server->suspended++;
-    if (server->stopping) {
-        server->suspended--;
+    Server *server = server_of(request);
+    server->site.traffic->suspended++;
+    if (server->site.traffic->stopping) {
+        server->site.traffic->suspended--;
         reply_problem(request, FAIL(STATUS_BUSY, "the server is stopping; try again shortly"), NULL);
         return false;
     }
@@ -149,9 +164,9 @@ static bool suspend(Request *request)
 
 static void resume(Request *request)
 {
-    Server *server = request->server;
+    Server *server = server_of(request);
     MHD_resume_connection(request->connection);
-    server->suspended--;
+    server->site.traffic->suspended--;
 }
 
 static void resume_head(Wait *wait)
@@ -161,11 +176,11 @@ static void resume_head(Wait *wait)
 
 static enum MHD_Result take_head(Request *request)
 {
-    const Server *server = request->server;
-    if (server->connections > server->options.max_connections) {
+    const Server *server = server_of(request);
+    if (server->site.traffic->connections > server->site.options.max_connections) {
         reply_problem(request,
                       FAIL(STATUS_BUSY, "the server has its limit of %d connections; try again shortly",
-                           server->options.max_connections),
+                           server->site.options.max_connections),
                       NULL);
         return refuse_early(request);
     }
@@ -174,7 +189,7 @@ static enum MHD_Result take_head(Request *request)
     else
         admission_check(request);
     if (request->awaits_world && suspend(request)) {
-        follower_await_primary(server->follower, &request->wait, resume_head);
+        follower_await_primary(server->site.follower, &request->wait, resume_head);
         return MHD_YES;
     }
     request->awaits_world = false;
@@ -193,20 +208,19 @@ static enum MHD_Result take_body(Request *request, const char *data, size_t size
     if (request->reply.status) return MHD_YES;
     const size_t total = request->body.size + size;
     Status status = total > admission_body_limit(request) ? admission_refuse_body(request) : STATUS_OK;
-    if (status == STATUS_OK && total > SMALL_BODY_BYTES) status = check_memory(request->server);
+    if (status == STATUS_OK && total > SMALL_BODY_BYTES) status = check_memory(server_of(request));
     if (status != STATUS_OK) {
         reply_problem(request, status, NULL);
         return refuse_early(request);
     }
     buffer_put(&request->body, data, size);
     if (total > SMALL_BODY_BYTES) set_charge(request, total);
-    watch_set(watch_of(request->connection), deadline_after(request->server, request->arrived_us, total), true);
+    watch_set(watch_of(request->connection), deadline_after(server_of(request), request->arrived_us, total), true);
     return MHD_YES;
 }
 
-void server_finish_part(Request *request)
+static void on_finished(Request *request)
 {
-    if (--request->unfinished > 0) return;
     response_seal(request);
     set_charge(request, request->reply.body.size > MEDIUM_BODY_BYTES ? request->reply.body.size : 0);
     resume(request);
@@ -214,14 +228,18 @@ void server_finish_part(Request *request)
 
 static Status call_handler(Request *request, JsonDocument *document)
 {
-    if (request->lane == LANE_BULK && request->body.size <= SMALL_BODY_BYTES) TRY(check_memory(request->server));
+    if (request->lane == LANE_BULK && request->body.size <= SMALL_BODY_BYTES) TRY(check_memory(server_of(request)));
     if (request->route->body == BODY_JSON) TRY(json_parse(buffer_bytes(&request->body), "the body", document));
     request->json = field_root(document->root, false);
-    TRY(request->route->handle(request));
+    Sequencer *sequencer = service_sequencer(request->service);
+    if (request->route->takes_turn) sequencer_take_turn(sequencer, request->world);
+    const Status status = request->route->handle(request);
+    if (request->route->takes_turn) sequencer_end_turn(sequencer, request->world);
+    TRY(status);
     /* A read can be refused after all, where a receipt cannot. */
     const bool large_read = request->route->scope == SCOPE_READ && request->reply.body.size > MEDIUM_BODY_BYTES;
     if (large_read) set_charge(request, 0);
-    return large_read ? check_memory(request->server) : STATUS_OK;
+    return large_read ? check_memory(server_of(request)) : STATUS_OK;
 }
 
 static void run_handler(Task *task);
@@ -236,7 +254,7 @@ static void await_revision(Request *request)
 {
     request->has_waited = true;
     reply_free(&request->reply);
-    follower_await_revision(request->server->follower, &request->wait, request->world, request->awaited_revision,
+    follower_await_revision(request->site->follower, &request->wait, request->world, request->awaited_revision,
                             handle_again);
 }
 
@@ -260,7 +278,7 @@ static void run_handler(Task *task)
     json_document_free(&document);
     buffer_free(&request->body);
     if (input_bytes > TRIM_FROM_BYTES) malloc_trim(0);
-    server_finish_part(request);
+    request_finish_part(request);
 }
 
 static void dispatch(Request *request)
@@ -286,7 +304,7 @@ static void dispatch(Request *request)
     Status status = pool_offer(service_pool(request->service, request->lane), &request->task, run_handler);
     if (status == STATUS_OK) return;
     reply_problem(request, status, NULL);
-    server_finish_part(request);
+    request_finish_part(request);
 }
 
 static enum MHD_Result take_whole(Request *request)
@@ -297,7 +315,7 @@ static enum MHD_Result take_whole(Request *request)
     }
     if (request->reply.status || !suspend(request)) return send_reply(request);
     request->accepted = true;
-    request->server->unanswered++;
+    server_of(request)->unanswered++;
     dispatch(request);
     return MHD_YES;
 }
@@ -334,19 +352,19 @@ __attribute__((format(printf, 2, 0))) static void log_library(void *context, con
     log_message(LOG_DEBUG, "libmicrohttpd: %.*s", (int)strcspn(line, "\n"), line);
 }
 
-Status server_start(const ServerOptions *options, Service *service, Gate *gate, Cluster *cluster, Server **started)
+Status server_start(const ServerOptions *options, RouteTable table, Service *service, Gate *gate, Cluster *cluster,
+                    Server **started)
 {
     Server *server = *started = memory_zeroed(1, sizeof *server);
-    server->options = *options;
-    server->service = service;
-    server->gate = gate;
-    server->cluster = cluster;
-    server->follower = cluster_follower(cluster);
+    server->site = (Site){*options, table,
+                          service,  gate,
+                          cluster,  cluster_follower(cluster),
+                          NULL,     memory_zeroed(1, sizeof(Traffic) + (table.count + 1) * sizeof(RouteCounts))};
     uint64_t first_id;
     entropy_fill(&first_id, sizeof first_id);
     server->next_request_id = first_id;
     server->watchdog = watchdog_start();
-    Status status = hub_start(service, gate, cluster, options->max_connections, &server->hub);
+    Status status = hub_start(service, gate, cluster, options->max_connections, &server->site.hub);
 
     /* MHD_USE_TURBO keeps it from shutting down a socket that was handed on; the spare connections get a 503. */
     if (status == STATUS_OK)
@@ -368,14 +386,15 @@ Status server_start(const ServerOptions *options, Service *service, Gate *gate, 
 void server_stop(Server *server)
 {
     if (!server) return;
-    server->stopping = true;
+    server->site.traffic->stopping = true;
     /* libmicrohttpd aborts if it is stopped with a suspended connection. */
-    while (server->suspended) usleep(1000);
+    while (server->site.traffic->suspended) usleep(1000);
     for (const int64_t until_us = clock_elapsed_us() + STOP_SENDING_US;
          server->unanswered && clock_elapsed_us() < until_us;)
         usleep(1000);
     if (server->daemon) MHD_stop_daemon(server->daemon);
-    hub_stop(server->hub);
+    hub_stop(server->site.hub);
     watchdog_stop(server->watchdog);
+    free(server->site.traffic);
     free(server);
 }

@@ -5,21 +5,12 @@
  * Threads: start and stop from one. */
 #pragma once
 
-#include "api/access/gate.h"
-#include "api/cluster/cluster.h"
+#include "api/http/site.h"
 
 typedef struct Server Server;
 
-typedef struct {
-    int listener; /* a listening socket, which the server takes over */
-    int network_threads;
-    int max_connections; /* of HTTP; and as many WebSockets again */
-    int timeout_seconds; /* for a request's headers; bodies and replies get this and a second for each 16 KiB */
-    size_t memory_bytes; /* for bodies and replies on their way */
-    bool logs_requests;
-} ServerOptions;
-
 /* The service, the gate and the cluster must outlive the server. */
-Status server_start(const ServerOptions *options, Service *service, Gate *gate, Cluster *cluster, Server **started);
+Status server_start(const ServerOptions *options, RouteTable table, Service *service, Gate *gate, Cluster *cluster,
+                    Server **started);
 /* Refuses new requests, answers those that were accepted, and closes every connection. NULL is ignored. */
 void server_stop(Server *server);

@@ -2,7 +2,8 @@
 
 #include "api/wire/json_out.h"
 #include "service/base/text.h"
-#include "service/world/appearance.h"
+#include "service/database/textures.h"
+#include "service/runtime/entropy.h"
 
 #include <ctype.h>
 #include <stdio.h>
@@ -28,7 +29,7 @@ static Status set_faces(Field field, unsigned faces, BlockType *type)
 {
     const char *name = "";
     TRY(field_text(field, TEXT_MAX, &name));
-    if (field.value && appearance_check_texture_name(name) != STATUS_OK)
+    if (field.value && textures_check_name(name) != STATUS_OK)
         return FIELD_FAIL(STATUS_INVALID, &field, "is unusable: %s", status_detail());
     for (Face face = 0; face < FACE_COUNT; face++)
         if (faces >> face & 1) text_copy(type->textures[face], sizeof type->textures[face], name);

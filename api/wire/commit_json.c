@@ -129,3 +129,10 @@ void stale_free(StaleSet *stale)
 {
     for (int lod = 0; lod < LOD_COUNT; lod++) pos_map_free(&stale->nodes[lod]);
 }
+
+void commit_put_truncated(Buffer *out, size_t size, VoxelBox box)
+{
+    out->size = size;
+    out_bool(out, "truncated", true);
+    out_box_fields(out, box);
+}

@@ -1,7 +1,7 @@
 /* commit_json.h: receipts, commits and their changes in JSON. Each writes fields into an open object. Threads: any. */
 #pragma once
 
-#include "service/world/edit.h"
+#include "service/write/edit.h"
 
 /* A list of chunks or a commit that takes more than this is cut, and says so. */
 enum { TRUNCATE_FROM_BYTES = 1 << 20 };
@@ -33,3 +33,6 @@ void stale_add(StaleSet *stale, const Reach *reach);
 /* As "stale". */
 void stale_to_json(Buffer *out, StaleSet *stale);
 void stale_free(StaleSet *stale);
+
+/* Takes back what was written from `size` on, and says that the commit changed `box` in too many ways to list. */
+void commit_put_truncated(Buffer *out, size_t size, VoxelBox box);

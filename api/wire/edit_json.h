@@ -2,7 +2,7 @@
 #pragma once
 
 #include "api/wire/field.h"
-#include "service/world/edit.h"
+#include "service/write/edit.h"
 
 /* The fields that edit_note_from_json() reads, for a list of known names. */
 #define NOTE_FIELDS "actor", "tick", "label", "meta", "dry_run"

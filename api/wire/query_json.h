@@ -3,8 +3,8 @@
 
 #include "api/wire/field.h"
 #include "service/voxel/mesh/quad.h"
-#include "service/world/overhead.h"
-#include "service/world/queries.h"
+#include "service/read/heightmap.h"
+#include "service/read/queries.h"
 
 /* A list of block types, as the bits 1 << Matter. Absent means solid. */
 Status matter_mask_from_json(Field list, unsigned *mask);

@@ -2,7 +2,7 @@
 
 #include "api/wire/block_json.h"
 #include "api/wire/json_out.h"
-#include "service/world/queries.h"
+#include "service/read/queries.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -173,13 +173,13 @@ Status world_to_json(Buffer *out, World *world)
     const WorldInfo *info = world_info(world);
     const VoxelPos spawn = query_spawn(&view);
     const int64_t oldest = world_oldest_revision(world);
-    const int64_t generated = (int64_t)world_generated_chunks(world), edited = (int64_t)world_edited_chunks(world);
+    const int64_t generated = (int64_t)land_stored_chunks(world_land(world)), edited = (int64_t)world_head(world).edited_chunks;
 
     out_open(out, NULL, '{');
     out_text(out, "id", info->id);
     out_text(out, "name", info->name);
     put_settings(out, &info->settings, view.blocks);
-    world_put_retention(out, world_retention(world));
+    world_put_retention(out, world_standing(world).retention);
     out_time(out, "created", info->created_ms);
     out_integer(out, "revision", view.revision);
     out_integer(out, "oldest_revision", LESSER(oldest, view.revision));

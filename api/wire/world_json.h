@@ -3,7 +3,7 @@
 
 #include "api/wire/field.h"
 #include "service/base/bytes.h"
-#include "service/world/catalog.h"
+#include "service/manage/catalog.h"
 
 /* The caller frees the plan, also on failure; it may then be NULL. */
 Status world_plan_from_json(const Field *object, WorldPlan **created);

@@ -55,10 +55,8 @@ static void put_commit(Buffer *out, const Interest *interest, const Commit *comm
     const size_t before_changes = out->size;
     if (commit->truncated || !put_changes(out, interest, commit, size_max)) {
         const VoxelBox changed = commit->outcome.box;
-        out->size = before_changes;
-        out_bool(out, "truncated", true);
-        out_box_fields(out, box_intersection(changed, box_overlaps(changed, interest->box) ? interest->box
-                                                                                           : interest_reach(interest)));
+        const VoxelBox shown = box_overlaps(changed, interest->box) ? interest->box : interest_reach(interest);
+        commit_put_truncated(out, before_changes, box_intersection(changed, shown));
     }
     out_close(out, '}');
 }

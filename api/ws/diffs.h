@@ -2,8 +2,8 @@
 #pragma once
 
 #include "api/ws/message.h"
-#include "service/world/commit.h"
-#include "service/world/world.h"
+#include "service/values/commit.h"
+#include "service/state/world.h"
 
 /* What decides a subscriber's messages. It is compared as bytes, and has no padding. */
 typedef struct {

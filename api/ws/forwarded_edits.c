@@ -1,21 +1,22 @@
-/* On a follower, a socket's edit goes to the primary as a POST. They go one at a time, so that they keep their order,
- * and each is answered once this follower has it. */
-#include "api/ws/peer.h"
+#include "api/ws/forwarded_edits.h"
 
+#include "api/cluster/follower.h"
+#include "api/wire/edit_json.h"
 #include "api/wire/json_in.h"
 #include "api/wire/json_out.h"
 
 #include <stdio.h>
 
-struct ForwardedEdit {
+typedef struct ForwardedEdit {
+    ForwardedEdits *queue;
     WaitingEdit *waiting;
     Buffer body;
     char *key, *token;
     Exchange exchange;
     Wait wait;
     Errand errand;
-    ForwardedEdit *next;
-};
+    struct ForwardedEdit *next;
+} ForwardedEdit;
 
 static Status write_answer(ForwardedEdit *edit, JsonDocument *reply)
 {
@@ -35,8 +36,8 @@ static Status write_answer(ForwardedEdit *edit, JsonDocument *reply)
 static void answer(Wait *wait)
 {
     ForwardedEdit *edit = CONTAINER_OF(wait, ForwardedEdit, wait);
-    hub_return_errand(&edit->waiting->errand);
-    hub_return_errand(&edit->errand);
+    errand_return(&edit->waiting->errand);
+    errand_return(&edit->errand);
 }
 
 static void on_reply(Exchange *exchange)
@@ -45,45 +46,46 @@ static void on_reply(Exchange *exchange)
     JsonDocument reply = {0};
     const Status status = write_answer(edit, &reply);
     if (status != STATUS_OK) edit->waiting->answer = message_begin_error(edit->waiting->id, status);
-    Follower *follower = edit->errand.peer->hub->follower;
+    Follower *follower = edit->errand.peer->home->follower;
     const int64_t sequence = status == STATUS_OK ? follower_sequence_after(follower, exchange) : 0;
     json_document_free(&reply);
     exchange_free(exchange);
     follower_await_sequence(follower, &edit->wait, sequence, answer);
 }
 
-static void send_first(Peer *peer);
+static void send_first(ForwardedEdits *queue);
 
 static void send_next(Errand *errand)
 {
     ForwardedEdit *edit = CONTAINER_OF(errand, ForwardedEdit, errand);
-    Peer *peer = errand->peer;
-    peer->first_forwarded = edit->next;
+    ForwardedEdits *queue = edit->queue;
+    queue->first = edit->next;
     buffer_free(&edit->body);
     free(edit->key);
     free(edit->token);
     free(edit);
-    if (peer->first_forwarded) send_first(peer);
+    if (queue->first) send_first(queue);
 }
 
-static void send_first(Peer *peer)
+static void send_first(ForwardedEdits *queue)
 {
-    ForwardedEdit *edit = peer->first_forwarded;
+    ForwardedEdit *edit = queue->first;
+    Peer *peer = edit->waiting->errand.peer;
     char target[64];
     const int length = snprintf(target, sizeof target, "/v1/worlds/%s" EDITS_PATH, world_info(peer->world)->id);
     const Bytes body = buffer_bytes(&edit->body);
     const Forward forward = {"POST", {(const uint8_t *)target, (size_t)length}, &body, edit->token, edit->key, NULL};
-    hub_begin_errand(peer, &edit->errand, send_next);
-    follower_forward(peer->hub->follower, &forward, &edit->exchange, on_reply);
+    peer_begin_errand(peer, &edit->errand, send_next);
+    follower_forward(peer->home->follower, &forward, &edit->exchange, on_reply);
 }
 
-void forwarded_edits_add(Peer *peer, WaitingEdit *waiting, Buffer body, const char *key)
+void forwarded_edits_add(ForwardedEdits *queue, WaitingEdit *waiting, Buffer body, const char *key)
 {
     ForwardedEdit *edit = memory_alloc(sizeof *edit);
-    *edit = (ForwardedEdit){
-        .waiting = waiting, .body = body, .key = memory_copy_text(key), .token = memory_copy_text(peer->token)};
-    const bool is_first = !peer->first_forwarded;
-    *(is_first ? &peer->first_forwarded : &peer->last_forwarded->next) = edit;
-    peer->last_forwarded = edit;
-    if (is_first) send_first(peer);
+    *edit = (ForwardedEdit){queue, waiting, .body = body, .key = memory_copy_text(key),
+                            .token = memory_copy_text(waiting->errand.peer->token)};
+    const bool is_first = !queue->first;
+    *(is_first ? &queue->first : &queue->last->next) = edit;
+    queue->last = edit;
+    if (is_first) send_first(queue);
 }

@@ -1,9 +1,9 @@
-#include "api/ws/peer.h"
+#include "api/ws/hub.h"
 
+#include "api/ws/requests.h"
 #include "service/runtime/clock.h"
 #include "service/runtime/log.h"
 #include "service/runtime/thread.h"
-#include "service/world/feed.h"
 
 #include <fcntl.h>
 #include <libwebsockets.h>
@@ -13,37 +13,50 @@
 
 enum {
     TICK_MS = 100,
-    CLOSING_US = 3000000,
+    /* A socket that takes nothing for the first of these counts as stalled, and after the second as stuck. */
+    STALL_US = 100000,
+    STUCK_US = 1000000,
+    STUCK_BYTES_MAX = 128 << 20,
+    SMALL_SHARE_BYTES = 16 << 10,
     /* The kernel would buffer megabytes for each stalled client. */
     SEND_BUFFER_BYTES = 256 << 10,
     /* Without it, libwebsockets writes 4 KB at a time and copies the rest. */
     PACKET_BYTES = 128 << 10,
 };
 
+/* A client in the ring of those with a socket. */
+typedef struct Member {
+    Client client;
+    struct Member *previous, *next;
+} Member;
+
+struct Hub {
+    PeerHome home;
+    int max_sockets;
+    struct lws_context *context;
+    struct lws_vhost *vhost;
+    pthread_t thread;
+    Member ring;
+    Member *adopting;
+    DiffMemo memo;
+    Ticker *ticker;
+    int64_t next_shedding_us;
+
+    _Atomic int sockets;
+    _Atomic bool woken, tick_due, has_news, stopping;
+    pthread_mutex_t lock; /* guards the figures */
+    HubStats stats;
+};
+
+static Member *member_of(Peer *peer)
+{
+    return CONTAINER_OF(peer, Member, client.peer);
+}
+
 static void wake(void *context)
 {
     Hub *hub = context;
     if (!atomic_exchange(&hub->woken, true)) lws_cancel_service(hub->context);
-}
-
-void hub_begin_errand(Peer *peer, Errand *errand, void (*come_back)(Errand *errand))
-{
-    errand->peer = peer;
-    errand->come_back = come_back;
-    peer->holds++;
-    peer->hub->errands++;
-}
-
-/* The hub may stop as soon as it has the last errand back, so it is woken before the lock is let go. */
-void hub_return_errand(Errand *errand)
-{
-    Hub *hub = errand->peer->hub;
-    errand->next = NULL;
-    pthread_mutex_lock(&hub->lock);
-    *(hub->first_back ? &hub->last_back->next : &hub->first_back) = errand;
-    hub->last_back = errand;
-    wake(hub);
-    pthread_mutex_unlock(&hub->lock);
 }
 
 typedef struct {
@@ -56,8 +69,8 @@ typedef struct {
 static void adopt(Errand *errand)
 {
     Adoption *adoption = CONTAINER_OF(errand, Adoption, errand);
-    Hub *hub = errand->peer->hub;
-    hub->adopting = errand->peer;
+    Hub *hub = CONTAINER_OF(errand->peer->home, Hub, home);
+    hub->adopting = member_of(errand->peer);
     lws_adopt_socket_vhost_readbuf(hub->vhost, adoption->socket, (const char *)adoption->handshake.data,
                                    adoption->handshake.size);
     hub->adopting = NULL;
@@ -75,13 +88,11 @@ Status hub_adopt(Hub *hub, const Arrival *arrival)
     setsockopt(socket, IPPROTO_TCP, TCP_NODELAY, &(int){1}, sizeof(int));
     setsockopt(socket, SOL_SOCKET, SO_SNDBUF, &(int){SEND_BUFFER_BYTES}, sizeof(int));
 
-    Peer *peer = memory_alloc(sizeof *peer);
-    shared_retain(arrival->grant);
-    *peer = (Peer){.hub = hub,
-                   .world = world_retain(arrival->world),
-                   .grant = arrival->grant,
-                   .token = hub->follower ? memory_copy_text(arrival->token) : NULL,
-                   .address_hash = arrival->address_hash};
+    Member *member = memory_zeroed(1, sizeof *member);
+    Peer *peer = &member->client.peer;
+    peer_init(peer, &hub->home, arrival->world, arrival->address_hash);
+    peer_set_grant(peer, arrival->grant, arrival->token);
+    member->client.subscriber = subscriber_create(peer, &hub->memo);
     Adoption *adoption = memory_alloc(sizeof *adoption);
     *adoption = (Adoption){.socket = socket};
     buffer_printf(
@@ -89,31 +100,59 @@ Status hub_adopt(Hub *hub, const Arrival *arrival)
         "GET / HTTP/1.1\r\nHost: voxeld\r\nUpgrade: websocket\r\nConnection: Upgrade\r\nSec-WebSocket-Version: 13\r\n"
         "Sec-WebSocket-Key: %s\r\n%s\r\n",
         arrival->key, arrival->names_protocol ? "Sec-WebSocket-Protocol: " HUB_PROTOCOL "\r\n" : "");
-    hub_begin_errand(peer, &adoption->errand, adopt);
-    hub_return_errand(&adoption->errand);
+    peer_begin_errand(peer, &adoption->errand, adopt);
+    errand_return(&adoption->errand);
     return STATUS_OK;
+}
+
+static void release(Hub *hub, Member *member)
+{
+    if (!peer_release(&member->client.peer)) return;
+    subscriber_destroy(member->client.subscriber);
+    free(member);
+    hub->sockets--;
 }
 
 static void take_errands(Hub *hub)
 {
-    pthread_mutex_lock(&hub->lock);
-    Errand *errand = hub->first_back;
-    hub->first_back = NULL;
-    pthread_mutex_unlock(&hub->lock);
-    for (Errand *next; errand; errand = next) {
-        Peer *peer = errand->peer;
+    for (Errand *errand = errands_take(hub->home.errands), *next; errand; errand = next) {
+        Member *member = member_of(errand->peer);
         next = errand->next;
         errand->come_back(errand);
-        peer_release(peer);
-        hub->errands--;
+        release(hub, member);
     }
+}
+
+static void wake_if_news(Client *client, int64_t now_us)
+{
+    if (!client->peer.waiting_since_us && subscription_has_news(client->subscriber, now_us)) peer_wake(&client->peer);
 }
 
 static void wake_subscribers(Hub *hub)
 {
     const int64_t now_us = clock_elapsed_us();
-    for (Peer *peer = hub->peers.next; peer != &hub->peers; peer = peer->next)
-        if (!peer->waiting_since_us && subscription_has_news(peer, now_us)) peer_wake(peer);
+    for (Member *member = hub->ring.next; member != &hub->ring; member = member->next)
+        wake_if_news(&member->client, now_us);
+}
+
+/* Nothing is queued for a client that does not read, but it holds the message that it is in the middle of, and a page
+ * of the log if it is replaying. Where boxes differ, none of that is shared, and each can be a megabyte. This closes no
+ * socket before the hub's next turn. */
+static void shed_stuck(Hub *hub, int64_t now_us)
+{
+    if (now_us < hub->next_shedding_us) return;
+    hub->next_shedding_us = now_us + TICK_MS * 1000;
+    size_t stuck_bytes = 0;
+    for (Member *member = hub->ring.next; member != &hub->ring; member = member->next) {
+        Peer *peer = &member->client.peer;
+        if (!peer->waiting_since_us || now_us - peer->waiting_since_us < STUCK_US) continue;
+        subscription_shed(member->client.subscriber);
+        const size_t share = peer->sending ? peer->sending->shared.bytes / peer->sending->shared.references : 0;
+        if (share > SMALL_SHARE_BYTES && stuck_bytes + share > STUCK_BYTES_MAX)
+            peer_cut_off(peer);
+        else
+            stuck_bytes += share;
+    }
 }
 
 /* Ten times a second: expiry, deletion, stopping, clients that will not take their close, and the figures. */
@@ -121,19 +160,20 @@ static void look_over_peers(Hub *hub)
 {
     const int64_t now_us = clock_elapsed_us();
     HubStats stats = {0};
-    for (Peer *peer = hub->peers.next; peer != &hub->peers; peer = peer->next) {
+    for (Member *member = hub->ring.next; member != &hub->ring; member = member->next) {
+        Peer *peer = &member->client.peer;
         if (hub->stopping) peer_close(peer, LWS_CLOSE_STATUS_GOINGAWAY, STATUS_OK);
-        if (peer->edits_waiting) peer->closing_since_us = now_us;
-        if (!peer_check(peer) && now_us - peer->closing_since_us > CLOSING_US)
-            shutdown(lws_get_socket_fd(peer->socket), SHUT_RDWR);
+        if (!peer_check(peer)) {
+            subscription_end(member->client.subscriber);
+            peer_hurry_close(peer, now_us);
+        }
+        const int64_t lag = subscription_lag(member->client.subscriber);
         stats.sockets++;
-        if (!peer->subscription.active) continue;
-        const int64_t lag = world_revision(peer->world) - peer->progress.seen;
-        stats.subscribers++;
+        stats.subscribers += lag >= 0;
         stats.greatest_lag = GREATER(stats.greatest_lag, lag);
     }
     diff_memo_clear(&hub->memo);
-    stalls_shed(hub);
+    shed_stuck(hub, now_us);
     pthread_mutex_lock(&hub->lock);
     hub->stats = stats;
     pthread_mutex_unlock(&hub->lock);
@@ -159,44 +199,59 @@ static void tick(void *context)
     announce(context);
 }
 
-static void attach(Peer *peer, struct lws *socket)
+static void attach(Hub *hub, Member *member, struct lws *socket)
 {
-    peer->socket = socket;
-    peer->holds++;
-    peer->previous = &peer->hub->peers;
-    peer->next = peer->hub->peers.next;
-    peer->previous->next = peer->next->previous = peer;
+    peer_set_socket(&member->client.peer, socket);
+    member->previous = &hub->ring;
+    member->next = hub->ring.next;
+    member->previous->next = member->next->previous = member;
 }
 
-static void detach(Peer *peer)
+static void detach(Hub *hub, Member *member)
 {
-    peer->socket = NULL;
-    peer->previous->next = peer->next;
-    peer->next->previous = peer->previous;
-    subscription_end(peer);
-    peer_release(peer);
+    peer_set_socket(&member->client.peer, NULL);
+    member->previous->next = member->next;
+    member->next->previous = member->previous;
+    subscription_end(member->client.subscriber);
+    release(hub, member);
+}
+
+static Message *next_news(void *subscriber)
+{
+    return subscription_next(subscriber);
+}
+
+static bool write_to(Hub *hub, Client *client)
+{
+    const int64_t now_us = clock_elapsed_us(), since_us = client->peer.waiting_since_us;
+    /* Not on the tick alone, as one turn can build a message for every socket. */
+    shed_stuck(hub, now_us);
+    if (since_us && now_us - since_us > STALL_US) subscription_note_stall(client->subscriber);
+    if (!peer_write(&client->peer, next_news, client->subscriber)) return false;
+    wake_if_news(client, now_us);
+    return true;
 }
 
 static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *user, void *data, size_t size)
 {
     Hub *hub = lws_context_user(lws_get_context(socket));
-    Peer **peer = user;
+    Member **member = user;
+    Buffer text;
     switch (reason) {
     case LWS_CALLBACK_EVENT_WAIT_CANCELLED: on_wake(hub); return 0;
     case LWS_CALLBACK_ESTABLISHED:
         if (!hub->adopting) return -1;
-        attach(*peer = hub->adopting, socket);
+        attach(hub, *member = hub->adopting, socket);
         return 0;
-    case LWS_CALLBACK_RECEIVE: peer_read(*peer, (Bytes){data, size}); return 0;
-    case LWS_CALLBACK_SERVER_WRITEABLE:
-        /* Not on the tick alone, as one turn can build a message for every socket. */
-        stalls_shed(hub);
-        return peer_write(*peer) ? 0 : -1;
-    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE: return (*peer)->close_sent ? -1 : 0;
+    case LWS_CALLBACK_RECEIVE:
+        if (peer_read(&(*member)->client.peer, (Bytes){data, size}, &text)) requests_take(&(*member)->client, text);
+        return 0;
+    case LWS_CALLBACK_SERVER_WRITEABLE: return write_to(hub, &(*member)->client) ? 0 : -1;
+    case LWS_CALLBACK_WS_PEER_INITIATED_CLOSE: return (*member)->client.peer.close_sent ? -1 : 0;
     case LWS_CALLBACK_CLOSED:
         /* It can come without ESTABLISHED. */
-        if (peer && *peer) detach(*peer);
-        if (peer) *peer = NULL;
+        if (member && *member) detach(hub, *member);
+        if (member) *member = NULL;
         return 0;
     default: return 0;
     }
@@ -205,7 +260,7 @@ static int on_event(struct lws *socket, enum lws_callback_reasons reason, void *
 static void *run(void *context)
 {
     Hub *hub = context;
-    while (!hub->stopping || hub->sockets > 0 || hub->errands > 0) lws_service(hub->context, 0);
+    while (!hub->stopping || hub->sockets > 0 || errands_are_out(hub->home.errands)) lws_service(hub->context, 0);
     return NULL;
 }
 
@@ -220,17 +275,14 @@ Status hub_start(Service *service, Gate *gate, Cluster *cluster, int max_sockets
 {
     static const struct lws_protocols protocols[] = {{.name = HUB_PROTOCOL,
                                                       .callback = on_event,
-                                                      .per_session_data_size = sizeof(Peer *),
+                                                      .per_session_data_size = sizeof(Member *),
                                                       .tx_packet_size = PACKET_BYTES},
                                                      {0}};
     static const lws_retry_bo_t keepalive = {.secs_since_valid_ping = 50, .secs_since_valid_hangup = 180};
     Hub *hub = memory_zeroed(1, sizeof *hub);
-    hub->service = service;
-    hub->gate = gate;
-    hub->cluster = cluster;
-    hub->follower = cluster_follower(cluster);
+    hub->home = (PeerHome){service, gate, cluster, cluster_follower(cluster), errands_create(wake, hub), 0};
     hub->max_sockets = max_sockets;
-    hub->peers.previous = hub->peers.next = &hub->peers;
+    hub->ring.previous = hub->ring.next = &hub->ring;
     pthread_mutex_init(&hub->lock, NULL);
 
     lws_set_log_level(log_enabled(LOG_DEBUG) ? LLL_ERR | LLL_WARN : 0, log_library);
@@ -246,12 +298,13 @@ Status hub_start(Service *service, Gate *gate, Cluster *cluster, int max_sockets
     hub->vhost = hub->context ? lws_create_vhost(hub->context, &info) : NULL;
     if (!hub->vhost) {
         if (hub->context) lws_context_destroy(hub->context);
+        free(hub->home.errands);
         free(hub);
         return FAIL(STATUS_INTERNAL, "libwebsockets did not start; --log-level debug shows why");
     }
     hub->thread = thread_start("sockets", run, hub);
     hub->ticker = ticker_start("socket-ticks", TICK_MS, tick, hub);
-    feed_listen(service, announce, hub);
+    commit_listener_set(registry_home(service_registry(service))->listener, announce, hub);
     *started = hub;
     return STATUS_OK;
 }
@@ -263,9 +316,10 @@ void hub_stop(Hub *hub)
     ticker_wake(hub->ticker);
     pthread_join(hub->thread, NULL);
     ticker_stop(hub->ticker);
-    feed_listen(hub->service, NULL, NULL);
+    commit_listener_set(registry_home(service_registry(hub->home.service))->listener, NULL, NULL);
     lws_context_destroy(hub->context);
     diff_memo_clear(&hub->memo);
+    free(hub->home.errands);
     free(hub);
 }
 

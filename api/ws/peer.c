@@ -17,8 +17,7 @@ enum {
     /* Once all sockets together hold this much, one that sends a large message is closed. */
     HUB_HELD_BYTES_MAX = 128 << 20,
     SMALL_MESSAGE_BYTES = 4096,
-    /* A socket that takes nothing for this long counts as stalled. */
-    STALL_US = 100000,
+    CLOSING_US = 3000000,
 };
 
 _Static_assert(MESSAGE_HEADROOM >= LWS_PRE, "libwebsockets writes a frame's header before the payload");
@@ -30,22 +29,50 @@ void peer_wake(Peer *peer)
     lws_callback_on_writable(peer->socket);
 }
 
-void peer_hold(Peer *peer, int64_t bytes)
+static void hold_bytes(Peer *peer, int64_t bytes)
 {
     peer->held_bytes += (size_t)bytes;
-    peer->hub->held_bytes += (size_t)bytes;
+    peer->home->held_bytes += (size_t)bytes;
 }
 
 static void drop_incoming(Peer *peer)
 {
-    peer_hold(peer, -(int64_t)peer->incoming.size);
+    hold_bytes(peer, -(int64_t)peer->incoming.size);
     buffer_free(&peer->incoming);
 }
 
-void peer_release(Peer *peer)
+void peer_init(Peer *peer, PeerHome *home, World *world, uint64_t address_hash)
 {
-    if (--peer->holds > 0) return;
-    subscription_end(peer);
+    *peer = (Peer){home, world_retain(world), .address_hash = address_hash};
+}
+
+void peer_set_grant(Peer *peer, const Grant *grant, const char *token)
+{
+    shared_retain(grant);
+    shared_release(peer->grant);
+    peer->grant = grant;
+    if (!peer->home->follower || !grant->from_token) return;
+    free(peer->token);
+    peer->token = memory_copy_text(token);
+}
+
+void peer_set_socket(Peer *peer, struct lws *socket)
+{
+    peer->socket = socket;
+    peer->holds += socket != NULL;
+}
+
+void peer_begin_errand(Peer *peer, Errand *errand, void (*come_back)(Errand *errand))
+{
+    errand->peer = peer;
+    errand->come_back = come_back;
+    peer->holds++;
+    errand_begin(peer->home->errands, errand);
+}
+
+bool peer_release(Peer *peer)
+{
+    if (--peer->holds > 0) return false;
     for (size_t i = peer->first_answer; i < peer->answer_count; i++) shared_release(peer->answers[i]);
     free((void *)peer->answers);
     shared_release(peer->sending);
@@ -53,11 +80,10 @@ void peer_release(Peer *peer)
     shared_release(peer->grant);
     free(peer->token);
     world_release(peer->world);
-    peer->hub->sockets--;
-    free(peer);
+    return true;
 }
 
-void peer_pace_input(Peer *peer)
+static void pace_input(Peer *peer)
 {
     const bool pause = peer->is_occupied || peer->edits_waiting >= EDITS_WAITING_MAX ||
                        peer->held_bytes >= HELD_BYTES_MAX || peer->answer_bytes >= ANSWER_BYTES_MAX;
@@ -68,12 +94,30 @@ void peer_pace_input(Peer *peer)
                             (pause ? LWS_RXFLOW_REASON_APPLIES_DISABLE : LWS_RXFLOW_REASON_APPLIES_ENABLE));
 }
 
+void peer_count_waiting(Peer *peer, int edits, int64_t text_bytes)
+{
+    peer->edits_waiting += edits;
+    hold_bytes(peer, text_bytes);
+    pace_input(peer);
+}
+
+void peer_set_occupied(Peer *peer, bool is_occupied)
+{
+    peer->is_occupied = is_occupied;
+    pace_input(peer);
+}
+
+void peer_set_binary(Peer *peer, bool binary)
+{
+    peer->binary = binary;
+}
+
 void peer_answer(Peer *peer, Buffer *text)
 {
     Message *message = *ARRAY_PUSH(peer->answers, peer->answer_count) = message_finish(text, peer->binary);
     peer->answer_bytes += message->shared.bytes;
     peer_wake(peer);
-    peer_pace_input(peer);
+    pace_input(peer);
 }
 
 void peer_answer_error(Peer *peer, const char *id, Status status)
@@ -86,7 +130,6 @@ void peer_close(Peer *peer, int close_code, Status status)
 {
     if (peer->close_code) return;
     if (status != STATUS_OK) peer_answer_error(peer, NULL, status);
-    subscription_end(peer);
     peer->close_code = close_code;
     peer->closing_since_us = clock_elapsed_us();
     peer_wake(peer);
@@ -102,9 +145,24 @@ bool peer_check(Peer *peer)
     return !peer->close_code;
 }
 
-static Message *next_message(Peer *peer)
+void peer_hurry_close(Peer *peer, int64_t now_us)
 {
-    if (peer->first_answer == peer->answer_count) return subscription_next(peer);
+    if (peer->edits_waiting) peer->closing_since_us = now_us;
+    if (now_us - peer->closing_since_us > CLOSING_US) shutdown(lws_get_socket_fd(peer->socket), SHUT_RDWR);
+}
+
+/* No close frame can follow half a message. */
+void peer_cut_off(Peer *peer)
+{
+    shutdown(lws_get_socket_fd(peer->socket), SHUT_RDWR);
+    shared_release(peer->sending);
+    peer->sending = NULL;
+    peer->sent_bytes = 0;
+    peer_close(peer, LWS_CLOSE_STATUS_GOINGAWAY, STATUS_OK);
+}
+
+static Message *next_answer(Peer *peer)
+{
     Message *message = peer->answers[peer->first_answer++];
     peer->answer_bytes -= message->shared.bytes;
     if (peer->first_answer * 2 >= peer->answer_count) {
@@ -113,7 +171,7 @@ static Message *next_message(Peer *peer)
                 peer->answer_count * sizeof(Message *));
         peer->first_answer = 0;
     }
-    peer_pace_input(peer);
+    pace_input(peer);
     return message;
 }
 
@@ -152,24 +210,22 @@ static bool write_close(Peer *peer)
 }
 
 /* One write for each call: a second would corrupt the stream if the first was partial. */
-bool peer_write(Peer *peer)
+bool peer_write(Peer *peer, Message *(*make)(void *context), void *context)
 {
-    const int64_t now_us = clock_elapsed_us();
-    if (peer->waiting_since_us && now_us - peer->waiting_since_us > STALL_US) peer->has_stalled = true;
     peer->waiting_since_us = 0;
-    if (!peer->sending) peer->sending = next_message(peer);
+    if (!peer->sending) peer->sending = peer->first_answer < peer->answer_count ? next_answer(peer) : make(context);
     const bool may_close = peer->close_code && !peer->edits_waiting;
     if (!peer->sending && may_close) return peer->close_sent || write_close(peer);
     if (peer->sending && !write_fragment(peer)) return false;
 
     const bool has_answers = peer->sending || peer->first_answer < peer->answer_count;
-    if (has_answers || may_close || subscription_has_news(peer, now_us)) peer_wake(peer);
+    if (has_answers || may_close) peer_wake(peer);
     return true;
 }
 
-void peer_read(Peer *peer, Bytes piece)
+bool peer_read(Peer *peer, Bytes piece, Buffer *text)
 {
-    if (peer->close_code) return;
+    if (peer->close_code) return false;
     /* Closing while the client still sends would reset the connection, and lose the close code. */
     peer->incoming_bytes += piece.size;
     const bool too_large = peer->incoming_bytes > MESSAGE_IN_MAX, is_last = lws_is_final_fragment(peer->socket);
@@ -178,20 +234,20 @@ void peer_read(Peer *peer, Bytes piece)
         peer_close(peer, LWS_CLOSE_STATUS_MESSAGE_TOO_LARGE,
                    FAIL(STATUS_TOO_LARGE, "a message may have %d MiB at most; send larger edits over HTTP",
                         MESSAGE_IN_MAX >> 20));
-    if (too_large) return;
+    if (too_large) return false;
 
-    if (peer->incoming_bytes > SMALL_MESSAGE_BYTES && peer->hub->held_bytes > HUB_HELD_BYTES_MAX) {
+    if (peer->incoming_bytes > SMALL_MESSAGE_BYTES && peer->home->held_bytes > HUB_HELD_BYTES_MAX) {
         drop_incoming(peer);
         peer_close(peer, CLOSE_TRY_LATER,
                    FAIL(STATUS_BUSY, "too many large messages are on their way; connect again shortly"));
-        return;
+        return false;
     }
 
     buffer_put(&peer->incoming, piece.data, piece.size);
-    peer_hold(peer, (int64_t)piece.size);
-    if (!is_last) return;
+    hold_bytes(peer, (int64_t)piece.size);
+    if (!is_last) return false;
     peer->incoming_bytes = 0;
-    const Buffer text = peer->incoming;
+    *text = peer->incoming;
     peer->incoming = (Buffer){0};
-    requests_take(peer, text);
+    return true;
 }

@@ -1,9 +1,7 @@
-/* The messages that a client sends. A large one is parsed on the bulk lane, while the socket's input waits, so that
- * it holds up no other client and its own messages keep their order. So does one that a follower
- * cannot act on yet. */
-#include "api/ws/peer.h"
+#include "api/ws/requests.h"
 
 #include "api/wire/commit_json.h"
+#include "api/wire/edit_json.h"
 #include "api/wire/json_in.h"
 #include "api/wire/json_out.h"
 #include "service/base/text.h"
@@ -15,6 +13,7 @@ static const char *const type_names[TYPE_COUNT] = {"subscribe", "unsubscribe", "
 
 typedef struct {
     Errand errand;
+    Client *client;
     Buffer text;
     JsonDocument document;
     Failure failure;
@@ -61,8 +60,8 @@ static Status read_edit(Parsed *parsed, const Field *message, const Peer *peer)
         return FIELD_FAIL(STATUS_INVALID, &key_field,
                           "must be printable text with no space at either end, as a header is");
     parsed->key = memory_copy_text(key);
-    if (key || peer->hub->follower) put_body(&parsed->body, message->value);
-    if (peer->hub->follower) return STATUS_OK;
+    if (key || peer->home->follower) put_body(&parsed->body, message->value);
+    if (peer->home->follower) return STATUS_OK;
 
     const BlockTable *blocks = world_blocks(peer->world);
     parsed->edit = edit_create();
@@ -84,8 +83,7 @@ static Status parse(Parsed *parsed, const Peer *peer)
 static void send_edit_answer(Errand *errand)
 {
     WaitingEdit *waiting = CONTAINER_OF(errand, WaitingEdit, errand);
-    errand->peer->edits_waiting--;
-    peer_hold(errand->peer, -waiting->text_bytes);
+    peer_count_waiting(errand->peer, -1, -waiting->text_bytes);
     peer_answer(errand->peer, &waiting->answer);
     free(waiting->id);
     free(waiting);
@@ -98,31 +96,30 @@ static void write_edit_answer(void *context, Status status, const Receipt *recei
         status == STATUS_OK ? message_begin("receipt", waiting->id) : message_begin_error(waiting->id, status);
     if (status == STATUS_OK) receipt_put_fields(&waiting->answer, receipt, waiting->errand.peer->world);
     receipt_put_conflict(&waiting->answer, status, receipt);
-    hub_return_errand(&waiting->errand);
+    errand_return(&waiting->errand);
 }
 
 static WaitingEdit *begin_waiting(Peer *peer, const Parsed *parsed)
 {
     WaitingEdit *waiting = memory_zeroed(1, sizeof *waiting);
     waiting->id = memory_copy_text(parsed->id);
-    hub_begin_errand(peer, &waiting->errand, send_edit_answer);
-    peer->edits_waiting++;
-    peer_hold(peer, waiting->text_bytes = (int64_t)parsed->text.size);
+    peer_begin_errand(peer, &waiting->errand, send_edit_answer);
+    peer_count_waiting(peer, 1, waiting->text_bytes = (int64_t)parsed->text.size);
     return waiting;
 }
 
 static Status forward_edit(Peer *peer, Parsed *parsed)
 {
     TRY(grant_require(peer->grant, SCOPE_WRITE));
-    forwarded_edits_add(peer, begin_waiting(peer, parsed), parsed->body, parsed->key);
+    forwarded_edits_add(&parsed->client->forwarded, begin_waiting(peer, parsed), parsed->body, parsed->key);
     parsed->body = (Buffer){0};
     return STATUS_OK;
 }
 
 static Status submit_edit(Peer *peer, Parsed *parsed)
 {
-    TRY(grant_apply_to_edit(peer->grant, peer->hub->service, parsed->edit));
-    TRY(cluster_check_write(peer->hub->cluster, NULL));
+    TRY(grant_apply_to_edit(peer->grant, peer->home->service, parsed->edit));
+    TRY(cluster_check_write(peer->home->cluster, NULL));
     if (parsed->key)
         edit_set_key(parsed->edit, peer->grant->subject, parsed->key,
                      edit_fingerprint("POST", EDITS_PATH, (Bytes){0}, buffer_bytes(&parsed->body)));
@@ -130,7 +127,8 @@ static Status submit_edit(Peer *peer, Parsed *parsed)
     WaitingEdit *waiting = begin_waiting(peer, parsed);
     Edit *edit = parsed->edit;
     parsed->edit = NULL;
-    Status status = edit_submit(peer->world, edit, write_edit_answer, waiting);
+    Status status =
+        sequencer_submit(service_sequencer(peer->home->service), peer->world, edit, write_edit_answer, waiting);
     if (status != STATUS_OK) write_edit_answer(waiting, status, NULL);
     return STATUS_OK;
 }
@@ -142,15 +140,11 @@ static Status renew_token(Peer *peer, const Field *message)
     const Grant *grant;
     TRY(field_object(message, NAMES("type", "id", "token")));
     TRY(field_text(required(message, "token"), TOKEN_BYTES_MAX, &token));
-    TRY(gate_admit(peer->hub->gate, token, &grant));
+    TRY(gate_admit(peer->home->gate, token, &grant));
     Status status = grant_require_world(grant, peer->world);
-    shared_release(status == STATUS_OK ? peer->grant : grant);
-    TRY(status);
-    peer->grant = grant;
-    if (!peer->hub->follower || !grant->from_token) return STATUS_OK;
-    free(peer->token);
-    peer->token = memory_copy_text(token);
-    return STATUS_OK;
+    if (status == STATUS_OK) peer_set_grant(peer, grant, token);
+    shared_release(grant);
+    return status;
 }
 
 static Status act(Peer *peer, Parsed *parsed)
@@ -158,15 +152,16 @@ static Status act(Peer *peer, Parsed *parsed)
     static const char *const acknowledgements[TYPE_COUNT] = {
         [TYPE_UNSUBSCRIBE] = "unsubscribed", [TYPE_AUTH] = "authenticated", [TYPE_PING] = "pong"};
     const Field message = field_root(parsed->document.root, false);
-    TRY(gate_charge(peer->hub->gate, peer->grant, peer->address_hash));
+    TRY(gate_charge(peer->home->gate, peer->grant, peer->address_hash));
     TRY(failure_raise(&parsed->failure));
     if (parsed->type != TYPE_AUTH) TRY(grant_require(peer->grant, SCOPE_READ));
     if (parsed->type == TYPE_EDIT) return parsed->edit ? submit_edit(peer, parsed) : forward_edit(peer, parsed);
     if (parsed->type == TYPE_SUBSCRIBE)
-        return subscription_start(peer, &message, parsed->id, &parsed->awaited_revision, &parsed->wait);
+        return subscription_start(parsed->client->subscriber, &message, parsed->id, &parsed->awaited_revision,
+                                  &parsed->wait);
 
     TRY(parsed->type == TYPE_AUTH ? renew_token(peer, &message) : field_object(&message, NAMES("type", "id")));
-    if (parsed->type == TYPE_UNSUBSCRIBE) subscription_end(peer);
+    if (parsed->type == TYPE_UNSUBSCRIBE) subscription_end(parsed->client->subscriber);
     Buffer text = message_begin(acknowledgements[parsed->type], parsed->id);
     peer_answer(peer, &text);
     return STATUS_OK;
@@ -177,14 +172,13 @@ static void finish(Errand *errand);
 static void set_aside(Parsed *parsed)
 {
     Peer *peer = parsed->errand.peer;
-    peer->is_occupied = true;
-    peer_pace_input(peer);
-    hub_begin_errand(peer, &parsed->errand, finish);
+    peer_set_occupied(peer, true);
+    peer_begin_errand(peer, &parsed->errand, finish);
 }
 
 static void end_wait(Wait *wait)
 {
-    hub_return_errand(&CONTAINER_OF(wait, Parsed, wait)->errand);
+    errand_return(&CONTAINER_OF(wait, Parsed, wait)->errand);
 }
 
 static void finish(Errand *errand)
@@ -195,13 +189,12 @@ static void finish(Errand *errand)
     Status status = peer->socket && !peer->close_code ? act(peer, parsed) : STATUS_OK;
     if (parsed->awaited_revision && !has_waited) {
         set_aside(parsed);
-        follower_await_revision(peer->hub->follower, &parsed->wait, peer->world, parsed->awaited_revision, end_wait);
+        follower_await_revision(peer->home->follower, &parsed->wait, peer->world, parsed->awaited_revision, end_wait);
         return;
     }
     if (status != STATUS_OK) peer_answer_error(peer, parsed->id, status);
-    peer->is_occupied = false;
-    peer_hold(peer, -(int64_t)parsed->text.size);
-    peer_pace_input(peer);
+    peer_count_waiting(peer, 0, -(int64_t)parsed->text.size);
+    peer_set_occupied(peer, false);
     edit_free(parsed->edit);
     json_document_free(&parsed->document);
     buffer_free(&parsed->text);
@@ -215,12 +208,14 @@ static void parse_elsewhere(Task *task)
 {
     Parsed *parsed = CONTAINER_OF(task, Parsed, errand.task);
     failure_capture(&parsed->failure, parse(parsed, parsed->errand.peer));
-    hub_return_errand(&parsed->errand);
+    errand_return(&parsed->errand);
 }
 
-void requests_take(Peer *peer, Buffer text)
+void requests_take(Client *client, Buffer text)
 {
+    Peer *peer = &client->peer;
     Parsed *parsed = memory_zeroed(1, sizeof *parsed);
+    parsed->client = client;
     parsed->text = text;
     parsed->errand.peer = peer;
     if (text.size <= PARSE_HERE_BYTES) {
@@ -229,5 +224,5 @@ void requests_take(Peer *peer, Buffer text)
         return;
     }
     set_aside(parsed);
-    pool_submit(service_pool(peer->hub->service, LANE_BULK), &parsed->errand.task, parse_elsewhere);
+    pool_submit(service_pool(peer->home->service, LANE_BULK), &parsed->errand.task, parse_elsewhere);
 }

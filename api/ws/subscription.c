@@ -1,22 +1,73 @@
 /* A subscription is a revision and an interest, and nothing is queued for it. Whenever its socket can take a message,
- * the next commits are read from the world's feed, or from the log if the feed no longer has them. So a resumed
+ * the next commits are read from the world's recent commits, or from the log if memory no longer has them. So a resumed
  * subscriber and a live one take the same path, and neither can miss a commit or hear of one twice. */
-#include "api/ws/peer.h"
+#include "api/ws/subscription.h"
 
 #include "api/wire/block_json.h"
 #include "api/wire/json_out.h"
 #include "service/base/text.h"
+#include "service/read/history.h"
 #include "service/runtime/clock.h"
 #include "service/runtime/metrics.h"
-#include "service/world/feed.h"
 
 enum { COMMITS_A_TURN = 256, PROGRESS_PAUSE_US = 100000 };
 
-void subscription_forget_replay(Peer *peer)
+typedef struct {
+    bool active;
+    char *id; /* JSON, or NULL */
+    Interest interest;
+    int64_t until;
+} Subscription;
+
+struct Subscriber {
+    Peer *peer;
+    World *world;
+    DiffMemo *memo;
+    Subscription subscription;
+    Subscription successor; /* takes over once `subscription` has been served up to `handover` */
+    int64_t handover;
+    Progress progress;
+    int64_t next_progress_us;
+    uint64_t appearance_serial;
+    bool owes_blocks, watching, has_caught_up, has_stalled;
+    unsigned generation; /* rises when the subscription changes, which voids a reading of the log */
+    bool replaying;
+    CommitList replayed;
+    size_t replayed_used;
+};
+
+Subscriber *subscriber_create(Peer *peer, DiffMemo *memo)
 {
-    commit_list_free(&peer->replayed);
-    peer->replayed_used = 0;
-    peer->generation++;
+    return memory_copy(&(Subscriber){peer, world_retain(peer->world), .memo = memo}, sizeof(Subscriber));
+}
+
+void subscriber_destroy(Subscriber *subscriber)
+{
+    subscription_end(subscriber);
+    world_release(subscriber->world);
+    free(subscriber);
+}
+
+static void forget_replay(Subscriber *subscriber)
+{
+    commit_list_free(&subscriber->replayed);
+    subscriber->replayed_used = 0;
+    subscriber->generation++;
+}
+
+void subscription_note_stall(Subscriber *subscriber)
+{
+    subscriber->has_stalled = true;
+}
+
+void subscription_shed(Subscriber *subscriber)
+{
+    if (subscriber->replayed.count) forget_replay(subscriber);
+}
+
+int64_t subscription_lag(const Subscriber *subscriber)
+{
+    return subscriber->subscription.active ? world_revision(subscriber->world) - subscriber->progress.seen : -1;
 }
 
 static void clear(Subscription *subscription)
@@ -25,53 +76,53 @@ static void clear(Subscription *subscription)
     *subscription = (Subscription){0};
 }
 
-void subscription_end(Peer *peer)
+void subscription_end(Subscriber *subscriber)
 {
-    clear(&peer->subscription);
-    clear(&peer->successor);
-    subscription_forget_replay(peer);
-    if (peer->watching) feed_unwatch(peer->world);
-    peer->watching = false;
+    clear(&subscriber->subscription);
+    clear(&subscriber->successor);
+    forget_replay(subscriber);
+    if (subscriber->watching) recent_unwatch(world_recent_commits(subscriber->world));
+    subscriber->watching = false;
 }
 
-static void resync(Peer *peer, const char *reason)
+static void resync(Subscriber *subscriber, const char *reason)
 {
     Buffer text = message_begin("resync", NULL);
-    out_integer(&text, "revision", world_revision(peer->world));
-    out_text(&text, "world", world_info(peer->world)->id);
+    out_integer(&text, "revision", world_revision(subscriber->world));
+    out_text(&text, "world", world_info(subscriber->world)->id);
     out_text(&text, "reason", reason);
-    subscription_end(peer);
-    peer_answer(peer, &text);
+    subscription_end(subscriber);
+    peer_answer(subscriber->peer, &text);
     metrics_count(COUNTER_SOCKET_RESYNCS, 1);
 }
 
 /* Takes over `subscription`. */
-static void begin_at(Peer *peer, Subscription *subscription, int64_t revision)
+static void begin_at(Subscriber *subscriber, Subscription *subscription, int64_t revision)
 {
-    clear(&peer->subscription);
-    subscription_forget_replay(peer);
-    peer->subscription = *subscription;
+    clear(&subscriber->subscription);
+    forget_replay(subscriber);
+    subscriber->subscription = *subscription;
     *subscription = (Subscription){0};
-    peer->progress = (Progress){revision, revision};
-    peer->binary = peer->subscription.interest.binary;
+    subscriber->progress = (Progress){revision, revision};
+    peer_set_binary(subscriber->peer, subscriber->subscription.interest.binary);
 
-    Buffer text = message_begin("subscribed", peer->subscription.id);
-    out_text(&text, "world", world_info(peer->world)->id);
+    Buffer text = message_begin("subscribed", subscriber->subscription.id);
+    out_text(&text, "world", world_info(subscriber->world)->id);
     out_integer(&text, "revision", revision);
-    peer_answer(peer, &text);
+    peer_answer(subscriber->peer, &text);
 }
 
-static void begin_afresh(Peer *peer, Subscription *subscription, int64_t since)
+static void begin_afresh(Subscriber *subscriber, Subscription *subscription, int64_t since)
 {
-    subscription_end(peer);
-    feed_watch(peer->world);
-    const Appearance appearance = world_appearance(peer->world);
-    peer->watching = true;
-    peer->has_caught_up = since == REVISION_NEWEST || since == world_revision(peer->world);
-    peer->has_stalled = false;
-    peer->appearance_serial = appearance.serial;
-    peer->owes_blocks = since != REVISION_NEWEST && appearance.revision >= since;
-    begin_at(peer, subscription, since == REVISION_NEWEST ? world_revision(peer->world) : since);
+    subscription_end(subscriber);
+    recent_watch(world_recent_commits(subscriber->world));
+    const Appearance appearance = world_appearance(subscriber->world);
+    subscriber->watching = true;
+    subscriber->has_caught_up = since == REVISION_NEWEST || since == world_revision(subscriber->world);
+    subscriber->has_stalled = false;
+    subscriber->appearance_serial = appearance.serial;
+    subscriber->owes_blocks = since != REVISION_NEWEST && appearance.revision >= since;
+    begin_at(subscriber, subscription, since == REVISION_NEWEST ? world_revision(subscriber->world) : since);
 }
 
 static Status read_subscription(const Field *message, Subscription *subscription, int64_t *since, const char **world)
@@ -96,70 +147,73 @@ static Status read_subscription(const Field *message, Subscription *subscription
     return STATUS_OK;
 }
 
-Status subscription_start(Peer *peer, const Field *message, const char *id, int64_t *awaited, const Wait *wait)
+Status subscription_start(Subscriber *subscriber, const Field *message, const char *id, int64_t *awaited,
+                          const Wait *wait)
 {
-    const WorldInfo *info = world_info(peer->world);
+    const WorldInfo *info = world_info(subscriber->world);
     Subscription subscription;
     int64_t since = REVISION_NEWEST;
     const char *world = info->id;
     TRY(read_subscription(message, &subscription, &since, &world));
     if (!text_equal_caseless(world, info->id) && !text_equal_caseless(world, info->name)) {
-        resync(peer, "this is another world than the one that you knew");
+        resync(subscriber, "this is another world than the one that you knew");
         return STATUS_OK;
     }
-    if (peer->hub->follower && since > world_revision(peer->world)) {
+    if (subscriber->peer->home->follower && since > world_revision(subscriber->world)) {
         if (!*awaited) {
             *awaited = since;
             return STATUS_OK;
         }
         /* A resync would send the client back in time, where another follower may serve it. */
-        if (follower_check_current(peer->hub->follower, wait) != STATUS_OK) {
-            peer_close(peer, CLOSE_TRY_LATER, STATUS_BUSY);
+        if (follower_check_current(subscriber->peer->home->follower, wait) != STATUS_OK) {
+            peer_close(subscriber->peer, CLOSE_TRY_LATER, STATUS_BUSY);
             return STATUS_OK;
         }
     }
-    if (world_resolve_revision(peer->world, &(int64_t){since}) != STATUS_OK) {
-        resync(peer, status_detail());
+    if (world_resolve_revision(subscriber->world, &(int64_t){since}) != STATUS_OK) {
+        resync(subscriber, status_detail());
         return STATUS_OK;
     }
 
-    if (since == REVISION_NEWEST && subscription.until < world_revision(peer->world))
+    if (since == REVISION_NEWEST && subscription.until < world_revision(subscriber->world))
         return FAIL(STATUS_INVALID, "until is already past; give since as well, to replay up to it");
     subscription.id = memory_copy_text(id);
-    if (peer->successor.active) begin_at(peer, &peer->successor, peer->progress.seen);
-    if (since != REVISION_NEWEST || !peer->subscription.active) {
-        begin_afresh(peer, &subscription, since);
+    if (subscriber->successor.active) begin_at(subscriber, &subscriber->successor, subscriber->progress.seen);
+    if (since != REVISION_NEWEST || !subscriber->subscription.active) {
+        begin_afresh(subscriber, &subscription, since);
         return STATUS_OK;
     }
-    peer->successor = subscription;
-    peer->handover = world_revision(peer->world);
-    peer_wake(peer);
+    subscriber->successor = subscription;
+    subscriber->handover = world_revision(subscriber->world);
+    peer_wake(subscriber->peer);
     return STATUS_OK;
 }
 
 /* The revision that the subscription should be brought to. */
-static int64_t goal_of(const Peer *peer)
+static int64_t goal_of(const Subscriber *subscriber)
 {
-    const int64_t newest = peer->successor.active ? peer->handover : world_revision(peer->world);
-    return LESSER(newest, peer->subscription.until);
+    const int64_t newest = subscriber->successor.active ? subscriber->handover : world_revision(subscriber->world);
+    return LESSER(newest, subscriber->subscription.until);
 }
 
-static bool has_ended(const Peer *peer)
+static bool has_ended(const Subscriber *subscriber)
 {
-    return peer->progress.seen >= peer->subscription.until ||
-           (peer->successor.active && peer->progress.seen >= peer->handover);
+    return subscriber->progress.seen >= subscriber->subscription.until ||
+           (subscriber->successor.active && subscriber->progress.seen >= subscriber->handover);
 }
 
-bool subscription_has_news(const Peer *peer, int64_t now_us)
+bool subscription_has_news(const Subscriber *subscriber, int64_t now_us)
 {
-    if (!peer->subscription.active) return false;
-    if (peer->progress.seen < goal_of(peer) && !peer->replaying) return true;
-    return has_ended(peer) || (peer->progress.told < peer->progress.seen && now_us >= peer->next_progress_us) ||
-           peer->owes_blocks || world_appearance(peer->world).serial != peer->appearance_serial;
+    if (!subscriber->subscription.active || subscriber->peer->close_code) return false;
+    if (subscriber->progress.seen < goal_of(subscriber) && !subscriber->replaying) return true;
+    return has_ended(subscriber) ||
+           (subscriber->progress.told < subscriber->progress.seen && now_us >= subscriber->next_progress_us) ||
+           subscriber->owes_blocks || world_appearance(subscriber->world).serial != subscriber->appearance_serial;
 }
 
 typedef struct {
     Errand errand;
+    Subscriber *subscriber;
     unsigned generation;
     int64_t after, until;
     VoxelBox box;
@@ -176,114 +230,117 @@ static void read_log(Task *task)
         status = history_replay(&view, replay->after, replay->until, replay->box, &replay->commits);
     failure_capture(&replay->failure, status);
     view_close(&view);
-    hub_return_errand(&replay->errand);
+    errand_return(&replay->errand);
 }
 
 static void take_replay(Errand *errand)
 {
     Replay *replay = CONTAINER_OF(errand, Replay, errand);
-    Peer *peer = errand->peer;
-    peer->replaying = false;
-    if (replay->generation == peer->generation && replay->failure.status == STATUS_OK) {
-        peer->replayed = replay->commits;
+    Subscriber *subscriber = replay->subscriber;
+    subscriber->replaying = false;
+    if (replay->generation == subscriber->generation && replay->failure.status == STATUS_OK) {
+        subscriber->replayed = replay->commits;
         replay->commits = (CommitList){0};
-    } else if (replay->generation == peer->generation && !world_is_deleted(peer->world)) {
-        resync(peer, replay->failure.detail);
+    } else if (replay->generation == subscriber->generation && !world_is_deleted(subscriber->world)) {
+        resync(subscriber, replay->failure.detail);
     }
-    peer_wake(peer);
+    peer_wake(subscriber->peer);
     commit_list_free(&replay->commits);
     free(replay);
 }
 
-static void begin_replay(Peer *peer, int64_t goal)
+static void begin_replay(Subscriber *subscriber, int64_t goal)
 {
     Replay *replay = memory_alloc(sizeof *replay);
-    *replay = (Replay){.generation = peer->generation,
-                       .after = peer->progress.seen,
+    *replay = (Replay){.subscriber = subscriber,
+                       .generation = subscriber->generation,
+                       .after = subscriber->progress.seen,
                        .until = goal,
-                       .box = interest_reach(&peer->subscription.interest)};
-    peer->replaying = true;
-    hub_begin_errand(peer, &replay->errand, take_replay);
-    pool_submit(service_pool(peer->hub->service, LANE_BULK), &replay->errand.task, read_log);
+                       .box = interest_reach(&subscriber->subscription.interest)};
+    subscriber->replaying = true;
+    peer_begin_errand(subscriber->peer, &replay->errand, take_replay);
+    pool_submit(service_pool(subscriber->peer->home->service, LANE_BULK), &replay->errand.task, read_log);
 }
 
-static Message *diffs_from_log(Peer *peer, int64_t goal)
+static Message *diffs_from_log(Subscriber *subscriber, int64_t goal)
 {
-    const int64_t seen = peer->progress.seen;
-    const size_t left = peer->replayed.count - peer->replayed_used;
-    Message *message = diffs_build(&peer->subscription.interest, peer->replayed.items + peer->replayed_used,
-                                   LESSER(left, (size_t)(goal - seen)), &peer->progress);
-    peer->replayed_used += (size_t)(peer->progress.seen - seen);
-    if (peer->replayed_used == peer->replayed.count) subscription_forget_replay(peer);
+    const int64_t seen = subscriber->progress.seen;
+    const size_t left = subscriber->replayed.count - subscriber->replayed_used;
+    Message *message =
+        diffs_build(&subscriber->subscription.interest, subscriber->replayed.items + subscriber->replayed_used,
+                    LESSER(left, (size_t)(goal - seen)), &subscriber->progress);
+    subscriber->replayed_used += (size_t)(subscriber->progress.seen - seen);
+    if (subscriber->replayed_used == subscriber->replayed.count) forget_replay(subscriber);
     return message;
 }
 
-/* A live subscriber that stalled until the feed left it behind is told to read afresh, which is quicker for it than
- * the log would be. One that merely lost a burst to the feed's bound reads the log. */
-static Message *diffs_from_feed(Peer *peer, int64_t goal)
+/* A live subscriber that stalled until the recent commits left it behind is told to read afresh, which is quicker for
+ * it than the log would be. One that merely lost a burst to their bound reads the log. */
+static Message *diffs_from_memory(Subscriber *subscriber, int64_t goal)
 {
-    const Interest *interest = &peer->subscription.interest;
-    const Progress before = peer->progress;
-    Message *message = diff_memo_find(&peer->hub->memo, peer->world, interest, goal, &peer->progress);
+    const Interest *interest = &subscriber->subscription.interest;
+    const Progress before = subscriber->progress;
+    Message *message = diff_memo_find(subscriber->memo, subscriber->world, interest, goal, &subscriber->progress);
     if (message) return message;
 
     const Commit *commits[COMMITS_A_TURN];
-    const size_t count =
-        feed_read(peer->world, before.seen, commits, (size_t)LESSER(goal - before.seen, (int64_t)COMMITS_A_TURN));
-    if (count == 0 && peer->has_caught_up && peer->has_stalled)
-        resync(peer, "you fell too far behind");
+    const size_t count = recent_read(world_recent_commits(subscriber->world), before.seen, commits,
+                                     (size_t)LESSER(goal - before.seen, (int64_t)COMMITS_A_TURN));
+    if (count == 0 && subscriber->has_caught_up && subscriber->has_stalled)
+        resync(subscriber, "you fell too far behind");
     else if (count == 0)
-        begin_replay(peer, goal);
-    message = diffs_build(interest, commits, count, &peer->progress);
-    if (message) diff_memo_keep(&peer->hub->memo, peer->world, interest, before, peer->progress, message);
+        begin_replay(subscriber, goal);
+    message = diffs_build(interest, commits, count, &subscriber->progress);
+    if (message) diff_memo_keep(subscriber->memo, subscriber->world, interest, before, subscriber->progress, message);
     for (size_t i = 0; i < count; i++) commit_release(commits[i]);
     return message;
 }
 
-static Message *blocks_if_owed(Peer *peer)
+static Message *blocks_if_owed(Subscriber *subscriber)
 {
-    const uint64_t serial = world_appearance(peer->world).serial;
-    if (!peer->owes_blocks && serial == peer->appearance_serial) return NULL;
-    peer->owes_blocks = false;
-    peer->appearance_serial = serial;
-    const BlockTable *blocks = world_blocks(peer->world);
+    const uint64_t serial = world_appearance(subscriber->world).serial;
+    if (!subscriber->owes_blocks && serial == subscriber->appearance_serial) return NULL;
+    subscriber->owes_blocks = false;
+    subscriber->appearance_serial = serial;
+    const BlockTable *blocks = world_blocks(subscriber->world);
     Buffer text = message_begin("blocks", NULL);
     block_list_to_json(&text, blocks);
     block_table_release(blocks);
-    return message_finish(&text, peer->binary);
+    return message_finish(&text, subscriber->peer->binary);
 }
 
-static Message *progress_if_owed(Peer *peer)
+static Message *progress_if_owed(Subscriber *subscriber)
 {
     const int64_t now_us = clock_elapsed_us();
-    if (peer->progress.told == peer->progress.seen || (now_us < peer->next_progress_us && !has_ended(peer)))
+    if (subscriber->progress.told == subscriber->progress.seen ||
+        (now_us < subscriber->next_progress_us && !has_ended(subscriber)))
         return NULL;
-    peer->progress.told = peer->progress.seen;
-    peer->next_progress_us = now_us + PROGRESS_PAUSE_US;
+    subscriber->progress.told = subscriber->progress.seen;
+    subscriber->next_progress_us = now_us + PROGRESS_PAUSE_US;
     Buffer text = message_begin("progress", NULL);
-    out_integer(&text, "revision", peer->progress.told);
-    return message_finish(&text, peer->binary);
+    out_integer(&text, "revision", subscriber->progress.told);
+    return message_finish(&text, subscriber->peer->binary);
 }
 
-Message *subscription_next(Peer *peer)
+Message *subscription_next(Subscriber *subscriber)
 {
-    if (!peer->subscription.active || !peer_check(peer)) return NULL;
+    if (!subscriber->subscription.active || !peer_check(subscriber->peer)) return NULL;
     /* The goal is read before the block types, so those are at least as new as any diff that follows. */
-    const int64_t goal = goal_of(peer);
-    Message *message = blocks_if_owed(peer);
-    if (!message && peer->progress.seen < goal && !peer->replaying)
-        message = peer->replayed.count ? diffs_from_log(peer, goal) : diffs_from_feed(peer, goal);
-    if (peer->progress.seen >= goal) {
-        peer->has_caught_up = true;
-        peer->has_stalled = false;
+    const int64_t goal = goal_of(subscriber);
+    Message *message = blocks_if_owed(subscriber);
+    if (!message && subscriber->progress.seen < goal && !subscriber->replaying)
+        message = subscriber->replayed.count ? diffs_from_log(subscriber, goal) : diffs_from_memory(subscriber, goal);
+    if (subscriber->progress.seen >= goal) {
+        subscriber->has_caught_up = true;
+        subscriber->has_stalled = false;
     }
-    if (message || !peer->subscription.active) return message;
+    if (message || !subscriber->subscription.active) return message;
 
-    if (peer->successor.active && has_ended(peer)) {
-        begin_at(peer, &peer->successor, peer->progress.seen);
+    if (subscriber->successor.active && has_ended(subscriber)) {
+        begin_at(subscriber, &subscriber->successor, subscriber->progress.seen);
         return NULL;
     }
-    message = progress_if_owed(peer);
-    if (has_ended(peer)) subscription_end(peer);
+    message = progress_if_owed(subscriber);
+    if (has_ended(subscriber)) subscription_end(subscriber);
     return message;
 }

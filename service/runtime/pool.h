@@ -1,6 +1,7 @@
 /* pool.h: threads that run tasks in the order they came. Threads: any. */
 #pragma once
 
+#include "service/base/memory.h"
 #include "service/base/status.h"
 
 #include <stdbool.h>
@@ -11,8 +12,6 @@ typedef struct Task {
     void (*run)(struct Task *task);
     struct Task *next;
 } Task;
-
-#define CONTAINER_OF(pointer, Type, member) ((Type *)(void *)((char *)(pointer)-offsetof(Type, member)))
 
 typedef struct Pool Pool;
 

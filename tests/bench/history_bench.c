@@ -1,5 +1,6 @@
 /* What history costs: on disk, for reading an old revision, for forking, and for a far node over many edits. */
-#include "service/world/blobs.h"
+#include "service/read/blobs.h"
+#include "service/read/nodes.h"
 #include "tests/bench/bench.h"
 #include "tests/unit/random.h"
 #include "tests/unit/sample_service.h"
@@ -81,10 +82,10 @@ static void read_cold(void *context)
                        &view));
         if (reading->any_revision) {
             const Chunk *chunk;
-            must(view_node(&view, reading->node, &chunk));
+            must(nodes_read(&view, reading->node, &chunk));
             chunk_release(chunk);
         } else {
-            must(view_blob(&view, reading->kind, reading->node, &blob));
+            must(blob_read(&view, reading->kind, reading->node, &blob));
             shared_release(blob);
         }
         view_close(&view);
@@ -113,14 +114,16 @@ static void fork_once(void *context)
     char name[32];
     World *fork;
     snprintf(name, sizeof name, "fork-%d", number++);
-    must(catalog_fork(context, name, MANY / 2, &fork));
+    World *parent = sample_find(context, "main");
+    must(catalog_fork(service_catalog(((SampleService *)context)->service), parent, name, MANY / 2, &fork));
+    world_release(parent);
     world_release(fork);
 }
 
-static void compare_forking(World *world)
+static void compare_forking(SampleService *sample, World *world)
 {
     Contender contenders[] = {{.name = "one small edit", .run = edit_once, .context = world},
-                              {.name = "a fork", .run = fork_once, .context = world}};
+                              {.name = "a fork", .run = fork_once, .context = sample}};
     bench_compare("In a world of 100,000 commits, until durable", contenders, COUNT_OF(contenders), 201, 1);
     bench_at_most("a fork's time against an edit's", 1 / contenders[1].ratio, 2);
 }
@@ -166,7 +169,7 @@ int main(void)
 
     World *few = sample_world(&one, "few", GENERATOR_TERRAIN), *many = sample_find(&one, "main");
     commit_spread(few, FEW, 1);
-    compare_forking(many);
+    compare_forking(&one, many);
     world_release(few);
     world_release(many);
     reopen_without_cache(&one);

@@ -1,6 +1,6 @@
 /* Rays of 64 voxels over the default terrain, half of which hit, beside a walk that looks at every voxel. */
+#include "service/voxel/generator/generator.h"
 #include "service/voxel/query/ray.h"
-#include "service/voxel/terrain/generator.h"
 #include "tests/bench/bench.h"
 #include "tests/unit/random.h"
 

@@ -1,6 +1,6 @@
 /* Generation of the default terrain, and its raw noise, on one thread. */
-#include "service/voxel/terrain/generator.h"
-#include "service/voxel/terrain/noise.h"
+#include "service/voxel/generator/generator.h"
+#include "service/voxel/terrain/frozen_v1/noise/noise.h"
 #include "tests/bench/bench.h"
 
 #include <stdio.h>

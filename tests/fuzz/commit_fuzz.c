@@ -1,5 +1,5 @@
 /* A log record is refused, or gives a commit that survives a round trip. */
-#include "service/world/commit.h"
+#include "service/values/commit.h"
 #include "tests/fuzz/target.h"
 
 static bool recode(Bytes record, Buffer *again)

@@ -1,28 +1,29 @@
 /* A journal entry is refused, or every change in it can be read or is refused in turn. */
-#include "service/world/entry.h"
-#include "service/world/records.h"
+#include "service/copies/change_feed.h"
+#include "service/database/records.h"
 #include "tests/fuzz/target.h"
 
-static void read_change(const Entry *entry, const Change *change)
+static void read_change(const JournalEntry *entry, const Change *change)
 {
-    static Service no_worlds = {.catalog_lock = PTHREAD_RWLOCK_INITIALIZER};
+    static Registry *no_worlds;
+    if (!no_worlds) no_worlds = registry_create(NULL, NULL, NULL);
     char name[TEXTURE_NAME_MAX + 1];
     Commit *commit = NULL;
     if (change->kind == CHANGE_WORLD)
         ACCEPTED(change_read_world(change, &(WorldInfo){0}, &(Retention){0}, &(int64_t){0}));
     if (change->kind == CHANGE_BLOCK) ACCEPTED(change_read_block(change, &(BlockId){0}, &(BlockType){0}));
     if (change->kind == CHANGE_TEXTURE) change_read_texture(change, name);
-    if (change->kind == CHANGE_COMMIT && ACCEPTED(change_read_commit(&no_worlds, entry, change, &commit)))
+    if (change->kind == CHANGE_COMMIT && ACCEPTED(change_read_commit(no_worlds, entry, change, &commit)))
         assert(commit->truncated == (commit->outcome.changed > 0));
     commit_release(commit);
 }
 
 static void try_input(Bytes input)
 {
-    Entry entry;
-    if (!ACCEPTED(entry_parse(input, &entry))) return;
+    JournalEntry entry;
+    if (!ACCEPTED(journal_entry_parse(input, &entry))) return;
     Change *changes;
-    const size_t count = entry_changes(&entry, &changes);
+    const size_t count = changes_in_entry(&entry, &changes);
     for (size_t i = 0; i < count; i++) {
         assert(i == 0 || changes[i - 1].kind <= changes[i].kind);
         read_change(&entry, &changes[i]);
@@ -32,7 +33,7 @@ static void try_input(Bytes input)
 
 static void write_sample(unsigned choice, Buffer *sample)
 {
-    const World world = {.key = 1, .info.name = "main"};
+    const WorldInfo world = {.key = 1, .name = "main"};
     const Key revision = KEY(1, choice);
     BlockTable *blocks = block_table_create(BLOCK_BUILTIN_COUNT);
     Buffer record = {0};
@@ -42,8 +43,9 @@ static void write_sample(unsigned choice, Buffer *sample)
     writes_put(&writes, TABLE_TEXTURES, &revision, (Bytes){0});
     writes_delete(&writes, TABLE_LOG, key_bytes(&revision));
     records_put_blocks(&writes, &world, blocks, 1, 2);
-    records_put_world(&writes, &world, &world.info, (Standing){0});
-    entry_encode(choice, &world.info, (WorldEvent)(choice % WORLD_EVENT_COUNT), buffer_bytes(&writes.entries), sample);
+    records_put_world(&writes, &world, (Standing){0});
+    journal_entry_encode(choice, &world, (WorldEvent)(choice % WORLD_EVENT_COUNT), buffer_bytes(&writes.entries),
+                         sample);
     writes_free(&writes);
     buffer_free(&record);
     block_table_release(blocks);

@@ -2,7 +2,7 @@
  * write_file(). Any input must be refused with a reason, or give a consistent import that survives a round trip. */
 #pragma once
 
-#include "service/voxel/formats/export.h"
+#include "service/voxel/formats/common/export.h"
 #include "tests/unit/formats_resolve.h"
 
 #include <assert.h>

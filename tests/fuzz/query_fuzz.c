@@ -1,5 +1,5 @@
 /* The text of one parameter in a query or a path, read as each kind of field. What is accepted lies within limits. */
-#include "api/http/routes.h"
+#include "api/http/router.h"
 #include "tests/fuzz/target.h"
 
 #include <math.h>

@@ -1,10 +1,10 @@
 /* Stored values that pass their checksum and are wrong all the same, as in a backup from elsewhere. The input's first
  * byte picks a table, and values follow, each behind its length. They are read in a transaction that is then dropped.
  */
-#include "service/world/answers.h"
-#include "service/world/catalog.h"
-#include "service/world/records.h"
-#include "service/world/texture_rows.h"
+#include "service/database/records.h"
+#include "service/database/textures.h"
+#include "service/service.h"
+#include "service/write/stored_receipts.h"
 #include "tests/fuzz/target.h"
 #include "tests/unit/scratch_folder.h"
 
@@ -26,7 +26,9 @@ static void open_service(void)
     options.data_path = folder = scratch_folder_create();
     options.cache_bytes = 0;
     WorldPlan *plan = world_plan_create("sample", GENERATOR_LAYERS, 1);
-    if (service_open(&options, &service) != STATUS_OK || catalog_create(service, plan, &world) != STATUS_OK) abort();
+    if (service_open(&options, &service) != STATUS_OK ||
+        catalog_create(service_catalog(service), plan, &world) != STATUS_OK)
+        abort();
     world_plan_free(plan);
     atexit(close_service);
 }
@@ -35,35 +37,36 @@ static const ChunkPos origin = {{0, 0, 0}};
 
 static Key key_for(Table table, int64_t number)
 {
-    Key key = KEY(world->key);
-    if (table == TABLE_VERSIONS) key = versions_prefix(world, LAYER_VOXELS, origin);
+    Key key = KEY(world_key(world));
+    if (table == TABLE_VERSIONS) key = versions_prefix(world, CHANNEL_VOXELS, origin);
     if (table == TABLE_VERSIONS) key_add(&key, number + 1);
     if (table == TABLE_BLOCKS) key_add(&key, BLOCK_BUILTIN_COUNT - 1 + number);
-    if (table == TABLE_ANSWERS) key_add_bytes(&key, (const uint8_t[12]){0}, 12);
+    if (table == TABLE_RECEIPTS) key_add_bytes(&key, (const uint8_t[12]){0}, 12);
     if (table == TABLE_TEXTURES) key_add_bytes(&key, "t", 1);
     return key;
 }
 
 static void read_world(const View *view)
 {
-    WorldRecord read;
-    const Key key = KEY(world->key);
+    WorldInfo read;
+    const Key key = KEY(world_key(world));
     Bytes value;
     Generator *generator = NULL;
-    if (ACCEPTED(txn_get(view->txn, TABLE_WORLDS, &key, &value)) && ACCEPTED(records_read_world(value, &read)) &&
-        ACCEPTED(generator_create(&read.info.settings.generator, &generator)))
+    if (ACCEPTED(txn_get(view->txn, TABLE_WORLDS, &key, &value)) &&
+        ACCEPTED(records_read_world(value, &read, &(Standing){0})) &&
+        ACCEPTED(generator_create(&read.settings.generator, &generator)))
         generator_destroy(generator);
 }
 
 static void read_head(const View *view)
 {
-    ACCEPTED(records_read_head(view->txn, world, &(Head){0}));
+    ACCEPTED(records_read_head(view->txn, world_key(world), &(Head){0}));
 }
 
 static void read_blocks(const View *view)
 {
     BlockTable *blocks = block_table_create(BLOCK_BUILTIN_COUNT);
-    ACCEPTED(records_read_blocks(view->txn, world, blocks, &(int64_t){0}));
+    ACCEPTED(records_read_blocks(view->txn, world_key(world), blocks, &(int64_t){0}));
     block_table_release(blocks);
 }
 
@@ -71,27 +74,27 @@ static void read_versions(const View *view)
 {
     const Chunk *chunk = NULL;
     Diff diff;
-    if (ACCEPTED(versions_load(view, LAYER_VOXELS, origin, view->revision, &chunk))) chunk_release(chunk);
+    if (ACCEPTED(versions_load(view, CHANNEL_VOXELS, origin, view->revision, &chunk))) chunk_release(chunk);
     if (ACCEPTED(versions_diff(view, origin, view->revision, &diff))) free(diff.runs);
 }
 
 static void read_answer(const View *view)
 {
     Receipt receipt = {0};
-    ACCEPTED(answers_recall(&(Batch){.world = world, .view = *view}, &(Edit){0}, &receipt));
+    ACCEPTED(stored_receipts_recall(&(PendingCommits){.world = world, .view = *view}, &(Edit){0}, &receipt));
     outcome_free(&receipt.outcome);
 }
 
 static void read_texture(const View *view)
 {
-    ACCEPTED(texture_rows_get(view->txn, world, "t", &(Bytes){0}));
+    ACCEPTED(textures_get(view->txn, world_key(world), "t", &(Bytes){0}));
 }
 
 static const struct {
     Table table;
     void (*read)(const View *view);
-} readers[] = {{TABLE_WORLDS, read_world},      {TABLE_HEADS, read_head},     {TABLE_BLOCKS, read_blocks},
-               {TABLE_VERSIONS, read_versions}, {TABLE_ANSWERS, read_answer}, {TABLE_TEXTURES, read_texture}};
+} readers[] = {{TABLE_WORLDS, read_world},      {TABLE_HEADS, read_head},      {TABLE_BLOCKS, read_blocks},
+               {TABLE_VERSIONS, read_versions}, {TABLE_RECEIPTS, read_answer}, {TABLE_TEXTURES, read_texture}};
 
 static void try_input(Bytes input)
 {
@@ -99,7 +102,7 @@ static void try_input(Bytes input)
     Reader reader = reader_over(input);
     const size_t which = reader_u8(&reader) % COUNT_OF(readers);
     View view = {.world = world};
-    if (txn_begin_write(service->store, &view.txn) != STATUS_OK) abort();
+    if (txn_begin_write(world_store(world), &view.txn) != STATUS_OK) abort();
     do {
         const size_t wanted = reader_u8(&reader), size = LESSER(wanted, reader_left(&reader));
         const Key key = key_for(readers[which].table, view.revision++);
@@ -117,7 +120,7 @@ static void put_versions(Writes *writes, unsigned choice)
                       whole = {origin, air, air, diff.diff};
     Stamp stamp = {0};
     for (int revision = 1; revision <= 3; revision++)
-        versions_put(writes, world, LAYER_VOXELS, revision, choice >> revision & 1 ? &diff : &whole, &stamp);
+        versions_put(writes, world, CHANNEL_VOXELS, revision, choice >> revision & 1 ? &diff : &whole, &stamp);
     chunk_release(air);
     chunk_release(after);
 }
@@ -125,22 +128,24 @@ static void put_versions(Writes *writes, unsigned choice)
 static void write_sample(unsigned choice, Buffer *sample)
 {
     open_service();
-    Batch batch = {.world = world};
-    const World no_builtins = {0};
-    records_put_world(&batch.writes, world, &world->info, (Standing){0});
-    records_put_head(&batch.writes, world, (Head){1, 2, 3});
-    records_put_blocks(&batch.writes, &no_builtins, world->blocks, BLOCK_BUILTIN_COUNT - 2, BLOCK_BUILTIN_COUNT);
-    put_versions(&batch.writes, choice / COUNT_OF(readers));
-    answers_record(&batch, &(Edit){0}, &(Receipt){.revision = 1, .added_block_count = 2});
-    texture_rows_put(&batch.writes, world, "t", (Bytes){(const uint8_t *)"png", 3}, 1);
+    PendingCommits pending = {.world = world};
+    const WorldInfo no_builtins = {0};
+    records_put_world(&pending.writes, world_info(world), (Standing){0});
+    records_put_head(&pending.writes, world_key(world), (Head){1, 2, 3});
+    const BlockTable *blocks = world_blocks(world);
+    records_put_blocks(&pending.writes, &no_builtins, blocks, BLOCK_BUILTIN_COUNT - 2, BLOCK_BUILTIN_COUNT);
+    block_table_release(blocks);
+    put_versions(&pending.writes, choice / COUNT_OF(readers));
+    stored_receipts_record(&pending, &(Edit){0}, &(Receipt){.revision = 1, .added_block_count = 2});
+    textures_put(&pending.writes, world_key(world), "t", (Bytes){(const uint8_t *)"png", 3}, 1);
 
     buffer_put_u8(sample, (uint8_t)(choice % COUNT_OF(readers)));
-    Reader reader = reader_over(buffer_bytes(&batch.writes.entries));
+    Reader reader = reader_over(buffer_bytes(&pending.writes.entries));
     for (Write write; writes_next(&reader, &write);) {
         if (write.table != readers[choice % COUNT_OF(readers)].table) continue;
         buffer_put_u8(sample, (uint8_t)write.value.size);
         buffer_put(sample, write.value.data, write.value.size);
     }
-    writes_free(&batch.writes);
-    free(batch.answers);
+    writes_free(&pending.writes);
+    free(pending.receipts);
 }

@@ -1,5 +1,6 @@
 /* A request line finds a route with all of its parameters as printable text, or is refused. */
-#include "api/http/routes.h"
+#include "api/http/router.h"
+#include "api/routes/table.h"
 #include "service/base/text.h"
 #include "tests/fuzz/target.h"
 
@@ -19,7 +20,8 @@ static void try_input(Bytes input)
     const Route *route = NULL;
     json_t *parameters = json_object();
     Buffer allowed = {0};
-    if (path && ACCEPTED(route_find(method, path, &route, parameters, &allowed))) check_parameters(route, parameters);
+    if (path && ACCEPTED(route_find(route_table(), method, path, &route, parameters, &allowed)))
+        check_parameters(route, parameters);
     buffer_free(&allowed);
     json_decref(parameters);
     free(line);
@@ -27,6 +29,6 @@ static void try_input(Bytes input)
 
 static void write_sample(unsigned choice, Buffer *sample)
 {
-    const Route *route = route_at(choice % ROUTES_MAX);
+    const Route *route = &route_table().routes[choice % route_table().count];
     buffer_printf(sample, "%s %s", route ? route->method : "HEAD", route ? route->pattern : "/v1/worlds/a%2Fb/");
 }

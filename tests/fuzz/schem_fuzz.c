@@ -1,4 +1,5 @@
-#include "service/voxel/formats/gzip.h"
+#include "service/voxel/formats/common/gzip.h"
+#include "service/voxel/formats/minecraft/schem.h"
 #include "tests/fuzz/import_target.h"
 
 /* Unpacked, since gzip's checksum would turn nearly every mutation away at the door. */

@@ -2,7 +2,7 @@
 # C gives here.
 
 NEON_CC := aarch64-linux-gnu-gcc
-NEON_SOURCES := $(filter service/base/% service/voxel/grid/% service/voxel/blocks/% service/voxel/terrain/% \
+NEON_SOURCES := $(filter service/base/% service/voxel/grid/% service/voxel/blocks/% service/voxel/terrain/% service/voxel/generator/% \
 	service/voxel/mesh/%,$(PLAIN)) tests/unit/sample_chunks.c tests/neon/kernel_hashes.c
 NEON_OBJECTS := $(NEON_SOURCES:%.c=build/arm64/%.o) $(foreach set,scalar neon,$(KERNELS:%.kernel.c=build/arm64/%.$(set).o))
 

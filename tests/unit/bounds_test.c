@@ -1,7 +1,5 @@
 /* Bounds that would take gigabytes, or millions of commits, to reach from outside. */
-#include "service/world/land.h"
-#include "service/world/revert.h"
-#include "service/world/sequencer.h"
+#include "service/write/revert.h"
 #include "tests/unit/sample_service.h"
 #include "tests/unit/unit.h"
 
@@ -44,13 +42,14 @@ TEST(large_edits_of_all_worlds_wait_in_512_mebibytes_which_they_give_back)
     for (int round = 0; round < 2; round++) {
         _Atomic int answered = 0;
         Status statuses[6];
-        for (int i = 0; i < 2; i++) sequencer_take_turn(worlds[i]);
+        for (int i = 0; i < 2; i++) sequencer_take_turn(service_sequencer(sample.service), worlds[i]);
         for (int i = 0; i < 6; i++)
-            statuses[i] = edit_submit(worlds[i % 2], paste_of_100_megabytes(), count_conflict, (void *)&answered);
+            statuses[i] = sequencer_submit(service_sequencer(sample.service), worlds[i % 2], paste_of_100_megabytes(),
+                                           count_conflict, (void *)&answered);
         for (int i = 0; i < 2; i++) {
-            sequencer_end_turn(worlds[i]);
-            sequencer_take_turn(worlds[i]);
-            sequencer_end_turn(worlds[i]);
+            sequencer_end_turn(service_sequencer(sample.service), worlds[i]);
+            sequencer_take_turn(service_sequencer(sample.service), worlds[i]);
+            sequencer_end_turn(service_sequencer(sample.service), worlds[i]);
         }
         for (int i = 0; i < 6; i++) assert_int_equal(statuses[i], i < 5 ? STATUS_OK : STATUS_BUSY);
         assert_int_equal(answered, 5);
@@ -84,7 +83,7 @@ static Status store_chunks(int64_t land, ChunkBox box)
         const Key key = generated_key(land, pos.axis);
         writes_put(&writes, TABLE_GENERATED, &key, (Bytes){filling, sizeof filling});
     }
-    const Status status = generated_add(sample.service->generated, &writes);
+    const Status status = generated_add(sample_generated(&sample), &writes);
     writes_free(&writes);
     return status;
 }
@@ -93,7 +92,7 @@ static int count_stored(int64_t land, ChunkBox box)
 {
     Txn *txn;
     int count = 0;
-    must(txn_begin_read(generated_tables(sample.service->generated), &txn));
+    must(txn_begin_read(generated_tables(sample_generated(&sample)), &txn));
     FOR_EACH_CHUNK (pos, box) {
         const Key key = generated_key(land, pos.axis);
         Bytes stored;
@@ -115,18 +114,18 @@ static void crowd_the_store(int64_t land)
 TEST(making_room_spares_the_area_of_a_job_and_nothing_else)
 {
     World *world = sample_world(&sample, "pregenerated", GENERATOR_EMPTY), *other = sample_find(&sample, "main");
-    const int64_t land = world->land->id;
+    const int64_t land = world_land(world)->id;
     const ChunkBox inside = {{{0, -2, 5}}, {{0, -1, 7}}}, around = {{{-1, -3, 4}}, {{1, 0, 8}}};
     GeneratedArea area = {.land = land, .min = {0, -2, 5}, .max = {0, -1, 7}};
     assert_ok(store_chunks(land, around));
-    assert_ok(store_chunks(other->land->id, inside));
+    assert_ok(store_chunks(world_land(other)->id, inside));
 
-    generated_protect(sample.service->generated, &area);
+    generated_protect(sample_generated(&sample), &area);
     crowd_the_store(land);
-    generated_unprotect(sample.service->generated, &area);
+    generated_unprotect(sample_generated(&sample), &area);
     assert_int_equal(count_stored(land, inside), 6);
     assert_int_equal(count_stored(land, around), 6);
-    assert_int_equal(count_stored(other->land->id, inside), 0);
+    assert_int_equal(count_stored(world_land(other)->id, inside), 0);
 
     crowd_the_store(land);
     assert_int_equal(count_stored(land, inside), 0);

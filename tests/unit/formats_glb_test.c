@@ -1,4 +1,4 @@
-#include "service/voxel/formats/glb.h"
+#include "service/voxel/formats/gltf/glb.h"
 #include "service/voxel/textures/builtin_textures.h"
 #include "service/voxel/textures/image.h"
 #include "tests/unit/unit.h"

@@ -1,4 +1,4 @@
-#include "service/voxel/formats/npy.h"
+#include "service/voxel/formats/npy/npy.h"
 #include "tests/unit/formats_files.h"
 #include "tests/unit/unit.h"
 

@@ -1,4 +1,4 @@
-#include "service/voxel/formats/minecraft.h"
+#include "service/voxel/formats/minecraft/minecraft.h"
 #include "tests/unit/formats_files.h"
 #include "tests/unit/unit.h"
 

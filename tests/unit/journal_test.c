@@ -1,11 +1,10 @@
 /* The journal and its replayer, with no broker between them. tests/cluster has them with one. */
 #include "api/cluster/lag.h"
-#include "service/world/backup.h"
-#include "service/world/blobs.h"
-#include "service/world/entry.h"
-#include "service/world/journal.h"
-#include "service/world/replayer.h"
-#include "service/world/state.h"
+#include "service/copies/backup.h"
+#include "service/copies/replayer.h"
+#include "service/database/journal.h"
+#include "service/database/journal_entry.h"
+#include "service/read/blobs.h"
 #include "tests/unit/sample_service.h"
 #include "tests/unit/scratch_folder.h"
 #include "tests/unit/unit.h"
@@ -30,12 +29,12 @@ static SampleService open_follower(const SampleService *primary)
 
     int backup, copy;
     uint64_t size;
-    must(backup_create(primary->service, &backup, &size));
-    must(backup_begin_copy(follower.service, &copy));
+    must(backup_create(service_backups(primary->service), &backup, &size));
+    must(backup_begin_copy(service_backups(follower.service), &copy));
     assert_int_equal(sendfile(copy, backup, &(off_t){0}, size), size);
     close(backup);
-    const Lineage lineage = lineage_of(primary->service);
-    must(backup_finish_copy(follower.service, copy, STATUS_OK, &lineage, false));
+    const Lineage lineage = lineage_of(service_lineage(primary->service));
+    must(backup_finish_copy(service_backups(follower.service), copy, STATUS_OK, &lineage, false));
     sample_service_reopen(&follower);
     return follower;
 }
@@ -43,8 +42,9 @@ static SampleService open_follower(const SampleService *primary)
 static Status add_entry(Replayer *replayer, Service *primary, int64_t sequence)
 {
     Buffer entry = {0};
-    must(journal_read(primary, sequence, &entry));
-    const Status status = replayer_add(replayer, buffer_bytes(&entry), entry_position(sequence, buffer_bytes(&entry)));
+    must(journal_read(service_journal(primary), sequence, &entry));
+    const Status status =
+        replayer_add(replayer, buffer_bytes(&entry), journal_entry_position(sequence, buffer_bytes(&entry)));
     buffer_free(&entry);
     return status;
 }
@@ -52,8 +52,9 @@ static Status add_entry(Replayer *replayer, Service *primary, int64_t sequence)
 /* In groups that are as large as the replayer allows. */
 static void catch_up(Service *follower, Service *primary)
 {
-    Replayer *replayer = replayer_create(follower);
-    for (const int64_t newest = journal_newest(primary).sequence; replayer_position(replayer).sequence < newest;) {
+    Replayer *replayer = replayer_create(service_registry(follower));
+    for (const int64_t newest = journal_newest(service_journal(primary)).sequence;
+         replayer_position(replayer).sequence < newest;) {
         bool must_reopen;
         assert_ok(add_entry(replayer, primary, replayer_position(replayer).sequence + 1));
         if (replayer_is_full(replayer) || replayer_position(replayer).sequence == newest)
@@ -80,7 +81,7 @@ static uint64_t mesh_etag(const SampleService *sample, const char *name, NodePos
     View view;
     const Blob *blob;
     must(view_open(world, REVISION_NEWEST, &view));
-    must(view_blob(&view, BLOB_MESH, node, &blob));
+    must(blob_read(&view, BLOB_MESH, node, &blob));
     const uint64_t etag = blob->etag;
     shared_release(blob);
     view_close(&view);
@@ -99,12 +100,12 @@ TEST(a_follower_ends_with_the_primarys_rows_and_meshes_however_entries_are_group
     enum { ROUNDS = 6, EDITS = 40 };
     SampleService primary = open_primary(64 << 20), follower = open_follower(&primary);
     World *world = sample_world(&primary, "w", GENERATOR_LAYERS), *fork = NULL;
-    assert_ok(catalog_set_retention(world, (Retention){.max_revisions = 5}));
+    assert_ok(catalog_set_retention(service_catalog(primary.service), world, (Retention){.max_revisions = 5}));
     for (int round = 0; round < ROUNDS; round++) {
         for (int i = 0; i < EDITS; i++) sample_submit(fork && i % 2 ? fork : world, make_cube(round * EDITS + i));
-        if (fork) assert_ok(catalog_delete(fork));
+        if (fork) assert_ok(catalog_delete(service_catalog(primary.service), fork));
         world_release(fork);
-        assert_ok(catalog_fork(world, "fork", REVISION_NEWEST, &fork));
+        assert_ok(catalog_fork(service_catalog(primary.service), world, "fork", REVISION_NEWEST, &fork));
         catch_up(follower.service, primary.service);
         /* From the second round on, the follower has these meshes cached from before the edits. */
         for (int lod = 0; lod < LOD_COUNT; lod++) {
@@ -121,9 +122,9 @@ TEST(a_follower_ends_with_the_primarys_rows_and_meshes_however_entries_are_group
     for (bool compared = false; !compared;) {
         Txn *ours, *theirs;
         catch_up(follower.service, primary.service);
-        must(txn_begin_read(follower.service->store, &ours));
-        must(txn_begin_read(primary.service->store, &theirs));
-        const Key next = KEY(journal_newest(follower.service).sequence + 1);
+        must(txn_begin_read(sample_store(&follower), &ours));
+        must(txn_begin_read(sample_store(&primary), &theirs));
+        const Key next = KEY(journal_newest(service_journal(follower.service)).sequence + 1);
         Bytes later;
         must(txn_get(theirs, TABLE_JOURNAL, &next, &later));
         compared = !later.data;
@@ -139,16 +140,16 @@ TEST(a_follower_ends_with_the_primarys_rows_and_meshes_however_entries_are_group
 TEST(an_entry_that_is_skipped_repeated_or_cut_short_is_refused)
 {
     SampleService primary = open_primary(1 << 20), follower = open_follower(&primary);
-    const int64_t start = journal_newest(primary.service).sequence;
+    const int64_t start = journal_newest(service_journal(primary.service)).sequence;
     World *world = sample_find(&primary, "main");
     sample_submit(world, sample_set_edit((VoxelPos){{0, 900, 0}}, BLOCK_STONE));
     sample_submit(world, sample_set_edit((VoxelPos){{1, 900, 0}}, BLOCK_STONE));
     world_release(world);
 
-    Replayer *replayer = replayer_create(follower.service);
+    Replayer *replayer = replayer_create(service_registry(follower.service));
     Buffer entry = {0};
-    must(journal_read(primary.service, start + 1, &entry));
-    const Position position = entry_position(start + 1, buffer_bytes(&entry));
+    must(journal_read(service_journal(primary.service), start + 1, &entry));
+    const JournalPosition position = journal_entry_position(start + 1, buffer_bytes(&entry));
     for (size_t size = 0; size < entry.size; size++)
         assert_int_equal(replayer_add(replayer, (Bytes){entry.data, size}, position), STATUS_DAMAGED);
     assert_int_equal(add_entry(replayer, primary.service, start + 2), STATUS_DAMAGED);
@@ -177,8 +178,8 @@ static int64_t kept_after(const SampleService *primary, int edits)
     World *world = sample_find(primary, "main");
     sample_submit_many(world, edits, 16, make_noted, NULL);
     world_release(world);
-    Position start;
-    must(journal_start(primary->service, &start));
+    JournalPosition start;
+    must(journal_start(service_journal(primary->service), &start));
     return start.sequence;
 }
 
@@ -186,12 +187,12 @@ TEST(the_journal_keeps_what_is_unpublished_up_to_its_cap_and_little_else)
 {
     enum { CAP_BYTES = 8 << 20, EDITS_A_MEGABYTE = 240 };
     SampleService primary = open_primary(CAP_BYTES);
-    const int64_t start = journal_newest(primary.service).sequence;
+    const int64_t start = journal_newest(service_journal(primary.service)).sequence;
     assert_int_equal(kept_after(&primary, 5 * EDITS_A_MEGABYTE), start);
     assert_true(kept_after(&primary, 5 * EDITS_A_MEGABYTE) > start);
     assert_in_range(service_stats(primary.service).journal_bytes, CAP_BYTES - (1 << 20), CAP_BYTES);
 
-    journal_release(primary.service, journal_newest(primary.service).sequence);
+    journal_release(service_journal(primary.service), journal_newest(service_journal(primary.service)).sequence);
     kept_after(&primary, EDITS_A_MEGABYTE);
     assert_in_range(service_stats(primary.service).journal_bytes, 3 << 20, 4 << 20);
     sample_service_close(&primary);
@@ -201,10 +202,10 @@ TEST(a_daemon_with_no_journal_stores_none_and_breaks_the_chain_once)
 {
     SampleService primary = open_primary(1 << 20);
     kept_after(&primary, 3);
-    const int64_t before = journal_newest(primary.service).sequence;
+    const int64_t before = journal_newest(service_journal(primary.service)).sequence;
     primary.options.journal_bytes = 0;
     sample_service_reopen(&primary);
-    assert_int_equal(journal_newest(primary.service).sequence, before);
+    assert_int_equal(journal_newest(service_journal(primary.service)).sequence, before);
     assert_int_equal(kept_after(&primary, 100), before + 1);
     assert_int_equal(service_stats(primary.service).journal_bytes, 0);
     sample_service_close(&primary);

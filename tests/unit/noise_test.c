@@ -1,5 +1,5 @@
 #include "service/base/memory.h"
-#include "service/voxel/terrain/noise.h"
+#include "service/voxel/terrain/frozen_v1/noise/noise.h"
 #include "tests/unit/unit.h"
 
 #include <math.h>

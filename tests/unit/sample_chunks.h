@@ -1,8 +1,8 @@
 /* sample_chunks.h: chunks for tests and benchmarks to work on. Each function returns references to release. */
 #pragma once
 
+#include "service/voxel/generator/generator.h"
 #include "service/voxel/mesh/mesher.h"
-#include "service/voxel/terrain/generator.h"
 #include "tests/unit/random.h"
 
 /* Ids below `type_count`, in runs that go on with this chance in 100. */

@@ -12,31 +12,63 @@ void must(Status status)
     abort();
 }
 
+/* So that an edit needs only its world. */
+static Service *open_services[8];
+
+static void swap_service(const Service *old, Service *now)
+{
+    size_t place = 0;
+    while (place < COUNT_OF(open_services) && open_services[place] != old) place++;
+    if (place < COUNT_OF(open_services)) open_services[place] = now;
+}
+
+static Sequencer *sequencer_of(const World *world)
+{
+    for (size_t i = 0; i < COUNT_OF(open_services); i++)
+        if (open_services[i] && registry_home(service_registry(open_services[i]))->database == world_database(world))
+            return service_sequencer(open_services[i]);
+    abort();
+}
+
 SampleService sample_service_open(void)
 {
     SampleService sample = {scratch_folder_create(), service_options(), NULL};
     sample.options.data_path = sample.path;
     must(service_open(&sample.options, &sample.service));
+    swap_service(NULL, sample.service);
     return sample;
 }
 
 void sample_service_reopen(SampleService *sample)
 {
+    swap_service(sample->service, NULL);
     service_close(sample->service);
     must(service_open(&sample->options, &sample->service));
+    swap_service(NULL, sample->service);
 }
 
 void sample_service_close(SampleService *sample)
 {
+    swap_service(sample->service, NULL);
     service_close(sample->service);
     scratch_folder_remove(sample->path);
+}
+
+Store *sample_store(const SampleService *sample)
+{
+    return registry_home(service_registry(sample->service))->database->store;
+}
+
+GeneratedStore *sample_generated(const SampleService *sample)
+{
+    return lands_store(registry_home(service_registry(sample->service))->lands);
 }
 
 World *sample_world(const SampleService *sample, const char *name, GeneratorKind kind)
 {
     WorldPlan *plan = world_plan_create(name, kind, 1);
     World *world;
-    must(catalog_create(sample->service, plan, &world));
+    must(catalog_create(service_catalog(sample->service), plan, &world));
     world_plan_free(plan);
     return world;
 }
@@ -44,7 +76,7 @@ World *sample_world(const SampleService *sample, const char *name, GeneratorKind
 World *sample_find(const SampleService *sample, const char *name)
 {
     World *world;
-    must(catalog_find(sample->service, name, &world));
+    must(registry_find(service_registry(sample->service), name, &world));
     return world;
 }
 
@@ -79,7 +111,8 @@ uint64_t sample_submit_many(World *world, int count, int size, Edit *(*make)(voi
     sem_init(&window.room, 0, (unsigned)size);
     for (int number = 0; number < count + size; number++) {
         while (sem_wait(&window.room) != 0) continue;
-        if (number < count) must(edit_submit(world, make(context, number), on_answer, &window));
+        if (number < count)
+            must(sequencer_submit(sequencer_of(world), world, make(context, number), on_answer, &window));
     }
     sem_destroy(&window.room);
     return window.changed;

@@ -1,8 +1,7 @@
 /* sample_service.h: a real service in a scratch folder, for tests and benchmarks. Anything that fails aborts. */
 #pragma once
 
-#include "service/world/catalog.h"
-#include "service/world/edit.h"
+#include "service/service.h"
 
 typedef struct {
     char *path;
@@ -16,6 +15,9 @@ SampleService sample_service_open(void);
 /* The caller holds no world. */
 void sample_service_reopen(SampleService *sample);
 void sample_service_close(SampleService *sample);
+
+Store *sample_store(const SampleService *sample);
+GeneratedStore *sample_generated(const SampleService *sample);
 
 /* Both return a reference. */
 World *sample_world(const SampleService *sample, const char *name, GeneratorKind kind);

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "service/voxel/blocks/block_type.h"
-#include "service/voxel/terrain/generator.h"
+#include "service/voxel/generator/generator.h"
 
 /* A generator that keeps the nodes it is asked for. */
 typedef struct Patch Patch;

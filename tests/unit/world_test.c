@@ -1,10 +1,10 @@
 /* What only shows from inside the service. Its behaviour as users see it is in tests/contract. */
+#include "service/read/blobs.h"
+#include "service/read/nodes.h"
 #include "service/runtime/metrics.h"
+#include "service/runtime/thread.h"
 #include "service/voxel/codec/chunk_blob.h"
 #include "service/voxel/codec/mesh_blob.h"
-#include "service/world/blobs.h"
-#include "service/world/land.h"
-#include "service/world/sequencer.h"
 #include "tests/unit/sample_chunks.h"
 #include "tests/unit/sample_service.h"
 #include "tests/unit/unit.h"
@@ -32,7 +32,7 @@ static const Blob *blob_of(World *world, int64_t revision, BlobKind kind, NodePo
     View view;
     const Blob *blob;
     must(view_open(world, revision, &view));
-    must(view_blob(&view, kind, node, &blob));
+    must(blob_read(&view, kind, node, &blob));
     view_close(&view);
     return blob;
 }
@@ -73,8 +73,8 @@ TEST(served_meshes_equal_those_of_whole_neighbourhoods)
         FOR_EACH_CHUNK (pos, box) {
             MeshInput input = {.blocks = view.blocks, .occlusion = true, .skirts = true};
             for (int i = 0; i < NEIGHBOURHOOD_SIZE; i++)
-                must(view_node(&view, (NodePos){lod, {{pos.x + i / 9 - 1, pos.y + i / 3 % 3 - 1, pos.z + i % 3 - 1}}},
-                               &input.chunks[i]));
+                must(nodes_read(&view, (NodePos){lod, {{pos.x + i / 9 - 1, pos.y + i / 3 % 3 - 1, pos.z + i % 3 - 1}}},
+                                &input.chunks[i]));
             const Mesh whole = mesher_build(mesher, &input, NULL);
             const Blob *blob = blob_of(world, REVISION_NEWEST, BLOB_MESH, (NodePos){lod, pos});
             MeshHeader header;
@@ -154,22 +154,24 @@ TEST(waiting_edits_share_their_flushes_and_none_shows_before_it_is_durable)
     enum { EDITS = 200 };
     World *world = sample_world(&sample, "grouped", GENERATOR_EMPTY);
     _Atomic int answered = 0;
-    sequencer_take_turn(world);
-    for (int i = 0; i < EDITS; i++) assert_ok(edit_submit(world, next_cell(NULL, i), count_answer, (void *)&answered));
+    sequencer_take_turn(service_sequencer(sample.service), world);
+    for (int i = 0; i < EDITS; i++)
+        assert_ok(sequencer_submit(service_sequencer(sample.service), world, next_cell(NULL, i), count_answer,
+                                   (void *)&answered));
 
     /* Holding the database's one write transaction keeps the writer from committing. */
     Txn *txn;
-    assert_ok(txn_begin_write(sample.service->store, &txn));
-    const uint64_t flushes = metrics_counter(COUNTER_DISK_COMMITS);
-    sequencer_end_turn(world);
-    while (sample.service->waiting_edits == EDITS) usleep(1000);
-    usleep(20000);
+    assert_ok(txn_begin_write(sample_store(&sample), &txn));
+    const uint64_t flushes = metrics_counter(COUNTER_DISK_COMMITS), applying_us = metrics_stage_total_us(STAGE_APPLY);
+    sequencer_end_turn(service_sequencer(sample.service), world);
+    /* That time is added once the first round is applied, which is all that can happen without the disk. */
+    while (metrics_stage_total_us(STAGE_APPLY) == applying_us) usleep(1000);
     assert_int_equal(answered, 0);
     assert_int_equal(revision_shown(blob_of(world, REVISION_NEWEST, BLOB_CHUNK, (NodePos){0})), 0);
     txn_end(txn);
 
-    sequencer_take_turn(world);
-    sequencer_end_turn(world);
+    sequencer_take_turn(service_sequencer(sample.service), world);
+    sequencer_end_turn(service_sequencer(sample.service), world);
     assert_int_equal(answered, EDITS);
     assert_int_equal(world_revision(world), EDITS);
     assert_in_range(metrics_counter(COUNTER_DISK_COMMITS) - flushes, 1, EDITS / 4);
@@ -182,19 +184,19 @@ TEST(edits_on_land_that_has_changed_are_an_error)
     const ChunkPos pos = {{70, 70, 70}};
     World *world = sample_world(&sample, "drifting", GENERATOR_EMPTY);
     sample_submit(world, sample_set_edit(chunk_box(pos).min, BLOCK_STONE));
-    const Key key = generated_key(world->land->id, pos.axis);
+    const Key key = generated_key(world_land(world)->id, pos.axis);
     world_release(world);
     sample_service_reopen(&sample);
 
     Writes writes = {0};
     writes_put(&writes, TABLE_GENERATED, &key, (Bytes){(const uint8_t[]){1, 0, BLOCK_SAND, 0}, 4});
-    assert_ok(generated_add(sample.service->generated, &writes));
+    assert_ok(generated_add(sample_generated(&sample), &writes));
     writes_free(&writes);
     View view;
     BlockId block;
     world = sample_find(&sample, "drifting");
     assert_ok(view_open(world, REVISION_NEWEST, &view));
-    assert_int_equal(view_block(&view, chunk_box(pos).min, &block), STATUS_DAMAGED);
+    assert_int_equal(nodes_read_voxel(&view, chunk_box(pos).min, &block), STATUS_DAMAGED);
     assert_non_null(strstr(status_detail(), "(70, 70, 70)"));
     view_close(&view);
     world_release(world);
@@ -203,9 +205,9 @@ TEST(edits_on_land_that_has_changed_are_an_error)
 TEST(a_world_with_an_unreadable_record_fails_alone_and_can_be_deleted)
 {
     World *world = sample_world(&sample, "broken", GENERATOR_EMPTY);
-    const Key key = KEY(world->key, BLOCK_BUILTIN_COUNT);
+    const Key key = KEY(world_key(world), BLOCK_BUILTIN_COUNT);
     Txn *txn;
-    assert_ok(txn_begin_write(sample.service->store, &txn));
+    assert_ok(txn_begin_write(sample_store(&sample), &txn));
     assert_ok(txn_commit(txn, txn_put(txn, TABLE_BLOCKS, key_bytes(&key), (Bytes){(const uint8_t *)"junk", 4})));
     world_release(world);
     sample_service_reopen(&sample);
@@ -214,14 +216,14 @@ TEST(a_world_with_an_unreadable_record_fails_alone_and_can_be_deleted)
     world = sample_find(&sample, "broken");
     assert_int_equal(view_open(world, REVISION_NEWEST, &view), STATUS_DAMAGED);
     assert_non_null(strstr(status_detail(), "broken"));
-    assert_ok(catalog_delete(world));
+    assert_ok(catalog_delete(service_catalog(sample.service), world));
     world_release(world);
 }
 
 static uint64_t rows_in(Table table)
 {
     Txn *txn;
-    must(txn_begin_read(sample.service->store, &txn));
+    must(txn_begin_read(sample_store(&sample), &txn));
     const uint64_t rows = txn_table_entries(txn, table);
     txn_end(txn);
     return rows;
@@ -237,28 +239,28 @@ TEST(space_comes_back_once_nothing_needs_it)
 {
     enum { COMMITS = 2000, FORKED_AT = 600, CHAIN = 256, COVER_ROWS = 200 };
     const uint64_t log_before = rows_in(TABLE_LOG), versions_before = rows_in(TABLE_VERSIONS),
-                   marks_before = rows_in(TABLE_MARKS);
+                   marks_before = rows_in(TABLE_EDITED_NODES);
     World *parent = sample_world(&sample, "parent", GENERATOR_EMPTY), *middle, *leaf;
     sample_submit_many(parent, COMMITS, 64, next_cell, NULL);
-    assert_ok(catalog_fork(parent, "middle", COMMITS / 2, &middle));
-    assert_ok(catalog_fork(middle, "leaf", FORKED_AT, &leaf));
+    assert_ok(catalog_fork(service_catalog(sample.service), parent, "middle", COMMITS / 2, &middle));
+    assert_ok(catalog_fork(service_catalog(sample.service), middle, "leaf", FORKED_AT, &leaf));
 
-    assert_ok(catalog_set_retention(parent, (Retention){.max_revisions = 10}));
+    assert_ok(catalog_set_retention(service_catalog(sample.service), parent, (Retention){.max_revisions = 10}));
     await_rows(TABLE_LOG, log_before + 10 + 2);
     await_rows(TABLE_VERSIONS, versions_before + 3 * CHAIN + COVER_ROWS);
     assert_int_equal(revision_shown(blob_of(middle, REVISION_NEWEST, BLOB_CHUNK, (NodePos){0})), COMMITS / 2);
 
-    assert_ok(catalog_delete(parent));
-    assert_ok(catalog_delete(middle));
+    assert_ok(catalog_delete(service_catalog(sample.service), parent));
+    assert_ok(catalog_delete(service_catalog(sample.service), middle));
     await_rows(TABLE_LOG, log_before + 1);
     await_rows(TABLE_VERSIONS, versions_before + CHAIN + COVER_ROWS);
     assert_int_equal(world_oldest_revision(leaf), FORKED_AT);
     assert_int_equal(revision_shown(blob_of(leaf, REVISION_NEWEST, BLOB_CHUNK, (NodePos){0})), FORKED_AT);
 
-    assert_ok(catalog_delete(leaf));
+    assert_ok(catalog_delete(service_catalog(sample.service), leaf));
     await_rows(TABLE_VERSIONS, versions_before);
     await_rows(TABLE_LOG, log_before);
-    await_rows(TABLE_MARKS, marks_before);
+    await_rows(TABLE_EDITED_NODES, marks_before);
     world_release(parent);
     world_release(middle);
     world_release(leaf);

@@ -17,8 +17,8 @@ static Status set_cover(Pyramid *pyramid, int lod, VoxelPos cell, Cover cover)
 {
     const ChunkPos node = voxel_chunk(cell);
     bool changed = false;
-    TRY(set_cell(&pyramid->drafts[layer_of_blocks(lod)], node, voxel_cell_index(cell), cover.block, &changed));
-    TRY(set_cell(&pyramid->drafts[layer_of_shares(lod)], node, voxel_cell_index(cell), cover.shares, &changed));
+    TRY(set_cell(&pyramid->drafts[channel_of_blocks(lod)], node, voxel_cell_index(cell), cover.block, &changed));
+    TRY(set_cell(&pyramid->drafts[channel_of_shares(lod)], node, voxel_cell_index(cell), cover.shares, &changed));
     if (!changed) return STATUS_OK;
 
     uint32_t count = pyramid->changed[lod].nodes.count, number = pos_map_add(&pyramid->changed[lod].nodes, node);
@@ -43,8 +43,8 @@ Status pyramid_add_chunk(Pyramid *pyramid, VoxelBox changed, const Chunk *edited
 static Status raise_node(Pyramid *pyramid, int lod, VoxelBox cells)
 {
     const Chunk *blocks, *shares;
-    TRY(draft_read(&pyramid->drafts[layer_of_blocks(lod)], voxel_chunk(cells.min), &blocks));
-    TRY(draft_read(&pyramid->drafts[layer_of_shares(lod)], voxel_chunk(cells.min), &shares));
+    TRY(draft_read(&pyramid->drafts[channel_of_blocks(lod)], voxel_chunk(cells.min), &blocks));
+    TRY(draft_read(&pyramid->drafts[channel_of_shares(lod)], voxel_chunk(cells.min), &shares));
     for (int64_t x = cells.min.x >> 1; x <= cells.max.x >> 1; x++)
         for (int64_t y = cells.min.y >> 1; y <= cells.max.y >> 1; y++)
             for (int64_t z = cells.min.z >> 1; z <= cells.max.z >> 1; z++) {

@@ -9,25 +9,25 @@
 #include "service/voxel/edit/draft.h"
 
 /* A grid that a world versions: its voxels, or one half of a level's covers. The numbers are stored. */
-typedef int Layer;
-enum { LAYER_VOXELS = 0, LAYER_COUNT = 1 + 2 * (LOD_COUNT - COVER_STORED_FROM_LOD) };
+typedef int Channel;
+enum { CHANNEL_VOXELS = 0, CHANNEL_COUNT = 1 + 2 * (LOD_COUNT - COVER_STORED_FROM_LOD) };
 
-static inline Layer layer_of_blocks(int lod)
+static inline Channel channel_of_blocks(int lod)
 {
     return 1 + 2 * (lod - COVER_STORED_FROM_LOD);
 }
 
-static inline Layer layer_of_shares(int lod)
+static inline Channel channel_of_shares(int lod)
 {
-    return layer_of_blocks(lod) + 1;
+    return channel_of_blocks(lod) + 1;
 }
 
-static inline int layer_lod(Layer layer)
+static inline int channel_lod(Channel channel)
 {
-    return layer == LAYER_VOXELS ? 0 : (layer - 1) / 2 + COVER_STORED_FROM_LOD;
+    return channel == CHANNEL_VOXELS ? 0 : (channel - 1) / 2 + COVER_STORED_FROM_LOD;
 }
 
-/* `drafts` has one for each Layer. `changed` starts as {0}; pyramid_free() releases it. */
+/* `drafts` has one for each Channel. `changed` starts as {0}; pyramid_free() releases it. */
 typedef struct {
     Draft *drafts;
     struct {

@@ -5,32 +5,32 @@ typedef struct {
     const BlockFilter *filter;
     int32_t last_block;
     bool last_allowed;
-} Gate;
+} Sieve;
 
-static inline bool gate_allows(Gate *gate, BlockId block)
+static inline bool sieve_allows(Sieve *sieve, BlockId block)
 {
-    if (block == gate->last_block) return gate->last_allowed;
-    uint32_t low = 0, high = gate->filter->count;
+    if (block == sieve->last_block) return sieve->last_allowed;
+    uint32_t low = 0, high = sieve->filter->count;
     while (low < high) {
         uint32_t middle = (low + high) / 2;
-        if (gate->filter->blocks[middle] < block)
+        if (sieve->filter->blocks[middle] < block)
             low = middle + 1;
         else
             high = middle;
     }
-    gate->last_block = block;
-    return gate->last_allowed = low < gate->filter->count && gate->filter->blocks[low] == block;
+    sieve->last_block = block;
+    return sieve->last_allowed = low < sieve->filter->count && sieve->filter->blocks[low] == block;
 }
 
-static inline void write_cells(Chunk **chunk, int index, int count, BlockId block, Gate *gate)
+static inline void write_cells(Chunk **chunk, int index, int count, BlockId block, Sieve *sieve)
 {
-    if (!gate->filter->active) {
+    if (!sieve->filter->active) {
         chunk_fill(chunk, index, count, block);
         return;
     }
     for (int end = index + count; index < end; index++) {
         int start = index;
-        while (index < end && gate_allows(gate, chunk_get(*chunk, index))) index++;
+        while (index < end && sieve_allows(sieve, chunk_get(*chunk, index))) index++;
         if (index > start) chunk_fill(chunk, start, index - start, block);
     }
 }
@@ -60,7 +60,7 @@ typedef struct {
     Draft *draft;
     VoxelBox part;
     BlockId block;
-    Gate gate;
+    Sieve sieve;
     Chunk **chunk; /* opened by the first write, so that a chunk which the shape misses is never loaded */
 } RowWriter;
 
@@ -70,7 +70,7 @@ static inline Status write_span(RowWriter *writer, int64_t x, int64_t y, Span sp
     if (span.first > span.last) return STATUS_OK;
     if (!writer->chunk) TRY(open_part(writer->draft, writer->part, &writer->chunk));
     write_cells(writer->chunk, voxel_cell_index((VoxelPos){{x, y, span.first}}), (int)(span.last - span.first + 1),
-                writer->block, &writer->gate);
+                writer->block, &writer->sieve);
     return STATUS_OK;
 }
 
@@ -81,7 +81,7 @@ static Status fill_solid(RowWriter *writer, const Shape *shape)
     const bool enclosed = shape->kind == SHAPE_BOX || shape_encloses(shape, part);
     if (enclosed && box_volume(part) == CHUNK_CELLS) {
         TRY(open_part(writer->draft, part, &writer->chunk));
-        write_cells(writer->chunk, 0, CHUNK_CELLS, writer->block, &writer->gate);
+        write_cells(writer->chunk, 0, CHUNK_CELLS, writer->block, &writer->sieve);
         return STATUS_OK;
     }
     for (int64_t x = part.min.x; x <= part.max.x; x++)

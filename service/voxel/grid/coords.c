@@ -117,6 +117,15 @@ uint64_t box_chunk_count(VoxelBox box)
     return box_volume(box);
 }
 
+VoxelBox box_in_cells(VoxelBox box, int lod)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        box.min.axis[axis] >>= lod;
+        box.max.axis[axis] >>= lod;
+    }
+    return box;
+}
+
 ChunkBox box_nodes(VoxelBox box, int lod)
 {
     ChunkBox nodes = {{{1, 1, 1}}, {{0, 0, 0}}};

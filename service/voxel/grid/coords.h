@@ -125,6 +125,8 @@ bool box_encloses(VoxelBox outer, VoxelBox inner);
 /* Both stop at UINT64_MAX instead of wrapping. */
 uint64_t box_volume(VoxelBox box);
 uint64_t box_chunk_count(VoxelBox box);
+/* The cells of one level that a box touches, counted in those cells. */
+VoxelBox box_in_cells(VoxelBox box, int lod);
 /* The nodes of one level that a box touches; none for an empty box. */
 ChunkBox box_nodes(VoxelBox box, int lod);
 

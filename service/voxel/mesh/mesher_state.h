@@ -6,7 +6,10 @@
 #pragma once
 
 #include "service/base/simd.h"
-#include "service/voxel/mesh/mesher.h"
+#include "service/voxel/mesh/neighbours.h"
+#include "service/voxel/mesh/quad.h"
+
+typedef struct Mesher Mesher;
 
 enum {
     WORDS = CHUNK_AREA,

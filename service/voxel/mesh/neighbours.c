@@ -1,4 +1,4 @@
-#include "service/voxel/mesh/mesher.h"
+#include "service/voxel/mesh/neighbours.h"
 
 static uint8_t traits_at(const MeshInput *input, const int cell[3])
 {

@@ -96,7 +96,7 @@ static void walk_start(Walk *walk, const Ray *ray)
     for (int axis = 0; axis < 3; axis++) {
         double origin = ray->origin.axis[axis], direction = ray->direction.axis[axis];
         walk->mirror[axis] = -(int64_t)(direction < 0);
-        walk->index_step[axis] = (int)(walk->mirror[axis] | 1) * (CHUNK_AREA >> CHUNK_SHIFT * axis);
+        walk->index_step[axis] = (int)(walk->mirror[axis] | 1) * cell_strides[axis];
         walk->origin[axis] = origin * (double)(walk->mirror[axis] | 1);
         walk->speed[axis] = direction == 0 ? 0 : along_axis ? 1 : GREATER(fabs(direction) * scale, DBL_MIN);
         walk->cell[axis] = ((int64_t)origin - (origin < (double)(int64_t)origin)) ^ walk->mirror[axis];

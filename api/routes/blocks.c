@@ -1,0 +1,95 @@
+#include "api/routes/subjects.h"
+
+#include "api/wire/block_json.h"
+#include "api/wire/json_out.h"
+#include "service/manage/appearance.h"
+
+static Status list_blocks(Request *request)
+{
+    TRY(world_resolve_revision(request->world, &(int64_t){REVISION_NEWEST}));
+    const BlockTable *blocks = world_blocks(request->world);
+    Buffer *out = reply_json(request, 200);
+    out_open(out, NULL, '{');
+    block_list_to_json(out, blocks);
+    out_close(out, '}');
+    block_table_release(blocks);
+    return STATUS_OK;
+}
+
+static Status reply_block(Request *request, unsigned status, BlockId id)
+{
+    const BlockTable *blocks = world_blocks(request->world);
+    block_to_json(reply_json(request, status), id, blocks->types[id]);
+    block_table_release(blocks);
+    return STATUS_OK;
+}
+
+static Status add_block(Request *request)
+{
+    BlockType type;
+    BlockId id;
+    TRY(block_from_json(&request->json, &type));
+    TRY(appearance_add_block(request->world, &type, &id));
+    reply_header(request, "Location", WORLDS_PATH "/%s/blocks/%u", world_info(request->world)->id, id);
+    return reply_block(request, 201, id);
+}
+
+static Status find_block(const Request *request, BlockId *id)
+{
+    const BlockTable *blocks = world_blocks(request->world);
+    Status status = field_block(required(&request->path, "id"), blocks, id);
+    block_table_release(blocks);
+    return status == STATUS_OK ? STATUS_OK : STATUS_NOT_FOUND;
+}
+
+static Status get_block(Request *request)
+{
+    BlockId id;
+    TRY(find_block(request, &id));
+    return reply_block(request, 200, id);
+}
+
+static Status apply_change(void *context, BlockType *type)
+{
+    return block_change_from_json(context, type);
+}
+
+static Status change_block(Request *request)
+{
+    BlockId id;
+    TRY(find_block(request, &id));
+    TRY(appearance_change_block(request->world, id, apply_change, &request->json));
+    return reply_block(request, 200, id);
+}
+
+static const char *texture_name(const Request *request)
+{
+    return json_string_value(required(&request->path, "name").value);
+}
+
+static Status get_texture(Request *request)
+{
+    return world_texture(request->world, texture_name(request), reply_bytes(request, "image/png"));
+}
+
+static Status put_texture(Request *request)
+{
+    TRY(appearance_put_texture(service_registry(request->service), request->world, texture_name(request),
+                               buffer_bytes(&request->body)));
+    Buffer *out = reply_json(request, 200);
+    out_open(out, NULL, '{');
+    out_text(out, "name", texture_name(request));
+    out_integer(out, "bytes", (int64_t)request->body.size);
+    out_close(out, '}');
+    return STATUS_OK;
+}
+
+const Route block_routes[] = {
+    {"GET", WORLD_PATH "/blocks", SCOPE_READ, LANE_READ, list_blocks, .body = BODY_NONE},
+    {"POST", WORLD_PATH "/blocks", SCOPE_ADMIN, LANE_ADMIN, add_block, .body = BODY_JSON, .takes_turn = true},
+    {"GET", WORLD_PATH "/blocks/{id}", SCOPE_READ, LANE_READ, get_block, .body = BODY_NONE},
+    {"PATCH", WORLD_PATH "/blocks/{id}", SCOPE_ADMIN, LANE_ADMIN, change_block, .body = BODY_JSON, .takes_turn = true},
+    {"GET", WORLD_PATH "/textures/{name}", SCOPE_READ, LANE_READ, get_texture, .body = BODY_NONE},
+    {"PUT", WORLD_PATH "/textures/{name}", SCOPE_ADMIN, LANE_ADMIN, put_texture, .body = BODY_TEXTURE},
+    {0},
+};

@@ -1,0 +1,160 @@
+#include "api/routes/subjects.h"
+
+#include "api/wire/commit_json.h"
+#include "api/wire/json_out.h"
+#include "api/wire/query_json.h"
+#include "service/base/text.h"
+#include "service/voxel/formats/npy/npy.h"
+
+static Buffer *open_answer(Request *request)
+{
+    Buffer *out = reply_json(request, 200);
+    out_open(out, NULL, '{');
+    out_integer(out, "revision", request->view.revision);
+    return out;
+}
+
+static Status get_summary(Request *request)
+{
+    VoxelBox box;
+    TRY(field_box(&request->query, true, &box));
+    TRY(request_view(request, &request->query));
+    Tally tally = {0};
+    uint64_t hash = 0;
+    Status status = query_summary(&request->view, box, &tally, &hash);
+
+    char digits[17] = "";
+    text_put_hex(digits, hash);
+    BlockCounts counts = tally_list(&tally);
+    Buffer *out = open_answer(request);
+    counts_to_json(out, "counts", counts, request->view.blocks);
+    out_text(out, "hash", digits);
+    out_close(out, '}');
+    free(counts.items);
+    tally_free(&tally);
+    return status;
+}
+
+static Status read_ignored(Field list, const BlockTable *blocks, bool *ignored)
+{
+    size_t count;
+    TRY(field_list(&list, BLOCK_TYPES_MAX, &count));
+    for (size_t i = 0; i < count; i++) {
+        BlockId block;
+        TRY(field_block(field_item(&list, i), blocks, &block));
+        ignored[block] = true;
+    }
+    return STATUS_OK;
+}
+
+static void put_heightmap_npy(Buffer *out, const Heightmap *map)
+{
+    const int64_t count = map->size_x * map->size_z;
+    npy_put_header(out, "<i8", (int64_t[]){2, map->size_x, map->size_z}, 3);
+    for (int64_t i = 0; i < count; i++) buffer_put_u64(out, (uint64_t)(map->blocks[i] ? map->heights[i] : INT64_MIN));
+    for (int64_t i = 0; i < count; i++) buffer_put_u64(out, map->blocks[i]);
+}
+
+static Status get_heightmap(Request *request)
+{
+    static const char *const formats[] = {"json", "npy"};
+    VoxelBox box;
+    int as_npy = 0;
+    TRY(field_box(&request->query, true, &box));
+    TRY(field_keyword(optional(&request->query, "format"), formats, COUNT_OF(formats), &as_npy));
+    TRY(request_view(request, &request->query));
+
+    bool *ignored = memory_zeroed(request->view.blocks->count, sizeof *ignored);
+    Heightmap map = {0};
+    Status status = read_ignored(optional(&request->query, "ignore"), request->view.blocks, ignored);
+    if (status == STATUS_OK) status = heightmap_read(&request->view, box, ignored, &map);
+    if (status == STATUS_OK && as_npy) put_heightmap_npy(reply_bytes(request, OCTET_STREAM), &map);
+    if (status == STATUS_OK && !as_npy) {
+        Buffer *out = open_answer(request);
+        heightmap_put_fields(out, &map);
+        out_close(out, '}');
+    }
+    heightmap_free(&map);
+    free(ignored);
+    return status;
+}
+
+static Status get_map_tile(Request *request)
+{
+    int64_t lod = 0;
+    int32_t x, z;
+    TRY(field_integer(required(&request->path, "lod"), 0, LOD_MAX, &lod));
+    TRY(field_node_coordinate(required(&request->path, "cx"), (int)lod, &x));
+    TRY(field_node_coordinate(required(&request->path, "cz"), (int)lod, &z));
+    TRY(request_view(request, &request->query));
+    reply_must_revalidate(request);
+    return map_tile_png(&request->view, (int)lod, x, z, reply_bytes(request, "image/png"));
+}
+
+/* What rays and sweeps have in common: a list of them, the types that stop them, and a revision. */
+static Status read_probes(Request *request, Field *list, size_t *count, unsigned *matter_mask)
+{
+    TRY(field_object(&request->json, NAMES(list->name, "hit", "rev")));
+    TRY(field_list(list, LIMIT_RAYS, count));
+    TRY(matter_mask_from_json(optional(&request->json, "hit"), matter_mask));
+    return request_view(request, &request->json);
+}
+
+static Status post_rays(Request *request)
+{
+    Field list = required(&request->json, "rays");
+    size_t count;
+    unsigned matter_mask;
+    TRY(read_probes(request, &list, &count, &matter_mask));
+    Ray *rays = memory_zeroed(count, sizeof *rays);
+    RayHit *hits = memory_zeroed(count, sizeof *hits);
+    Status status = STATUS_OK;
+    for (size_t i = 0; i < count && status == STATUS_OK; i++) {
+        const Field item = field_item(&list, i);
+        status = ray_from_json(&item, &rays[i]);
+    }
+    if (status == STATUS_OK) status = query_rays(&request->view, rays, count, matter_mask, hits);
+
+    Buffer *out = open_answer(request);
+    out_open(out, "hits", '[');
+    for (size_t i = 0; i < count && status == STATUS_OK; i++) ray_hit_to_json(out, &hits[i], request->view.blocks);
+    buffer_put_text(out, "]}");
+    free(rays);
+    free(hits);
+    return status;
+}
+
+static Status post_sweeps(Request *request)
+{
+    Field list = required(&request->json, "sweeps");
+    size_t count;
+    unsigned matter_mask;
+    TRY(read_probes(request, &list, &count, &matter_mask));
+    Sweep *sweeps = memory_zeroed(count, sizeof *sweeps);
+    SweepHit *hits = memory_zeroed(count, sizeof *hits);
+    Status status = STATUS_OK;
+    for (size_t i = 0; i < count && status == STATUS_OK; i++) {
+        const Field item = field_item(&list, i);
+        status = sweep_from_json(&item, &sweeps[i]);
+    }
+    if (status == STATUS_OK) status = query_sweeps(&request->view, sweeps, count, matter_mask, hits);
+
+    Buffer *out = open_answer(request);
+    out_open(out, "hits", '[');
+    for (size_t i = 0; i < count && status == STATUS_OK; i++) sweep_hit_to_json(out, &hits[i], request->view.blocks);
+    buffer_put_text(out, "]}");
+    free(sweeps);
+    free(hits);
+    return status;
+}
+
+const Route query_routes[] = {
+    {"GET", WORLD_PATH "/summary", SCOPE_READ, LANE_READ, get_summary, .parameters = NAMES("min", "max", "rev"),
+     .handle_quickly = route_by_box_size},
+    {"GET", WORLD_PATH "/heightmap", SCOPE_READ, LANE_READ, get_heightmap,
+     .parameters = NAMES("min", "max", "ignore", "format", "rev"), .handle_quickly = route_by_box_size},
+    {"GET", WORLD_PATH "/map/{lod}/{cx}/{cz}.png", SCOPE_READ, LANE_READ, get_map_tile, .parameters = NAMES("rev")},
+    {"POST", WORLD_PATH "/raycasts", SCOPE_READ, LANE_READ, post_rays, .body = BODY_JSON},
+    {"POST", WORLD_PATH "/sweeps", SCOPE_READ, LANE_READ, post_sweeps, .body = BODY_JSON},
+    {0},
+};

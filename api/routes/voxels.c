@@ -1,0 +1,89 @@
+/* Single voxels, and writing regions. */
+#include "api/routes/subjects.h"
+
+#include "api/wire/edit_json.h"
+#include "api/wire/json_out.h"
+#include "service/read/nodes.h"
+
+#include <inttypes.h>
+
+static Status read_position(const Request *request, VoxelPos *pos)
+{
+    static const char *const names[] = {"x", "y", "z"};
+    for (int axis = 0; axis < 3; axis++)
+        TRY(field_integer(required(&request->path, names[axis]), VOXEL_MIN, VOXEL_MAX, &pos->axis[axis]));
+    return STATUS_OK;
+}
+
+static Status get_voxel(Request *request)
+{
+    VoxelPos pos;
+    BlockId block;
+    TRY(read_position(request, &pos));
+    TRY(request_view(request, &request->query));
+    TRY(nodes_read_voxel(&request->view, pos, &block));
+
+    Buffer *out = reply_json(request, 200);
+    out_open(out, NULL, '{');
+    out_text(out, "block", request->view.blocks->types[block]->name);
+    out_integer(out, "id", block);
+    out_integer(out, "revision", request->view.revision);
+    out_close(out, '}');
+    return STATUS_OK;
+}
+
+static Status read_voxel_edit(const Request *request, const BlockTable *blocks, Edit *edit)
+{
+    VoxelPos pos;
+    TRY(read_position(request, &pos));
+    TRY(field_object(&request->json, NAMES("block", NOTE_FIELDS)));
+    Op *op = edit_add_op(edit, OP_SET);
+    op->fill.shape = shape_box((VoxelBox){pos, pos});
+    TRY(field_block(required(&request->json, "block"), blocks, &op->fill.block));
+    return edit_note_from_json(&request->json, edit);
+}
+
+static Status put_voxel(Request *request)
+{
+    const BlockTable *blocks = world_blocks(request->world);
+    Edit *edit = edit_create();
+    Status status = read_voxel_edit(request, blocks, edit);
+    block_table_release(blocks);
+    return request_submit(request, edit, status);
+}
+
+static Status read_region_edit(Request *request, Edit *edit)
+{
+    static const char *const formats[] = {"raw"};
+    VoxelBox box;
+    int format;
+    TRY(field_box(&request->query, true, &box));
+    TRY(field_keyword(optional(&request->query, "format"), formats, COUNT_OF(formats), &format));
+    TRY(edit_note_from_json(&request->query, edit));
+    TRY(limit_box("the region", box, LIMIT_VOXELS_VISITED));
+    if (request->body.size != box_volume(box) * sizeof(BlockId))
+        return FAIL(STATUS_INVALID,
+                    "the body has %zu bytes, but the box has %" PRIu64 " voxels; send two bytes for each, %" PRIu64
+                    " in all",
+                    request->body.size, box_volume(box), box_volume(box) * sizeof(BlockId));
+
+    Op *op = edit_add_op(edit, OP_PASTE);
+    op->placement = (Placement){.to = box.min, .air = true};
+    op->paste.volume = (Volume){{box_side(box, 0), box_side(box, 1), box_side(box, 2)},
+                                memory_copy(request->body.data, request->body.size)};
+    return STATUS_OK;
+}
+
+static Status put_region(Request *request)
+{
+    Edit *edit = edit_create();
+    return request_submit(request, edit, read_region_edit(request, edit));
+}
+
+const Route voxel_routes[] = {
+    {"GET", WORLD_PATH "/voxels/{x}/{y}/{z}", SCOPE_READ, LANE_READ, get_voxel, .parameters = NAMES("rev")},
+    {"PUT", WORLD_PATH "/voxels/{x}/{y}/{z}", SCOPE_WRITE, LANE_EDIT, put_voxel, .body = BODY_JSON},
+    {"PUT", WORLD_PATH "/region", SCOPE_WRITE, LANE_EDIT, put_region, .body = BODY_FILE,
+     .parameters = NAMES("min", "max", "format", "actor", "tick", "label", "dry_run")},
+    {0},
+};

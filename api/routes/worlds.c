@@ -1,0 +1,113 @@
+#include "api/routes/subjects.h"
+
+#include "api/wire/json_out.h"
+#include "api/wire/world_json.h"
+
+enum { PAGE_STANDARD = 100, PAGE_MAX = 1000 };
+
+/* Takes the reference. */
+static Status reply_new_world(Request *request, World *world)
+{
+    reply_header(request, "Location", WORLDS_PATH "/%s", world_info(world)->id);
+    Status status = world_to_json(reply_json(request, 201), world);
+    world_release(world);
+    return status;
+}
+
+static Status create_world(Request *request)
+{
+    WorldPlan *plan;
+    World *world = NULL;
+    Status status = world_plan_from_json(&request->json, &plan);
+    if (status == STATUS_OK) status = grant_require_name(request->grant, plan->name);
+    if (status == STATUS_OK) status = catalog_create(service_catalog(request->service), plan, &world);
+    world_plan_free(plan);
+    return status == STATUS_OK ? reply_new_world(request, world) : status;
+}
+
+static Status fork_world(Request *request)
+{
+    const char *name = "";
+    int64_t revision = REVISION_NEWEST;
+    World *fork;
+    TRY(field_object(&request->json, NAMES("name", "rev")));
+    TRY(field_text(required(&request->json, "name"), LIMIT_WORLD_NAME_BYTES, &name));
+    TRY(field_revision(optional(&request->json, "rev"), &revision));
+    TRY(grant_require_name(request->grant, name));
+    TRY(catalog_fork(service_catalog(request->service), request->world, name, revision, &fork));
+    return reply_new_world(request, fork);
+}
+
+static Status list_worlds(Request *request)
+{
+    const char *after = "";
+    int64_t room = PAGE_STANDARD;
+    TRY(field_text(optional(&request->query, "after"), LIMIT_WORLD_NAME_BYTES, &after));
+    TRY(field_integer(optional(&request->query, "limit"), 1, PAGE_MAX, &room));
+
+    Buffer *out = reply_json(request, 200);
+    out_open(out, NULL, '{');
+    out_open(out, "worlds", '[');
+    char last_listed[LIMIT_WORLD_NAME_BYTES + 1] = "";
+    World *world = registry_next(service_registry(request->service), after);
+    while (world) {
+        if (grant_require_world(request->grant, world) == STATUS_OK) {
+            if (room-- == 0) break;
+            memcpy(last_listed, world_info(world)->name, sizeof last_listed);
+            Status status = world_to_json(out, world);
+            if (status != STATUS_OK && status != STATUS_WORLD_NOT_FOUND && status != STATUS_DAMAGED) {
+                world_release(world);
+                return status;
+            }
+        }
+        World *next = registry_next(service_registry(request->service), world_info(world)->name);
+        world_release(world);
+        world = next;
+    }
+    out_close(out, ']');
+    out_text(out, "next", world ? last_listed : NULL);
+    out_close(out, '}');
+    world_release(world);
+    return STATUS_OK;
+}
+
+static Status get_world(Request *request)
+{
+    return world_to_json(reply_json(request, 200), request->world);
+}
+
+/* Pruning and deleting reach every voxel. */
+static Status require_whole_world(const Request *request)
+{
+    if (box_encloses(request->grant->region, world_bounds(request->world))) return STATUS_OK;
+    return FAIL(STATUS_FORBIDDEN, "this affects the whole world, and the token is limited to a region");
+}
+
+static Status change_world(Request *request)
+{
+    Retention retention;
+    TRY(require_whole_world(request));
+    TRY(field_object(&request->json, NAMES("retention")));
+    TRY(retention_from_json(optional(&request->json, "retention"), &retention));
+    if (json_object_size(request->json.value))
+        TRY(catalog_set_retention(service_catalog(request->service), request->world, retention));
+    return get_world(request);
+}
+
+static Status delete_world(Request *request)
+{
+    TRY(require_whole_world(request));
+    TRY(catalog_delete(service_catalog(request->service), request->world));
+    request->reply.status = 204;
+    return STATUS_OK;
+}
+
+const Route world_routes[] = {
+    {"GET", WORLDS_PATH, SCOPE_READ, LANE_READ, list_worlds, .parameters = NAMES("after", "limit")},
+    {"POST", WORLDS_PATH, SCOPE_ADMIN, LANE_ADMIN, create_world, .body = BODY_JSON},
+    {"GET", WORLD_PATH, SCOPE_READ, LANE_READ, get_world, .body = BODY_NONE},
+    {"PATCH", WORLD_PATH, SCOPE_ADMIN, LANE_ADMIN, change_world, .body = BODY_JSON},
+    {"DELETE", WORLD_PATH, SCOPE_ADMIN, LANE_ADMIN, delete_world, .takes_turn = true},
+    {"POST", WORLD_PATH "/forks", SCOPE_ADMIN, LANE_ADMIN, fork_world, .body = BODY_JSON},
+    {0},
+};

@@ -1,0 +1,72 @@
+#include "service/copies/change_feed.h"
+
+#include "service/database/records.h"
+#include "service/read/history.h"
+
+size_t changes_in_entry(const JournalEntry *entry, Change **changes)
+{
+    static const Table tables[CHANGE_KIND_COUNT] = {TABLE_WORLDS, TABLE_BLOCKS, TABLE_TEXTURES, TABLE_LOG};
+    size_t count = 0;
+    *changes = NULL;
+    for (ChangeKind kind = entry->event == WORLD_UNCHANGED ? CHANGE_BLOCK : CHANGE_WORLD; kind < CHANGE_KIND_COUNT;
+         kind++) {
+        Reader reader = reader_over(entry->writes);
+        for (Write write; writes_next(&reader, &write);) {
+            if (write.table != tables[kind] || write.deletes) continue;
+            Reader key = reader_over(write.key);
+            key_read(&key);
+            *ARRAY_PUSH(*changes, count) = (Change){kind, reader_rest(&key), write.value};
+        }
+    }
+    return count;
+}
+
+static int64_t number_of(const Change *change)
+{
+    Reader key = reader_over(change->key);
+    return key_read(&key);
+}
+
+Status change_read_world(const Change *change, WorldInfo *info, Retention *retention, int64_t *oldest)
+{
+    Standing standing;
+    TRY(records_read_world(change->value, info, &standing));
+    *retention = standing.retention;
+    *oldest = standing.oldest;
+    return STATUS_OK;
+}
+
+Status change_read_block(const Change *change, BlockId *id, BlockType *type)
+{
+    *id = (BlockId)number_of(change);
+    return records_read_block(change->value, type);
+}
+
+void change_read_texture(const Change *change, char name[TEXTURE_NAME_MAX + 1])
+{
+    const size_t length = LESSER(change->key.size, (size_t)TEXTURE_NAME_MAX);
+    memcpy(name, change->key.data, length);
+    name[length] = '\0';
+}
+
+/* The commit is durable, but the world may not have announced it yet, so view_open() will not do. As there, the
+ * transaction begins before the check against pruning. */
+static bool load_changes(World *world, Commit *commit)
+{
+    View view = {.world = world, .revision = commit->revision};
+    const bool loaded = txn_begin_read(world_store(world), &view.txn) == STATUS_OK && !world_is_deleted(world) &&
+                        commit->revision > world_oldest_revision(world) &&
+                        history_load_changes(&view, commit, box_everywhere, NULL) == STATUS_OK;
+    view_close(&view);
+    return loaded;
+}
+
+Status change_read_commit(Registry *registry, const JournalEntry *entry, const Change *change, Commit **commit)
+{
+    World *world;
+    TRY(commit_decode(change->value, number_of(change), commit));
+    const bool loaded = registry_find(registry, entry->world_id, &world) == STATUS_OK && load_changes(world, *commit);
+    (*commit)->truncated |= !loaded && (*commit)->outcome.changed > 0;
+    world_release(world);
+    return STATUS_OK;
+}

@@ -1,0 +1,35 @@
+#include "service/database/database.h"
+
+static Status start_parts(Database *database, Directory *directory, DatabaseCaps caps)
+{
+    database->directory = directory;
+    TRY(journal_open(database->store, caps.journal_bytes, &database->journal));
+    database->writer = writer_start(directory, database->store, database->journal, caps.world_bytes);
+    database->pictures = pictures_create(database->store, database->writer);
+    return STATUS_OK;
+}
+
+Status database_open(Database *database, Directory *directory, DatabaseCaps caps)
+{
+    TRY(directory_open_store(directory, WORLDS_FILE, writer_map_bytes(caps.world_bytes + caps.journal_bytes),
+                             &database->store));
+    directory_keep_reserve(directory);
+    return start_parts(database, directory, caps);
+}
+
+Status database_open_file(Database *database, Directory *directory, const char *name)
+{
+    const Path path = directory_path(directory, name);
+    const uint64_t map_bytes = writer_map_bytes(directory_file_bytes(directory, name));
+    TRY(store_open(&(StoreOptions){path.text, false, map_bytes}, &database->store));
+    return start_parts(database, directory, (DatabaseCaps){map_bytes, 0});
+}
+
+void database_close(Database *database)
+{
+    free(database->pictures);
+    writer_stop(database->writer);
+    journal_close(database->journal);
+    store_close(database->store);
+    *database = (Database){0};
+}

@@ -1,0 +1,203 @@
+#include "service/database/records.h"
+
+
+static void put_position(Buffer *bytes, VoxelPos pos)
+{
+    for (int axis = 0; axis < 3; axis++) buffer_put_signed(bytes, pos.axis[axis]);
+}
+
+static VoxelPos read_position(Reader *reader)
+{
+    VoxelPos pos;
+    for (int axis = 0; axis < 3; axis++) pos.axis[axis] = reader_signed(reader);
+    return pos;
+}
+
+/* A varint that must be below `end`. */
+static uint32_t read_below(Reader *reader, uint32_t end)
+{
+    uint64_t value = reader_varint(reader);
+    if (value >= end) reader->failed = true;
+    return reader->failed ? 0 : (uint32_t)value;
+}
+
+static Status finished(const Reader *reader, const char *what)
+{
+    return reader->failed ? FAIL(STATUS_DAMAGED, "the stored record of %s is malformed", what) : STATUS_OK;
+}
+
+void records_put_spec(Buffer *bytes, const GeneratorSpec *spec)
+{
+    buffer_put_varint(bytes, spec->kind);
+    buffer_put_varint(bytes, spec->version);
+    buffer_put_signed(bytes, spec->seed);
+    put_position(bytes, spec->bounds.min);
+    put_position(bytes, spec->bounds.max);
+    int param_count;
+    generator_params(spec->kind, &param_count);
+    buffer_put_varint(bytes, (uint64_t)param_count);
+    for (int i = 0; i < param_count; i++) buffer_put_double(bytes, spec->params[i]);
+    buffer_put_varint(bytes, spec->layer_count);
+    for (uint32_t i = 0; i < spec->layer_count; i++) {
+        buffer_put_varint(bytes, spec->layers[i].block);
+        buffer_put_signed(bytes, spec->layers[i].below);
+    }
+}
+
+static void read_spec(Reader *reader, GeneratorSpec *spec)
+{
+    generator_spec_init(spec, (GeneratorKind)read_below(reader, GENERATOR_COUNT), 0);
+    spec->version = read_below(reader, UINT32_MAX);
+    spec->seed = reader_signed(reader);
+    spec->bounds.min = read_position(reader);
+    spec->bounds.max = read_position(reader);
+    uint32_t param_count = read_below(reader, GENERATOR_PARAMS_MAX + 1);
+    for (uint32_t i = 0; i < param_count; i++) spec->params[i] = reader_double(reader);
+    spec->layer_count = read_below(reader, GENERATOR_LAYERS_MAX + 1);
+    for (uint32_t i = 0; i < spec->layer_count; i++) {
+        spec->layers[i].block = (BlockId)read_below(reader, BLOCK_TYPES_MAX);
+        spec->layers[i].below = reader_signed(reader);
+    }
+}
+
+void records_put_world(Writes *writes, const WorldInfo *info, Standing standing)
+{
+    Buffer bytes = {0};
+    buffer_put_string(&bytes, info->id);
+    buffer_put_string(&bytes, info->name);
+    buffer_put_signed(&bytes, info->created_ms);
+    records_put_spec(&bytes, &info->settings.generator);
+    buffer_put_u8(&bytes, info->settings.bounded);
+    buffer_put_double(&bytes, info->settings.voxel_size);
+    buffer_put(&bytes, info->settings.position.axis, sizeof info->settings.position.axis);
+    put_position(&bytes, info->spawn);
+    buffer_put_varint(&bytes, info->builtin_count);
+    buffer_put_varint(&bytes, (uint64_t)info->fork_depth);
+    buffer_put_string(&bytes, info->parent_id);
+    buffer_put_string(&bytes, info->parent_name);
+    buffer_put_signed(&bytes, info->parent_revision);
+    buffer_put_signed(&bytes, info->base_key);
+    buffer_put_signed(&bytes, standing.retention.max_revisions);
+    buffer_put_signed(&bytes, standing.retention.max_age_ms);
+    buffer_put_signed(&bytes, standing.oldest);
+    buffer_put_u8(&bytes, standing.deleted);
+    buffer_put_u8(&bytes, standing.needs_sweep);
+    const Key key = KEY(info->key);
+    writes_put(writes, TABLE_WORLDS, &key, buffer_bytes(&bytes));
+    buffer_free(&bytes);
+}
+
+Status records_read_world(Bytes value, WorldInfo *info, Standing *standing)
+{
+    *info = (WorldInfo){0};
+    Reader reader = reader_over(value);
+    reader_string_into(&reader, info->id, sizeof info->id);
+    reader_string_into(&reader, info->name, sizeof info->name);
+    info->created_ms = reader_signed(&reader);
+    read_spec(&reader, &info->settings.generator);
+    info->settings.bounded = reader_u8(&reader);
+    info->settings.voxel_size = reader_double(&reader);
+    reader_copy(&reader, info->settings.position.axis, sizeof info->settings.position.axis);
+    info->spawn = read_position(&reader);
+    info->builtin_count = read_below(&reader, BLOCK_BUILTIN_COUNT + 1);
+    info->fork_depth = (int)read_below(&reader, LIMIT_FORK_DEPTH + 1);
+    reader_string_into(&reader, info->parent_id, sizeof info->parent_id);
+    reader_string_into(&reader, info->parent_name, sizeof info->parent_name);
+    info->parent_revision = reader_signed(&reader);
+    info->base_key = reader_signed(&reader);
+    standing->retention.max_revisions = reader_signed(&reader);
+    standing->retention.max_age_ms = reader_signed(&reader);
+    standing->oldest = reader_signed(&reader);
+    standing->deleted = reader_u8(&reader);
+    standing->needs_sweep = reader_u8(&reader);
+    return finished(&reader, "a world");
+}
+
+void records_put_head(Writes *writes, int64_t world_key, Head head)
+{
+    Buffer bytes = {0};
+    buffer_put_signed(&bytes, head.revision);
+    buffer_put_signed(&bytes, head.time_ms);
+    buffer_put_varint(&bytes, head.edited_chunks);
+    const Key key = KEY(world_key);
+    writes_put(writes, TABLE_HEADS, &key, buffer_bytes(&bytes));
+    buffer_free(&bytes);
+}
+
+Status records_read_head(Txn *txn, int64_t world_key, Head *head)
+{
+    const Key key = KEY(world_key);
+    Bytes value;
+    TRY(txn_get(txn, TABLE_HEADS, &key, &value));
+    Reader reader = reader_over(value);
+    head->revision = reader_signed(&reader);
+    head->time_ms = reader_signed(&reader);
+    head->edited_chunks = reader_varint(&reader);
+    return finished(&reader, "a world's newest revision");
+}
+
+void records_put_blocks(Writes *writes, const WorldInfo *world, const BlockTable *blocks, uint32_t first_id,
+                        uint32_t end_id)
+{
+    Buffer bytes = {0};
+    for (uint32_t id = first_id; id < end_id; id++) {
+        const BlockType *type = blocks->types[id];
+        if (id < world->builtin_count && type->changed_at < 0) continue;
+        bytes.size = 0;
+        buffer_put_string(&bytes, type->name);
+        buffer_put_string(&bytes, type->guid);
+        for (Face face = 0; face < FACE_COUNT; face++) buffer_put_string(&bytes, type->textures[face]);
+        buffer_put_varint(&bytes, type->matter);
+        buffer_put_varint(&bytes, type->color);
+        buffer_put(&bytes, type->size, sizeof type->size);
+        buffer_put_double(&bytes, type->opacity);
+        buffer_put_double(&bytes, type->speed);
+        buffer_put_signed(&bytes, type->added_at);
+        buffer_put_signed(&bytes, type->changed_at);
+        const Key key = KEY(world->key, id);
+        writes_put(writes, TABLE_BLOCKS, &key, buffer_bytes(&bytes));
+    }
+    buffer_free(&bytes);
+}
+
+Status records_read_block(Bytes value, BlockType *type)
+{
+    Reader reader = reader_over(value);
+    *type = (BlockType){0};
+    reader_string_into(&reader, type->name, sizeof type->name);
+    reader_string_into(&reader, type->guid, sizeof type->guid);
+    for (Face face = 0; face < FACE_COUNT; face++)
+        reader_string_into(&reader, type->textures[face], sizeof type->textures[face]);
+    type->matter = (Matter)read_below(&reader, MATTER_COUNT);
+    type->color = read_below(&reader, 1 << 24);
+    reader_copy(&reader, type->size, sizeof type->size);
+    type->opacity = reader_double(&reader);
+    type->speed = reader_double(&reader);
+    type->added_at = reader_signed(&reader);
+    type->changed_at = reader_signed(&reader);
+    return finished(&reader, "a block type");
+}
+
+static Status take_block(const Cursor *cursor, BlockTable *blocks, int64_t *changed_at)
+{
+    Bytes value;
+    BlockType type;
+    TRY(cursor_value(cursor, &value));
+    TRY(records_read_block(value, &type));
+    const int64_t id = cursor_key_part(cursor);
+    TRY(finished(&(Reader){.failed = id < 0 || id > blocks->count}, "a block type"));
+    *changed_at = GREATER(*changed_at, type.changed_at);
+    if (id == blocks->count) return block_table_add(blocks, &type, NULL);
+    block_table_replace(blocks, (BlockId)id, &type);
+    return STATUS_OK;
+}
+
+Status records_read_blocks(Txn *txn, int64_t world_key, BlockTable *blocks, int64_t *changed_at)
+{
+    const Key prefix = KEY(world_key);
+    Cursor cursor = cursor_open(txn, TABLE_BLOCKS, &prefix);
+    Status status = STATUS_OK;
+    for (bool more = cursor_first(&cursor); more && status == STATUS_OK; more = cursor_next(&cursor))
+        status = take_block(&cursor, blocks, changed_at);
+    return cursor_close(&cursor, status);
+}

@@ -1,0 +1,171 @@
+#include "service/generated/land.h"
+
+#include "service/base/hash.h"
+#include "service/runtime/clock.h"
+#include "service/runtime/log.h"
+#include "service/runtime/metrics.h"
+#include "service/voxel/codec/chunk_blob.h"
+#include "service/values/cache_keys.h"
+#include "service/database/records.h"
+#include "service/generated/backlog.h"
+#include "service/generated/scratch.h"
+
+struct Lands {
+    Cache *cache;
+    const Chunk *air;
+    GeneratedStore *store; /* NULL, like the backlog, while a command reads the directory */
+    Backlog *backlog;
+    _Atomic bool has_orphans; /* some stored chunks may be no world's any more */
+};
+
+Lands *lands_create(Cache *cache)
+{
+    return memory_copy(&(Lands){cache, chunk_create_uniform(BLOCK_AIR), .has_orphans = true}, sizeof(Lands));
+}
+
+Status lands_open_store(Lands *lands, const Directory *directory, uint64_t cap_bytes)
+{
+    bool replaced;
+    TRY(generated_open(directory, cap_bytes, &lands->store, &replaced));
+    if (replaced) log_message(LOG_WARNING, "generated chunks will be made again: %s", status_detail());
+    lands->backlog = backlog_start(lands->store);
+    return STATUS_OK;
+}
+
+void lands_destroy(Lands *lands)
+{
+    if (!lands) return;
+    backlog_stop(lands->backlog);
+    generated_close(lands->store);
+    chunk_release(lands->air);
+    free(lands);
+}
+
+GeneratedStore *lands_store(const Lands *lands)
+{
+    return lands->store;
+}
+
+Status lands_collect(Lands *lands, bool (*wanted)(void *context, int64_t id), void *context, bool *more)
+{
+    *more = atomic_exchange(&lands->has_orphans, false);
+    const Status status = *more ? generated_drop_unwanted(lands->store, wanted, context, more) : STATUS_OK;
+    if (*more || status != STATUS_OK) lands->has_orphans = true;
+    return status;
+}
+
+Status land_create(Lands *lands, const GeneratorSpec *spec, Land **land)
+{
+    Generator *generator;
+    TRY(generator_create(spec, &generator));
+    Buffer bytes = {0};
+    records_put_spec(&bytes, spec);
+    *land = memory_alloc(sizeof **land);
+    **land = (Land){1, lands, (int64_t)hash_bytes(bytes.data, bytes.size, 0), generator, spec->bounds};
+    buffer_free(&bytes);
+    return STATUS_OK;
+}
+
+Land *land_retain(Land *land)
+{
+    atomic_fetch_add(&land->references, 1);
+    return land;
+}
+
+void land_release(Land *land)
+{
+    if (!land || atomic_fetch_sub(&land->references, 1) != 1) return;
+    land->lands->has_orphans = true;
+    generator_destroy(land->generator);
+    free(land);
+}
+
+static Chunk *generate(const Land *land, NodePos node)
+{
+    const int64_t started_us = clock_elapsed_us();
+    Chunk *chunk = generator_generate(land->generator, scratch_generator(), node);
+    metrics_stage(STAGE_GENERATE, started_us);
+    metrics_count(COUNTER_CHUNKS_GENERATED, 1);
+    return chunk;
+}
+
+static void put_for_store(const Land *land, ChunkPos pos, const Chunk *chunk, Writes *writes)
+{
+    const int64_t started_us = clock_elapsed_us();
+    const Key key = generated_key(land->id, pos.axis);
+    Buffer blob = {0};
+    chunk_encode(chunk, &blob);
+    writes_put(writes, TABLE_GENERATED, &key, buffer_bytes(&blob));
+    buffer_free(&blob);
+    metrics_stage(STAGE_ENCODE, started_us);
+}
+
+void land_generate_for_store(const Land *land, ChunkPos pos, Writes *writes)
+{
+    Chunk *chunk = generate(land, (NodePos){0, pos});
+    put_for_store(land, pos, chunk, writes);
+    chunk_release(chunk);
+}
+
+/* NULL if it is not there, or cannot be read: either way it is made again, and the new one replaces it. */
+static Chunk *read_stored(const Land *land, ChunkPos pos)
+{
+    const int64_t started_us = clock_elapsed_us();
+    const Key key = generated_key(land->id, pos.axis);
+    Txn *txn;
+    Bytes blob = {0};
+    Chunk *chunk = NULL;
+    Status status = txn_begin_read(generated_tables(land->lands->store), &txn);
+    if (status == STATUS_OK) status = txn_get(txn, TABLE_GENERATED, &key, &blob);
+    if (blob.data) status = chunk_decode(blob, &chunk);
+    txn_end(txn);
+    if (status != STATUS_OK) log_message(LOG_WARNING, "making a generated chunk again: %s", status_detail());
+    metrics_stage(STAGE_LOAD, started_us);
+    return chunk;
+}
+
+typedef struct {
+    const Land *land;
+    NodePos node;
+} Wanted;
+
+static Status make_node(void *context, const void **object)
+{
+    const Wanted *wanted = context;
+    const NodePos node = wanted->node;
+    const bool storable = node.lod == 0 && wanted->land->lands->store;
+    *object = storable ? read_stored(wanted->land, node.pos) : NULL;
+    if (*object) return STATUS_OK;
+
+    *object = generate(wanted->land, node);
+    if (storable) {
+        Writes writes = {0};
+        put_for_store(wanted->land, node.pos, *object, &writes);
+        backlog_add(wanted->land->lands->backlog, &writes);
+        writes_free(&writes);
+    }
+    return STATUS_OK;
+}
+
+const Chunk *land_air(const Land *land)
+{
+    return chunk_retain(land->lands->air);
+}
+
+uint64_t land_stored_chunks(const Land *land)
+{
+    return generated_count(land->lands->store, land->id);
+}
+
+Status land_node(const Land *land, NodePos node, const Chunk **chunk)
+{
+    if (!box_overlaps(land->bounds, node_box(node))) {
+        *chunk = land_air(land);
+        return STATUS_OK;
+    }
+    const CacheKey key = cache_key(CACHED_GENERATED, land->id, 0, node.lod, node.pos);
+    const void *object = NULL;
+    Status status = cache_get_or_make(land->lands->cache, &key, make_node, &(Wanted){land, node}, &object);
+    *chunk = object;
+    return status;
+}

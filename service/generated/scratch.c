@@ -1,0 +1,33 @@
+#include "service/generated/scratch.h"
+
+#include <pthread.h>
+
+static pthread_key_t scratch_key, mesher_key;
+
+static void free_scratch(void *scratch)
+{
+    generator_scratch_destroy(scratch);
+}
+
+static void free_mesher(void *mesher)
+{
+    mesher_destroy(mesher);
+}
+
+__attribute__((constructor)) static void create_thread_keys(void)
+{
+    if (pthread_key_create(&scratch_key, free_scratch) || pthread_key_create(&mesher_key, free_mesher)) abort();
+}
+
+GeneratorScratch *scratch_generator(void)
+{
+    if (!pthread_getspecific(scratch_key)) pthread_setspecific(scratch_key, generator_scratch_create());
+    return pthread_getspecific(scratch_key);
+}
+
+Mesher *scratch_mesher(void)
+{
+    if (!pthread_getspecific(mesher_key)) pthread_setspecific(mesher_key, mesher_create());
+    return pthread_getspecific(mesher_key);
+}
+

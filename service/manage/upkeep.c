@@ -1,0 +1,122 @@
+#include "service/manage/upkeep.h"
+
+#include "service/runtime/clock.h"
+#include "service/runtime/log.h"
+#include "service/write/stored_receipts.h"
+#include "service/manage/prune.h"
+#include "service/runtime/thread.h"
+
+enum { PAUSE_MS = 1000, RECEIPTS_A_STEP = 2000, RECEIPT_STEPS_MAX = 50, COMPLAINT_PAUSE_US = 60000000 };
+
+struct Upkeep {
+    Registry *registry;
+    Database *database;
+    bool follows;
+    Pruner *pruner;
+    Ticker *ticker;
+    _Atomic bool stopping;
+    Key next_receipt; /* the sweep circles the table */
+    int64_t quiet_until_us;
+};
+
+/* Whatever failed is tried again on the next pass, so a lasting fault is logged once a minute. */
+static void complain(Upkeep *upkeep, Status status)
+{
+    if (status == STATUS_OK || upkeep->stopping || clock_elapsed_us() < upkeep->quiet_until_us) return;
+    log_message(LOG_WARNING, "space could not be reclaimed: %s", status_detail());
+    upkeep->quiet_until_us = clock_elapsed_us() + COMPLAINT_PAUSE_US;
+}
+
+/* A reclaimed fork may free its base, so the pass is repeated. */
+static void prune_worlds(Upkeep *upkeep)
+{
+    for (bool again = true; again && !upkeep->stopping;) {
+        again = false;
+        WorldList all = registry_list(upkeep->registry);
+        for (size_t i = 0; i < all.count && !upkeep->stopping; i++) {
+            bool reclaimed;
+            complain(upkeep, prune_world(upkeep->pruner, all.items[i], &reclaimed));
+            again |= reclaimed;
+        }
+        world_list_release(&all);
+    }
+}
+
+static bool land_is_used(void *context, int64_t land)
+{
+    return registry_uses_land(context, land);
+}
+
+static Status collect_lands(Upkeep *upkeep)
+{
+    for (bool more = true; more && !upkeep->stopping;)
+        TRY(lands_collect(registry_home(upkeep->registry)->lands, land_is_used, upkeep->registry, &more));
+    return STATUS_OK;
+}
+
+static Status expire_some_receipts(Upkeep *upkeep, int *expired)
+{
+    const int64_t now_ms = clock_now_ms();
+    Txn *txn;
+    Writes writes = {0};
+    TRY(txn_begin_read(upkeep->database->store, &txn));
+    Cursor cursor = cursor_open(txn, TABLE_RECEIPTS, &(Key){0});
+    bool more = cursor_seek(&cursor, &upkeep->next_receipt);
+    *expired = 0;
+    for (int count = 0; more && count < RECEIPTS_A_STEP; count++, more = cursor_next(&cursor)) {
+        Bytes value;
+        if (cursor_value(&cursor, &value) != STATUS_OK || !stored_receipts_expired(value, now_ms)) continue;
+        writes_delete(&writes, TABLE_RECEIPTS, cursor.key);
+        ++*expired;
+    }
+    upkeep->next_receipt = more ? key_from_bytes(cursor.key) : (Key){0};
+    Status status = cursor_close(&cursor, STATUS_OK);
+    txn_end(txn);
+    Status written = writer_write(upkeep->database->writer, &writes, (WriteNote){.kind = WRITE_FREEING});
+    return status != STATUS_OK ? status : written;
+}
+
+/* Keys lie in no order of age, so the sweep hurries only while it finds many. */
+static Status expire_receipts(Upkeep *upkeep)
+{
+    int expired = RECEIPTS_A_STEP;
+    for (int step = 0; step < RECEIPT_STEPS_MAX && expired > RECEIPTS_A_STEP / 10; step++)
+        TRY(expire_some_receipts(upkeep, &expired));
+    return STATUS_OK;
+}
+
+static void run_pass(void *context)
+{
+    Upkeep *upkeep = context;
+    if (!upkeep->follows) {
+        prune_worlds(upkeep);
+        registry_begin_change(upkeep->registry);
+        complain(upkeep, pictures_collect(upkeep->database->pictures));
+        registry_end_change(upkeep->registry);
+        complain(upkeep, expire_receipts(upkeep));
+    }
+    complain(upkeep, collect_lands(upkeep));
+}
+
+Upkeep *upkeep_start(Registry *registry, bool follows)
+{
+    Upkeep *upkeep = memory_alloc(sizeof *upkeep);
+    *upkeep = (Upkeep){registry, registry_home(registry)->database, .follows = follows};
+    upkeep->pruner = pruner_create(registry, &upkeep->stopping);
+    upkeep->ticker = ticker_start("upkeep", PAUSE_MS, run_pass, upkeep);
+    return upkeep;
+}
+
+void upkeep_wake(Upkeep *upkeep)
+{
+    ticker_wake(upkeep->ticker);
+}
+
+void upkeep_stop(Upkeep *upkeep)
+{
+    if (!upkeep) return;
+    upkeep->stopping = true;
+    ticker_stop(upkeep->ticker);
+    pruner_destroy(upkeep->pruner);
+    free(upkeep);
+}

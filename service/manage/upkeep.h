@@ -1,0 +1,14 @@
+/* upkeep.h: the background thread that gives space back: pruned history, deleted worlds and their generated chunks,
+ * replaced textures and expired idempotency keys. Threads: any. */
+#pragma once
+
+#include "service/state/registry.h"
+
+typedef struct Upkeep Upkeep;
+
+/* On a follower it leaves the worlds alone: they change only as its primary's journal says. */
+Upkeep *upkeep_start(Registry *registry, bool follows);
+/* Asks for a pass now, instead of within a second. */
+void upkeep_wake(Upkeep *upkeep);
+/* NULL is ignored. */
+void upkeep_stop(Upkeep *upkeep);

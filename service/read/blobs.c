@@ -1,0 +1,178 @@
+/* A node's newest blob is cached with the range of revisions that it holds for. The range is open until a commit
+ * that can change the node closes it, so an edit rebuilds only the meshes that it touches.
+ *
+ * A blob built from revision R must not be opened if a later commit has already gone by. So it enters the cache
+ * UNDECIDED, good for R alone; then the builder checks that nothing after R is announced; then it swaps UNDECIDED for
+ * OPEN. A commit announces itself first and closes ranges second. Whichever way the two interleave, either the builder
+ * sees the announcement, or the commit finds the blob and closes it.
+ *
+ * Blobs of older revisions are cached under their own revision. */
+#include "service/read/blobs.h"
+
+#include "service/base/hash.h"
+#include "service/runtime/clock.h"
+#include "service/runtime/metrics.h"
+#include "service/voxel/codec/chunk_blob.h"
+#include "service/voxel/codec/mesh_blob.h"
+#include "service/values/cache_keys.h"
+#include "service/read/edited_nodes.h"
+#include "service/read/nodes.h"
+#include "service/generated/scratch.h"
+
+#define UNDECIDED INT64_C(-1)
+#define OPEN INT64_MAX
+
+static CacheKey key_for(const World *world, int64_t revision, BlobKind kind, NodePos node)
+{
+    return cache_key(CACHED_BLOB + (int)kind, world_key(world), revision, node.lod, node.pos);
+}
+
+const Blob *blob_cached(World *world, int64_t revision, BlobKind kind, NodePos node)
+{
+    const CacheKey newest = key_for(world, REVISION_NEWEST, kind, node), exact = key_for(world, revision, kind, node);
+    const Blob *blob = cache_get(world_cache(world), &newest);
+    if (blob && (revision == blob->from || (revision > blob->from && revision <= blob->until))) return blob;
+    shared_release(blob);
+    return cache_get(world_cache(world), &exact);
+}
+
+void blobs_expire(const World *world, int lod, const PosMap *nodes, int64_t last_revision)
+{
+    for (uint32_t i = 0; i < nodes->count; i++)
+        for (BlobKind kind = 0; kind < BLOB_KIND_COUNT; kind++) {
+            const CacheKey key = key_for(world, REVISION_NEWEST, kind, (NodePos){lod, nodes->positions[i]});
+            Blob *blob = (Blob *)cache_get(world_cache(world), &key);
+            if (!blob) continue;
+            int64_t until = UNDECIDED;
+            if (!atomic_compare_exchange_strong(&blob->until, &until, blob->from) && until == OPEN)
+                blob->until = last_revision;
+            shared_release(blob);
+        }
+}
+
+static void offer_as_newest(World *world, BlobKind kind, NodePos node, Blob *blob)
+{
+    if (world_announced_revision(world) != blob->from) return;
+    const CacheKey newest = key_for(world, REVISION_NEWEST, kind, node), exact = key_for(world, blob->from, kind, node);
+    cache_put(world_cache(world), &newest, blob);
+    cache_remove(world_cache(world), &exact);
+    int64_t until = UNDECIDED;
+    if (world_announced_revision(world) == blob->from) atomic_compare_exchange_strong(&blob->until, &until, OPEN);
+}
+
+static Mesh build_mesh(const MeshInput *input, Octants *octants)
+{
+    const int64_t started_us = clock_elapsed_us();
+    Mesh mesh = mesher_build(scratch_mesher(), input, octants);
+    metrics_stage(STAGE_MESH, started_us);
+    metrics_count(COUNTER_MESHES_BUILT, 1);
+    return mesh;
+}
+
+/* Neighbours that cannot affect the mesh are not loaded, and stand as air. Each may cost a generated chunk. */
+static Status gather(const View *view, NodePos node, MeshInput *input)
+{
+    TRY(nodes_read(view, node, &input->chunks[NEIGHBOURHOOD_CENTRE]));
+    for (int steps = 1; steps <= 3; steps++)
+        for (int i = 0; i < NEIGHBOURHOOD_SIZE; i++) {
+            const int dx = i / 9 - 1, dy = i / 3 % 3 - 1, dz = i % 3 - 1;
+            if (abs(dx) + abs(dy) + abs(dz) != steps) continue;
+            NodePos neighbour;
+            bool needed = (steps == 1 && node.lod > 0) || mesher_needs_neighbour(input, dx, dy, dz);
+            if (needed && node_neighbour(node, dx, dy, dz, &neighbour))
+                TRY(nodes_read(view, neighbour, &input->chunks[i]));
+            else
+                input->chunks[i] = land_air(world_land(view->world));
+        }
+    return STATUS_OK;
+}
+
+static Status describe_children(const View *view, NodePos node, Octants octants, MeshHeader *header)
+{
+    for (int i = 0; i < 8; i++) {
+        const NodePos child = node_child(node, i);
+        bool marked;
+        TRY(edited_nodes_has(view, child, &marked));
+        bool may = marked || generator_may_have_surface(world_land(view->world)->generator, scratch_generator(), child);
+        header->children |= (uint8_t)(may << i);
+        header->seen |= (uint8_t)(marked << i);
+    }
+    header->seen |= octants.seen & header->children;
+    header->solid = octants.solid;
+    return STATUS_OK;
+}
+
+static Status encode_mesh(const View *view, NodePos node, bool occlusion, Buffer *bytes)
+{
+    MeshInput input = {.blocks = view->blocks, .occlusion = occlusion, .skirts = true};
+    MeshHeader header = {.lod = (uint8_t)node.lod, .occlusion = occlusion};
+    Status status = gather(view, node, &input);
+    if (status == STATUS_OK) {
+        Octants octants = {0};
+        Mesh mesh = {0};
+        if (node.lod > 0 || !chunk_is_all(input.chunks[NEIGHBOURHOOD_CENTRE], BLOCK_AIR))
+            mesh = build_mesh(&input, node.lod > 0 ? &octants : NULL);
+        if (node.lod > 0) status = describe_children(view, node, octants, &header);
+        const int64_t started_us = clock_elapsed_us();
+        mesh_encode(&header, &mesh, bytes);
+        metrics_stage(STAGE_ENCODE, started_us);
+    }
+    for (int i = 0; i < NEIGHBOURHOOD_SIZE; i++) chunk_release(input.chunks[i]);
+    return status;
+}
+
+static Status encode_chunk(const View *view, NodePos node, Buffer *bytes)
+{
+    const Chunk *chunk;
+    TRY(nodes_read(view, node, &chunk));
+    const int64_t started_us = clock_elapsed_us();
+    chunk_encode(chunk, bytes);
+    metrics_stage(STAGE_ENCODE, started_us);
+    chunk_release(chunk);
+    return STATUS_OK;
+}
+
+typedef struct {
+    const View *view;
+    BlobKind kind;
+    NodePos node;
+    Blob *built;
+} Wanted;
+
+static Status make_blob(void *context, const void **object)
+{
+    Wanted *wanted = context;
+    /* Whoever built it while this thread waited may have moved it to the newest's place already. */
+    *object = blob_cached(wanted->view->world, wanted->view->revision, wanted->kind, wanted->node);
+    if (*object) return STATUS_OK;
+
+    Buffer bytes = {0};
+    Status status = wanted->kind == BLOB_CHUNK
+                        ? encode_chunk(wanted->view, wanted->node, &bytes)
+                        : encode_mesh(wanted->view, wanted->node, wanted->kind == BLOB_MESH, &bytes);
+    if (status == STATUS_OK) {
+        Blob *blob = shared_create(sizeof *blob + bytes.size);
+        blob->etag = hash_bytes(bytes.data, bytes.size, 0);
+        blob->from = wanted->view->revision;
+        atomic_init(&blob->until, UNDECIDED);
+        blob->size = bytes.size;
+        memcpy(blob->bytes, bytes.data, bytes.size);
+        *object = wanted->built = blob;
+    }
+    buffer_free(&bytes);
+    return status;
+}
+
+Status blob_read(const View *view, BlobKind kind, NodePos node, const Blob **blob)
+{
+    *blob = blob_cached(view->world, view->revision, kind, node);
+    if (*blob) return STATUS_OK;
+
+    Wanted wanted = {view, kind, node, NULL};
+    const CacheKey exact = key_for(view->world, view->revision, kind, node);
+    const void *object;
+    TRY(cache_get_or_make(world_cache(view->world), &exact, make_blob, &wanted, &object));
+    if (wanted.built) offer_as_newest(view->world, kind, node, wanted.built);
+    *blob = object;
+    return STATUS_OK;
+}

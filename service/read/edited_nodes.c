@@ -1,0 +1,41 @@
+#include "service/read/edited_nodes.h"
+
+static Key column_key(const World *world, NodePos node)
+{
+    return KEY(world_key(world), node.lod, node.pos.x, node.pos.z);
+}
+
+Status edited_nodes_has(const View *view, NodePos node, bool *marked)
+{
+    *marked = false;
+    for (int64_t revision = view->revision; revision > 0 && !*marked;) {
+        const World *owner = world_owner(view->world, revision);
+        const Key column = column_key(owner, node), key = key_with(&column, node.pos.y);
+        int64_t since = INT64_MAX;
+        TRY(txn_get_number(view->txn, TABLE_EDITED_NODES, &key, &since));
+        *marked = since <= revision;
+        revision = world_base_revision(owner);
+    }
+    return STATUS_OK;
+}
+
+Status edited_nodes_highest(const View *view, NodePos from, bool *found, int32_t *y)
+{
+    *found = false;
+    for (const World *world = view->world; world; world = world_base(world)) {
+        const Key column = column_key(world, from), key = key_with(&column, from.pos.y);
+        Cursor cursor = cursor_open(view->txn, TABLE_EDITED_NODES, &column);
+        if (cursor_seek_back(&cursor, &key) && (!*found || cursor_key_part(&cursor) > *y)) {
+            *y = (int32_t)cursor_key_part(&cursor);
+            *found = true;
+        }
+        TRY(cursor_close(&cursor, STATUS_OK));
+    }
+    return STATUS_OK;
+}
+
+void edited_nodes_put(Writes *writes, const World *world, NodePos node, int64_t revision)
+{
+    const Key column = column_key(world, node), key = key_with(&column, node.pos.y);
+    writes_put_number(writes, TABLE_EDITED_NODES, &key, (uint64_t)revision);
+}

@@ -1,0 +1,13 @@
+/* edited_nodes.h: which nodes have edits under them, and since when.
+ *
+ * A chunk is marked by the first commit that can change its mesh, and so are the nodes above it. One look-up thus
+ * tells that a far node is as generated, or that a viewer must descend into what the generator calls empty sky.
+ * Threads: the view's. */
+#pragma once
+
+#include "service/read/view.h"
+
+Status edited_nodes_has(const View *view, NodePos node, bool *marked);
+/* The highest marked node in the column of `from`, at or below it. Later revisions' marks count too. */
+Status edited_nodes_highest(const View *view, NodePos from, bool *found, int32_t *y);
+void edited_nodes_put(Writes *writes, const World *world, NodePos node, int64_t revision);

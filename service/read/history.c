@@ -1,0 +1,250 @@
+#include "service/read/history.h"
+
+#include "service/read/versions.h"
+
+#include <inttypes.h>
+
+enum { LIST_SCAN_MAX = 200000, REPLAY_COMMITS_MAX = 2048, REPLAY_BYTES_MAX = 1 << 20 };
+
+CommitFilter commit_filter_all(void)
+{
+    return (CommitFilter){REVISION_OLDEST, INT64_MAX, NULL, false, box_everywhere};
+}
+
+void commit_list_free(CommitList *list)
+{
+    for (size_t i = 0; i < list->count; i++) commit_release(list->items[i]);
+    free((void *)list->items);
+    *list = (CommitList){0};
+}
+
+/* Pruning may have moved on since the view opened, but the view's transaction still has what was kept then. */
+static int64_t oldest_in(const View *view)
+{
+    const int64_t oldest = world_oldest_revision(view->world);
+    return LESSER(oldest, view->revision);
+}
+
+static Status check_kept(const View *view, int64_t revision)
+{
+    return revision >= oldest_in(view) ? STATUS_OK : world_resolve_revision(view->world, &revision);
+}
+
+Status history_resolve(const View *view, CommitFilter *filter)
+{
+    if (filter->after == REVISION_OLDEST)
+        filter->after = oldest_in(view);
+    else
+        TRY(check_kept(view, filter->after));
+    filter->until = LESSER(filter->until, view->revision);
+    return STATUS_OK;
+}
+
+Status history_commit(const View *view, int64_t revision, Commit **commit)
+{
+    const Key key = KEY(world_key(world_owner(view->world, revision)), revision);
+    Bytes value;
+    *commit = NULL;
+    TRY(txn_get(view->txn, TABLE_LOG, &key, &value));
+    return commit_decode(value, revision, commit);
+}
+
+static Status version_touches(const View *view, ChunkPos pos, int64_t revision, VoxelBox box, bool *touches)
+{
+    *touches = box_encloses(box, chunk_box(pos));
+    if (*touches || !box_overlaps(box, chunk_box(pos))) return STATUS_OK;
+    Diff diff;
+    TRY(versions_diff(view, pos, revision, &diff));
+    *touches = diff_touches(diff, pos, box);
+    free(diff.runs);
+    return STATUS_OK;
+}
+
+Status history_matches(const View *view, const CommitFilter *filter, const Commit *commit, bool *matches)
+{
+    const Outcome *outcome = &commit->outcome;
+    *matches = !filter->actor || (commit->note.actor && strcmp(commit->note.actor, filter->actor) == 0);
+    if (!*matches || !filter->boxed) return STATUS_OK;
+    *matches = outcome->changed && box_encloses(filter->box, outcome->box);
+    if (!box_overlaps(filter->box, outcome->box)) return STATUS_OK;
+    for (uint32_t i = 0; i < outcome->chunk_count && !*matches; i++)
+        TRY(version_touches(view, outcome->chunks[i], commit->revision, filter->box, matches));
+    return STATUS_OK;
+}
+
+Status history_list(const View *view, const CommitFilter *filter, size_t limit, CommitList *list)
+{
+    *list = (CommitList){.reached = filter->after};
+    while (list->reached < filter->until && list->count < limit && list->reached - filter->after < LIST_SCAN_MAX) {
+        Commit *commit;
+        bool matches = false;
+        TRY(history_commit(view, ++list->reached, &commit));
+        Status status = history_matches(view, filter, commit, &matches);
+        /* A page of huge commits would hold a gigabyte of chunk lists that no caller reads. */
+        free(commit->outcome.chunks);
+        commit->outcome.chunks = NULL;
+        commit->outcome.chunk_count = 0;
+        if (matches) *ARRAY_PUSH(list->items, list->count) = commit_retain(commit);
+        commit_release(commit);
+        TRY(status);
+    }
+    return STATUS_OK;
+}
+
+Status history_load_changes(const View *view, Commit *commit, VoxelBox box, PosMap *stale)
+{
+    for (uint32_t i = 0; i < commit->outcome.chunk_count && (stale || !commit->truncated); i++) {
+        const ChunkPos pos = commit->outcome.chunks[i];
+        if (!box_overlaps(box, chunk_box(pos))) continue;
+        Diff diff;
+        TRY(versions_diff(view, pos, commit->revision, &diff));
+        const Reach reach = diff_reach(diff, pos);
+        commit_add_change(commit, pos, diff, &reach);
+        free(diff.runs);
+        for (int lod = 0; stale && lod < LOD_COUNT; lod++) reach_add_stale(&reach, lod, &stale[lod]);
+    }
+    return STATUS_OK;
+}
+
+Status history_replay(const View *view, int64_t after, int64_t until, VoxelBox box, CommitList *list)
+{
+    *list = (CommitList){.reached = after};
+    TRY(check_kept(view, after));
+    until = LESSER(until, view->revision);
+    for (size_t bytes = 0; list->reached < until && list->count < REPLAY_COMMITS_MAX && bytes < REPLAY_BYTES_MAX;) {
+        Commit *commit;
+        TRY(history_commit(view, ++list->reached, &commit));
+        *ARRAY_PUSH(list->items, list->count) = commit;
+        TRY(history_load_changes(view, commit, box, NULL));
+        bytes += commit_bytes(commit);
+    }
+    return STATUS_OK;
+}
+
+static Status time_of(const View *view, int64_t revision, int64_t *time_ms)
+{
+    Commit *commit;
+    TRY(history_commit(view, revision, &commit));
+    *time_ms = commit->time_ms;
+    commit_release(commit);
+    return STATUS_OK;
+}
+
+Status history_revision_at_time(const View *view, int64_t time_ms, int64_t *revision)
+{
+    int64_t low = oldest_in(view), high = view->revision, made_ms = INT64_MIN;
+    if (low > 0) TRY(time_of(view, low, &made_ms));
+    if (time_ms < made_ms)
+        return FAIL(STATUS_PRUNED, "the revision of that time has been pruned; the oldest that is kept is %" PRId64,
+                    low);
+    while (low < high) {
+        const int64_t middle = (low + high + 1) / 2;
+        TRY(time_of(view, middle, &made_ms));
+        if (made_ms <= time_ms)
+            low = middle;
+        else
+            high = middle - 1;
+    }
+    *revision = low;
+    return STATUS_OK;
+}
+
+Status history_revision_at_tick(const View *view, int64_t tick, int64_t *revision)
+{
+    int64_t best_tick = TICK_NONE;
+    *revision = 0;
+    /* Each ancestor's commits are older than those already seen, so it wins only with a greater tick. */
+    for (int64_t newest = view->revision; newest > 0;) {
+        const World *owner = world_owner(view->world, newest);
+        const Key prefix = KEY(world_key(owner)), key = KEY(world_key(owner), tick, newest);
+        Cursor cursor = cursor_open(view->txn, TABLE_TICKS, &prefix);
+        for (bool more = cursor_seek_back(&cursor, &key); more; more = cursor_previous(&cursor)) {
+            Reader rest = cursor_key_rest(&cursor);
+            const int64_t found_tick = key_read(&rest), found = key_read(&rest);
+            if (found_tick <= best_tick) break;
+            if (found > newest) continue;
+            best_tick = found_tick;
+            *revision = found;
+        }
+        TRY(cursor_close(&cursor, STATUS_OK));
+        newest = world_base_revision(owner);
+    }
+    if (*revision >= oldest_in(view)) return STATUS_OK;
+    return FAIL(STATUS_PRUNED, "the revision of tick %" PRId64 " has been pruned; the oldest that is kept is %" PRId64,
+                tick, oldest_in(view));
+}
+
+Status history_first_change(const View *view, VoxelBox box, int64_t after, int64_t *revision)
+{
+    *revision = 0;
+    if (after >= view->revision) return STATUS_OK;
+    int64_t scanned = 0;
+    const ChunkBox chunks = box_nodes(box, 0);
+    FOR_EACH_CHUNK (pos, chunks) {
+        TRY(versions_next(view, pos, after, revision));
+        while (*revision) {
+            bool touches;
+            TRY(limit_commits("expect_unchanged", ++scanned));
+            TRY(version_touches(view, pos, *revision, box, &touches));
+            if (touches) return STATUS_OK;
+            TRY(versions_next(view, pos, *revision, revision));
+        }
+    }
+    return STATUS_OK;
+}
+
+/* Whichever is less work: the box's chunks, or the chunks that the commits between name. */
+static Status find_candidates(const View *view, int64_t after, int64_t until, VoxelBox box, PosMap *candidates)
+{
+    const uint64_t in_box = box_chunk_count(box);
+    if (in_box <= LIMIT_CHUNKS && in_box < (uint64_t)(until - after)) {
+        const ChunkBox chunks = box_nodes(box, 0);
+        FOR_EACH_CHUNK (pos, chunks) {
+            Stamp stamp;
+            TRY(versions_stamp(view, CHANNEL_VOXELS, pos, until, &stamp));
+            if (stamp.revision > after) pos_map_add(candidates, pos);
+        }
+        return STATUS_OK;
+    }
+    TRY(limit_commits("the change between those revisions", until - after));
+    while (after < until) {
+        Commit *commit;
+        TRY(history_commit(view, ++after, &commit));
+        for (uint32_t i = 0; i < commit->outcome.chunk_count; i++)
+            if (box_overlaps(box, chunk_box(commit->outcome.chunks[i])))
+                pos_map_add(candidates, commit->outcome.chunks[i]);
+        commit_release(commit);
+        TRY(limit_chunks("the change between those revisions", candidates->count));
+    }
+    return STATUS_OK;
+}
+
+static Status visit_change(const View *view, ChunkPos pos, const int64_t revisions[2], VoxelBox box,
+                           ChangeVisitor *visit, void *context)
+{
+    const Chunk *before = NULL, *after = NULL;
+    Status status = versions_load(view, CHANNEL_VOXELS, pos, revisions[0], &before);
+    if (status == STATUS_OK) status = versions_load(view, CHANNEL_VOXELS, pos, revisions[1], &after);
+    if (status == STATUS_OK) {
+        Diff whole = diff_between(before, after, 0, CHUNK_CELLS - 1), inside = diff_clip(whole, pos, box);
+        if (inside.count) status = visit(context, &(ChunkChange){pos, inside, diff_reach(inside, pos)}, before);
+        free(whole.runs);
+        free(inside.runs);
+    }
+    chunk_release(before);
+    chunk_release(after);
+    return status;
+}
+
+Status history_changes(const View *view, int64_t from, int64_t to, VoxelBox box, ChangeVisitor *visit, void *context)
+{
+    TRY(check_kept(view, LESSER(from, to)));
+    box = box_intersection(box, world_bounds(view->world));
+    PosMap candidates = {0};
+    Status status = find_candidates(view, LESSER(from, to), GREATER(from, to), box, &candidates);
+    pos_map_sort(&candidates);
+    for (uint32_t i = 0; i < candidates.count && status == STATUS_OK; i++)
+        status = visit_change(view, candidates.positions[i], (int64_t[]){from, to}, box, visit, context);
+    pos_map_free(&candidates);
+    return status;
+}

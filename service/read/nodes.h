@@ -1,0 +1,12 @@
+/* nodes.h: a view's voxels, and its cells at the coarser levels. Threads: the view's. */
+#pragma once
+
+#include "service/read/view.h"
+#include "service/voxel/grid/volume.h"
+
+/* A reference to a sealed chunk, for chunk_release(). Coarse nodes show the edits that are large enough. */
+Status nodes_read(const View *view, NodePos node, const Chunk **chunk);
+Status nodes_read_voxel(const View *view, VoxelPos pos, BlockId *block);
+/* `cells` counts in cells of that level. The caller has checked it against its limit, and frees the volume, also on
+ * failure. */
+Status nodes_read_volume(const View *view, VoxelBox cells, int lod, Volume *volume);

@@ -1,0 +1,175 @@
+#include "service/service.h"
+
+#include "service/runtime/thread.h"
+#include "service/state/loader.h"
+
+enum { QUEUE_CAPACITY = 4096, BULK_QUEUE_CAPACITY = 256, LEAST_EDIT_THREADS = 4, ADMIN_THREADS = 16 };
+
+struct Service {
+    Directory *directory;
+    Database database;
+    Cache *cache;
+    Lands *lands;
+    Registry *registry;
+    Pool *pools[LANE_COUNT];
+    Sequencer *sequencer;
+    LineageKeeper *lineage;
+    Backups *backups;
+    Jobs *jobs;
+    Upkeep *upkeep;
+    Catalog *catalog;
+};
+
+const char *const lane_names[LANE_COUNT] = {"read", "bulk", "edit", "admin", "jobs"};
+
+ServiceOptions service_options(void)
+{
+    ServiceOptions options = {.threads = thread_usable_cores(),
+                              .cache_bytes = 256 << 20,
+                              .database_bytes = UINT64_C(256) << 30,
+                              .generated_bytes = UINT64_C(4) << 30,
+                              .first_seed = 1};
+#if defined(__SANITIZE_THREAD__)
+    options.database_bytes = UINT64_C(8) << 30; /* the sanitizer leaves no room for a larger map */
+#endif
+    return options;
+}
+
+static void start_pools(Service *service, int threads)
+{
+    /* Edits have spare threads, so that huge ones in a few worlds leave the other worlds a share of the cores.
+     * Admin threads mostly wait, for the disk or for a world's turn. */
+    const int sizes[LANE_COUNT] = {threads, GREATER(threads, 2), GREATER(threads, LEAST_EDIT_THREADS), ADMIN_THREADS,
+                                   threads};
+    for (Lane lane = 0; lane < LANE_COUNT; lane++)
+        service->pools[lane] = pool_create(lane_names[lane], sizes[lane],
+                                           lane == LANE_BULK ? BULK_QUEUE_CAPACITY : QUEUE_CAPACITY, lane == LANE_JOBS);
+}
+
+static Status create_first_world(Catalog *catalog, int64_t seed)
+{
+    WorldPlan *plan = world_plan_create("main", GENERATOR_TERRAIN, seed);
+    World *world = NULL;
+    Status status = catalog_create(catalog, plan, &world);
+    world_plan_free(plan);
+    world_release(world);
+    return status;
+}
+
+static Status start(Service *service, const ServiceOptions *options)
+{
+    TRY(directory_open(options->data_path, true, &service->directory));
+    TRY(backup_install_copy(service->directory, options->may_follow));
+    TRY(database_open(&service->database, service->directory, (DatabaseCaps){options->database_bytes, options->journal_bytes}));
+    service->cache = cache_create(options->cache_bytes);
+    service->lands = lands_create(service->cache);
+    TRY(lands_open_store(service->lands, service->directory, options->generated_bytes));
+    service->registry = registry_create(&service->database, service->lands, service->cache);
+    TRY(lineage_open(service->registry, options->may_follow, options->data_path, &service->lineage));
+    TRY(loader_enter_all(service->registry));
+
+    const bool follows = lineage_follows(service->lineage);
+    start_pools(service, options->threads);
+    service->sequencer = sequencer_create(service->registry, service->pools[LANE_EDIT]);
+    service->backups = backups_create(&service->database, service->lineage);
+    service->jobs = jobs_create(lands_store(service->lands), options->generated_bytes, service->pools[LANE_JOBS], options->threads);
+    service->upkeep = upkeep_start(service->registry, follows);
+    TRY(catalog_open(service->registry, service->upkeep, &service->catalog));
+    return catalog_is_new(service->catalog) && !follows ? create_first_world(service->catalog, options->first_seed) : STATUS_OK;
+}
+
+Status service_open(const ServiceOptions *options, Service **service)
+{
+    *service = memory_zeroed(1, sizeof **service);
+    Failure failure;
+    failure_capture(&failure, start(*service, options));
+    if (failure.status != STATUS_OK) {
+        service_close(*service);
+        *service = NULL;
+    }
+    return failure_raise(&failure);
+}
+
+void service_close(Service *service)
+{
+    if (!service) return;
+    pool_destroy(service->pools[LANE_READ]);
+    pool_destroy(service->pools[LANE_BULK]);
+    pool_destroy(service->pools[LANE_ADMIN]);
+    jobs_cancel_all(service->jobs);
+    pool_destroy(service->pools[LANE_JOBS]);
+    upkeep_stop(service->upkeep);
+    /* Edits pass back and forth between their pool and the writer, so neither may stop until all are answered. */
+    sequencer_destroy(service->sequencer);
+    database_close(&service->database);
+    pool_destroy(service->pools[LANE_EDIT]);
+    free(service->catalog);
+    jobs_destroy(service->jobs);
+    free(service->backups);
+    free(service->lineage);
+    registry_destroy(service->registry);
+    lands_destroy(service->lands);
+    cache_destroy(service->cache);
+    directory_close(service->directory);
+    free(service);
+}
+
+Registry *service_registry(const Service *service)
+{
+    return service->registry;
+}
+
+Sequencer *service_sequencer(const Service *service)
+{
+    return service->sequencer;
+}
+
+Catalog *service_catalog(const Service *service)
+{
+    return service->catalog;
+}
+
+Jobs *service_jobs(const Service *service)
+{
+    return service->jobs;
+}
+
+Journal *service_journal(const Service *service)
+{
+    return service->database.journal;
+}
+
+LineageKeeper *service_lineage(const Service *service)
+{
+    return service->lineage;
+}
+
+Backups *service_backups(const Service *service)
+{
+    return service->backups;
+}
+
+Pool *service_pool(Service *service, Lane lane)
+{
+    return service->pools[lane];
+}
+
+ServiceStats service_stats(Service *service)
+{
+    const Database *database = &service->database;
+    ServiceStats stats = {.cache = cache_stats(service->cache),
+                          .worlds = registry_count(service->registry),
+                          .waiting_edits = sequencer_waiting(service->sequencer),
+                          .database_file_bytes = store_file_bytes(database->store),
+                          .generated_file_bytes = directory_file_bytes(service->directory, GENERATED_FILE),
+                          .disk_free_bytes = directory_free_bytes(service->directory),
+                          .disk_full = writer_found_no_room(database->writer)};
+    for (Lane lane = 0; lane < LANE_COUNT; lane++) stats.waiting[lane] = pool_waiting(service->pools[lane]);
+    Txn *txn;
+    if (txn_begin_read(database->store, &txn) == STATUS_OK) {
+        stats.journal_bytes = txn_table_bytes(txn, TABLE_JOURNAL);
+        stats.database_bytes = txn_used_bytes(txn) - stats.journal_bytes;
+    }
+    txn_end(txn);
+    return stats;
+}

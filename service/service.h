@@ -1,0 +1,58 @@
+/* service.h: opens and closes, in the right order, all the parts that serve one data directory.
+ * Threads: open and close from one; the rest from any. */
+#pragma once
+
+#include "service/copies/backup.h"
+#include "service/manage/catalog.h"
+#include "service/manage/jobs.h"
+#include "service/write/sequencer.h"
+
+typedef struct Service Service;
+
+typedef struct {
+    const char *data_path;
+    int threads;
+    size_t cache_bytes;
+    uint64_t database_bytes;  /* the cap on worlds and their history */
+    uint64_t generated_bytes; /* the cap on stored generated chunks */
+    uint64_t journal_bytes;   /* the cap on the journal; 0 to keep none */
+    bool may_follow;          /* see lineage_follows() */
+    int64_t first_seed;       /* of the world `main`, which a new directory gets */
+} ServiceOptions;
+
+/* Each kind of work has threads of its own, so that the slow kinds never stand in line before the quick ones. */
+typedef enum {
+    LANE_READ,  /* a bounded amount of reading */
+    LANE_BULK,  /* reading or parsing that may take seconds */
+    LANE_EDIT,  /* applying edits; nothing here may wait for an edit */
+    LANE_ADMIN, /* changes to worlds, block types and textures, which wait for the disk and for edits */
+    LANE_JOBS,  /* yields the processor to all others */
+    LANE_COUNT
+} Lane;
+
+extern const char *const lane_names[LANE_COUNT];
+
+typedef struct {
+    CacheStats cache;
+    size_t waiting[LANE_COUNT];
+    size_t worlds, waiting_edits;
+    uint64_t database_bytes, journal_bytes, database_file_bytes, generated_file_bytes, disk_free_bytes;
+    bool disk_full; /* the last write found no room */
+} ServiceStats;
+
+/* The standard options, with no path. */
+ServiceOptions service_options(void);
+Status service_open(const ServiceOptions *options, Service **service);
+/* Finishes the edits that were accepted. The caller has stopped giving it work, and holds no world. */
+void service_close(Service *service);
+
+/* The parts last as long as the service. */
+Registry *service_registry(const Service *service);
+Sequencer *service_sequencer(const Service *service);
+Catalog *service_catalog(const Service *service);
+Jobs *service_jobs(const Service *service);
+Journal *service_journal(const Service *service);
+LineageKeeper *service_lineage(const Service *service);
+Backups *service_backups(const Service *service);
+Pool *service_pool(Service *service, Lane lane);
+ServiceStats service_stats(Service *service);

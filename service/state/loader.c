@@ -1,0 +1,70 @@
+#include "service/state/loader.h"
+
+#include "service/database/records.h"
+#include "service/database/textures.h"
+#include "service/runtime/log.h"
+
+Status loader_read_appearance(Txn *txn, World *world)
+{
+    BlockTable *blocks = block_table_create(world_info(world)->builtin_count);
+    int64_t revision = -1;
+    Status status = records_read_blocks(txn, world_key(world), blocks, &revision);
+    /* A damaged texture does not keep its world from opening. */
+    if (textures_newest(txn, world_key(world), &revision) != STATUS_OK) revision = INT64_MAX;
+    if (status == STATUS_OK || world_appearance(world).serial == 0) world_set_appearance(world, blocks, revision);
+    block_table_release(blocks);
+    return status;
+}
+
+/* Damage to one world's own rows must not keep the others from being served. */
+static void read_own_rows(Txn *txn, World *world)
+{
+    Head head;
+    Status status = loader_read_appearance(txn, world);
+    if (status == STATUS_OK) status = records_read_head(txn, world_key(world), &head);
+    if (status == STATUS_OK) {
+        world_take_head(world, head);
+        return;
+    }
+    world_set_damage(world, status_detail());
+    log_message(LOG_ERROR, "the world \"%s\" cannot be opened: %s", world_info(world)->name, world_damage(world));
+}
+
+Status loader_enter_world(Registry *registry, Txn *txn, int64_t key, Bytes value)
+{
+    WorldInfo info;
+    Standing standing;
+    TRY(records_read_world(value, &info, &standing));
+    info.key = key;
+    World *base = info.base_key ? registry_find_any(registry, info.parent_id) : NULL;
+    if ((base ? world_key(base) : 0) != info.base_key)
+        return FAIL(STATUS_DAMAGED, "the world that \"%s\" was forked from is missing", info.name);
+    Land *land = base ? land_retain(world_land(base)) : NULL;
+    if (!land) TRY(land_create(registry_home(registry)->lands, &info.settings.generator, &land));
+
+    World *world = world_create(registry_home(registry), &info, land, base);
+    world_take_standing(world, standing);
+    if (!standing.deleted) read_own_rows(txn, world);
+    registry_enter(registry, world);
+    world_release(world);
+    land_release(land);
+    return STATUS_OK;
+}
+
+/* Worlds come in order of their keys, so a base comes before its forks. */
+static Status enter_each(Registry *registry, Txn *txn)
+{
+    Status status = STATUS_OK;
+    Cursor cursor = cursor_open(txn, TABLE_WORLDS, &(Key){0});
+    for (bool more = cursor_first(&cursor); more && status == STATUS_OK; more = cursor_next(&cursor)) {
+        Bytes value;
+        status = cursor_value(&cursor, &value);
+        if (status == STATUS_OK) status = loader_enter_world(registry, txn, cursor_key_part(&cursor), value);
+    }
+    return cursor_close(&cursor, status);
+}
+
+Status loader_enter_all(Registry *registry)
+{
+    return WITH_READ(registry_home(registry)->database->store, txn, enter_each(registry, txn));
+}

@@ -1,0 +1,266 @@
+#include "service/state/world.h"
+
+#include "service/database/records.h"
+#include "service/database/textures.h"
+
+#include <inttypes.h>
+#include <pthread.h>
+
+struct World {
+    _Atomic uint32_t references;
+    const WorldHome *home;
+    Land *land;
+    World *base;
+    RecentCommits *recent;
+    char *damage;
+    _Atomic int fork_count; /* of worlds that have it as their base */
+
+    _Atomic int64_t revision, announced, time_ms;
+    _Atomic uint64_t edited_chunks;
+    _Atomic int64_t oldest;
+    _Atomic bool deleted;
+
+    pthread_mutex_t lock; /* guards these four, and is never held while another is taken */
+    Retention retention;
+    bool needs_sweep;
+    const BlockTable *blocks;
+    Appearance appearance;
+
+    WorldInfo info;
+};
+
+World *world_create(const WorldHome *home, const WorldInfo *info, Land *land, World *base)
+{
+    World *world = memory_alloc(sizeof *world);
+    *world = (World){.references = 1,
+                     .home = home,
+                     .land = land_retain(land),
+                     .base = base ? world_retain(base) : NULL,
+                     .recent = recent_create(home->listener),
+                     .lock = PTHREAD_MUTEX_INITIALIZER,
+                     .appearance.revision = -1,
+                     .info = *info};
+    if (base) base->fork_count++;
+    return world;
+}
+
+World *world_retain(World *world)
+{
+    atomic_fetch_add_explicit(&world->references, 1, memory_order_relaxed);
+    return world;
+}
+
+void world_release(World *world)
+{
+    if (!world || atomic_fetch_sub(&world->references, 1) != 1) return;
+    if (world->base) world->base->fork_count--;
+    world_release(world->base);
+    free(world->damage);
+    free(world->recent);
+    land_release(world->land);
+    block_table_release(world->blocks);
+    pthread_mutex_destroy(&world->lock);
+    free(world);
+}
+
+const WorldInfo *world_info(const World *world)
+{
+    return &world->info;
+}
+
+int64_t world_key(const World *world)
+{
+    return world->info.key;
+}
+
+VoxelBox world_bounds(const World *world)
+{
+    return world->info.settings.generator.bounds;
+}
+
+Database *world_database(const World *world)
+{
+    return world->home->database;
+}
+
+Store *world_store(const World *world)
+{
+    return world->home->database->store;
+}
+
+Cache *world_cache(const World *world)
+{
+    return world->home->cache;
+}
+
+Land *world_land(const World *world)
+{
+    return world->land;
+}
+
+RecentCommits *world_recent_commits(const World *world)
+{
+    return world->recent;
+}
+
+World *world_base(const World *world)
+{
+    return world->base;
+}
+
+int64_t world_base_revision(const World *world)
+{
+    return world->info.parent_revision;
+}
+
+const World *world_owner(const World *world, int64_t revision)
+{
+    while (world->base && revision <= world->info.parent_revision) world = world->base;
+    return world;
+}
+
+int64_t world_revision(const World *world)
+{
+    return world->revision;
+}
+
+Head world_head(const World *world)
+{
+    return (Head){world->revision, world->time_ms, world->edited_chunks};
+}
+
+int64_t world_announced_revision(const World *world)
+{
+    return world->announced;
+}
+
+void world_announce_revision(World *world, int64_t revision)
+{
+    world->announced = revision;
+}
+
+void world_take_head(World *world, Head head)
+{
+    world->time_ms = head.time_ms;
+    world->edited_chunks = head.edited_chunks;
+    world->announced = head.revision;
+    world->revision = head.revision;
+}
+
+Standing world_standing(const World *world)
+{
+    pthread_mutex_t *lock = (pthread_mutex_t *)&world->lock;
+    pthread_mutex_lock(lock);
+    const Standing standing = {world->retention, world->oldest, world->deleted, world->needs_sweep};
+    pthread_mutex_unlock(lock);
+    return standing;
+}
+
+bool world_is_deleted(const World *world)
+{
+    return world->deleted;
+}
+
+bool world_has_forks(const World *world)
+{
+    return world->fork_count > 0;
+}
+
+/* A fork keeps the revision that it began from, but those before it last only as long as they do in its base. */
+int64_t world_oldest_revision(const World *world)
+{
+    int64_t own = world->oldest, inherited = world->base ? world_oldest_revision(world->base) : 0;
+    return GREATER(own, LESSER(inherited, world->info.parent_revision));
+}
+
+Status world_check_alive(const World *world)
+{
+    return world->deleted ? FAIL(STATUS_WORLD_NOT_FOUND, "the world \"%s\" was deleted", world->info.name) : STATUS_OK;
+}
+
+Status world_resolve_revision(const World *world, int64_t *revision)
+{
+    TRY(world_check_alive(world));
+    if (world->damage)
+        return FAIL(STATUS_DAMAGED, "the world \"%s\" cannot be opened: %s; restore a backup, or delete it",
+                    world->info.name, world->damage);
+    const int64_t oldest = world_oldest_revision(world), newest = world->revision;
+    if (*revision == REVISION_NEWEST) *revision = newest;
+    if (*revision > newest)
+        return FAIL(STATUS_REVISION_NOT_FOUND, "revision %" PRId64 " has not been made yet; the newest is %" PRId64,
+                    *revision, newest);
+    if (*revision < oldest)
+        return FAIL(STATUS_PRUNED, "revision %" PRId64 " has been pruned; the oldest that is kept is %" PRId64,
+                    *revision, oldest);
+    return STATUS_OK;
+}
+
+static WorldEvent event_between(Standing before, Standing after)
+{
+    if (after.deleted) return before.deleted ? WORLD_UNCHANGED : WORLD_DELETED;
+    const bool same = before.oldest == after.oldest && before.retention.max_age_ms == after.retention.max_age_ms &&
+                      before.retention.max_revisions == after.retention.max_revisions;
+    return same ? WORLD_UNCHANGED : WORLD_CHANGED;
+}
+
+Status world_store_standing(World *world, Standing standing)
+{
+    const WriteNote note = {WRITE_FREEING, &world->info, event_between(world_standing(world), standing)};
+    Writes writes = {0};
+    records_put_world(&writes, &world->info, standing);
+    TRY(writer_write(world_database(world)->writer, &writes, note));
+    world_take_standing(world, standing);
+    return STATUS_OK;
+}
+
+void world_take_standing(World *world, Standing standing)
+{
+    pthread_mutex_lock(&world->lock);
+    world->retention = standing.retention;
+    world->oldest = standing.oldest;
+    world->deleted = standing.deleted;
+    world->needs_sweep = standing.needs_sweep;
+    pthread_mutex_unlock(&world->lock);
+}
+
+const char *world_damage(const World *world)
+{
+    return world->damage;
+}
+
+void world_set_damage(World *world, const char *reason)
+{
+    world->damage = memory_copy_text(reason);
+}
+
+Appearance world_appearance(World *world)
+{
+    pthread_mutex_lock(&world->lock);
+    Appearance appearance = world->appearance;
+    pthread_mutex_unlock(&world->lock);
+    return appearance;
+}
+
+const BlockTable *world_blocks(World *world)
+{
+    pthread_mutex_lock(&world->lock);
+    const BlockTable *blocks = block_table_retain(world->blocks);
+    pthread_mutex_unlock(&world->lock);
+    return blocks;
+}
+
+void world_set_appearance(World *world, const BlockTable *blocks, int64_t revision)
+{
+    pthread_mutex_lock(&world->lock);
+    const BlockTable *old = blocks ? world->blocks : NULL;
+    if (blocks) world->blocks = block_table_retain(blocks);
+    world->appearance = (Appearance){world->appearance.serial + 1, GREATER(revision, world->appearance.revision)};
+    pthread_mutex_unlock(&world->lock);
+    block_table_release(old);
+    recent_announce(world->recent);
+}
+
+Status world_texture(const World *world, const char *name, Buffer *png)
+{
+    return WITH_READ(world_store(world), txn, textures_get_or_builtin(txn, world->info.key, name, png));
+}

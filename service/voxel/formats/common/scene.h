@@ -1,0 +1,67 @@
+/* scene.h: what a reader of any format makes of a file, and what the readers share.
+ * A reader that fails may leave its Import half filled, for import_free(). Threads: one at a time for each Import. */
+#pragma once
+
+#include "service/base/bytes.h"
+#include "service/base/status.h"
+#include "service/voxel/blocks/block_type.h"
+#include "service/voxel/grid/volume.h"
+
+typedef struct {
+    uint64_t unpacked_bytes; /* of a gzipped file */
+    uint64_t voxels;         /* in the box, and in all of a scene's instances together */
+    uint64_t chunks;         /* that the box touches when its corner lies on a chunk's */
+} ImportLimits;
+
+/* What the cells with one palette index are made of. */
+typedef struct {
+    BlockType *type; /* to find by name or else add; it has no guid */
+    BlockId id;      /* if `type` is NULL: an id that the world must already have */
+} ImportBlock;
+
+typedef struct {
+    const char *format;   /* "vox", "schem" or "npy" */
+    Volume volume;        /* palette indices: the occupied box, or a whole array; every side is 0 if there is none */
+    ImportBlock *palette; /* entry 0 is air, and every other one is in use */
+    uint32_t palette_count;
+    uint64_t occupied;
+    char **left_out; /* a sentence for each thing that the file holds and the volume does not */
+    uint32_t left_out_count;
+} Import;
+
+void import_free(Import *import);
+
+/* Whether a box of this size is within the limit on voxels. */
+Status import_check_size(const int64_t size[3], ImportLimits limits);
+/* Checks both limits, then makes the volume, all air. */
+Status import_make_volume(Import *import, const int64_t size[3], ImportLimits limits);
+/* Each gives the new entry's palette index, or 0 for air. The caller adds at most 65,535. */
+BlockId import_add_type(Import *import, const BlockType *type);
+BlockId import_add_id(Import *import, BlockId id);
+void import_leave_out(Import *import, const char *format, ...) __attribute__((format(printf, 2, 3)));
+
+static inline bool bytes_start_with(Bytes bytes, const char *prefix)
+{
+    return bytes.size >= strlen(prefix) && memcmp(bytes.data, prefix, strlen(prefix)) == 0;
+}
+
+static inline bool bytes_spell(Bytes bytes, const char *text)
+{
+    return bytes.size == strlen(text) && bytes_start_with(bytes, text);
+}
+
+/* Copies and terminates. False, leaving "", if it does not fit or holds a zero byte. */
+static inline bool bytes_to_text(Bytes bytes, char *text, size_t capacity)
+{
+    text[0] = '\0';
+    if (bytes.size == 0) return true;
+    if (bytes.size >= capacity || memchr(bytes.data, 0, bytes.size)) return false;
+    memcpy(text, bytes.data, bytes.size);
+    text[bytes.size] = '\0';
+    return true;
+}
+
+static inline const char *plural(uint64_t count, const char *one, const char *many)
+{
+    return count == 1 ? one : many;
+}

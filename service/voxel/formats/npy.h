@@ -1,7 +1,0 @@
-/* npy.h: NumPy's array file, as numpy.lib.format specifies it. Threads: any. */
-#pragma once
-
-#include "service/base/bytes.h"
-
-/* Appends the header of a C-order array, whose items must follow. `descr` is NumPy's name for their type, as "<i8". */
-void npy_put_header(Buffer *out, const char *descr, const int64_t *shape, int dimensions);

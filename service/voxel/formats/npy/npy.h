@@ -1,0 +1,11 @@
+/* npy.h: NumPy's array file, as numpy.lib.format specifies it. Threads: any. */
+#pragma once
+
+#include "service/voxel/formats/common/export.h"
+#include "service/voxel/formats/common/scene.h"
+
+Status npy_read(Bytes file, ImportLimits limits, Import *import);
+void export_npy(const Volume *volume, Export *export);
+
+/* Appends the header of a C-order array, whose items must follow. `descr` is NumPy's name for their type, as "<i8". */
+void npy_put_header(Buffer *out, const char *descr, const int64_t *shape, int dimensions);

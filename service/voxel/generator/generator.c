@@ -1,0 +1,236 @@
+/* What all kinds of generator share: checking a spec, and keeping to the bounds. */
+#include "service/voxel/generator/generator.h"
+
+#include "service/voxel/blocks/block_type.h"
+#include "service/voxel/terrain/frozen_v1/kind.h"
+#include "service/voxel/terrain/frozen_v1/scratch.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+struct Generator {
+    const KindOfGenerator *kind;
+    void *self;
+    VoxelBox bounds;
+};
+
+const char *const generator_names[GENERATOR_COUNT] = {"terrain", "density", "layers", "empty"};
+
+static const KindOfGenerator *const kinds[GENERATOR_COUNT] = {&terrain_kind, &density_kind, &layers_kind, &layers_kind};
+
+const GeneratorParam *generator_params(GeneratorKind kind, int *count)
+{
+    *count = kinds[kind]->param_count;
+    return kinds[kind]->params;
+}
+
+void generator_spec_init(GeneratorSpec *spec, GeneratorKind kind, int64_t seed)
+{
+    memset(spec, 0, sizeof *spec);
+    spec->kind = kind;
+    spec->version = GENERATOR_VERSION;
+    spec->seed = seed;
+    spec->bounds = box_everywhere;
+
+    int count;
+    const GeneratorParam *params = generator_params(kind, &count);
+    for (int i = 0; i < count; i++) spec->params[i] = params[i].standard;
+    if (kind != GENERATOR_LAYERS) return;
+
+    static const GeneratorLayer meadow[] = {{BLOCK_STONE, -4}, {BLOCK_DIRT, -1}, {BLOCK_GRASS, 0}};
+    spec->layer_count = COUNT_OF(meadow);
+    memcpy(spec->layers, meadow, sizeof meadow);
+}
+
+static Status check_params(const GeneratorSpec *spec)
+{
+    int count;
+    const GeneratorParam *params = generator_params(spec->kind, &count);
+    for (int i = 0; i < count; i++) {
+        double value = spec->params[i];
+        if (!(value >= params[i].least && value <= params[i].most))
+            return FAIL(STATUS_INVALID, "params.%s must be from %.10g to %.10g, not %.10g", params[i].name,
+                        params[i].least, params[i].most, value);
+        if (params[i].whole && value != (double)(int64_t)value)
+            return FAIL(STATUS_INVALID, "params.%s must be a whole number, not %.10g", params[i].name, value);
+    }
+    return STATUS_OK;
+}
+
+static Status check_layers(const GeneratorSpec *spec)
+{
+    if (spec->layer_count > GENERATOR_LAYERS_MAX)
+        return FAIL(STATUS_INVALID, "params.layers may have at most %d layers, not %" PRIu32, GENERATOR_LAYERS_MAX,
+                    spec->layer_count);
+    for (uint32_t i = 0; i < spec->layer_count; i++) {
+        int64_t below = spec->layers[i].below;
+        if (below < VOXEL_MIN || below > VOXEL_MAX + 1)
+            return FAIL(STATUS_INVALID,
+                        "params.layers[%" PRIu32 "].below must be from %" PRId64 " to %" PRId64 ", not %" PRId64, i,
+                        VOXEL_MIN, VOXEL_MAX + 1, below);
+        if (i > 0 && below <= spec->layers[i - 1].below)
+            return FAIL(STATUS_INVALID,
+                        "params.layers[%" PRIu32 "].below must be above the %" PRId64 " of the layer before, not "
+                        "%" PRId64 "; list the layers from the bottom up",
+                        i, spec->layers[i - 1].below, below);
+    }
+    return STATUS_OK;
+}
+
+Status generator_create(const GeneratorSpec *spec, Generator **generator)
+{
+    if ((unsigned)spec->kind >= GENERATOR_COUNT)
+        return FAIL(STATUS_INVALID, "generator must be terrain, density, layers or empty");
+    if (spec->version != GENERATOR_VERSION)
+        return FAIL(STATUS_INVALID, "generator_version %" PRIu32 " is unknown to this release, which has version %d",
+                    spec->version, GENERATOR_VERSION);
+    if (box_is_empty(spec->bounds) || !box_encloses(box_everywhere, spec->bounds))
+        return FAIL(STATUS_INVALID, "bounds must hold a voxel, and lie from %" PRId64 " to %" PRId64, VOXEL_MIN,
+                    VOXEL_MAX);
+    TRY(check_params(spec));
+    if (spec->kind == GENERATOR_LAYERS) TRY(check_layers(spec));
+
+    *generator = memory_alloc(sizeof **generator);
+    **generator = (Generator){kinds[spec->kind], kinds[spec->kind]->create(spec), spec->bounds};
+    return STATUS_OK;
+}
+
+void generator_destroy(Generator *generator)
+{
+    if (generator) free(generator->self);
+    free(generator);
+}
+
+GeneratorScratch *generator_scratch_create(void)
+{
+    return memory_aligned(sizeof(GeneratorScratch));
+}
+
+void generator_scratch_destroy(GeneratorScratch *scratch)
+{
+    if (!scratch) return;
+    for (int x = 0; x < COLUMN_CACHE_SIDE; x++)
+        for (int z = 0; z < COLUMN_CACHE_SIDE; z++) free(scratch->columns[x][z]);
+    free(scratch);
+}
+
+static Chunk *cut_to(Chunk *chunk, ChunkBox kept)
+{
+    if (chunk->layout == CHUNK_UNIFORM) {
+        Chunk *uniform = chunk;
+        chunk = chunk_copy(uniform);
+        chunk_release(uniform);
+    }
+    for (int x = 0; x < CHUNK_SIDE; x++)
+        for (int y = 0; y < CHUNK_SIDE; y++) {
+            bool row_kept = x >= kept.min.x && x <= kept.max.x && y >= kept.min.y && y <= kept.max.y;
+            int before = row_kept ? kept.min.z : CHUNK_SIDE, after = row_kept ? CHUNK_SIDE - 1 - kept.max.z : 0;
+            if (before) chunk_fill(&chunk, cell_index(x, y, 0), before, BLOCK_AIR);
+            if (after) chunk_fill(&chunk, cell_index(x, y, CHUNK_SIDE - after), after, BLOCK_AIR);
+        }
+    return chunk;
+}
+
+static Chunk *sample_node(const Generator *generator, GeneratorScratch *scratch, NodePos node)
+{
+    const VoxelBox whole = node_box(node), inside = box_intersection(whole, generator->bounds);
+    if (box_is_empty(inside)) return chunk_create_uniform(BLOCK_AIR);
+
+    Chunk *chunk = generator->kind->generate(generator->self, scratch, node);
+    if (!chunk_is_all(chunk, BLOCK_AIR) && !box_encloses(inside, whole))
+        chunk = cut_to(chunk, kind_cells_inside(&generator->bounds, node));
+    return chunk_seal(chunk);
+}
+
+/* Whether the world is no larger than a node of this level, and the level's samples miss all that it may hold. */
+static bool is_missed(const Generator *generator, GeneratorScratch *scratch, int lod)
+{
+    if (lod == 0) return false;
+    for (int axis = 0; axis < 3; axis++)
+        if (box_side(generator->bounds, axis) > CHUNK_SIDE << lod) return false;
+
+    const ChunkBox nodes = box_nodes(generator->bounds, lod);
+    FOR_EACH_CHUNK (pos, nodes) {
+        Chunk *chunk = sample_node(generator, scratch, (NodePos){lod, pos});
+        const bool is_air = chunk_is_all(chunk, BLOCK_AIR);
+        chunk_release(chunk);
+        if (!is_air) return false;
+    }
+    return true;
+}
+
+/* Gives each cell the highest block that the next finer level has in it. */
+static Chunk *gather_children(const Generator *generator, GeneratorScratch *scratch, NodePos node, Chunk *air)
+{
+    Chunk *chunk = chunk_copy(air);
+    chunk_release(air);
+    for (int i = 0; i < 8; i++) {
+        const NodePos child = node_child(node, i);
+        Chunk *finer = generator_generate(generator, scratch, child);
+        if (!chunk_is_all(finer, BLOCK_AIR)) {
+            const ChunkBox cells = kind_cells_inside(&generator->bounds, child);
+            FOR_EACH_CHUNK (cell, cells) {
+                BlockId block = chunk_get(finer, cell_index(cell.x, cell.y, cell.z));
+                int index =
+                    cell_index((i >> 2) * 16 + cell.x / 2, (i >> 1 & 1) * 16 + cell.y / 2, (i & 1) * 16 + cell.z / 2);
+                if (block != BLOCK_AIR) chunk_fill(&chunk, index, 1, block);
+            }
+        }
+        chunk_release(finer);
+    }
+    return chunk_seal(chunk);
+}
+
+Chunk *generator_generate(const Generator *generator, GeneratorScratch *scratch, NodePos node)
+{
+    Chunk *chunk = sample_node(generator, scratch, node);
+    if (chunk_is_all(chunk, BLOCK_AIR) && box_overlaps(node_box(node), generator->bounds) &&
+        is_missed(generator, scratch, node.lod))
+        return gather_children(generator, scratch, node, chunk);
+    return chunk;
+}
+
+bool generator_may_have_surface(const Generator *generator, GeneratorScratch *scratch, NodePos node)
+{
+    return box_overlaps(node_box(node), generator->bounds) &&
+           generator->kind->may_have_surface(generator->self, scratch, node);
+}
+
+/* From this node up to the top of the bounds. */
+static bool holds_anything(const Generator *generator, GeneratorScratch *scratch, NodePos node)
+{
+    bool found = false;
+    for (; !found && node_box(node).min.y <= generator->bounds.max.y; node.pos.y++) {
+        Chunk *chunk = generator_generate(generator, scratch, node);
+        found = !chunk_is_all(chunk, BLOCK_AIR);
+        chunk_release(chunk);
+    }
+    return found;
+}
+
+bool generator_top_range(const Generator *generator, GeneratorScratch *scratch, int lod, int32_t x, int32_t z,
+                         int64_t *lowest, int64_t *highest)
+{
+    const int64_t floor = generator->bounds.min.y, ceiling = generator->bounds.max.y;
+    const NodePos column = {lod, {{x, (int32_t)(floor >> (CHUNK_SHIFT + lod)), z}}};
+    if (!box_overlaps(node_box(column), generator->bounds)) return false;
+
+    if (is_missed(generator, scratch, lod)) {
+        *lowest = floor;
+        *highest = ceiling;
+        return holds_anything(generator, scratch, column);
+    }
+    int64_t low_cell, high_cell;
+    if (!generator->kind->top_cells(generator->self, scratch, column, &low_cell, &high_cell)) return false;
+    if (high_cell < floor >> lod) return false;
+    *lowest = clamped(cell_start(LESSER(low_cell, ceiling >> lod), lod), floor, ceiling);
+    *highest = LESSER(cell_start(high_cell + 1, lod) - 1, ceiling);
+    return true;
+}
+
+VoxelPos generator_spawn(const Generator *generator, GeneratorScratch *scratch)
+{
+    VoxelPos spawn = generator->kind->spawn(generator->self, scratch);
+    spawn.y = clamped(spawn.y, generator->bounds.min.y, LESSER(generator->bounds.max.y + 1, VOXEL_MAX));
+    return spawn;
+}

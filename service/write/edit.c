@@ -1,0 +1,143 @@
+#include "service/write/edit.h"
+
+
+#include <inttypes.h>
+#include <stdio.h>
+
+Edit *edit_create(void)
+{
+    Edit *edit = memory_alloc(sizeof *edit);
+    *edit = (Edit){.note.tick = TICK_NONE,
+                   .unchanged_box = box_nowhere,
+                   .allowed_region = box_everywhere,
+                   .allowed_voxels = UINT64_MAX,
+                   .may_add_blocks = true};
+    return edit;
+}
+
+void edit_free(Edit *edit)
+{
+    if (!edit) return;
+    for (size_t i = 0; i < edit->op_count; i++) {
+        Op *op = &edit->ops[i];
+        free(op->only.blocks);
+        if (op->kind == OP_COPY) free(op->source.world);
+        if (op->kind != OP_PASTE) continue;
+        volume_free(&op->paste.volume);
+        free(op->paste.palette);
+        free(op->paste.types);
+    }
+    if (edit->revert) free(edit->revert->select.actor);
+    commit_note_free(&edit->note);
+    free(edit->expectations);
+    free(edit->ops);
+    free(edit->revert);
+    free(edit);
+}
+
+Op *edit_add_op(Edit *edit, OpKind kind)
+{
+    Op *op = ARRAY_PUSH(edit->ops, edit->op_count);
+    memset(op, 0, sizeof *op);
+    op->kind = kind;
+    return op;
+}
+
+void edit_set_key(Edit *edit, const char *subject, const char *key, uint64_t fingerprint)
+{
+    Buffer both = {0};
+    buffer_put_string(&both, subject);
+    buffer_put_string(&both, key);
+    edit->has_key = true;
+    edit->key = hash_bytes_wide(both.data, both.size, 0);
+    edit->fingerprint = fingerprint;
+    buffer_free(&both);
+}
+
+static VoxelBox target_of(const Op *op)
+{
+    if (op->kind == OP_SET || op->kind == OP_FILL) return op->fill.shape.box;
+    if (op->kind == OP_PASTE) return placement_box(&op->placement, op->paste.volume.size);
+    const VoxelBox box = op->source.box;
+    return placement_box(&op->placement, (int64_t[]){box_side(box, 0), box_side(box, 1), box_side(box, 2)});
+}
+
+/* The box's corners as a message shows them. */
+typedef struct {
+    char text[128];
+} BoxText;
+
+static BoxText box_text(VoxelBox box)
+{
+    BoxText shown;
+    const int length = snprintf(shown.text, sizeof shown.text, "[%" PRId64 ",%" PRId64 ",%" PRId64 "]", box.min.x,
+                                box.min.y, box.min.z);
+    if (box_volume(box) > 1)
+        snprintf(shown.text + length, sizeof shown.text - (size_t)length, " to [%" PRId64 ",%" PRId64 ",%" PRId64 "]",
+                 box.max.x, box.max.y, box.max.z);
+    return shown;
+}
+
+static Status check_place(const Edit *edit, size_t number, VoxelBox bounds)
+{
+    const Op *op = &edit->ops[number];
+    const VoxelBox target = target_of(op), written = box_intersection(target, bounds);
+    const bool outside = op->kind == OP_SET && box_is_empty(written), wraps = !box_encloses(box_everywhere, target);
+    if (!outside && !wraps && box_encloses(edit->allowed_region, written)) return STATUS_OK;
+
+    char name[32] = "the edit";
+    if (edit->op_count > 1) snprintf(name, sizeof name, "ops[%zu]", number);
+    if (outside)
+        return FAIL(STATUS_INVALID, "%s sets pos %s, which is outside the world's bounds, %s", name,
+                    box_text(target).text, box_text(bounds).text);
+    if (wraps)
+        return FAIL(STATUS_INVALID, "%s would reach past the greatest coordinate, %" PRId64 "; give a lower %s", name,
+                    VOXEL_MAX, op->kind == OP_COPY ? "to" : "at");
+    return FAIL(STATUS_FORBIDDEN, "%s reaches outside the token's region, %s", name,
+                box_text(edit->allowed_region).text);
+}
+
+/* Counts what an edit visits, whether or not it would change it, so that the answer needs no voxel read. */
+Status edit_check_limits(const Edit *edit, VoxelBox bounds)
+{
+    uint64_t voxels = 0;
+    for (size_t i = 0; i < edit->op_count; i++) {
+        const Op *op = &edit->ops[i];
+        const VoxelBox visited = op->kind == OP_COPY ? op->source.box : box_intersection(target_of(op), bounds);
+        if (__builtin_add_overflow(voxels, box_volume(visited), &voxels)) voxels = UINT64_MAX;
+        TRY(limit_voxels("the edit", voxels, LIMIT_VOXELS_VISITED));
+        TRY(limit_chunks("the edit", box_chunk_count(visited)));
+        TRY(check_place(edit, i, bounds));
+    }
+    if (voxels <= edit->allowed_voxels) return STATUS_OK;
+    return FAIL(STATUS_FORBIDDEN, "the edit visits %" PRIu64 " voxels, and the token's max_voxels is %" PRIu64, voxels,
+                edit->allowed_voxels);
+}
+
+static Status add_chunks(PosMap *touched, VoxelBox box)
+{
+    TRY(limit_chunks("the edit", box_chunk_count(box)));
+    const ChunkBox chunks = box_nodes(box, 0);
+    FOR_EACH_CHUNK (pos, chunks) pos_map_add(touched, pos);
+    return limit_chunks("the edit", touched->count);
+}
+
+static Status gather_chunks(const Edit *edit, VoxelBox bounds, PosMap *touched)
+{
+    for (const Op *op = edit->ops; op != edit->ops + edit->op_count; op++) {
+        if (op->kind == OP_COPY) TRY(add_chunks(touched, op->source.box));
+        TRY(add_chunks(touched, box_intersection(target_of(op), bounds)));
+    }
+    for (size_t i = 0; i < edit->expectation_count; i++)
+        TRY(add_chunks(touched, (VoxelBox){edit->expectations[i].pos, edit->expectations[i].pos}));
+    return add_chunks(touched, box_intersection(edit->unchanged_box, bounds));
+}
+
+Status edit_check_chunks(const Edit *edit, VoxelBox bounds)
+{
+    PosMap touched = {0};
+    Status status = gather_chunks(edit, bounds, &touched);
+    pos_map_free(&touched);
+    return status;
+}
+

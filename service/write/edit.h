@@ -1,0 +1,113 @@
+/* edit.h: a write to a world, and its answer.
+ *
+ * An edit is one commit or nothing. It is durable before anyone hears of it, and a refusal, a no-op or a dry run is
+ * likewise answered only once the state that it read is durable.
+ * Threads: an Edit is for one at a time. */
+#pragma once
+
+#include "service/base/hash.h"
+#include "service/voxel/edit/brush.h"
+#include "service/values/commit.h"
+#include "service/read/history.h"
+
+typedef enum { OP_SET, OP_FILL, OP_COPY, OP_PASTE } OpKind;
+
+/* With no world and REVISION_NEWEST, the source is the world as the ops before have left it. */
+typedef struct {
+    VoxelBox box;
+    char *world; /* a name or an id; NULL for the edit's own */
+    int64_t revision;
+} CopySource;
+
+/* A type that a pasted volume uses. The world's type of that name is taken, and if it has none this one is added. */
+typedef struct {
+    const BlockType *type; /* NULL for the world's own type `id` */
+    BlockId id;
+} PaletteEntry;
+
+typedef struct {
+    Volume volume;
+    /* What the volume's cells stand for; cell 0 is always air. Without one, they are the world's own ids. */
+    PaletteEntry *palette;
+    uint32_t palette_count;
+    BlockType *types; /* where the palette's types may be kept, to be freed with it */
+} Paste;
+
+/* Owns all that it points to. */
+typedef struct {
+    OpKind kind;
+    BlockFilter only;
+    union {
+        Fill fill; /* OP_FILL; and OP_SET, a box of one voxel that must lie within the bounds */
+        struct {
+            Placement placement;
+            union {
+                CopySource source; /* OP_COPY */
+                Paste paste;       /* OP_PASTE */
+            };
+        };
+    };
+} Op;
+
+typedef struct {
+    VoxelPos pos;
+    BlockId block;
+} Expectation;
+
+typedef struct {
+    CommitFilter select;
+    bool force;
+} Revert;
+
+/* Owns all that it points to. */
+typedef struct {
+    CommitNote note;
+    bool dry_run;
+
+    Expectation *expectations;
+    size_t expectation_count;
+    VoxelBox unchanged_box; /* empty if there is no such expectation */
+    int64_t unchanged_since;
+
+    Op *ops;
+    size_t op_count;
+    Revert *revert; /* in place of ops */
+
+    /* What the sender's token allows. */
+    VoxelBox allowed_region;
+    uint64_t allowed_voxels;
+    bool may_add_blocks;
+
+    bool has_key;
+    Hash128 key;          /* of the idempotency key and whose it is */
+    uint64_t fingerprint; /* of the request that carried it */
+} Edit;
+
+typedef struct {
+    int64_t revision;
+    Outcome outcome;
+    int64_t skipped; /* by a revert; else -1 */
+    uint32_t first_added_block, added_block_count;
+    bool dry_run, replayed;
+    const BlockTable *blocks; /* names every id here */
+
+    /* With STATUS_EXPECTATION_FAILED: the revision that changed the box, or if that is 0, the voxel that differs. */
+    struct {
+        int64_t revision;
+        Expectation expected;
+        BlockId found;
+    } conflict;
+} Receipt;
+
+/* With no ops, and allowed everything. */
+Edit *edit_create(void);
+/* NULL is ignored. */
+void edit_free(Edit *edit);
+/* A zeroed op at the end. The pointer lasts until the next is added. */
+Op *edit_add_op(Edit *edit, OpKind kind);
+void edit_set_key(Edit *edit, const char *subject, const char *key, uint64_t fingerprint);
+
+/* The limits that are quick to check, and what the sender's token allows. */
+Status edit_check_limits(const Edit *edit, VoxelBox bounds);
+/* The limit on the chunks of all ops together. Counting them can take a while, so it is not for network threads. */
+Status edit_check_chunks(const Edit *edit, VoxelBox bounds);

@@ -1,0 +1,214 @@
+#include "service/write/pending.h"
+
+#include "service/database/records.h"
+#include "service/read/edited_nodes.h"
+#include "service/runtime/clock.h"
+#include "service/write/publish.h"
+
+enum { HELD_CHUNKS_MAX = 512, WRITES_BYTES_MAX = 4 << 20, COMMITS_MAX = 1024 };
+
+void pending_open(PendingCommits *pending, World *world)
+{
+    pending->world = world;
+    pending->appearance_revision = -1;
+    pending->head = world_head(world);
+    failure_capture(&pending->failure, view_open(world, REVISION_NEWEST, &pending->view));
+    if (pending->view.blocks) pending->blocks = block_table_retain(pending->view.blocks);
+}
+
+bool pending_has_room(const PendingCommits *pending)
+{
+    if (pending->failure.status != STATUS_OK || pending->held_chunks >= HELD_CHUNKS_MAX) return false;
+    /* Later edits check expect_unchanged against the runs, which a truncated commit lacks. */
+    if (pending->commit_count && pending->commits[pending->commit_count - 1]->truncated) return false;
+    return pending->writes.entries.size < WRITES_BYTES_MAX &&
+           pending->commit_count + pending->receipt_count < COMMITS_MAX;
+}
+
+void pending_close(PendingCommits *pending)
+{
+    if (pending->commit_count) records_put_head(&pending->writes, world_key(pending->world), pending->head);
+    view_close(&pending->view);
+}
+
+void pending_publish(PendingCommits *pending)
+{
+    World *world = pending->world;
+    if (pending->commit_count == 0) return;
+    if (pending->appearance_revision >= 0) world_set_appearance(world, pending->blocks, pending->appearance_revision);
+
+    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)
+        for (uint32_t i = 0; i < pending->channels[channel].positions.count; i++) {
+            const Staged *staged = &pending->channels[channel].items[i];
+            versions_cache(world, channel, pending->channels[channel].positions.positions[i], staged->durable,
+                           staged->stamp, staged->chunk);
+        }
+    publish_commits(world, pending->head, pending->stale, pending->commits, pending->commit_count);
+}
+
+void pending_free(PendingCommits *pending)
+{
+    if (pending->copies) pictures_release(world_database(pending->world)->pictures);
+    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++) {
+        for (uint32_t i = 0; i < pending->channels[channel].positions.count; i++)
+            chunk_release(pending->channels[channel].items[i].chunk);
+        pos_map_free(&pending->channels[channel].positions);
+        free(pending->channels[channel].items);
+    }
+    for (int lod = 0; lod < LOD_COUNT; lod++) {
+        pos_map_free(&pending->marked[lod]);
+        pos_map_free(&pending->stale[lod]);
+    }
+    for (size_t i = 0; i < pending->commit_count; i++) commit_release(pending->commits[i]);
+    free((void *)pending->commits);
+    free(pending->receipts);
+    writes_free(&pending->writes);
+    block_table_release(pending->blocks);
+}
+
+static Status load_chunk(void *context, ChunkPos pos, const Chunk **chunk)
+{
+    const DraftSource *source = context;
+    const PendingCommits *pending = source->pending;
+    int number = pos_map_find(&pending->channels[source->channel].positions, pos);
+    if (number < 0) return versions_load(&pending->view, source->channel, pos, pending->view.revision, chunk);
+    *chunk = chunk_retain(pending->channels[source->channel].items[number].chunk);
+    return STATUS_OK;
+}
+
+Draft pending_draft(PendingCommits *pending, Channel channel, DraftSource *source)
+{
+    *source = (DraftSource){pending, channel};
+    return (Draft){.load = load_chunk, .context = source};
+}
+
+/* One commit on its way to join the others. */
+typedef struct {
+    PendingCommits *pending;
+    Commit *commit;
+    OutcomeBuilder outcome;
+    Pyramid pyramid;
+    Channel channel;
+} Staging;
+
+static Status stage_version(void *context, const DraftChange *change)
+{
+    const Staging *staging = context;
+    PendingCommits *pending = staging->pending;
+    const Channel channel = staging->channel;
+    PosMap *positions = &pending->channels[channel].positions;
+    if (pos_map_find(positions, change->pos) < 0) {
+        Stamp stamp;
+        TRY(versions_stamp(&pending->view, channel, change->pos, pending->view.revision, &stamp));
+        uint32_t count = pos_map_add(positions, change->pos);
+        *ARRAY_PUSH(pending->channels[channel].items, count) = (Staged){stamp, stamp, NULL};
+        pending->head.edited_chunks += channel == CHANNEL_VOXELS && stamp.owner != world_key(pending->world);
+        pending->held_chunks++;
+    }
+    Staged *staged = &pending->channels[channel].items[pos_map_find(positions, change->pos)];
+    versions_put(&pending->writes, pending->world, channel, staging->commit->revision, change, &staged->stamp);
+    chunk_release(staged->chunk);
+    staged->chunk = pending->held_chunks <= HELD_CHUNKS_MAX ? chunk_retain(change->after) : NULL;
+    return STATUS_OK;
+}
+
+static Status mark_upwards(PendingCommits *pending, ChunkPos pos, int64_t revision)
+{
+    for (NodePos node = {0, pos}; node.lod < LOD_COUNT; node.lod++) {
+        const uint32_t known = pending->marked[node.lod].count;
+        if (pos_map_add(&pending->marked[node.lod], node.pos) < known) break;
+        bool marked;
+        TRY(edited_nodes_has(&pending->view, node, &marked));
+        if (marked) break;
+        edited_nodes_put(&pending->writes, pending->world, node, revision);
+        for (int axis = 0; axis < 3; axis++) node.pos.axis[axis] >>= 1;
+    }
+    return STATUS_OK;
+}
+
+static Status stage_voxels(void *context, const DraftChange *change)
+{
+    Staging *staging = context;
+    PendingCommits *pending = staging->pending;
+    const Reach reach = diff_reach(change->diff, change->pos);
+    outcome_add(&staging->outcome, change->pos, change->before, change->diff, reach.box);
+    commit_add_change(staging->commit, change->pos, change->diff, &reach);
+    TRY(stage_version(staging, change));
+
+    const uint32_t stale_before = pending->stale[0].count;
+    for (int lod = 0; lod < LOD_COUNT; lod++) reach_add_stale(&reach, lod, &pending->stale[lod]);
+    for (uint32_t i = stale_before; i < pending->stale[0].count; i++)
+        TRY(mark_upwards(pending, pending->stale[0].positions[i], staging->commit->revision));
+
+    const Chunk *generated;
+    TRY(land_node(world_land(pending->world), (NodePos){0, change->pos}, &generated));
+    Status status = pyramid_add_chunk(&staging->pyramid, reach.box, change->after, generated);
+    chunk_release(generated);
+    return status;
+}
+
+static Status stage_channels(Staging *staging, Draft *voxels)
+{
+    Draft covers[CHANNEL_COUNT];
+    DraftSource sources[CHANNEL_COUNT];
+    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)
+        covers[channel] = pending_draft(staging->pending, channel, &sources[channel]);
+    staging->pyramid.drafts = covers;
+
+    Status status = draft_finish(voxels, stage_voxels, staging);
+    if (status == STATUS_OK) status = pyramid_raise(&staging->pyramid);
+    for (staging->channel = CHANNEL_VOXELS + 1; staging->channel < CHANNEL_COUNT; staging->channel++) {
+        if (status == STATUS_OK) status = draft_finish(&covers[staging->channel], stage_version, staging);
+        draft_free(&covers[staging->channel]);
+    }
+    pyramid_free(&staging->pyramid);
+    return status;
+}
+
+static void append_to_log(PendingCommits *pending, Commit *commit)
+{
+    const int64_t now_ms = clock_now_ms();
+    pending->head.revision = commit->revision;
+    pending->head.time_ms = commit->time_ms = GREATER(now_ms, pending->head.time_ms);
+    *ARRAY_PUSH(pending->commits, pending->commit_count) = commit;
+
+    Buffer record = {0};
+    commit_encode(commit, &record);
+    const Key key = KEY(world_key(pending->world), commit->revision),
+              tick = KEY(world_key(pending->world), commit->note.tick, commit->revision);
+    writes_put(&pending->writes, TABLE_LOG, &key, buffer_bytes(&record));
+    if (commit->note.tick != TICK_NONE) writes_put(&pending->writes, TABLE_TICKS, &tick, (Bytes){0});
+    buffer_free(&record);
+}
+
+Status pending_commit(PendingCommits *pending, Draft *voxels, CommitNote *note, Outcome *outcome)
+{
+    Staging staging = {
+        .pending = pending, .commit = commit_create(pending->head.revision + 1), .channel = CHANNEL_VOXELS};
+    Status status = stage_channels(&staging, voxels);
+    *outcome = outcome_finish(&staging.outcome);
+    if (status != STATUS_OK) failure_capture(&pending->failure, status);
+    if (status != STATUS_OK || (outcome->changed == 0 && !note->meta)) {
+        commit_release(staging.commit);
+        return status;
+    }
+    staging.commit->outcome = outcome_copy(outcome);
+    staging.commit->note = *note;
+    *note = (CommitNote){.tick = TICK_NONE};
+    append_to_log(pending, staging.commit);
+    return STATUS_OK;
+}
+
+void pending_begin_copying(PendingCommits *pending)
+{
+    if (!pending->copies) pictures_hold(world_database(pending->world)->pictures);
+    pending->copies = true;
+}
+
+void pending_add_blocks(PendingCommits *pending, const BlockTable *blocks)
+{
+    records_put_blocks(&pending->writes, world_info(pending->world), blocks, pending->blocks->count, blocks->count);
+    block_table_release(pending->blocks);
+    pending->blocks = block_table_retain(blocks);
+    pending->appearance_revision = pending->head.revision;
+}

@@ -1,0 +1,67 @@
+/* pending.h: a world's commits that are applied but not yet durable. Private to this folder.
+ *
+ * They lie over a view of the newest durable revision, so each edit sees those before it, and no reader sees any. They
+ * become durable together or fail together, which also fails every refusal that was judged against them.
+ * Threads: whoever has the world's turn. */
+#pragma once
+
+#include "service/read/versions.h"
+#include "service/write/edit.h"
+
+/* A chunk that they have changed. */
+typedef struct {
+    Stamp durable, stamp;
+    const Chunk *chunk; /* NULL if there was no room for it, and then no more edits are taken */
+} Staged;
+
+/* An idempotency key that has been answered, and where its record lies in the writes. */
+typedef struct {
+    Hash128 key;
+    size_t offset, size;
+} StagedReceipt;
+
+typedef struct {
+    World *world;
+    View view;
+    Head head;
+    const BlockTable *blocks;
+    int64_t appearance_revision; /* of the last commit that added types, or -1 */
+    bool copies;                 /* from another world */
+    Writes writes;
+    Failure failure;
+
+    struct {
+        PosMap positions;
+        Staged *items;
+    } channels[CHANNEL_COUNT];
+    size_t held_chunks;
+    PosMap marked[LOD_COUNT], stale[LOD_COUNT];
+    const Commit **commits;
+    size_t commit_count;
+    StagedReceipt *receipts;
+    size_t receipt_count;
+} PendingCommits;
+
+/* It starts zeroed. A failure to open is left in `failure`. */
+void pending_open(PendingCommits *pending, World *world);
+bool pending_has_room(const PendingCommits *pending);
+/* After the last edit: completes the writes, and lets go of the view. */
+void pending_close(PendingCommits *pending);
+/* Once the writes are durable: caches, then subscribers. */
+void pending_publish(PendingCommits *pending);
+void pending_free(PendingCommits *pending);
+
+/* Sets up a draft over one channel. `source` must outlive the draft. */
+typedef struct {
+    PendingCommits *pending;
+    Channel channel;
+} DraftSource;
+Draft pending_draft(PendingCommits *pending, Channel channel, DraftSource *source);
+
+/* Finishes a draft of voxels, and gives its outcome. Unless that is no change and the note has no meta, it becomes the
+ * next commit, which takes the note's texts. A failure here fails them all. */
+Status pending_commit(PendingCommits *pending, Draft *voxels, CommitNote *note, Outcome *outcome);
+/* Call it before reading another world. */
+void pending_begin_copying(PendingCommits *pending);
+/* Takes on a table that the last commit added types to. */
+void pending_add_blocks(PendingCommits *pending, const BlockTable *blocks);

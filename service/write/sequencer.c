@@ -1,0 +1,257 @@
+#include "service/write/sequencer.h"
+
+#include "service/runtime/clock.h"
+#include "service/runtime/latch.h"
+#include "service/runtime/metrics.h"
+#include "service/write/apply.h"
+
+#include <search.h>
+
+/* Past this a round takes no more edits, so that its first is not kept waiting by an endless queue. */
+enum { ROUND_TIME_MAX_US = 10000 };
+/* An import of a few kilobytes can unpack to 256 MiB, so waiting edits are bounded by their size too. */
+enum { WAITING_BYTES_MAX = 512 << 20, SMALL_EDIT_BYTES = 16 << 10 };
+
+typedef struct Turn {
+    struct Turn *next;
+    Latch *granted; /* for sequencer_take_turn(); else it is an edit */
+    Edit *edit;
+    size_t large_bytes;
+    EditDone *done;
+    void *context;
+    Receipt receipt;
+    Failure *failure;
+} Turn;
+
+/* The turns that wait for one world. It exists, and holds a reference to the world, while someone has the turn. */
+typedef struct {
+    World *world;
+    Sequencer *sequencer;
+    Turn *first, *last;
+    size_t waiting;
+    Task task;
+} Queue;
+
+struct Sequencer {
+    Registry *registry;
+    Pool *pool;
+    _Atomic size_t waiting, waiting_bytes;
+    pthread_mutex_t lock; /* guards the queues */
+    pthread_cond_t emptied;
+    void *queues; /* a tree of tsearch(3), by world */
+};
+
+/* A round on its way to the disk and back. */
+typedef struct {
+    Queue *queue;
+    PendingCommits pending;
+    Turn *first, *last;
+    WriteJob job;
+    Task task;
+} Round;
+
+static void start_round(Task *task);
+
+Sequencer *sequencer_create(Registry *registry, Pool *pool)
+{
+    Sequencer *sequencer = memory_alloc(sizeof *sequencer);
+    *sequencer = (Sequencer){registry, pool, .lock = PTHREAD_MUTEX_INITIALIZER, .emptied = PTHREAD_COND_INITIALIZER};
+    return sequencer;
+}
+
+void sequencer_destroy(Sequencer *sequencer)
+{
+    if (!sequencer) return;
+    pthread_mutex_lock(&sequencer->lock);
+    while (sequencer->queues) pthread_cond_wait(&sequencer->emptied, &sequencer->lock);
+    pthread_mutex_unlock(&sequencer->lock);
+    free(sequencer);
+}
+
+size_t sequencer_waiting(Sequencer *sequencer)
+{
+    return sequencer->waiting;
+}
+
+static int compare_queues(const void *a, const void *b)
+{
+    const int64_t left = world_key(((const Queue *)a)->world), right = world_key(((const Queue *)b)->world);
+    return (left > right) - (left < right);
+}
+
+/* The caller holds the lock. NULL if nobody has the world's turn. */
+static Queue *find_queue(const Sequencer *sequencer, World *world)
+{
+    Queue *const *found = tfind(&(Queue){.world = world}, &sequencer->queues, compare_queues);
+    return found ? *found : NULL;
+}
+
+/* False if `waiting_max` turns are waiting already. */
+static bool append(Sequencer *sequencer, World *world, Turn *turn, size_t waiting_max)
+{
+    pthread_mutex_lock(&sequencer->lock);
+    Queue *queue = find_queue(sequencer, world);
+    const bool is_new = !queue, fits = is_new || queue->waiting < waiting_max;
+    if (is_new) {
+        queue = memory_copy(&(Queue){world_retain(world), .sequencer = sequencer}, sizeof *queue);
+        if (!tsearch(queue, &sequencer->queues, compare_queues)) abort();
+    }
+    if (fits) {
+        *(queue->first ? &queue->last->next : &queue->first) = turn;
+        queue->last = turn;
+        queue->waiting++;
+        sequencer->waiting++;
+    }
+    pthread_mutex_unlock(&sequencer->lock);
+    if (is_new) pool_submit(sequencer->pool, &queue->task, start_round);
+    return fits;
+}
+
+static size_t bytes_if_large(const Edit *edit)
+{
+    size_t bytes = edit->op_count * sizeof *edit->ops + edit->expectation_count * sizeof *edit->expectations;
+    for (size_t i = 0; i < edit->op_count; i++) {
+        bytes += edit->ops[i].only.count * sizeof(BlockId);
+        if (edit->ops[i].kind == OP_PASTE) bytes += volume_cell_count(&edit->ops[i].paste.volume) * sizeof(BlockId);
+    }
+    return bytes > SMALL_EDIT_BYTES ? bytes : 0;
+}
+
+static Status enqueue(Sequencer *sequencer, World *world, Turn *turn)
+{
+    TRY(edit_check_limits(turn->edit, world_bounds(world)));
+    const size_t bytes = turn->large_bytes = bytes_if_large(turn->edit);
+    const bool has_memory = !bytes || atomic_fetch_add(&sequencer->waiting_bytes, bytes) + bytes <= WAITING_BYTES_MAX;
+    if (has_memory && append(sequencer, world, turn, LIMIT_WAITING_EDITS)) return STATUS_OK;
+    sequencer->waiting_bytes -= bytes;
+    if (!has_memory)
+        return FAIL(STATUS_BUSY, "%d MiB of large edits are already waiting; try again shortly",
+                    WAITING_BYTES_MAX >> 20);
+    return FAIL(STATUS_BUSY, "%d edits are already waiting for this world; try again shortly", LIMIT_WAITING_EDITS);
+}
+
+Status sequencer_submit(Sequencer *sequencer, World *world, Edit *edit, EditDone *done, void *context)
+{
+    Turn *turn = memory_copy(&(Turn){.edit = edit, .done = done, .context = context}, sizeof *turn);
+    const Status status = enqueue(sequencer, world, turn);
+    if (status == STATUS_OK) return STATUS_OK;
+    edit_free(edit);
+    free(turn);
+    return status;
+}
+
+void sequencer_take_turn(Sequencer *sequencer, World *world)
+{
+    Latch granted = LATCH_CLOSED;
+    append(sequencer, world, &(Turn){.granted = &granted}, SIZE_MAX);
+    latch_wait(&granted);
+}
+
+void sequencer_end_turn(Sequencer *sequencer, World *world)
+{
+    pthread_mutex_lock(&sequencer->lock);
+    Queue *queue = find_queue(sequencer, world);
+    if (queue->first) {
+        pool_submit(sequencer->pool, &queue->task, start_round);
+    } else {
+        tdelete(queue, &sequencer->queues, compare_queues);
+        world_release(world);
+        free(queue);
+        if (!sequencer->queues) pthread_cond_signal(&sequencer->emptied);
+    }
+    pthread_mutex_unlock(&sequencer->lock);
+}
+
+/* A revert reads the log, which holds nothing of what is pending, so it only ever starts a round. */
+static Turn *take_next(Queue *queue, bool starts_round)
+{
+    pthread_mutex_lock(&queue->sequencer->lock);
+    Turn *turn = queue->first;
+    if (turn && !starts_round && (turn->granted || turn->edit->revert)) turn = NULL;
+    if (turn) {
+        queue->first = turn->next;
+        queue->waiting--;
+        queue->sequencer->waiting--;
+        turn->next = NULL;
+    }
+    pthread_mutex_unlock(&queue->sequencer->lock);
+    return turn;
+}
+
+static void answer(Turn *turn, const Failure *pending_failure)
+{
+    const Failure *failure = pending_failure->status != STATUS_OK ? pending_failure : turn->failure;
+    turn->done(turn->context, failure ? failure_raise(failure) : STATUS_OK, &turn->receipt);
+    outcome_free(&turn->receipt.outcome);
+    block_table_release(turn->receipt.blocks);
+    free(turn->failure);
+    free(turn);
+}
+
+static void finish_round(Task *task)
+{
+    Round *round = CONTAINER_OF(task, Round, task);
+    Queue *queue = round->queue;
+    if (round->job.failure.status == STATUS_OK) pending_publish(&round->pending);
+    for (Turn *turn = round->first, *next; turn; turn = next) {
+        next = turn->next;
+        answer(turn, &round->job.failure);
+    }
+    pending_free(&round->pending);
+    free(round);
+    sequencer_end_turn(queue->sequencer, queue->world);
+}
+
+static void after_writing(WriteJob *job)
+{
+    Round *round = CONTAINER_OF(job, Round, job);
+    pool_submit(round->queue->sequencer->pool, &round->task, finish_round);
+}
+
+static void apply_turn(Round *round, Turn *turn)
+{
+    Sequencer *sequencer = round->queue->sequencer;
+    *(round->first ? &round->last->next : &round->first) = turn;
+    round->last = turn;
+    Status status = round->pending.failure.status == STATUS_OK
+                        ? apply_edit(sequencer->registry, &round->pending, turn->edit, &turn->receipt)
+                        : STATUS_OK;
+    if (status != STATUS_OK) {
+        turn->failure = memory_alloc(sizeof *turn->failure);
+        failure_capture(turn->failure, status);
+    }
+    edit_free(turn->edit);
+    turn->edit = NULL;
+    sequencer->waiting_bytes -= turn->large_bytes;
+}
+
+static void start_round(Task *task)
+{
+    Queue *queue = CONTAINER_OF(task, Queue, task);
+    World *world = queue->world;
+    Turn *turn = take_next(queue, true);
+    if (turn->granted) {
+        latch_open(turn->granted);
+        return;
+    }
+
+    const int64_t started_us = clock_elapsed_us();
+    Round *round = memory_zeroed(1, sizeof *round);
+    round->queue = queue;
+    pending_open(&round->pending, world);
+    do {
+        apply_turn(round, turn);
+    } while (pending_has_room(&round->pending) && clock_elapsed_us() - started_us < ROUND_TIME_MAX_US &&
+             (turn = take_next(queue, false)));
+    pending_close(&round->pending);
+    metrics_stage(STAGE_APPLY, started_us);
+
+    round->job = (WriteJob){.writes = &round->pending.writes,
+                            .note.world = world_info(world),
+                            .done = after_writing,
+                            .failure = round->pending.failure};
+    if (round->job.failure.status == STATUS_OK && round->pending.writes.entries.size)
+        writer_submit(world_database(world)->writer, &round->job);
+    else
+        finish_round(&round->task);
+}

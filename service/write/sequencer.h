@@ -1,0 +1,32 @@
+/* sequencer.h: gives each world's edits their order.
+ *
+ * One party at a time has a world's turn. Mostly that is a round: all the edits that are waiting are applied one after
+ * another, written as one job, and then published and answered. Those that arrive meanwhile wait for the next round, so
+ * the busier a world is, the more edits share each flush. No thread is held while the disk works.
+ * Threads: any. */
+#pragma once
+
+#include "service/runtime/pool.h"
+#include "service/state/registry.h"
+#include "service/write/edit.h"
+
+typedef struct Sequencer Sequencer;
+
+/* Edits are applied on `pool`. Both are borrowed. */
+Sequencer *sequencer_create(Registry *registry, Pool *pool);
+/* Waits until every edit is answered. NULL is ignored. */
+void sequencer_destroy(Sequencer *sequencer);
+size_t sequencer_waiting(Sequencer *sequencer);
+
+/* Called once, on the sequencer's pool, so it must not wait for another edit. After a failure, status_detail() has the
+ * reason. The receipt is lent for the call. */
+typedef void EditDone(void *context, Status status, const Receipt *receipt);
+
+/* Takes the edit, whatever it returns. If it fails, `done` is not called. A world applies its edits in the order of
+ * these calls. */
+Status sequencer_submit(Sequencer *sequencer, World *world, Edit *edit, EditDone *done, void *context);
+
+/* Waits until the edits before it are durable, and keeps later ones waiting until the turn is ended.
+ * Not from the sequencer's pool. */
+void sequencer_take_turn(Sequencer *sequencer, World *world);
+void sequencer_end_turn(Sequencer *sequencer, World *world);

@@ -1,0 +1,68 @@
+#include "service/write/stored_receipts.h"
+
+#include "service/runtime/clock.h"
+
+enum { KEY_HASH_BYTES = 12, LIFETIME_MINUTES = 24 * 60, MINUTE_MS = 60000 };
+
+static Key key_for(const PendingCommits *pending, const Edit *edit)
+{
+    Key key = KEY(world_key(pending->world));
+    key_add_bytes(&key, &edit->key, KEY_HASH_BYTES);
+    return key;
+}
+
+static Status find(const PendingCommits *pending, const Edit *edit, Bytes *value)
+{
+    for (size_t i = 0; i < pending->receipt_count; i++) {
+        const StagedReceipt *staged = &pending->receipts[i];
+        if (memcmp(&staged->key, &edit->key, KEY_HASH_BYTES) != 0) continue;
+        *value = (Bytes){pending->writes.entries.data + staged->offset, staged->size};
+        return STATUS_OK;
+    }
+    const Key key = key_for(pending, edit);
+    return txn_get(pending->view.txn, TABLE_RECEIPTS, &key, value);
+}
+
+Status stored_receipts_recall(const PendingCommits *pending, const Edit *edit, Receipt *receipt)
+{
+    Bytes value;
+    TRY(find(pending, edit, &value));
+    if (!value.data) return STATUS_OK;
+
+    Reader reader = reader_over(value);
+    reader_varint(&reader);
+    if (reader_u64(&reader) != edit->fingerprint)
+        return FAIL(STATUS_IDEMPOTENCY_CONFLICT,
+                    "this idempotency key was already used for a different request; use a new key for each edit");
+    receipt->revision = (int64_t)reader_varint(&reader);
+    receipt->skipped = reader_signed(&reader);
+    receipt->added_block_count = (uint32_t)reader_varint(&reader);
+    if (receipt->added_block_count) receipt->first_added_block = (uint32_t)reader_varint(&reader);
+    receipt->outcome = outcome_decode(&reader);
+    receipt->replayed = true;
+    return reader.failed ? FAIL(STATUS_DAMAGED, "the stored answer to this idempotency key is malformed") : STATUS_OK;
+}
+
+void stored_receipts_record(PendingCommits *pending, const Edit *edit, const Receipt *receipt)
+{
+    Buffer value = {0};
+    buffer_put_varint(&value, (uint64_t)clock_now_ms() / MINUTE_MS);
+    buffer_put_u64(&value, edit->fingerprint);
+    buffer_put_varint(&value, (uint64_t)receipt->revision);
+    buffer_put_signed(&value, receipt->skipped);
+    buffer_put_varint(&value, receipt->added_block_count);
+    if (receipt->added_block_count) buffer_put_varint(&value, receipt->first_added_block);
+    outcome_encode(&receipt->outcome, &value);
+
+    const Key key = key_for(pending, edit);
+    writes_put(&pending->writes, TABLE_RECEIPTS, &key, buffer_bytes(&value));
+    *ARRAY_PUSH(pending->receipts, pending->receipt_count) =
+        (StagedReceipt){edit->key, pending->writes.entries.size - value.size, value.size};
+    buffer_free(&value);
+}
+
+bool stored_receipts_expired(Bytes value, int64_t now_ms)
+{
+    Reader reader = reader_over(value);
+    return reader_varint(&reader) + LIFETIME_MINUTES < (uint64_t)now_ms / MINUTE_MS;
+}
