@@ -124,6 +124,9 @@ void follower_report(Follower *follower, ClusterReport *report)
     const LagReading lag = follower_read_lag(follower);
     report->lag_entries = lag.entries;
     report->lag_us = lag.us;
+    pthread_mutex_lock(&follower->wait_lock);
+    report->waits = follower->wait_count;
+    pthread_mutex_unlock(&follower->wait_lock);
     failure_capture(&report->unready, check_ready(follower));
 }
 

@@ -42,6 +42,7 @@ typedef struct {
     bool has_broker, has_tokens;
     const Address *primary; /* NULL unless one answers */
     int64_t lag_entries, lag_us;
+    size_t waits;    /* requests and socket messages that a follower holds until it has caught up */
     Failure unready; /* why it should be sent no requests, if so */
     Failure problem; /* that, or else whatever keeps it from publishing or following */
 } ClusterReport;

@@ -122,6 +122,7 @@ static void put_replication(Buffer *out, Cluster *cluster)
             "Writes that a primary has yet to publish, or a follower to apply.");
     put_one(out, "replication_lag_seconds", (double)report.lag_us / 1e6,
             "How long the oldest of those has been known.");
+    put_one(out, "replication_waits", (double)report.waits, "Requests that wait for this follower to catch up.");
 }
 
 void prometheus_write(const Site *site, Buffer *out)
