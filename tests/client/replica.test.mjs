@@ -1,8 +1,9 @@
 // Replicas reach the daemon's hash whatever happens to their link, and never hold part of a commit.
 import assert from "node:assert/strict";
 import { it } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
+import { setImmediate } from "node:timers/promises";
 import { Client } from "../../web-viewer/client/dist/index.js";
+import { Pace } from "../../web-viewer/client/dist/pace.js";
 import { boxQuery } from "../support/api.mjs";
 import { assertSameIds, boxAt, ID, LIMIT } from "../support/model.mjs";
 import { startProxy } from "../support/proxy.mjs";
@@ -33,17 +34,18 @@ await daemonSuite("a replica", ({ api, daemon }) => {
   /** Looks at replicas whenever other code could, and gives a function that checks each look against the daemon. */
   function spyOn(context, world, replicas) {
     const looks = new Map();
-    const timer = setInterval(() => {
+    const look = () => {
       for (const { replica } of replicas) {
         const ids = Buffer.from(replica.region.ids.buffer);
         const earlier = looks.get(replica.revision) ?? [];
         if (!earlier.some((other) => other.equals(ids))) looks.set(replica.revision, [...earlier, Buffer.from(ids)]);
       }
-    }, 1);
+    };
+    const timer = setInterval(look, 1);
     context.after(() => clearInterval(timer));
     return async () => {
-      await sleep(2);
       clearInterval(timer);
+      look();
       for (const [revision, states] of looks) {
         const expected = await world.get(`/region?${boxQuery(replicas[0].replica.region)}&rev=${revision}`);
         assert.ok(
@@ -185,7 +187,8 @@ await daemonSuite("a replica", ({ api, daemon }) => {
     const world = await api.createWorld();
     for (let step = 1; step <= 6; step++) {
       await world.set(BOX.min, step, { tick: 10 * step, meta: { step } });
-      await sleep(3);
+      const committedBy = Date.now();
+      await eventually(() => Date.now() > committedBy);
     }
     const log = (await world.get("/edits")).commits;
     const { replica, commits } = await replicate(context, world, { at: { tick: 25 } });
@@ -204,9 +207,11 @@ await daemonSuite("a replica", ({ api, daemon }) => {
     );
 
     // At this pace the first commit comes at once, and the second not for hours.
+    const { mock } = context.mock.method(Pace.prototype, "waitMs");
     const crawl = replica.play({ ticksPerSecond: 0.001 });
     await replica.reached(5);
-    await sleep(30);
+    await eventually(() => mock.calls.some(({ result }) => result > 3_600_000));
+    await setImmediate();
     assert.deepEqual(state(), ["playing", 5, 5]);
     replica.follow();
     assert.equal(await crawl, false);

@@ -1,13 +1,13 @@
 // What a follower serves, and what it does when it is asked for something that it does not have yet.
 import assert from "node:assert/strict";
 import { after, describe } from "node:test";
-import { setTimeout as sleep } from "node:timers/promises";
 import { archivePaths, fillArchive } from "../operations/support/archive.mjs";
+import { readMetrics } from "../operations/support/metrics.mjs";
 import { sampleRequest, samples } from "../operations/support/samples.mjs";
 import { patience } from "../operations/support/scale.mjs";
 import { boxQuery } from "../support/api.mjs";
 import { assertSameIds } from "../support/model.mjs";
-import { prune } from "../support/suite.mjs";
+import { eventually, prune } from "../support/suite.mjs";
 import { startBroker } from "./support/broker.mjs";
 import { noisyImage, writeLabels, writeNoise } from "./support/contents.mjs";
 import { untilCaughtUp, untilPublished, untilStatus } from "./support/nodes.mjs";
@@ -24,8 +24,10 @@ import { scenario } from "./support/scene.mjs";
 import { readStream } from "./support/stream.mjs";
 
 const broker = await startBroker();
-/** Time for a request to reach a follower that is behind. A test cannot fail by its being too short. */
-const ARRIVAL_MS = 100;
+
+function untilHolding({ api }, requests) {
+  return eventually(async () => (await readMetrics(api)).voxeld_replication_waits === requests);
+}
 
 async function linkedPair(scene) {
   const primary = await scene.primary(broker);
@@ -160,7 +162,7 @@ describe("a follower", patience, () => {
   // One at a time, since a follower waits only briefly.
   describe("that is a moment behind", () => {
     scenario("holds a read until it has the revision", async (scene) => {
-      const { world, link, copy } = await linkedPair(scene);
+      const { world, link, follower, copy } = await linkedPair(scene);
       const requests = [
         ["GET", "/voxels/0/0/0?rev=1"],
         ["GET", "/meshes/0/0/0?rev=1"],
@@ -175,20 +177,20 @@ describe("a follower", patience, () => {
       await writeLabels(world, ["awaited"]);
       const expected = await Promise.all(requests.map((request) => world.ok(...request)));
       const reading = Promise.all(requests.map((request) => copy.ok(...request)));
-      await sleep(ARRIVAL_MS);
+      await untilHolding(follower, requests.length);
       assert.equal(await copy.revision(), 0);
       link.resume();
       assert.deepEqual(await reading, expected);
     });
 
     scenario("answers a socket's messages in order, though the first must wait", async (scene) => {
-      const { world, link, copy } = await linkedPair(scene);
+      const { world, link, follower, copy } = await linkedPair(scene);
       const socket = await copy.socket();
       link.stall();
       await writeLabels(world, ["awaited"]);
       socket.send({ type: "subscribe", since: 1 });
       socket.send({ type: "ping" });
-      await sleep(ARRIVAL_MS);
+      await untilHolding(follower, 1);
       link.resume();
       assert.deepEqual([(await socket.take()).type, (await socket.take()).type], ["subscribed", "pong"]);
     });
@@ -198,7 +200,7 @@ describe("a follower", patience, () => {
       link.stall();
       const { info } = await world.fork();
       const reading = Promise.all([follower.api.world(info.name).get(""), follower.api.world(info.id).socket()]);
-      await sleep(ARRIVAL_MS);
+      await untilHolding(follower, 2);
       link.resume();
       const [{ id }, socket] = await reading;
       assert.deepEqual([id, (await socket.subscribe()).world], [info.id, info.id]);
@@ -231,7 +233,7 @@ describe("a follower", patience, () => {
       link.stall();
       await moveTo(quick);
       assert.ok((await slow.api.world(world.info.id).revision()) < heard.length);
-      await moveTo(slow, () => sleep(ARRIVAL_MS).then(() => link.resume()));
+      await moveTo(slow, () => untilHolding(slow, 1).then(() => link.resume()));
       await moveTo(quick, () => slow.kill());
 
       const socket = await world.socket();

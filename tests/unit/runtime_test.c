@@ -9,6 +9,7 @@
 #include "tests/unit/unit.h"
 
 #include <stdio.h>
+#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -31,15 +32,30 @@ TEST(the_cache_stays_within_its_budget_and_keeps_what_is_used)
     cache_destroy(cache);
 }
 
+enum { ASKERS = 8, ANSWERED = -1 };
+
 typedef struct {
     Cache *cache;
-    _Atomic int made, failures_left, served;
+    _Atomic int made, failures_left, served, started;
+    _Atomic pid_t askers[ASKERS]; /* each thread's id while it asks; 0 before, and ANSWERED after */
 } Race;
 
-static Status make_slowly(void *context, const void **object)
+static bool is_asleep(pid_t thread)
+{
+    char path[64], line[128] = "";
+    snprintf(path, sizeof path, "/proc/self/task/%d/stat", thread);
+    FILE *file = fopen(path, "r");
+    if (!file) return false;
+    const bool sleeps = fgets(line, sizeof line, file) && strstr(line, ") S ");
+    fclose(file);
+    return sleeps;
+}
+
+static Status make_once_all_wait(void *context, const void **object)
 {
     Race *race = context;
-    usleep(20000);
+    for (size_t i = 0; i < ASKERS; i++)
+        for (pid_t asker; (asker = race->askers[i]) != ANSWERED && asker != gettid() && !is_asleep(asker);) usleep(100);
     if (race->failures_left-- > 0) return FAIL(STATUS_DAMAGED, "on purpose");
     race->made++;
     *object = shared_create(64);
@@ -49,20 +65,23 @@ static Status make_slowly(void *context, const void **object)
 static void *ask(void *context)
 {
     Race *race = context;
+    _Atomic pid_t *asker = &race->askers[race->started++];
     const void *object = NULL;
-    race->served += cache_get_or_make(race->cache, &(CacheKey){0}, make_slowly, race, &object) == STATUS_OK;
+    *asker = gettid();
+    race->served += cache_get_or_make(race->cache, &(CacheKey){0}, make_once_all_wait, race, &object) == STATUS_OK;
+    *asker = ANSWERED;
     shared_release(object);
     return NULL;
 }
 
 TEST(many_askers_make_one_object_and_a_failure_strands_none)
 {
-    Race race = {cache_create(1 << 20), 0, 1, 0};
-    pthread_t threads[8];
-    for (size_t i = 0; i < COUNT_OF(threads); i++) threads[i] = thread_start("asker", ask, &race);
-    for (size_t i = 0; i < COUNT_OF(threads); i++) pthread_join(threads[i], NULL);
+    Race race = {.cache = cache_create(1 << 20), .failures_left = 1};
+    pthread_t threads[ASKERS];
+    for (size_t i = 0; i < ASKERS; i++) threads[i] = thread_start("asker", ask, &race);
+    for (size_t i = 0; i < ASKERS; i++) pthread_join(threads[i], NULL);
     assert_int_equal(race.made, 1);
-    assert_int_equal(race.served, COUNT_OF(threads) - 1);
+    assert_int_equal(race.served, ASKERS - 1);
     cache_destroy(race.cache);
 }
 
