@@ -1,11 +1,11 @@
 // The examples, run as a user runs them. What they print is checked against what the daemon then holds.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
 import { promisify } from "node:util";
-import { withDaemon } from "../operations/support/process.mjs";
+import { scratchFolder, withDaemon } from "../operations/support/process.mjs";
 import { SECRET } from "../operations/support/tokens.mjs";
 import { projectRoot } from "../support/daemon.mjs";
 import { daemonSuite } from "../support/suite.mjs";
@@ -71,11 +71,20 @@ await daemonSuite("the examples", ({ api, daemon }) => {
     assert.ok(commits.every(({ meta }) => meta.phase !== "shear" || meta.contacts > 50));
   });
 
-  it("in docs/client.md print what their comments say", async () => {
+  it("in docs/client.md print what their comments say, on a copy installed as it says", async () => {
     const page = readFileSync(join(projectRoot, "docs/client.md"), "utf8");
     const code = [...page.matchAll(/```js\n(.*?)```/gs)].map(([, snippet]) => snippet).join("");
     const promised = [...code.matchAll(/console\.log.* \/\/ (.*)/g)].map(([, line]) => line);
-    const options = { cwd: join(projectRoot, "web-viewer/client"), env: { VOXELD_URL: daemon.url } };
+    const cwd = realpathSync(scratchFolder());
+    writeFileSync(join(cwd, "package.json"), "{}");
+    const install = page.match(/```sh\n(.*?)```/s)[1].replace("/path/to/voxeld/", '"$1"/');
+    const env = { ...process.env, npm_config_prefer_offline: "true", npm_config_audit: "false" };
+    await promisify(execFile)("sh", ["-ec", install, "sh", projectRoot], { cwd, env });
+    const copy = join(cwd, "node_modules/@voxeld/client");
+    assert.equal(realpathSync(copy), copy);
+    assert.ok(existsSync(join(copy, "dist/generated/openapi.d.ts")));
+
+    const options = { cwd, env: { VOXELD_URL: daemon.url } };
     const { stdout, stderr } = await promisify(execFile)(
       process.execPath,
       ["--input-type=module", "-e", code],
