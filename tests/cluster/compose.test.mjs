@@ -8,7 +8,7 @@ import { connect } from "node:net";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, describe, it } from "node:test";
-import { parse } from "yaml";
+import { load } from "js-yaml";
 import { holding, sign } from "../operations/support/tokens.mjs";
 import { Api } from "../support/api.mjs";
 import { daemonBinary, projectRoot } from "../support/daemon.mjs";
@@ -27,7 +27,7 @@ const interpolated = readProjectFile("docs/deploy/compose.yaml").replace(
   /\$\{(\w+)(?::([-?])([^}]*))?\}/g,
   (_, name, operator, fallback) => OPERATOR[name] ?? (operator === "-" ? fallback : assert.fail(`${name} is not set`)),
 );
-const { services } = parse(interpolated, { merge: true });
+const { services } = load(interpolated);
 
 /** What the Dockerfile gives a service that is built from it. */
 function builtImage() {

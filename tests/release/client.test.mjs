@@ -4,7 +4,7 @@ import { execFileSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
-import { parse } from "yaml";
+import { load } from "js-yaml";
 import { scratchFolder } from "../operations/support/process.mjs";
 import { idsOf } from "../support/api.mjs";
 import { findOperation } from "../support/contract.mjs";
@@ -130,7 +130,7 @@ await daemonSuite("the released client", ({ api, daemon }) => {
   });
 
   it("has called every operation of its /v1", () => {
-    const operations = Object.entries(operationsOf(parse(String(fixture("openapi.yaml")))));
+    const operations = Object.entries(operationsOf(load(String(fixture("openapi.yaml")))));
     const missed = operations.filter(([name, { operationId }]) => name.includes(" /v1/") && !called.has(operationId));
     assert.deepEqual(missed, []);
   });

@@ -2,14 +2,14 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { describe, it } from "node:test";
-import { parse } from "yaml";
+import { load } from "js-yaml";
 import { checkSchema, description as closed } from "../support/contract.mjs";
 import { fixture } from "../support/golden.mjs";
 import { replyObjects } from "../support/schemas.mjs";
 import { lossesBetween } from "./support/losses.mjs";
 
-const released = parse(String(fixture("openapi.yaml")));
-const today = parse(readFileSync(new URL("../../openapi.yaml", import.meta.url), "utf8"));
+const released = load(String(fixture("openapi.yaml")));
+const today = load(readFileSync(new URL("../../openapi.yaml", import.meta.url), "utf8"));
 
 function lossesAfter(change) {
   const changed = structuredClone(released);

@@ -1,6 +1,7 @@
 // Plain HTTP for tests, without the client library. Every reply is checked against openapi.yaml on its way.
 import assert from "node:assert/strict";
 import { checkReply, checkRequest } from "./contract.mjs";
+import { exchange } from "./exchange.mjs";
 import { openSocket } from "./socket.mjs";
 
 let worldsMade = 0;
@@ -25,18 +26,12 @@ export class Api {
   async send(method, path, body, headers = {}) {
     const url = this.url + this.prefix + path;
     const isValue = body !== undefined && typeof body !== "string" && !ArrayBuffer.isView(body);
-    const init = { method, headers: { ...this.headers, ...headers }, body: isValue ? JSON.stringify(body) : body };
-    const response = await fetch(url, init);
-    const bytes = Buffer.from(await response.arrayBuffer());
-    const isJson = /^application\/(problem\+)?json/.test(response.headers.get("content-type")) && bytes.length > 0;
-    const reply = {
-      status: response.status,
-      headers: response.headers,
-      bytes,
-      json: isJson ? JSON.parse(bytes) : undefined,
-    };
+    const sent = isValue ? JSON.stringify(body) : body;
+    const reply = await exchange(method, url, { ...this.headers, ...headers }, sent);
+    const isJson = /^application\/(problem\+)?json/.test(reply.headers.get("content-type")) && reply.bytes.length > 0;
+    reply.json = isJson ? JSON.parse(reply.bytes) : undefined;
     checkReply(method, url, reply);
-    if (response.ok && method !== "HEAD") checkRequest(method, url, isValue ? JSON.parse(init.body) : undefined);
+    if (reply.status < 300 && method !== "HEAD") checkRequest(method, url, isValue ? JSON.parse(sent) : undefined);
     return reply;
   }
 

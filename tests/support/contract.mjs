@@ -4,11 +4,11 @@ import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import Ajv from "ajv/dist/2020.js";
 import addFormats from "ajv-formats";
-import { parse } from "yaml";
+import { load } from "js-yaml";
 import { projectRoot } from "./daemon.mjs";
 import { closeReplies, follow } from "./schemas.mjs";
 
-export const description = closeReplies(parse(readFileSync(join(projectRoot, "openapi.yaml"), "utf8")));
+export const description = closeReplies(load(readFileSync(join(projectRoot, "openapi.yaml"), "utf8")));
 
 const STATUS_OF_CODE = {
   invalid: 400,
@@ -53,7 +53,9 @@ export const operations = Object.entries(description.paths)
 /** Entries like `getWorld 200`, `getMesh 200 application/json`, `sent subscribe` and `received diff`. */
 export const exercised = new Set();
 
-const ajv = addFormats(new Ajv({ strict: false, allErrors: true })).addSchema(description, "api");
+// Every test file pays for the compiling. The lint checks the schemas themselves.
+const quickly = { meta: false, validateSchema: false, inlineRefs: false, code: { optimize: false } };
+const ajv = addFormats(new Ajv({ strict: false, allErrors: true, ...quickly })).addSchema(description, "api");
 const validators = new WeakMap();
 
 export function checkSchema(schema, value, what) {
