@@ -1,4 +1,4 @@
-# `make help` lists the targets. Each of run, test, lint and bench installs what it needs.
+# `make help` lists the targets. Each installs what it needs.
 
 MAKEFLAGS += --no-builtin-rules --no-print-directory
 .DELETE_ON_ERROR:
@@ -10,6 +10,14 @@ SETUP := sh .make/setup.sh
 # Set-up runs first, and the work in a second make, which then finds the libraries that set-up installed.
 SUBMAKE := $(MAKE) -j$(JOBS)
 
+# A file that is asked for by name needs the set-up too. make reads everything again once it has made this.
+ifneq ($(filter build/%,$(MAKECMDGOALS)),)
+include build/setup.mk
+endif
+build/setup.mk: .make/packages.txt
+	@$(SETUP) build
+	@mkdir -p $(@D) && touch $@
+
 include .make/compile.mk
 -include web-viewer/viewer.mk
 include .make/embed.mk
@@ -17,8 +25,9 @@ include tests/tests.mk
 include tests/neon/neon.mk
 include .make/lint.mk
 include .make/package.mk
+include .make/phases.mk
 
-.PHONY: all run test lint bench clean help
+.PHONY: all run test lint check bench clean help
 
 all: ## Build build/voxeld
 	@$(SETUP) build
@@ -29,17 +38,20 @@ run: all ## Build, then serve ./data; pass flags in ARGS
 
 test: ## Run the unit, contract, fault, replication and browser tests
 	@$(SETUP) build test
-	@sh .make/unpack.sh nats-server nginx
-	@$(SUBMAKE) test-programs
-	@$(MAKE) test-all
+	@$(call run_phases,$(TEST_PHASES))
 
 lint: ## Check formatting, static analysis, types, the API description and include directions
 	@$(SETUP) build test lint
 	@$(SUBMAKE) lint-all
 
+check: ## Run lint and test side by side, as CI does
+	@$(SETUP) build test lint
+	@$(call run_phases,$(TEST_PHASES) lint)
+
 bench: ## Measure speed, as ratios from interleaved runs; pick parts with ONLY="mesh terrain"
 	@$(SETUP) build test bench
-	@sh .make/unpack.sh minetest-server nats-server nginx
+	@if apt-cache show luanti-server > /dev/null 2>&1; then game=luanti; else game=minetest; fi; \
+		$(SETUP) $$game && sh .make/unpack.sh $$game-server nats-server nginx
 	@$(SUBMAKE) bench-programs
 	@$(MAKE) bench-all
 

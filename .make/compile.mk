@@ -5,13 +5,15 @@ CC := gcc
 endif
 PACKAGES := libmicrohttpd libwebsockets lmdb liblz4 jansson libpng zlib libjwt libcurl libnats
 
-WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wvla -Werror
+# CI and the lint add -Werror. A user's compiler may be newer, and know more warnings.
+WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wvla
 # Without contraction, floating-point results are the same on every processor.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -ffp-contract=off -pthread $(shell pkg-config --cflags $(PACKAGES) 2>/dev/null)
 LIBRARIES := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lm -pthread
 
 VARIANTS := release asan tsan
-FLAGS_release := -O3 -g -fstack-protector-strong -D_FORTIFY_SOURCE=2
+# Some compilers, such as Ubuntu's, define _FORTIFY_SOURCE themselves.
+FLAGS_release := -O3 -g -fstack-protector-strong -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
 FLAGS_asan := -O1 -g -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
 FLAGS_tsan := -O1 -g -fsanitize=thread
 
@@ -29,7 +31,12 @@ SOURCES := $(sort $(shell find api service storage -name '*.c' 2>/dev/null))
 KERNELS := $(filter %.kernel.c,$(SOURCES))
 PLAIN := $(filter-out $(KERNELS) api/cli/main.c,$(SOURCES))
 
+# libjwt 3 has none of the functions that api/access calls, and 2 is untried.
+WRONG_LIBJWT := $(shell pkg-config --exists 'libjwt >= 1.10' 'libjwt < 2' 2>/dev/null \
+	|| pkg-config --modversion libjwt 2>/dev/null)
+
 define compile
+$(if $(WRONG_LIBJWT),$(error voxeld needs libjwt 1.10 or a later 1.x, but pkg-config finds libjwt $(WRONG_LIBJWT)))
 @mkdir -p $(@D)
 @echo "  CC   $@"
 @$(CC) $(LANGUAGE) $(WARNINGS) $(1) $(CFLAGS) -MMD -MP -c $< -o $@

@@ -16,16 +16,19 @@ lint-includes:
 
 lint-tidy: $(TIDY_STAMPS)
 
-tidy = clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -Wno-missing-field-initializers $(1) > $@.log 2>&1 \
-	|| { cat $@.log; exit 1; }
+# clang-tidy drops -MMD, so the preprocessor is asked directly for the headers that a file reads.
+tidy = clang-tidy --quiet $< -- $(LANGUAGE) $(WARNINGS) -Werror -Wno-missing-field-initializers $(1) \
+	-Wp,-dependency-file,$@$(2).d,-MT,$@,-MP > $@.log 2>&1 || { cat $@.log; exit 1; }
 
-build/tidy/%.kernel.ok: %.kernel.c .clang-tidy $(filter %.h,$(C_FILES))
+build/tidy/%.kernel.ok: %.kernel.c .clang-tidy .make/lint.mk
 	@mkdir -p $(@D)
-	@$(foreach set,$(SIMD_SETS),$(call tidy,$(SIMD_$(set)));) touch $@
+	@$(foreach set,$(SIMD_SETS),$(call tidy,$(SIMD_$(set)),.$(set));) touch $@
 
-build/tidy/%.ok: %.c .clang-tidy $(filter %.h,$(C_FILES))
+build/tidy/%.ok: %.c .clang-tidy .make/lint.mk
 	@mkdir -p $(@D)
 	@$(call tidy,); touch $@
+
+-include $(shell find build/tidy -name '*.d' 2>/dev/null)
 
 format: $(FORMAT_TARGETS) ## Reformat all code
 	@clang-format -i $(C_FILES)

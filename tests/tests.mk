@@ -21,28 +21,18 @@ $(foreach variant,$(VARIANTS),$(eval $(call test_rules,$(variant))))
 
 UNIT_BINARIES := $(foreach variant,release asan,$(UNIT_PROGRAMS:%=build/$(variant)/%))
 
-# Adds the tests that run in Node to TEST_TARGETS, and what they need built to TEST_NEEDS.
--include tests/node.mk
-include tests/operations.mk
-include tests/cluster.mk
+RUN_TESTS := bash .make/run-tests.sh
 
-.PHONY: test-programs test-all test-beside-browser test-unit bench-programs bench-all
+include tests/node.mk
+include tests/long-runs.mk
 
-test-programs: build/voxeld $(UNIT_BINARIES) $(TEST_NEEDS)
+.PHONY: test-programs test-unit bench-programs bench-all
 
-# The browser's tests run one at a time, so the others fill the gaps. The cluster's have the machine to themselves, as
-# brokers and followers go by timeouts.
-test-all:
-	@$(MAKE) -j2 --output-sync=target test-e2e test-beside-browser
-	@$(MAKE) test-cluster
-
-test-beside-browser:
-	@$(MAKE) -j1 test-unit $(filter-out test-e2e test-cluster,$(TEST_TARGETS))
+test-programs: $(UNIT_BINARIES) build/asan/voxeld build/tsan/voxeld
 
 # Each program runs as it is released, and again under AddressSanitizer and UBSan.
 test-unit: $(UNIT_BINARIES)
-	@printf '%s\n' $^ | xargs -P $(JOBS) -I{} sh -c '{} > {}.log 2>&1 && echo "{}: $$(grep PASSED {}.log)" \
-		|| { cat {}.log; exit 1; }'
+	@$(RUN_TESTS) $(JOBS) $^
 
 BENCH_SCRIPTS := $(sort $(wildcard tests/bench/*_bench.mjs))
 BENCH_HELPERS := $(patsubst %.c,build/release/%,$(wildcard tests/bench/programs/*.c))

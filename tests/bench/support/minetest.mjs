@@ -46,7 +46,8 @@ export function runMinetest(task) {
 
     const args = ["--config", join(folder, "minetest.conf"), "--world", world, "--logfile", ""];
     const before = childrenCpuSeconds();
-    await run(peerProgram("/usr/lib/minetest/minetestserver"), args, { env: { HOME: folder } });
+    const server = peerProgram("/usr/lib/minetest/minetestserver", "/usr/libexec/luanti/luantiserver");
+    await run(server, args, { env: { HOME: folder } });
     const result = resultIn(readFileSync(join(world, "result.txt"), "utf8"));
     return { ...result, cpuSeconds: childrenCpuSeconds() - before - result.startupCpuSeconds };
   });

@@ -1,22 +1,11 @@
-# The operator's tests: access, crashes, full disks, damage and load. `make test` runs them short, `make soak` long.
+# The runs that are too long for `make test`.
 
-OPERATIONS_TESTS := $(filter-out %/threads.test.mjs,$(wildcard tests/operations/*.test.mjs))
-# ThreadSanitizer cannot lay out its memory on kernels that randomise addresses very widely.
-FIXED_ADDRESSES = $(shell setarch -R true 2> /dev/null && echo setarch -R)
-
-TEST_NEEDS += build/tsan/voxeld
-TEST_TARGETS += test-operations
-
-.PHONY: test-operations soak fuzz fuzz-programs
-
-test-operations: build/voxeld build/tsan/voxeld $(TEST_MODULES)
-	@$(NODE_TEST) $(OPERATIONS_TESTS)
-	@VOXELD_BIN=build/tsan/voxeld $(FIXED_ADDRESSES) $(NODE_TEST) tests/operations/threads.test.mjs
+.PHONY: soak fuzz fuzz-programs
 
 soak: ## Run the crash, load, fault and replication tests at length; vary them with SEED=2
 	@$(SETUP) build test
 	@$(SUBMAKE) build/voxeld build/asan/voxeld build/tsan/voxeld $(TEST_MODULES)
-	@SOAK=1 $(MAKE) test-operations test-cluster
+	@SOAK=1 TEST_SECONDS=14400 $(MAKE) test-operations test-cluster test-sanitized
 
 # Fuzzing. Each tests/fuzz/*_fuzz.c is a libFuzzer target, and a .dict file beside it lists words for it to try.
 # The inputs that a target finds are kept in build/fuzz, so that the next run carries on from them.
