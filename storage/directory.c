@@ -20,14 +20,25 @@ struct Directory {
     bool has_reserve;
 };
 
+/* A new folder's name must be as durable as the commits that will lie in it. */
+static void make_durably(const char *path, mode_t mode)
+{
+    if (mkdir(path, mode) != 0) return;
+    char above[PATH_BYTES_MAX];
+    snprintf(above, sizeof above, "%s/..", path);
+    const int parent = open(above, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (parent < 0 || fsync(parent) != 0) sync();
+    if (parent >= 0) close(parent);
+}
+
 static void make_with_parents(char *path)
 {
     for (char *slash = strchr(path + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
         *slash = '\0';
-        mkdir(path, 0777);
+        make_durably(path, 0777);
         *slash = '/';
     }
-    mkdir(path, 0700);
+    make_durably(path, 0700);
 }
 
 static Status lock(Directory *directory, bool create)
