@@ -5,7 +5,8 @@
 soak: ## Run the crash, load, fault and replication tests at length; vary them with SEED=2
 	@$(SETUP) build test
 	@$(SUBMAKE) build/voxeld build/asan/voxeld build/tsan/voxeld $(TEST_MODULES)
-	@SOAK=1 TEST_SECONDS=14400 $(MAKE) test-operations test-cluster test-sanitized
+	@SOAK=1 TEST_SECONDS=14400 $(MAKE) -k test-operations test-faults test-cluster test-sanitized; \
+		code=$$?; $(PRINT_FAULT_COUNTS); exit $$code
 
 # Fuzzing. Each tests/fuzz/*_fuzz.c is a libFuzzer target, and a .dict file beside it lists words for it to try.
 # The inputs that a target finds are kept in build/fuzz, so that the next run carries on from them.

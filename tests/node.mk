@@ -3,7 +3,7 @@
 include web-viewer/client/client.mk
 
 TEST_MODULES := tests/node_modules/.package-lock.json
-NODE_SUITES := $(addprefix test-,contract client release operations cluster e2e)
+NODE_SUITES := $(addprefix test-,contract client release operations faults cluster e2e)
 # These run only under sanitizers.
 SANITIZED_ONLY := tests/operations/threads.test.mjs tests/cluster/sanitized.test.mjs
 # ThreadSanitizer cannot lay out its memory on kernels that randomise addresses very widely.

@@ -24,6 +24,7 @@ UNIT_BINARIES := $(foreach variant,release asan,$(UNIT_PROGRAMS:%=build/$(varian
 RUN_TESTS := bash .make/run-tests.sh
 
 include tests/node.mk
+include tests/faults.mk
 include tests/long-runs.mk
 
 .PHONY: test-programs test-unit bench-programs bench-all

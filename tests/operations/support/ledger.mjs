@@ -43,14 +43,15 @@ export class Ledger {
   refused = new Set();
   revision = 0;
   #random;
-  #serial = 0;
+  #serial;
   #committed = new Map();
   #cells = replayed([]);
 
-  /** The world must be new and empty. */
+  /** The world must be new and empty. Ledgers with different seeds share no serial numbers. */
   constructor(world, seed) {
     this.world = world;
     this.#random = new Random(seed);
+    this.#serial = seed * 1_000_000;
   }
 
   nextEdit() {
@@ -66,7 +67,8 @@ export class Ledger {
   /** Gives the reply, or `undefined` if the connection broke. */
   async write(edit = this.nextEdit()) {
     const { serial } = edit.meta;
-    const reply = await this.world.send("POST", "/edits", edit, { "Idempotency-Key": serial }).catch((error) => {
+    const headers = { "Idempotency-Key": serial, "X-Request-Id": `edit-${serial}` };
+    const reply = await this.world.send("POST", "/edits", edit, headers).catch((error) => {
       if (error instanceof assert.AssertionError) throw error;
     });
     if (reply?.status === 200) this.acknowledged.set(serial, reply.json.revision);
