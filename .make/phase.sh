@@ -1,5 +1,6 @@
 #!/bin/bash
-# phase.sh NAME COMMAND...: runs the command, and adds its times to build/phases.txt.
+# phase.sh NAME COMMAND...: runs the command, and adds its times to build/phases.txt. Processor time leaves out any
+# process that its parent does not wait for, as most of Chromium's.
 TIMEFORMAT='%R %U %S'
 exec 3>&1 4>&2
 times=$({ time "${@:2}" >&3 2>&4; } 2>&1)

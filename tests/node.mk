@@ -42,5 +42,5 @@ test-tsan: build/tsan/voxeld $(TEST_MODULES) $(CLIENT_STAMP) peers
 lint-openapi: $(TEST_MODULES)
 	@node tests/lint-openapi.mjs
 
-lint-client: $(CLIENT_SOURCE_STAMP)
-	@cd $(CLIENT) && node_modules/.bin/tsc --noEmit
+# Building the client checks its types.
+lint-client: $(CLIENT_STAMP)

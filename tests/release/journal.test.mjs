@@ -30,7 +30,7 @@ async function publishStream(client) {
 async function standInForPrimary(test) {
   const replies = { "/v1/replication": JSON.stringify(status), "/v1/backup": fixture("start.backup") };
   const server = createServer(({ url }, response) => response.end(replies[url])).listen(0, "127.0.0.1");
-  test.after(() => server.close().closeAllConnections());
+  test.after(() => server.close());
   await once(server, "listening");
   return { url: `http://127.0.0.1:${server.address().port}` };
 }
