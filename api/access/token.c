@@ -9,7 +9,7 @@
 #include <inttypes.h>
 #include <jwt.h>
 
-enum { TOKEN_BYTES_MAX = 16384, WORLDS_MAX = 1024, LEEWAY_SECONDS = 60 /* for a signer whose clock is ahead */ };
+enum { WORLDS_MAX = 1024, LEEWAY_SECONDS = 60 /* for a signer whose clock is ahead */ };
 #define SECONDS_MAX 1e15
 
 static Status read_limits(const Field *claims, Field *worlds, Grant *grant)

@@ -3,7 +3,7 @@
 
 #include "api/access/grant.h"
 
-enum { SECRET_BYTES_MIN = 32 };
+enum { SECRET_BYTES_MIN = 32, TOKEN_BYTES_MAX = 16384 };
 
 /* What a daemon asks of a token. The texts are borrowed. */
 typedef struct {

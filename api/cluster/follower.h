@@ -29,7 +29,7 @@ typedef struct {
     const char *method;
     Bytes target;
     const Bytes *body;
-    const char *token, *idempotency_key, *request_id; /* each may be NULL */
+    const char *token, *idempotency_key, *request_id, *if_match, *if_none_match; /* each may be NULL */
 } Forward;
 
 /* As uplink_send(). The caller frees the exchange in any case. */

@@ -11,10 +11,11 @@ static Status check(const Follower *follower, const Forward *forward, const Addr
     if (follower->promoting) return FAIL(STATUS_NO_PRIMARY, "this follower is becoming the primary");
     if (!primary || follower->primary_epoch < follower->latest_epoch)
         return FAIL(STATUS_NO_PRIMARY, "this follower has found no primary");
-    const char *const values[] = {forward->token, forward->idempotency_key};
+    const char *const values[] = {forward->token, forward->idempotency_key, forward->if_match, forward->if_none_match};
     for (size_t i = 0; i < COUNT_OF(values); i++)
         if (values[i] && (!*values[i] || strpbrk(values[i], "\r\n")))
-            return FAIL(STATUS_INVALID, "a token or an idempotency key must be one line, and not empty");
+            return FAIL(STATUS_INVALID,
+                        "a token, an idempotency key or a list of ETags must be one line, and not empty");
     return STATUS_OK;
 }
 
@@ -32,6 +33,8 @@ void follower_forward(Follower *follower, const Forward *forward, Exchange *exch
     address_add_header(&exchange->headers, "Authorization: Bearer ", forward->token);
     address_add_header(&exchange->headers, "Idempotency-Key: ", forward->idempotency_key);
     address_add_header(&exchange->headers, "X-Request-Id: ", forward->request_id);
+    address_add_header(&exchange->headers, "If-Match: ", forward->if_match);
+    address_add_header(&exchange->headers, "If-None-Match: ", forward->if_none_match);
     uplink_send(follower->uplink, exchange, done);
 }
 

@@ -1,5 +1,6 @@
 #include "api/http/admission.h"
 
+#include "api/http/headers.h"
 #include "api/http/router.h"
 #include "service/base/text.h"
 
@@ -128,13 +129,9 @@ static Status check_target(Request *request, bool has_waited)
     if (!request->forwards) TRY(find_world(request, has_waited));
     if (request->awaits_world) return STATUS_OK;
     TRY(read_query(request));
-    const char *length = request_header(request, "Content-Length"),
-               *encoding = request_header(request, "Content-Encoding");
+    const char *length = request_header(request, "Content-Length");
     if (length && strtoull(length, NULL, 10) > admission_body_limit(request)) return admission_refuse_body(request);
-    if (encoding && !text_equal_caseless(encoding, "identity"))
-        return FAIL(STATUS_INVALID, "the Content-Encoding \"%.40s\" is not supported; send the body as it is",
-                    encoding);
-    return STATUS_OK;
+    return headers_check_encoding(request);
 }
 
 static void answer_preflight(Request *request)
@@ -142,7 +139,7 @@ static void answer_preflight(Request *request)
     request->reply.status = 204;
     reply_header(request, "Access-Control-Allow-Methods", "GET, POST, PUT, PATCH, DELETE");
     reply_header(request, "Access-Control-Allow-Headers",
-                 "Authorization, Content-Type, Idempotency-Key, If-None-Match, X-Request-Id");
+                 "Authorization, Content-Type, Idempotency-Key, If-Match, If-None-Match, X-Request-Id");
     reply_header(request, "Access-Control-Max-Age", "7200");
 }
 

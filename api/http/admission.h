@@ -3,7 +3,7 @@
 
 #include "api/http/request.h"
 
-enum { TOKEN_BYTES = 16384 };
+enum { TOKEN_BYTES = TOKEN_BYTES_MAX + 1 };
 
 /* It sets the reply if there is nothing more to do. */
 void admission_check(Request *request);

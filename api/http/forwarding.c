@@ -70,6 +70,13 @@ static void on_reply(Exchange *exchange)
     follower_await_sequence(request->site->follower, &request->wait, sequence, finish);
 }
 
+/* A read's are judged here, with the reply. libcurl would leave out an empty list, which must fail. */
+static const char *precondition(const Request *request, const char *name)
+{
+    const char *list = route_only_reads(request->route) ? NULL : request_header(request, name);
+    return list && !*list ? "," : list;
+}
+
 void forwarding_begin(Request *request)
 {
     Buffer target = {0};
@@ -82,7 +89,9 @@ void forwarding_begin(Request *request)
                              .body = request->route->body == BODY_NONE ? NULL : &body,
                              .token = admission_token(request, room),
                              .idempotency_key = request_header(request, "Idempotency-Key"),
-                             .request_id = request->id};
+                             .request_id = request->id,
+                             .if_match = precondition(request, "If-Match"),
+                             .if_none_match = precondition(request, "If-None-Match")};
     Forwarding *forwarding = memory_alloc(sizeof *forwarding);
     forwarding->request = request;
     follower_forward(request->site->follower, &forward, &forwarding->exchange, on_reply);

@@ -14,6 +14,11 @@
 
 enum { HEADER_BYTES_MAX = 1024 };
 
+bool route_only_reads(const Route *route)
+{
+    return route->scope <= SCOPE_READ || strcmp(route->method, "GET") == 0;
+}
+
 int request_socket(const Request *request)
 {
     return MHD_get_connection_info(request->connection, MHD_CONNECTION_INFO_CONNECTION_FD)->connect_fd;
@@ -26,7 +31,8 @@ void request_finish_part(Request *request)
 
 const char *request_header(const Request *request, const char *name)
 {
-    return MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+    const char *joined = json_string_value(json_object_get(request->joined_headers, name));
+    return joined ? joined : MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
 }
 
 Status request_expect_revision(Request *request, int64_t revision)
@@ -123,6 +129,8 @@ Status request_submit(Request *request, Edit *edit, Status status)
         edit_free(edit);
         return status;
     }
+    edit->guard = request->edit_guard;
+    edit->guard_context = request;
     request->unfinished++;
     status = sequencer_submit(service_sequencer(request->service), request->world, edit, answer_edit, request);
     if (status != STATUS_OK) request->unfinished--;
@@ -169,6 +177,16 @@ void reply_header(Request *request, const char *name, const char *format, ...)
 void reply_must_revalidate(Request *request)
 {
     request->reply.immutable = false;
+}
+
+void reply_finish(Request *request)
+{
+    Reply *reply = &request->reply;
+    if (reply->content_type && strstr(reply->content_type, "json")) buffer_put_u8(&reply->body, '\n');
+    if (!reply->has_etag && !reply->file_size && reply->status == 200 && strcmp(request->route->method, "GET") == 0) {
+        reply->etag = hash_bytes(reply->body.data, reply->body.size, 0);
+        reply->has_etag = true;
+    }
 }
 
 void reply_free(Reply *reply)

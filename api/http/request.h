@@ -24,7 +24,8 @@ typedef struct {
 
     bool has_etag; /* else it is worked out from the body */
     uint64_t etag;
-    int64_t revision; /* -1 unless it holds voxel data */
+    uint64_t etag_local_bits; /* those that differ between daemons, and that a write's preconditions ignore */
+    int64_t revision;         /* -1 unless it holds voxel data */
     bool immutable;
     struct {
         const char *name;
@@ -47,7 +48,9 @@ typedef struct Request {
     /* The rest is the server's. */
     const Site *site;
     void (*on_finished)(struct Request *request);
+    EditGuard *edit_guard; /* takes the request; NULL unless it has preconditions */
     JsonDocument path_nodes;
+    json_t *joined_headers; /* see headers_read() */
     struct MHD_Connection *connection;
     const Route *route;
     const char *method, *url;
@@ -93,6 +96,9 @@ struct Route {
     Handler *handle_quickly;
 };
 
+/* Every GET, and the POSTs that are queries. */
+bool route_only_reads(const Route *route);
+
 int request_socket(const Request *request);
 /* The handler, or the edit that it submitted, is done with the request. */
 void request_finish_part(Request *request);
@@ -126,6 +132,8 @@ void reply_header(Request *request, const char *name, const char *format, ...) _
 void reply_must_revalidate(Request *request);
 /* Replaces the reply with this thread's last failure. `receipt` may be NULL. */
 void reply_problem(Request *request, Status status, const Receipt *receipt);
+/* For the server: ends JSON with a newline, and gives a GET's reply its ETag. */
+void reply_finish(Request *request);
 void reply_free(Reply *reply);
 
 #define OCTET_STREAM "application/octet-stream"

@@ -1,5 +1,6 @@
 #include "api/http/response.h"
 
+#include "api/http/preconditions.h"
 #include "service/base/text.h"
 #include "service/runtime/clock.h"
 #include "service/runtime/log.h"
@@ -86,25 +87,13 @@ static void put_headers(const Request *request, HeaderSink *put, void *context)
         "Content-Disposition");
 }
 
-static void settle_etag(Request *request)
-{
-    Reply *reply = &request->reply;
-    if (!reply->has_etag) return;
-    const char *known = request_header(request, "If-None-Match");
-    char etag[ETAG_BYTES];
-    format_etag(reply->etag, etag);
-    if (known && (strstr(known, etag) || strcmp(known, "*") == 0)) reply->status = 304;
-}
-
 void response_seal(Request *request)
 {
-    Reply *reply = &request->reply;
-    if (reply->content_type && strstr(reply->content_type, "json")) buffer_put_u8(&reply->body, '\n');
-    if (!reply->has_etag && !reply->file_size && reply->status == 200 && strcmp(request->route->method, "GET") == 0) {
-        reply->etag = hash_bytes(reply->body.data, reply->body.size, 0);
-        reply->has_etag = true;
+    reply_finish(request);
+    if (request->reply.status == 200 && route_only_reads(request->route)) {
+        preconditions_apply_to_read(request);
+        if (request->reply.status >= 400) reply_finish(request);
     }
-    settle_etag(request);
     request->finished_us = clock_elapsed_us();
     if (!request->started_us) request->queued_us = request->started_us = request->arrived_us;
 }

@@ -3,7 +3,7 @@
 
 #include "api/http/request.h"
 
-/* Sealing ends the work on a reply: it gets its ETag, and becomes a 304 if the caller has it already. */
+/* Sealing ends the work on a reply: it gets its ETag, and may become a 304 or a 412. */
 void response_seal(Request *request);
 uint64_t response_size(const Reply *reply);
 bool response_queue(Request *request);

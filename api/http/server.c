@@ -4,6 +4,8 @@
 
 #include "api/http/admission.h"
 #include "api/http/forwarding.h"
+#include "api/http/headers.h"
+#include "api/http/preconditions.h"
 #include "api/http/response.h"
 #include "api/http/watchdog.h"
 #include "service/base/text.h"
@@ -23,7 +25,9 @@ enum {
     SLOWEST_BYTES_A_SECOND = 16384,
     IDLE_SECONDS = 75, /* longer than the keep-alive of common proxies and clients, so that they close first */
     SPARE_CONNECTIONS = 256,
-    CONNECTION_BYTES = 24 << 10, /* for the headers both ways; libmicrohttpd clears all of it after each request */
+    /* For the headers both ways: with no room for a reply's, libmicrohttpd closes in silence. It clears all of this
+     * after each request. */
+    CONNECTION_BYTES = HEADERS_BYTES_MAX + (4 << 10),
     STOP_SENDING_US = 5000000,
 };
 
@@ -118,6 +122,7 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     buffer_free(&request->body);
     json_document_free(&request->path_nodes);
     json_decref(request->query.value);
+    json_decref(request->joined_headers);
     world_release(request->world);
     shared_release(request->grant);
     free(request->receipt_context);
@@ -177,11 +182,12 @@ static void resume_head(Wait *wait)
 static enum MHD_Result take_head(Request *request)
 {
     const Server *server = server_of(request);
-    if (server->site.traffic->connections > server->site.options.max_connections) {
-        reply_problem(request,
-                      FAIL(STATUS_BUSY, "the server has its limit of %d connections; try again shortly",
-                           server->site.options.max_connections),
-                      NULL);
+    Status status = request->awaits_world ? STATUS_OK : headers_read(request);
+    if (server->site.traffic->connections > server->site.options.max_connections)
+        status = FAIL(STATUS_BUSY, "the server has its limit of %d connections; try again shortly",
+                      server->site.options.max_connections);
+    if (status != STATUS_OK) {
+        reply_problem(request, status, NULL);
         return refuse_early(request);
     }
     if (request->awaits_world)
@@ -288,6 +294,7 @@ static void dispatch(Request *request)
         (request->lane == LANE_READ && size > MEDIUM_BODY_BYTES))
         request->lane = size > MEDIUM_BODY_BYTES ? LANE_BULK : LANE_READ;
     request->unfinished = 1;
+    request->edit_guard = preconditions_edit_guard(request);
     request->queued_us = clock_elapsed_us();
     if (request->forwards) {
         forwarding_begin(request);
@@ -309,6 +316,10 @@ static void dispatch(Request *request)
 
 static enum MHD_Result take_whole(Request *request)
 {
+    if (request_header(request, "Transfer-Encoding") && headers_check_size(request) != STATUS_OK) {
+        reply_problem(request, STATUS_HEADERS_TOO_LARGE, NULL);
+        return refuse_early(request);
+    }
     if (!request->reply.status && !request->forwards && request->route->handle_quickly) {
         Status status = request->route->handle_quickly(request);
         if (status != STATUS_OK && !request->awaited_revision) reply_problem(request, status, NULL);

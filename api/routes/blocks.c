@@ -1,5 +1,6 @@
 #include "api/routes/subjects.h"
 
+#include "api/http/preconditions.h"
 #include "api/wire/block_json.h"
 #include "api/wire/json_out.h"
 #include "service/manage/appearance.h"
@@ -29,6 +30,7 @@ static Status add_block(Request *request)
     BlockType type;
     BlockId id;
     TRY(block_from_json(&request->json, &type));
+    TRY(preconditions_check(request));
     TRY(appearance_add_block(request->world, &type, &id));
     reply_header(request, "Location", WORLDS_PATH "/%s/blocks/%u", world_info(request->world)->id, id);
     return reply_block(request, 201, id);
@@ -51,14 +53,16 @@ static Status get_block(Request *request)
 
 static Status apply_change(void *context, BlockType *type)
 {
-    return block_change_from_json(context, type);
+    Request *request = context;
+    TRY(block_change_from_json(&request->json, type));
+    return preconditions_check(request);
 }
 
 static Status change_block(Request *request)
 {
     BlockId id;
     TRY(find_block(request, &id));
-    TRY(appearance_change_block(request->world, id, apply_change, &request->json));
+    TRY(appearance_change_block(request->world, id, apply_change, request));
     return reply_block(request, 200, id);
 }
 
@@ -74,6 +78,7 @@ static Status get_texture(Request *request)
 
 static Status put_texture(Request *request)
 {
+    TRY(preconditions_check(request));
     TRY(appearance_put_texture(service_registry(request->service), request->world, texture_name(request),
                                buffer_bytes(&request->body)));
     Buffer *out = reply_json(request, 200);
@@ -90,6 +95,7 @@ const Route block_routes[] = {
     {"GET", WORLD_PATH "/blocks/{id}", SCOPE_READ, LANE_READ, get_block, .body = BODY_NONE},
     {"PATCH", WORLD_PATH "/blocks/{id}", SCOPE_ADMIN, LANE_ADMIN, change_block, .body = BODY_JSON, .takes_turn = true},
     {"GET", WORLD_PATH "/textures/{name}", SCOPE_READ, LANE_READ, get_texture, .body = BODY_NONE},
-    {"PUT", WORLD_PATH "/textures/{name}", SCOPE_ADMIN, LANE_ADMIN, put_texture, .body = BODY_TEXTURE},
+    {"PUT", WORLD_PATH "/textures/{name}", SCOPE_ADMIN, LANE_ADMIN, put_texture, .body = BODY_TEXTURE,
+     .takes_turn = true},
     {0},
 };

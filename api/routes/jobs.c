@@ -1,5 +1,6 @@
 #include "api/routes/subjects.h"
 
+#include "api/http/preconditions.h"
 #include "api/wire/json_out.h"
 #include "service/manage/jobs.h"
 
@@ -31,6 +32,7 @@ static Status start_job(Request *request)
     TRY(field_text(required(body, "world"), LIMIT_WORLD_NAME_BYTES, &world));
     TRY(field_box(body, true, &box));
     TRY(grant_find_world(request->grant, request->service, world, &request->world));
+    TRY(preconditions_check(request));
     TRY(jobs_pregenerate(service_jobs(request->service), request->world, box, &job));
     reply_header(request, "Location", "/v1/jobs/%s", job.id);
     return reply_job(request, 202, &job);
@@ -55,6 +57,7 @@ static Status cancel_job(Request *request)
 {
     JobReport job, cancelled;
     TRY(find_job(request, &job));
+    TRY(preconditions_check(request));
     TRY(jobs_cancel(service_jobs(request->service), job.id, &cancelled));
     return reply_job(request, 200, &cancelled);
 }

@@ -2,6 +2,7 @@
 #include "api/routes/subjects.h"
 
 #include "api/http/embedded.h"
+#include "api/http/headers.h"
 
 #define ZLIB_CONST
 #include <zlib.h>
@@ -45,8 +46,7 @@ static Status reply_file(Request *request, const char *name)
     while (file->name && strcmp(file->name, name) != 0) file++;
     if (!file->name) return FAIL(STATUS_NOT_FOUND, "there is nothing at /%.200s; /docs lists the routes", name);
 
-    const char *accepted = request_header(request, "Accept-Encoding");
-    const bool gzipped = accepted && strstr(accepted, "gzip");
+    const bool gzipped = headers_prefer_gzip(request);
     Buffer *out = reply_bytes(request, content_type_of(name));
     request->reply.has_etag = true;
     request->reply.etag = file->hash + gzipped;

@@ -1,5 +1,7 @@
 #include "api/routes/subjects.h"
 
+#include "api/http/preconditions.h"
+
 static Status get_replication(Request *request)
 {
     TRY(grant_require_token(request->grant));
@@ -15,6 +17,7 @@ static Status promote(Request *request)
     TRY(grant_require_all_worlds(request->grant, "a promotion"));
     TRY(field_object(&request->json, NAMES("force")));
     TRY(field_bool(optional(&request->json, "force"), &force));
+    TRY(preconditions_check(request));
     TRY(cluster_promote(request->site->cluster, force, &report));
     cluster_report_to_json(reply_json(request, 200), &report);
     return STATUS_OK;

@@ -1,9 +1,10 @@
 #include "api/routes/subjects.h"
 
+#include "api/http/preconditions.h"
 #include "api/wire/json_out.h"
 #include "api/wire/world_json.h"
 
-enum { PAGE_STANDARD = 100, PAGE_MAX = 1000 };
+enum { PAGE_STANDARD = 100, PAGE_MAX = 1000, ETAG_COUNT_BITS = 0xffffff };
 
 /* Takes the reference. */
 static Status reply_new_world(Request *request, World *world)
@@ -20,6 +21,7 @@ static Status create_world(Request *request)
     World *world = NULL;
     Status status = world_plan_from_json(&request->json, &plan);
     if (status == STATUS_OK) status = grant_require_name(request->grant, plan->name);
+    if (status == STATUS_OK) status = preconditions_check(request);
     if (status == STATUS_OK) status = catalog_create(service_catalog(request->service), plan, &world);
     world_plan_free(plan);
     return status == STATUS_OK ? reply_new_world(request, world) : status;
@@ -34,6 +36,7 @@ static Status fork_world(Request *request)
     TRY(field_text(required(&request->json, "name"), LIMIT_WORLD_NAME_BYTES, &name));
     TRY(field_revision(optional(&request->json, "rev"), &revision));
     TRY(grant_require_name(request->grant, name));
+    TRY(preconditions_check(request));
     TRY(catalog_fork(service_catalog(request->service), request->world, name, revision, &fork));
     return reply_new_world(request, fork);
 }
@@ -71,9 +74,20 @@ static Status list_worlds(Request *request)
     return STATUS_OK;
 }
 
+/* The counts of stored chunks, which end the JSON, move with mere reads and differ on a follower. They must change the
+ * ETag, but not fail a write's If-Match, so they have only its last bits. */
 static Status get_world(Request *request)
 {
-    return world_to_json(reply_json(request, 200), request->world);
+    static const char counts[] = ",\"stored_chunks\":";
+    Reply *reply = &request->reply;
+    const Buffer *json = reply_json(request, 200);
+    TRY(world_to_json(&reply->body, request->world));
+    const size_t shared_size = (size_t)((uint8_t *)memmem(json->data, json->size, counts, strlen(counts)) - json->data);
+    reply->has_etag = true;
+    reply->etag_local_bits = ETAG_COUNT_BITS;
+    reply->etag = (hash_bytes(json->data, shared_size, 0) & ~reply->etag_local_bits) |
+                  (hash_bytes(json->data, json->size, 0) & reply->etag_local_bits);
+    return STATUS_OK;
 }
 
 /* Pruning and deleting reach every voxel. */
@@ -89,14 +103,16 @@ static Status change_world(Request *request)
     TRY(require_whole_world(request));
     TRY(field_object(&request->json, NAMES("retention")));
     TRY(retention_from_json(optional(&request->json, "retention"), &retention));
+    TRY(preconditions_check(request));
     if (json_object_size(request->json.value))
         TRY(catalog_set_retention(service_catalog(request->service), request->world, retention));
-    return get_world(request);
+    return world_to_json(reply_json(request, 200), request->world);
 }
 
 static Status delete_world(Request *request)
 {
     TRY(require_whole_world(request));
+    TRY(preconditions_check(request));
     TRY(catalog_delete(service_catalog(request->service), request->world));
     request->reply.status = 204;
     return STATUS_OK;
@@ -106,7 +122,7 @@ const Route world_routes[] = {
     {"GET", WORLDS_PATH, SCOPE_READ, LANE_READ, list_worlds, .parameters = NAMES("after", "limit")},
     {"POST", WORLDS_PATH, SCOPE_ADMIN, LANE_ADMIN, create_world, .body = BODY_JSON},
     {"GET", WORLD_PATH, SCOPE_READ, LANE_READ, get_world, .body = BODY_NONE},
-    {"PATCH", WORLD_PATH, SCOPE_ADMIN, LANE_ADMIN, change_world, .body = BODY_JSON},
+    {"PATCH", WORLD_PATH, SCOPE_ADMIN, LANE_ADMIN, change_world, .body = BODY_JSON, .takes_turn = true},
     {"DELETE", WORLD_PATH, SCOPE_ADMIN, LANE_ADMIN, delete_world, .takes_turn = true},
     {"POST", WORLD_PATH "/forks", SCOPE_ADMIN, LANE_ADMIN, fork_world, .body = BODY_JSON},
     {0},

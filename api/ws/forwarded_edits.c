@@ -74,7 +74,11 @@ static void send_first(ForwardedEdits *queue)
     char target[64];
     const int length = snprintf(target, sizeof target, "/v1/worlds/%s" EDITS_PATH, world_info(peer->world)->id);
     const Bytes body = buffer_bytes(&edit->body);
-    const Forward forward = {"POST", {(const uint8_t *)target, (size_t)length}, &body, edit->token, edit->key, NULL};
+    const Forward forward = {.method = "POST",
+                             .target = {(const uint8_t *)target, (size_t)length},
+                             .body = &body,
+                             .token = edit->token,
+                             .idempotency_key = edit->key};
     peer_begin_errand(peer, &edit->errand, send_next);
     follower_forward(peer->home->follower, &forward, &edit->exchange, on_reply);
 }

@@ -6,7 +6,7 @@
 #include "api/wire/json_out.h"
 #include "service/base/text.h"
 
-enum { PARSE_HERE_BYTES = 16 << 10, ID_BYTES_MAX = 255, TOKEN_BYTES_MAX = 16384 };
+enum { PARSE_HERE_BYTES = 16 << 10, ID_BYTES_MAX = 255 };
 
 typedef enum { TYPE_SUBSCRIBE, TYPE_UNSUBSCRIBE, TYPE_EDIT, TYPE_AUTH, TYPE_PING, TYPE_COUNT } MessageType;
 static const char *const type_names[TYPE_COUNT] = {"subscribe", "unsubscribe", "edit", "auth", "ping"};

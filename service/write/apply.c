@@ -168,6 +168,7 @@ static Status work_through(Work *work, Edit *edit, Receipt *receipt)
     if (edit->has_key) TRY(stored_receipts_recall(work->pending, edit, receipt));
     if (receipt->replayed) return STATUS_OK;
     TRY(edit_check_chunks(edit, work->bounds));
+    if (edit->guard) TRY(edit->guard(edit->guard_context));
     TRY(check_voxels(work, edit, receipt));
     TRY(check_unchanged(work, edit, receipt));
     if (edit->revert) TRY(revert_apply(&work->pending->view, edit, &work->voxels, &receipt->skipped));

@@ -6,9 +6,9 @@
 #pragma once
 
 #include "service/base/hash.h"
-#include "service/voxel/edit/brush.h"
-#include "service/values/commit.h"
 #include "service/read/history.h"
+#include "service/values/commit.h"
+#include "service/voxel/edit/brush.h"
 
 typedef enum { OP_SET, OP_FILL, OP_COPY, OP_PASTE } OpKind;
 
@@ -59,6 +59,8 @@ typedef struct {
     bool force;
 } Revert;
 
+typedef Status EditGuard(void *context);
+
 /* Owns all that it points to. */
 typedef struct {
     CommitNote note;
@@ -68,6 +70,10 @@ typedef struct {
     size_t expectation_count;
     VoxelBox unchanged_box; /* empty if there is no such expectation */
     int64_t unchanged_since;
+    /* The sender's own last check, or NULL. It runs in the edit's turn, when the newest revision is the one that the
+     * edit will follow, and may only read. A replay skips it. The context is borrowed until the edit is answered. */
+    EditGuard *guard;
+    void *guard_context;
 
     Op *ops;
     size_t op_count;

@@ -162,12 +162,12 @@ void sequencer_end_turn(Sequencer *sequencer, World *world)
     pthread_mutex_unlock(&sequencer->lock);
 }
 
-/* A revert reads the log, which holds nothing of what is pending, so it only ever starts a round. */
+/* A revert and a guard read what is stored, and so nothing that is pending. They only ever start a round. */
 static Turn *take_next(Queue *queue, bool starts_round)
 {
     pthread_mutex_lock(&queue->sequencer->lock);
     Turn *turn = queue->first;
-    if (turn && !starts_round && (turn->granted || turn->edit->revert)) turn = NULL;
+    if (turn && !starts_round && (turn->granted || turn->edit->revert || turn->edit->guard)) turn = NULL;
     if (turn) {
         queue->first = turn->next;
         queue->waiting--;

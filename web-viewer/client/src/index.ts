@@ -21,6 +21,6 @@ export type { Live, LiveHandlers, LiveOptions, LiveState, Subscribed, Subscripti
 export type { PaceOptions } from "./pace.js";
 export { Region, summaryHash } from "./region.js";
 export type { PlayOptions, Replica, ReplicaMode, ReplicaOptions } from "./replica.js";
-export type { CallOptions, ClientOptions, Socket, SocketClass } from "./transport.js";
+export type { CallOptions, ClientOptions, ConditionalOptions, Socket, SocketClass } from "./transport.js";
 export type * from "./types.js";
 export type * from "./world.js";

@@ -28,7 +28,13 @@ export interface CallOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
-export interface Call extends CallOptions {
+/** A write that is refused with `precondition_failed` unless these hold. Each is an ETag, a list of them, or `*`. */
+export interface ConditionalOptions extends CallOptions {
+  readonly ifMatch?: string | undefined;
+  readonly ifNoneMatch?: string | undefined;
+}
+
+export interface Call extends ConditionalOptions {
   readonly method?: "POST" | "PUT" | "PATCH" | "DELETE";
   readonly query?: object;
   readonly json?: object;
@@ -98,7 +104,10 @@ export class Transport {
   async send(path: string, call: Call): Promise<Reply> {
     const url = this.baseUrl + path + queryString(call.query ?? {});
     const body = call.json ? stringifyJson(call.json) : call.bytes;
-    const repeatable = call.repeatable || call.method === undefined || call.idempotencyKey !== undefined;
+    // A conditional write that was made would fail the second time, and so seem not to have been.
+    const conditional = call.ifMatch !== undefined || call.ifNoneMatch !== undefined;
+    const repeatable =
+      (call.repeatable && !conditional) || call.method === undefined || call.idempotencyKey !== undefined;
     for (let failures = 0; ; failures++) {
       let retryAfterMs = 0;
       try {
@@ -138,6 +147,8 @@ export class Transport {
     const token = call.token ?? (await this.#token());
     if (token) headers.set("authorization", `Bearer ${token}`);
     if (call.idempotencyKey !== undefined) headers.set("idempotency-key", call.idempotencyKey);
+    if (call.ifMatch !== undefined) headers.set("if-match", call.ifMatch);
+    if (call.ifNoneMatch !== undefined) headers.set("if-none-match", call.ifNoneMatch);
     if (body !== undefined) headers.set("content-type", call.json ? "application/json" : "application/octet-stream");
     const init = { method: call.method ?? "GET", headers, body, signal: call.signal } as RequestInit;
     try {

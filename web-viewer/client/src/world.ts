@@ -5,7 +5,7 @@ import { Live, type LiveOptions } from "./live.js";
 import { Region } from "./region.js";
 import { Replica, type ReplicaOptions } from "./replica.js";
 import { newIdempotencyKey } from "./retry.js";
-import type { Call, CallOptions, Reply, Transport } from "./transport.js";
+import type { Call, CallOptions, ConditionalOptions, Reply, Transport } from "./transport.js";
 import type * as api from "./types.js";
 
 export interface ReadOptions extends CallOptions {
@@ -67,6 +67,10 @@ function etag({ headers }: Reply): string {
   return headers.get("etag") ?? "";
 }
 
+function conditions({ signal, ifMatch, ifNoneMatch }: ConditionalOptions): ConditionalOptions {
+  return { signal, ifMatch, ifNoneMatch };
+}
+
 /** Every route of one world. Get one from `Client.world`. */
 export class World {
   readonly nameOrId: string;
@@ -84,12 +88,17 @@ export class World {
     return this.#json("", { signal });
   }
 
-  update(change: api.WorldUpdate, { signal }: CallOptions = {}): Promise<api.WorldInfo> {
-    return this.#json("", { method: "PATCH", json: change, repeatable: true, signal });
+  update(change: api.WorldUpdate, options: ConditionalOptions = {}): Promise<api.WorldInfo> {
+    return this.#json("", { method: "PATCH", json: change, repeatable: true, ...conditions(options) });
   }
 
-  async delete({ signal }: CallOptions = {}): Promise<void> {
-    await this.#send("", { method: "DELETE", signal });
+  async delete(options: ConditionalOptions = {}): Promise<void> {
+    await this.#send("", { method: "DELETE", ...conditions(options) });
+  }
+
+  /** For `ifMatch`: of the world, or of a path in it such as `/blocks/stone`. Take it before you read what you change. */
+  async etag(path = "", { signal }: CallOptions = {}): Promise<string> {
+    return etag(await this.#send(path, { signal }));
   }
 
   // Block types
@@ -103,16 +112,20 @@ export class World {
     return this.#json(`/blocks/${encodeURIComponent(block)}`, { signal });
   }
 
-  addBlock(block: api.NewBlockType, { signal }: CallOptions = {}): Promise<api.BlockType> {
-    return this.#json("/blocks", { method: "POST", json: block, signal });
+  addBlock(block: api.NewBlockType, options: ConditionalOptions = {}): Promise<api.BlockType> {
+    return this.#json("/blocks", { method: "POST", json: block, ...conditions(options) });
   }
 
-  updateBlock(block: api.BlockRef, change: api.BlockTypeUpdate, { signal }: CallOptions = {}): Promise<api.BlockType> {
+  updateBlock(
+    block: api.BlockRef,
+    change: api.BlockTypeUpdate,
+    options: ConditionalOptions = {},
+  ): Promise<api.BlockType> {
     return this.#json(`/blocks/${encodeURIComponent(block)}`, {
       method: "PATCH",
       json: change,
       repeatable: true,
-      signal,
+      ...conditions(options),
     });
   }
 
@@ -121,8 +134,13 @@ export class World {
     return (await this.#send(`/textures/${encodeURIComponent(name)}`, { signal })).bytes;
   }
 
-  putTexture(name: string, png: Uint8Array, { signal }: CallOptions = {}): Promise<api.TextureReceipt> {
-    return this.#json(`/textures/${encodeURIComponent(name)}`, { method: "PUT", bytes: png, repeatable: true, signal });
+  putTexture(name: string, png: Uint8Array, options: ConditionalOptions = {}): Promise<api.TextureReceipt> {
+    return this.#json(`/textures/${encodeURIComponent(name)}`, {
+      method: "PUT",
+      bytes: png,
+      repeatable: true,
+      ...conditions(options),
+    });
   }
 
   // Reading
@@ -221,22 +239,44 @@ export class World {
   setVoxel(
     voxel: api.Position,
     block: api.BlockRef,
-    { signal, idempotencyKey, ...rest }: Omit<api.VoxelWrite, "block"> & WriteOptions = {},
+    {
+      signal,
+      idempotencyKey,
+      ifMatch,
+      ifNoneMatch,
+      ...rest
+    }: Omit<api.VoxelWrite, "block"> & WriteOptions & ConditionalOptions = {},
   ): Promise<api.Receipt> {
     return this.#write(`/voxels/${voxel.join("/")}`, {
       method: "PUT",
       json: { block, ...rest },
       signal,
       idempotencyKey,
+      ifMatch,
+      ifNoneMatch,
     });
   }
 
   putRegion(
     { min, max, ids }: Region,
-    { signal, idempotencyKey, ...rest }: Omit<api.Query<"putRegion">, "min" | "max"> & WriteOptions = {},
+    {
+      signal,
+      idempotencyKey,
+      ifMatch,
+      ifNoneMatch,
+      ...rest
+    }: Omit<api.Query<"putRegion">, "min" | "max"> & WriteOptions & ConditionalOptions = {},
   ): Promise<api.Receipt> {
     const bytes = new Uint8Array(ids.buffer, ids.byteOffset, ids.byteLength);
-    return this.#write("/region", { method: "PUT", query: { min, max, ...rest }, bytes, signal, idempotencyKey });
+    return this.#write("/region", {
+      method: "PUT",
+      query: { min, max, ...rest },
+      bytes,
+      signal,
+      idempotencyKey,
+      ifMatch,
+      ifNoneMatch,
+    });
   }
 
   /** Places a `.vox`, `.schem` or `.npy` file. */
