@@ -12,7 +12,14 @@ import { startDaemon } from "../support/daemon.mjs";
 /** Only a hang takes this long, even on a loaded machine. */
 const PATIENCE_MS = 120_000;
 const POLL_MS = 50;
-const FLAGS = ["--use-angle=swiftshader", "--enable-unsafe-swiftshader", "--disable-background-networking"];
+const FLAGS = [
+  "--use-angle=swiftshader",
+  "--enable-unsafe-swiftshader",
+  "--disable-gpu-compositing",
+  "--disable-background-networking",
+];
+/** The layout of a desktop, drawn in 320 × 240 pixels. */
+const SCREEN = { viewport: { width: 1280, height: 960 }, deviceScaleFactor: 0.25 };
 
 /** Resolves to the first result of `read` that passes `test`. */
 export async function until(read, test) {
@@ -32,10 +39,14 @@ export function launchChromium(flags = FLAGS) {
   return chromium.launch({ executablePath, args: flags });
 }
 
-/** Gives the tests of a suite one daemon and one browser. A test fails if any of its pages threw. */
+/**
+ * Gives the tests of a suite one daemon and one browser. A test fails if any of its pages threw. Each test's first
+ * plain page is the same tab, in which the viewer starts in half the time.
+ */
 export function useViewer(daemonOptions) {
   const views = [];
   let worldCount = 0;
+  let tab;
   const bench = {
     /** Flat by default, with grass at y = -1. Resolves to a handle, whose `nameOrId` is the name. */
     async createWorld(settings) {
@@ -47,9 +58,14 @@ export function useViewer(daemonOptions) {
       return bench.client.world(name);
     },
 
+    /** The same, but 32 voxels a side, which is much quicker to show. */
+    createYard: (settings) => bench.createWorld({ bounds: YARD, ...settings }),
+
     /** Opens a page on `link`, the fields of the address after #, without waiting for it. */
-    async visit(link, { url = `${bench.daemon.url}/`, browser = bench.browser, ...contextOptions } = {}) {
-      const page = await browser.newPage({ viewport: { width: 720, height: 450 }, ...contextOptions });
+    async visit(link, { url = `${bench.daemon.url}/`, ...ownPage } = {}) {
+      const { browser = bench.browser, ...contextOptions } = ownPage;
+      const isTabFit = Object.keys(ownPage).length === 0 && !views.some((view) => view.page === tab);
+      const page = isTabFit ? tab : await browser.newPage({ ...SCREEN, ...contextOptions });
       const view = new View(page);
       views.push(view);
       await page.goto(`${url}#${new URLSearchParams({ quality: "lowest", ...link })}`);
@@ -66,10 +82,11 @@ export function useViewer(daemonOptions) {
   before(async () => {
     [bench.daemon, bench.browser] = await Promise.all([startDaemon(daemonOptions), launchChromium()]);
     bench.client = new Client(bench.daemon.url);
+    tab = await bench.browser.newPage(SCREEN);
   });
   afterEach(async () => {
     const closing = views.splice(0);
-    await Promise.all(closing.map((view) => view.page.close()));
+    await Promise.all(closing.map(({ page }) => (page === tab ? tidy(page, bench.daemon) : page.close())));
     assert.deepEqual(
       closing.flatMap((view) => view.errors),
       [],
@@ -77,6 +94,25 @@ export function useViewer(daemonOptions) {
   });
   after(() => Promise.all([bench.browser?.close(), bench.daemon?.close()]));
   return bench;
+}
+
+async function tidy(tab, daemon) {
+  await tab.unrouteAll({ behavior: "ignoreErrors" });
+  for (const event of ["pageerror", "console", "request", "websocket"]) tab.removeAllListeners(event);
+  await tab.goto(`${daemon.url}/icon.svg`);
+  await tab.evaluate(() => sessionStorage.clear());
+  await tab.setViewportSize(SCREEN.viewport);
+}
+
+/** Runs in the page. It takes two frames for a change to show as work. */
+async function settlesSoon(revision) {
+  for (let frame = 0; frame < 60; frame++) {
+    await new Promise(requestAnimationFrame);
+    const { ariaBusy, dataset } = document.getElementById("view");
+    if (frame > 0 && ariaBusy === "false" && dataset.revision === String(revision ?? dataset.revision ?? ""))
+      return true;
+  }
+  return false;
 }
 
 /** One page of the viewer. */
@@ -90,17 +126,16 @@ class View {
     page.on(
       "console",
       (message) =>
-        /Content Security Policy|GL_INVALID|WebGL: INVALID/.test(message.text()) && this.errors.push(message.text()),
+        /Content Security Policy|GL_INVALID|WebGL: INVALID|Unable to compile/.test(message.text()) &&
+        this.errors.push(message.text()),
     );
   }
 
   /** Waits until everything is loaded and drawn, at `revision` if that is given. */
-  async settled(revision) {
-    await this.page.waitForSelector("body[data-world]", { state: "attached" });
-    await this.page.evaluate(() => new Promise((done) => requestAnimationFrame(() => requestAnimationFrame(done))));
-    await this.page.waitForSelector(
-      `#view[aria-busy=false][data-revision${revision === undefined ? "" : `="${revision}"`}]`,
-    );
+  settled(revision) {
+    // Playwright's own waiting looks only twice a second. A page that is being replaced is asked again.
+    const isSettled = () => this.page.evaluate(settlesSoon, revision).catch((error) => error.message);
+    return until(isSettled, (answer) => answer === true);
   }
 
   /** Changes some fields of the address, as a user might. */
@@ -113,6 +148,12 @@ class View {
       return followed;
     }, change);
     await this.settled();
+  }
+
+  /** Waits until the address has these fields. */
+  reachesLink(fields) {
+    const read = () => Object.fromEntries(new URLSearchParams(new URL(this.page.url()).hash.slice(1)));
+    return until(read, (link) => Object.entries(fields).every(([name, value]) => link[name] === String(value)));
   }
 
   /** Waits until the camera, as the address gives it, passes `test({at, look})`. */
@@ -176,6 +217,7 @@ class Picture {
   }
 }
 
+export const YARD = { min: [-16, -8, -16], max: [15, 23, 15] };
 export const RED_BLOCK = { name: "ruby", color: "#e01010" };
 export const isRed = ([r, g, b]) => r > 70 && r > 2.5 * g && r > 2.5 * b;
 export const isGreen = ([r, g, b]) => g > r + 10 && g > b + 10;

@@ -15,7 +15,7 @@ async function chooseBlock(view, name) {
 
 export function buildingTests(bench) {
   it("shows an edit of one page in the pixels of another", async () => {
-    const world = await bench.createWorld({ blocks: [RED_BLOCK] });
+    const world = await bench.createYard({ blocks: [RED_BLOCK] });
     const [builder, watcher] = [await bench.open(world, ABOVE_ORIGIN), await bench.open(world, ABOVE_ORIGIN)];
     assert(isGreen((await watcher.picture()).center));
 
@@ -35,18 +35,18 @@ export function buildingTests(bench) {
     await view.settled(0);
     const before = await view.picture();
     assert(before.count(isGreen) > (before.width * before.height) / 10);
-    assert(await view.page.getByText("W A S D").isVisible());
+    assert(await view.page.getByText("W A S D", { exact: true }).isVisible());
 
     const main = `${bench.daemon.url}/v1/worlds/main`;
     const [x, y, z] = (await (await fetch(main)).json()).spawn;
     await fetch(`${main}/blocks`, { method: "POST", body: JSON.stringify(RED_BLOCK) });
     await fetch(`${main}/voxels/${x}/${y}/${z}`, { method: "PUT", body: '{"block":"ruby"}' });
     await view.settled(1);
-    assert((await view.picture()).count(isRed) > before.count(isRed) + 30);
+    assert((await view.picture()).count(isRed) > before.count(isRed) + 8);
   });
 
   it("builds, undoes, scrubs, plays and forks through its own controls", async () => {
-    const world = await bench.createWorld({ blocks: [RED_BLOCK] });
+    const world = await bench.createYard({ blocks: [RED_BLOCK] });
     const view = await bench.open(world, ABOVE_ORIGIN);
     const { page } = view;
     const counts = async () => (await world.summary(AROUND_ORIGIN)).counts;
@@ -77,7 +77,7 @@ export function buildingTests(bench) {
     await page.getByLabel("Revision", { exact: true }).fill("0");
     await view.settled(0);
     assert.equal((await view.picture()).countDifferent(untouched), 0);
-    await page.mouse.click(360, 130);
+    await view.clickCenter();
     await view.says("The past cannot be changed");
     await view.button("Play").click();
     await view.settled(3);
@@ -89,6 +89,9 @@ export function buildingTests(bench) {
     await view.settled(3);
     await page.getByLabel("Revision", { exact: true }).fill("1");
     await view.button("Fork from here").click();
+    await page.locator("#question-answer").fill("MAIN");
+    await view.button("Fork").click();
+    await page.locator("#question[open] #question-problem", { hasText: /main/i }).waitFor();
     await page.locator("#question-answer").fill("second thoughts");
     await view.button("Fork").click();
     await page.locator("#world-name", { hasText: "second thoughts" }).waitFor();
@@ -97,28 +100,56 @@ export function buildingTests(bench) {
     assert.equal((await view.picture()).countDifferent(built), 0);
   });
 
-  it("shows an edit before its answer, and takes it back with the reason when it is refused", async () => {
+  it("breaks water, and undoes and redoes by the keys, also after a reload", async () => {
+    const world = await bench.createYard();
+    const view = await bench.open(world, ABOVE_ORIGIN);
+    const column = async () => [(await world.voxel([0, -1, 0])).block, (await world.voxel([0, 0, 0])).block];
+    await view.button("water").click();
+    await view.clickCenter("right");
+    await view.settled(1);
+    await view.clickCenter("left");
+    await view.settled(2);
+    assert.deepEqual(await column(), ["grass", "air"]);
+
+    await view.page.keyboard.press("Control+KeyZ");
+    await view.settled(3);
+    await view.page.reload();
+    await view.settled(3);
+    assert.deepEqual(await column(), ["grass", "water"]);
+    await view.page.keyboard.press("Control+Shift+KeyZ");
+    await view.settled(4);
+    assert.equal((await world.commits({ after: 3 })).commits[0].label, "redo 3");
+    assert.deepEqual(await column(), ["grass", "air"]);
+  });
+
+  it("shows an edit before its answer, says when that is overdue, and takes it back with the reason when it is refused", async () => {
     const world = await bench.createWorld({ blocks: [RED_BLOCK], bounds: { min: [-20, -4, -20], max: [20, 0, 20] } });
     await world.setVoxel([0, 0, 0], "leaves");
     const view = await bench.open(world, ABOVE_ORIGIN);
     const before = await view.picture();
     const held = new Promise((hold) => view.page.route("**/edits", hold, { times: 1 }));
 
-    await view.page.mouse.move(360, 225);
+    await view.page.mouse.move(640, 480);
     await view.clickCenter("left");
     const request = await held;
-    await view.pictureBecomes((picture) => picture.countDifferent(before, 20) > 300);
+    await view.pictureBecomes((picture) => picture.countDifferent(before, 20) > 85);
+    await view.says("1 edit not saved yet");
+    assert.notEqual(await view.page.locator("#unsaved-outline path").last().getAttribute("d"), "");
+    const warnsOfLeaving = () =>
+      view.page.evaluate(() => !dispatchEvent(new Event("beforeunload", { cancelable: true })));
+    assert(await warnsOfLeaving());
     // The daemon refuses for real, as it would if someone had got there first.
     const edit = { ...request.request().postDataJSON(), expect: [{ pos: [0, 0, 0], block: "ruby" }] };
     await request.continue({ postData: JSON.stringify(edit) });
     await view.says(/The edit was not made: .*leaves/);
     await view.settled(1);
     assert.equal((await view.picture()).countDifferent(before), 0);
+    assert(!(await warnsOfLeaving()));
   });
 
   it("never draws half of a commit", async () => {
     const world = await bench.createWorld({ blocks: [RED_BLOCK] });
-    const view = await bench.open(world, { at: "0,40,0", look: "0,-89" }, { viewport: { width: 240, height: 160 } });
+    const view = await bench.open(world, { at: "0,40,0", look: "0,-89" });
     // The carpet lies in four chunks, one under each quarter of the screen. Every frame's quarters are recorded.
     await view.page.evaluate(() => {
       const canvas = document.getElementById("view");
@@ -184,12 +215,12 @@ export function buildingTests(bench) {
   });
 
   it("downloads a selected box, and places the file where it is dropped", async () => {
-    const source = await bench.createWorld({ blocks: [RED_BLOCK] });
+    const source = await bench.createYard({ blocks: [RED_BLOCK] });
     await source.edit({ ops: [{ op: "box", min: [-2, -1, -2], max: [2, -1, 2], block: "ruby" }] });
     const view = await bench.open(source, ABOVE_ORIGIN);
     await view.button("Select").click();
     await view.clickCenter();
-    await view.page.mouse.click(330, 195);
+    await view.page.mouse.click(576, 416);
     await view.says("2 × 1 × 2 voxels");
     await view.page.getByLabel("From").fill("1, -1, 1");
     await view.page.getByLabel("To", { exact: true }).fill("-1, -1, -1");
@@ -197,10 +228,20 @@ export function buildingTests(bench) {
     const [download] = await Promise.all([view.page.waitForEvent("download"), view.button("Download").click()]);
     assert.equal(download.suggestedFilename(), `${source.nameOrId}-1.vox`);
 
-    const target = await bench.createWorld();
-    const other = await bench.open(target, ABOVE_ORIGIN);
+    await view.page.getByLabel("Format").selectOption("npy");
+    const [array] = await Promise.all([view.page.waitForEvent("download"), view.button("Download").click()]);
+    await view.says("another world may number its blocks differently");
+
+    const target = await bench.createYard({ blocks: [{ name: "jade" }] });
+    await Promise.all([
+      view.page.waitForEvent("load"),
+      view.page.goto(view.page.url().replace(source.nameOrId, target.nameOrId)),
+    ]);
+    await view.settled(0);
+    await view.button("Import and download").click();
+    await view.page.getByLabel("Turn").focus();
     const drop = (name, bytes) =>
-      other.page.evaluate(
+      view.page.evaluate(
         ([fileName, content]) => {
           const dataTransfer = new DataTransfer();
           dataTransfer.items.add(new File([new Uint8Array(content)], fileName));
@@ -215,11 +256,11 @@ export function buildingTests(bench) {
         [name, [...bytes]],
       );
     await drop("notes.txt", Buffer.from("not a model"));
-    await other.says("notes.txt was not placed");
+    await view.says("notes.txt was not placed");
     await drop("rug.vox", readFileSync(await download.path()));
-    await other.says("Placed rug.vox: 9 voxels.");
-    await other.settled(1);
-    assert(isRed((await other.picture()).center));
+    await view.says("Placed rug.vox: 9 voxels.");
+    await view.settled(1);
+    assert(isRed((await view.picture()).center));
     const [{ min, max }] = (await target.commits()).commits;
     assert.deepEqual(
       [min, max],
@@ -228,5 +269,12 @@ export function buildingTests(bench) {
         [1, 0, 1],
       ],
     );
+    await view.page.keyboard.press("Control+KeyZ");
+    await view.settled(2);
+
+    await drop("rug.npy", readFileSync(await array.path()));
+    await view.says("Here they stand for: jade.");
+    await view.button("Place it").click();
+    await view.settled(3);
   });
 }

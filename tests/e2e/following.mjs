@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { it } from "node:test";
 import { untilStatus } from "../cluster/support/nodes.mjs";
 import { withScene } from "../cluster/support/scene.mjs";
-import { ABOVE_ORIGIN, isGreen, isRed, RED_BLOCK } from "./browser.mjs";
+import { ABOVE_ORIGIN, isGreen, isRed, RED_BLOCK, YARD } from "./browser.mjs";
 
 export function followingTests(bench) {
   it("builds through a follower, and carries on when that is promoted", () =>
@@ -11,7 +11,12 @@ export function followingTests(bench) {
       const broker = await scene.broker();
       const primary = await scene.primary(broker);
       const follower = await scene.follower(broker, primary);
-      await primary.api.ok("POST", "/v1/worlds", { name: "flat", generator: "layers", blocks: [RED_BLOCK] });
+      await primary.api.ok("POST", "/v1/worlds", {
+        name: "flat",
+        generator: "layers",
+        bounds: YARD,
+        blocks: [RED_BLOCK],
+      });
       const view = await bench.open({ nameOrId: "flat" }, ABOVE_ORIGIN, { url: `${follower.url}/` });
       const blockOn = async ({ api }) => (await api.get("/v1/worlds/flat/voxels/0/0/0")).block;
 

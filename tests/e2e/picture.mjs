@@ -4,7 +4,6 @@ import { it } from "node:test";
 import { PNG } from "pngjs";
 import { isBackground, isGreen, isRed, RED_BLOCK, until } from "./browser.mjs";
 
-const SMALL = { viewport: { width: 320, height: 240 } };
 const isBlue = ([r, g, b]) => b > 2 * r && b > 2 * g;
 
 /** The same numbers on every run, from 0 up to `bound`. */
@@ -31,7 +30,7 @@ export function pictureTests(bench) {
         ops.push({ op: "set", pos: min, block: ["glass", "slab", "water", "leaves"][random(4)], only: ["air"] });
     }
     await world.edit({ ops });
-    const view = await bench.open(world, { at: "0.3,40,0.2", look: "0,-60", view: "gaps" }, SMALL);
+    const view = await bench.open(world, { at: "0.3,40,0.2", look: "0,-60", view: "gaps" });
     assert((await view.picture()).count(isBackground) > 1000, "from outside there is background to see");
 
     for (let shot = 0; shot < 24; shot++) {
@@ -50,7 +49,7 @@ export function pictureTests(bench) {
     for (let z = -700; z < 100; z += 5)
       ops.push({ op: "box", min: [9 + random(14), 0, z], max: [60, 60 + random(9), z + 4], block: "stone" });
     await world.edit({ ops });
-    const view = await bench.open(world, { at: "-20,45,0", look: "-25,0", view: "levels" }, SMALL);
+    const view = await bench.open(world, { at: "-20,45,0", look: "-25,0", view: "levels" });
     const levels = await view.picture();
     const hueOf = ([r, g, b]) => Math.round(Math.atan2(r - g, g - b) * 2);
     const hues = new Set(Array.from({ length: 100 }, (_, x) => hueOf(levels.at(100 + 2 * x, 125))));
@@ -72,7 +71,7 @@ export function pictureTests(bench) {
 
   it("draws land 8,000 voxels away, and edits there live", async () => {
     const world = await bench.createWorld({ blocks: [RED_BLOCK] });
-    const view = await bench.open(world, { at: "0,300,0", look: "0,-1", view: "gaps" }, SMALL);
+    const view = await bench.open(world, { at: "0,300,0", look: "0,-1", view: "gaps" });
     assert.equal((await view.picture()).count(isRed), 0);
     await world.edit({ ops: [{ op: "box", min: [-128, 0, -8192], max: [127, 255, -8065], block: "ruby" }] });
     await view.settled(1);
@@ -86,7 +85,7 @@ export function pictureTests(bench) {
     ];
     const world = await bench.createWorld({ generator: "empty", blocks });
     await world.setVoxel([0, 0, -1], "ruby");
-    const view = await bench.open(world, { at: "0.5,0.125,2", look: "0,0" }, SMALL);
+    const view = await bench.open(world, { at: "0.5,0.125,2", look: "0,0" });
     const slab = await view.picture();
     const across = slab.count((color, _x, y) => y === 120 && isRed(color));
     const tall = slab.count((color, x) => x === 160 && isRed(color));
@@ -110,17 +109,21 @@ export function pictureTests(bench) {
     assert.match(column.slice(4, -4).join(""), /^r+b+r+b+r+b+$/);
   });
 
-  it("sees through glass and water, and tints the view under water", async () => {
-    const world = await bench.createWorld({ blocks: [RED_BLOCK] });
+  it("sees through glass and water, tints the view under water, and shows no sky from inside rock", async () => {
+    const world = await bench.createYard({ blocks: [RED_BLOCK] });
     const wall = (z, block) => ({ op: "box", min: [-9, 0, z], max: [9, 9, z], block });
     await world.edit({ ops: [wall(-6, "ruby"), wall(-4, "glass")] });
-    const view = await bench.open(world, { at: "0.5,4.5,0.5", look: "0,0" }, SMALL);
+    const view = await bench.open(world, { at: "0.5,4.5,0.5", look: "0,0", mode: "fly" });
     const [red, green, blue] = (await view.picture()).center;
     assert(red > green + 50 && green > 25, `red behind glass is ${[red, green, blue]}`);
 
     await world.edit({ ops: [{ op: "box", min: [-9, 0, -3], max: [9, 9, 5], block: "water" }] });
     const centerColor = async () => (await view.picture()).center;
     await until(centerColor, ([r, g, b]) => b / r > (1.5 * blue) / red && r > g);
+
+    await view.follow({ at: "0.5,-6.5,0.5", look: "0,30" });
+    await view.says("You are inside stone");
+    await view.pictureBecomes((picture) => picture.count((color) => Math.max(...color) > 70) === 0);
   });
 
   it("gives the same picture at x = 6e10 as at 0, also for the smallest step", async () => {
@@ -131,7 +134,7 @@ export function pictureTests(bench) {
       { op: "box", min: [x - 9, -3, -9], max: [x - 3, -1, -3], block: "water" },
     ];
     await world.edit({ ops: [...build(0), ...build(far)] });
-    const view = await bench.open(world, {}, SMALL);
+    const view = await bench.open(world, {});
     const pictures = [];
     for (const x of [far, far + 0.03, 0, 0.03]) {
       await view.follow({ at: `${x},4,0`, look: "10,-20" });
@@ -143,7 +146,7 @@ export function pictureTests(bench) {
   });
 
   it("keeps as few nodes after a long flight as before it", async () => {
-    const view = await bench.open(await bench.createWorld(), { at: "16,20,16", look: "0,0" }, SMALL);
+    const view = await bench.open(await bench.createWorld(), { at: "16,20,16", look: "0,0" });
     await view.page.keyboard.press("KeyI");
     const loadedAt = async (x) => {
       await view.follow({ at: `${x},20,16` });

@@ -2,12 +2,23 @@
 import { describe } from "node:test";
 import { useViewer } from "./browser.mjs";
 import { buildingTests } from "./building.mjs";
+import { controlTests } from "./controls.mjs";
 import { followingTests } from "./following.mjs";
+import { historyTests } from "./history.mjs";
 import { movingTests } from "./moving.mjs";
 import { pictureTests } from "./picture.mjs";
 import { servingTests } from "./serving.mjs";
 
 describe("the viewer", () => {
   const bench = useViewer();
-  for (const define of [buildingTests, pictureTests, movingTests, servingTests, followingTests]) define(bench);
+  for (const define of [
+    buildingTests,
+    historyTests,
+    pictureTests,
+    movingTests,
+    controlTests,
+    servingTests,
+    followingTests,
+  ])
+    define(bench);
 });

@@ -18,6 +18,9 @@ export function blockExtent({ size: [x, y, z] }: BlockType): Box {
   return { min: [(1 - x) / 2, 0, (1 - z) / 2], max: [(1 + x) / 2, y, (1 + z) / 2] };
 }
 
+/** What of the block stops a walker, within its voxel. */
+export const collisionBoxes = (type: BlockType): Box[] => (type.type === "solid" ? [blockExtent(type)] : []);
+
 export async function decodePng(bytes: Uint8Array): Promise<ImageBitmap> {
   return createImageBitmap(new Blob([bytes.slice()], { type: "image/png" }));
 }

@@ -1,40 +1,46 @@
 // Starts the viewer on the world that the address names. A page shows one world; going to another loads it afresh.
 
 import { Client, VoxeldError, type WorldInfo } from "@voxeld/client";
-import { guestName, takeToken } from "./identity.ts";
+import { findScope, takeIdentity } from "./identity.ts";
 import { QUALITIES } from "./land/detail.ts";
 import { parseLink } from "./link.ts";
 import { overview, viewFromSpawn } from "./opening_view.ts";
 import { probeGraphics } from "./scene/stage.ts";
 import { Traffic } from "./traffic.ts";
+import { mountAccount, NOT_A_TOKEN } from "./ui/account.ts";
 import { mountAddress } from "./ui/address.ts";
 import { byId } from "./ui/dom.ts";
 import { mountFiles } from "./ui/files.ts";
+import { mountHelp } from "./ui/help.ts";
 import { mountHud } from "./ui/hud.ts";
 import { mountMap } from "./ui/map.ts";
-import { describe, showNotice, showTokenNotice } from "./ui/messages.ts";
+import { askForToken, describe, isAccessRefused, showNotice, warn } from "./ui/messages.ts";
 import { mountPalette } from "./ui/palette.ts";
 import { mountPanels, openPanel } from "./ui/panels.ts";
 import { mountStats } from "./ui/stats.ts";
 import { mountTimeline } from "./ui/timeline.ts";
 import { mountToolbar } from "./ui/toolbar.ts";
-import { mountTouchControls } from "./ui/touch.ts";
+import { mountTouchControls, watchForTouch } from "./ui/touch.ts";
 import { mountWorlds } from "./ui/worlds.ts";
 import { automaticQuality, Viewer } from "./viewer.ts";
 import { Visit } from "./visit.ts";
 
-const token = takeToken();
+const identity = takeIdentity(() => warn(NOT_A_TOKEN));
+const { token, claims } = identity;
 const link = parseLink(location.hash);
 const traffic = new Traffic();
 const client = new Client(new URL(".", import.meta.url), { token, fetch: traffic.fetch });
 let worldName = link.world;
+let viewer: Viewer | undefined;
 
 addEventListener("hashchange", () => {
   const { world } = parseLink(location.hash);
   if (world !== worldName || !document.body.dataset.world || location.hash.includes("token=")) location.reload();
 });
+watchForTouch();
 mountPanels();
-mountWorlds(client);
+mountAccount(client, identity);
+mountWorlds(client, () => (viewer?.link ?? link).quality);
 start().catch(explainFailure);
 
 async function start(): Promise<void> {
@@ -47,23 +53,13 @@ async function start(): Promise<void> {
     return;
   }
   const info = await findWorld();
-  if (!info) {
-    showNotice("There are no worlds yet", "Create one to begin.");
-    openPanel("worlds");
-    return;
-  }
+  if (!info) return explainAbsence(undefined);
 
   worldName = info.name;
   const world = client.world(info.id);
   const opening = link.pose ?? (info.bounds ? overview(info.bounds) : viewFromSpawn(world, info));
   const [types, pose] = await Promise.all([world.blocks(), opening]);
-  const visit = new Visit(
-    world,
-    info,
-    types,
-    token ? undefined : guestName(),
-    QUALITIES[automaticQuality(graphics.isSoftware)],
-  );
+  const visit = new Visit(world, info, types, identity.name, QUALITIES[automaticQuality(graphics.isSoftware)]);
   visit.ended.listen((error) => void reopenOrExplain(info, error));
 
   const canvas = byId("view", HTMLCanvasElement);
@@ -72,10 +68,10 @@ async function start(): Promise<void> {
     event.preventDefault();
     showNotice("The browser has stopped drawing", "It has lost its graphics context. Reload the page to go on.");
   });
-  const viewer = new Viewer(canvas, visit, pose, graphics.isSoftware);
-  viewer.follow(link);
+  viewer = new Viewer(canvas, visit, pose, graphics.isSoftware);
   for (const mount of [
     mountHud,
+    mountHelp,
     mountToolbar,
     mountPalette,
     mountTouchControls,
@@ -86,6 +82,7 @@ async function start(): Promise<void> {
   ])
     mount(viewer);
   mountStats(viewer, traffic);
+  viewer.follow(link);
 }
 
 /** The one in the link; else `main`, or any that this user may see. */
@@ -110,15 +107,30 @@ async function reopenOrExplain({ name, id }: WorldInfo, error: unknown): Promise
 }
 
 function explainFailure(error: unknown): void {
-  const code = error instanceof VoxeldError ? error.code : undefined;
-  if (code === "unauthorized" && !token) {
-    showTokenNotice("This server needs a token", "Its operator can make one with “voxeld token”.");
-  } else if (code === "unauthorized" || code === "forbidden") {
-    showTokenNotice(token ? "The token was refused" : "The server refused this page", describe(error));
-  } else if (code === "world_not_found") {
-    showNotice("No such world", `There is no world named “${worldName}”. It may have been deleted.`);
-    openPanel("worlds");
+  if (isAccessRefused(error)) {
+    if (token) showNotice("The token was refused", describe(error));
+    else if (error instanceof VoxeldError && error.code === "forbidden")
+      showNotice("The server refused this page", describe(error));
+    else showNotice("This server needs a token", "Its operator can make one with “voxeld token”.");
+    askForToken();
+  } else if (error instanceof VoxeldError && error.code === "world_not_found") {
+    void explainAbsence(worldName);
   } else {
     showNotice("The world could not be loaded", describe(error));
   }
+}
+
+/** The world of that name is missing; or, without a name, there is none that this user may see. */
+async function explainAbsence(name: string | undefined): Promise<void> {
+  const mayCreate = (await findScope(client, identity).catch(() => "none")) === "admin";
+  const limit = claims?.worlds && `The token is only for ${claims.worlds.map((each) => `“${each}”`).join(", ")}.`;
+  if (name) showNotice("No such world", `There is no world named “${name}”. It may have been deleted. ${limit ?? ""}`);
+  else if (limit) showNotice("No such world", `${limit} This server has no world of that name.`);
+  else
+    showNotice(
+      "There are no worlds yet",
+      mayCreate ? "Create one to begin." : "It takes an admin's token to create one.",
+    );
+  if (mayCreate || (name && !limit)) openPanel("worlds");
+  else askForToken();
 }

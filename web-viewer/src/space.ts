@@ -47,10 +47,16 @@ export function boxBetween(a: Vec3, b: Vec3): Box {
 
 export const boxAround = (voxel: Vec3, reach: number) => grown({ min: voxel, max: voxel }, reach);
 
-export function forEachVoxel({ min, max }: Box, visit: (voxel: Vec3) => void): void {
+export const moved = (box: Box, by: Vec3): Box => ({ min: add(box.min, by), max: add(box.max, by) });
+
+/** Of extents. Those that only touch do not overlap. */
+export const overlaps = (a: Box, b: Box) =>
+  AXES.every((axis) => a.min[axis] < b.max[axis] && a.max[axis] > b.min[axis]);
+
+export function* voxelsIn({ min, max }: Box): Generator<Vec3> {
   for (let x = min[0]; x <= max[0]; x++) {
     for (let y = min[1]; y <= max[1]; y++) {
-      for (let z = min[2]; z <= max[2]; z++) visit([x, y, z]);
+      for (let z = min[2]; z <= max[2]; z++) yield [x, y, z];
     }
   }
 }

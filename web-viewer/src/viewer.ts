@@ -11,14 +11,25 @@ import { Input, SCREEN_CENTER } from "./motion/input.ts";
 import { type Mode, Rig } from "./motion/rig.ts";
 import { Display } from "./scene/display.ts";
 import { Signal } from "./signal.ts";
-import { axesOf, boxAround, centerOf, clamp, distance, EVERY_VOXEL, extentOf, type Pose, voxelAt } from "./space.ts";
+import {
+  add,
+  axesOf,
+  boxAround,
+  centerOf,
+  clamp,
+  distance,
+  EVERY_VOXEL,
+  extentOf,
+  type Pose,
+  type Vec3,
+  voxelAt,
+} from "./space.ts";
 import type { Visit } from "./visit.ts";
 
 /** After a longer pause, as in a hidden tab, the camera moves no farther than this allows. */
 const LONGEST_FRAME_SECONDS = 0.25;
 /** In a world of small voxels a walker is this many of them to the metre at most, so that collision stays cheap. */
 const STATURE_MAX = 10;
-const WALKING_REACH = 24;
 const LOWER_QUALITY: Record<Quality, Quality> = {
   ultra: "high",
   high: "medium",
@@ -34,6 +45,8 @@ export function automaticQuality(isSoftware: boolean): Quality {
 export class Viewer {
   /** After every animation frame, drawn or not. */
   readonly ticked = new Signal<number>();
+  /** Just before the camera jumps to another place. */
+  readonly departing = new Signal();
   readonly display: Display;
   readonly input: Input;
   readonly rig: Rig;
@@ -58,7 +71,7 @@ export class Viewer {
     this.input = new Input(canvas);
     this.rig = new Rig(pose, "fly", clamp(1 / visit.info.voxel_size, 1, STATURE_MAX), (voxel) => visit.typeAt(voxel));
     this.editor = new Editor(visit);
-    this.tools = new Tools(visit, this.display, this.editor);
+    this.tools = new Tools(visit, this.display, this.editor, this.rig);
     this.fallbackQuality = automaticQuality(isSoftware);
 
     this.editor.previewed.listen((snapshot) => this.display.offer(snapshot));
@@ -89,16 +102,30 @@ export class Viewer {
   follow(link: Link): void {
     if (link.pose) this.rig.jumpTo(link.pose);
     this.setMode(link.mode ?? (this.visit.info.bounds ? "orbit" : "fly"));
+    // A walker must not be set down among the voxels of another revision.
+    if (link.revision !== this.visit.pinned) this.visit.voxels.forget();
     this.visit.pin(link.revision);
     this.display.setView(link.view ?? "normal");
     if (link.quality !== this.chosenQuality) this.setQuality(link.quality);
     this.display.canvas.ariaBusy = "true";
   }
 
+  travelTo(pose: Pose): void {
+    this.departing.emit();
+    this.rig.jumpTo(pose);
+  }
+
+  /** Travels to where an orbit looks down on `center` from that far away. */
+  orbitAround(center: Vec3, radius: number): void {
+    const pose = { ...this.rig.pose, pitch: -0.6 };
+    this.travelTo({ ...pose, eye: add(center, axesOf(pose).forward, -radius) });
+    this.rig.setMode("orbit", radius);
+  }
+
   /** An orbit turns around what is in the middle of the screen, or else as far away as the middle of the world. */
   setMode(mode: Mode): void {
     const { bounds } = this.visit.info;
-    const ahead = this.display.lens.pose === this.rig.pose ? this.tools.targetAt(SCREEN_CENTER) : undefined;
+    const ahead = this.display.lens.pose === this.rig.pose ? this.tools.targetAt(SCREEN_CENTER, false) : undefined;
     const radius = ahead?.distance ?? (bounds && distance(this.rig.pose.eye, centerOf(extentOf(bounds))));
     this.rig.setMode(mode, radius ?? undefined);
   }
@@ -115,7 +142,7 @@ export class Viewer {
     this.lastTick = now;
 
     visit.land.look(rig.pose.eye, axesOf(rig.pose).forward);
-    display.update(now, rig.pose, visit.typeAt(voxelAt(rig.pose.eye)));
+    display.update(now, rig.pose, visit.mediumAt(rig.pose.eye));
     this.findTarget();
     this.loadNearbyVoxels();
     const isBusy =
@@ -126,25 +153,22 @@ export class Viewer {
 
   private findTarget(): void {
     const point = this.input.isLocked ? SCREEN_CENTER : this.input.pointer;
-    const causes = [point, this.display.lens, this.display.land.shown];
+    const places = this.tools.choice.tool === "place";
+    const causes = [point, places, this.display.lens, this.display.land.shown];
     if (causes.every((cause, index) => cause === this.targetedWith[index])) return;
     this.targetedWith = causes;
-    this.target = point && this.tools.targetAt(point);
+    this.target = point && this.tools.targetAt(point, places);
   }
 
   private loadNearbyVoxels(): void {
     const { rig, target, tools, visit } = this;
-    const boxes = [
-      boxAround(voxelAt(rig.pose.eye), rig.mode === "walk" ? WALKING_REACH : 2),
-      ...this.editor.voxelsNeeded,
-    ];
+    const boxes = [boxAround(voxelAt(rig.pose.eye), rig.reach), ...this.editor.voxelsNeeded];
     // Fetched before the click, these let it show at once.
     if (target?.isExact) boxes.push(...[true, false].map((places) => voxelsAround(tools.strokeOn(target, places))));
-    const revision = this.display.land.shown?.revision;
-    if (revision !== undefined)
+    if (this.display.land.shown)
       visit.voxels.want(
         boxes.flatMap((box) => boxOverlap(box, EVERY_VOXEL) ?? []),
-        revision,
+        visit.revision,
       );
   }
 }

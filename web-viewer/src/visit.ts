@@ -1,13 +1,13 @@
 // The page's stay in one world: its live socket, its blocks and land, and which revision is wanted.
 
 import { type BlockType, type Live, VoxeldError, type World, type WorldInfo } from "@voxeld/client";
-import { Blocks } from "./blocks.ts";
+import { Blocks, isOpaque } from "./blocks.ts";
 import type { Budget } from "./land/detail.ts";
 import { NearbyVoxels } from "./land/nearby_voxels.ts";
 import { RecentCommits } from "./land/recent_commits.ts";
 import { ALL_LODS, LandStream } from "./land/stream.ts";
 import { Signal } from "./signal.ts";
-import { type Box, clamp, EVERY_VOXEL, type Vec3 } from "./space.ts";
+import { type Box, clamp, EVERY_VOXEL, type Vec3, voxelAt } from "./space.ts";
 
 export class Visit {
   /** Any of `oldest`, `newest`, `pinned` and `isConnected`. */
@@ -15,6 +15,8 @@ export class Visit {
   /** The world is gone, or closed to this user. */
   readonly ended = new Signal<unknown>();
   readonly troubled = new Signal<unknown>();
+  /** This revision was wanted, but is pruned or still to come. The nearest one is pinned. */
+  readonly missed = new Signal<number>();
 
   readonly bounds: Box;
   readonly blocks: Blocks;
@@ -27,12 +29,12 @@ export class Visit {
   isConnected = true;
   private readonly live: Live;
 
-  /** `world` is a handle by id. `actor` is undefined under a token, whose subject is the actor. */
+  /** `world` is a handle by id. */
   constructor(
     readonly world: World,
     readonly info: WorldInfo,
     types: readonly BlockType[],
-    readonly actor: string | undefined,
+    readonly actor: string,
     budget: Budget,
   ) {
     this.bounds = info.bounds ?? EVERY_VOXEL;
@@ -76,12 +78,19 @@ export class Visit {
   /** Undefined returns to live. */
   pin(revision: number | undefined): void {
     this.pinned = revision === undefined ? undefined : clamp(revision, this.oldest, this.newest);
+    if (revision !== undefined && revision !== this.pinned) this.missed.emit(revision);
     this.land.goTo(this.revision);
     this.changed.emit();
   }
 
   typeAt(voxel: Vec3): BlockType | undefined {
     return this.blocks.types[this.voxels.blockAt(voxel) ?? -1];
+  }
+
+  /** The liquid or the opaque block that a point lies in; null in the open, and undefined until that is known. */
+  mediumAt(point: Vec3): BlockType | null | undefined {
+    const type = this.typeAt(voxelAt(point));
+    return type && (type.type === "liquid" || isOpaque(type) ? type : null);
   }
 
   /** Pruning is not announced, so whoever cares for `oldest` asks. */

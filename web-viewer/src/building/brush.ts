@@ -1,7 +1,8 @@
 // One use of a brush: the op that is sent, and the same shape for the outline and the preview.
 
-import type { Op } from "@voxeld/client";
-import { add, type Box, boxAround, distance, type Vec3, vec3 } from "../space.ts";
+import type { BlockType, Op } from "@voxeld/client";
+import { collisionBoxes } from "../blocks.ts";
+import { add, type Box, boxAround, distance, moved, overlaps, type Vec3, vec3, voxelsIn } from "../space.ts";
 import type { Target } from "./picking.ts";
 
 export const AIR = 0;
@@ -13,6 +14,13 @@ export interface Stroke {
   voxels: Box;
   /** For a voxel within `voxels`. */
   covers(voxel: Vec3): boolean;
+}
+
+/** Whether a stroke of this type would put something solid in that space. */
+export function obstructs(stroke: Stroke, type: BlockType, space: Box): boolean {
+  return [...voxelsIn(stroke.voxels)].some(
+    (voxel) => stroke.covers(voxel) && collisionBoxes(type).some((box) => overlaps(moved(box, voxel), space)),
+  );
 }
 
 /** A block goes against the face of the target and air goes into it. `size` is the width of a box or sphere. */

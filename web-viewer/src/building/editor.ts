@@ -1,13 +1,16 @@
-// The user's own edits: shown at once, sent in order, taken back if refused, and undone on request.
+// The user's own edits: shown at once, sent in order, taken back if refused, and undone or redone on request.
 
-import type { Receipt } from "@voxeld/client";
-import { boxContains } from "@voxeld/client";
+import { boxContains, type Receipt } from "@voxeld/client";
 import type { Snapshot } from "../land/stream.ts";
+import { Queue } from "../queue.ts";
 import { Signal } from "../signal.ts";
 import type { Box, Vec3 } from "../space.ts";
+import { tabStorage } from "../tab_storage.ts";
 import type { Visit } from "../visit.ts";
 import { AIR, type Stroke } from "./brush.ts";
 import { voxelsAround, withStroke } from "./preview.ts";
+import { type Outcome, takeBack } from "./take_back.ts";
+import { type Direction, UndoStack } from "./undo_stack.ts";
 
 interface Pending {
   stroke: Stroke;
@@ -18,15 +21,15 @@ interface Pending {
 export class Editor {
   /** The server's land with the pending strokes in it. */
   readonly previewed = new Signal<Snapshot>();
-  readonly undoableChanged = new Signal();
-  /** The revisions that this page made and has not undone, oldest first. */
-  readonly undoable: number[] = [];
+  readonly undoStack: UndoStack;
+  /** The writes that the server has not answered yet. */
+  readonly unsaved = new Queue();
 
   private pending: Pending[] = [];
   private snapshot: Snapshot | undefined;
-  private queue: Promise<unknown> = Promise.resolve();
 
   constructor(private readonly visit: Visit) {
+    this.undoStack = new UndoStack(tabStorage(`undo.${visit.info.id}.${visit.actor}`));
     visit.land.published.listen((snapshot) => {
       this.snapshot = snapshot;
       this.preview();
@@ -37,6 +40,15 @@ export class Editor {
   /** What the previews need loaded. Empty when no stroke is pending. */
   get voxelsNeeded(): Box[] {
     return this.pending.map(({ stroke }) => voxelsAround(stroke));
+  }
+
+  get unsavedStrokes(): Stroke[] {
+    return this.pending.filter(({ revision }) => revision === undefined).map(({ stroke }) => stroke);
+  }
+
+  requirePresent(): void {
+    if (this.visit.pinned !== undefined)
+      throw new Error("The past cannot be changed. Return to live, or fork from here.");
   }
 
   /** Rejects with the server's reason if the stroke is refused. */
@@ -58,33 +70,23 @@ export class Editor {
   }
 
   /** Makes a write after those before it, and remembers it for undo. */
-  commit<Reply extends Receipt>(write: () => Promise<Reply>): Promise<Reply> {
-    return this.inTurn(async () => {
+  commit<Reply extends Pick<Receipt, "revision" | "changed">>(write: () => Promise<Reply>): Promise<Reply> {
+    return this.unsaved.add(async () => {
       const receipt = await write();
-      if (receipt.changed > 0) this.undoable.push(receipt.revision);
-      this.undoableChanged.emit();
+      if (receipt.changed > 0) this.undoStack.record(receipt.revision);
       return receipt;
     });
   }
 
-  /** Reverts this page's last commit. Resolves to how many voxels were left because others have changed them since. */
-  undo(): Promise<number> {
-    return this.inTurn(async () => {
-      const { world, actor } = this.visit;
-      const revision = this.undoable.at(-1);
-      if (revision === undefined) return 0;
-      const select = { after: revision - 1, until: revision };
-      const { skipped } = await world.revert({ select, actor, label: `undo ${revision}` });
-      this.undoable.pop();
-      this.undoableChanged.emit();
-      return skipped;
-    });
-  }
-
-  private inTurn<Result>(task: () => Promise<Result>): Promise<Result> {
-    const result = this.queue.then(task);
-    this.queue = result.catch(() => undefined);
-    return result;
+  /** Resolves to undefined if there is nothing to undo or redo. */
+  async step(direction: Direction): Promise<Outcome | undefined> {
+    const { world, actor } = this.visit;
+    this.requirePresent();
+    return this.unsaved.add(() =>
+      this.undoStack.step(direction, (revision) =>
+        takeBack(world, revision, { actor, label: `${direction} ${revision}` }),
+      ),
+    );
   }
 
   private preview(): void {

@@ -1,6 +1,6 @@
 // Finds the block under the pointer in the quads on screen, so it is always the one that the user sees.
 
-import { type BlockType, nodeBox } from "@voxeld/client";
+import { type BlockType, type Matter, nodeBox } from "@voxeld/client";
 import { blockExtent } from "../blocks.ts";
 import type { Piece } from "../land/octree.ts";
 import { opaqueRange, seeThroughRange } from "../land/quads.ts";
@@ -15,16 +15,22 @@ export interface Target {
   isExact: boolean;
 }
 
-/** Liquids are looked through. */
-export function pick(pieces: Piece[], types: readonly BlockType[], origin: Vec3, direction: Vec3): Target | undefined {
+export interface Sight {
+  origin: Vec3;
+  direction: Vec3;
+  /** Other matter is looked through. */
+  hit: readonly Matter[];
+}
+
+export function pick(pieces: Piece[], types: readonly BlockType[], sight: Sight): Target | undefined {
   const crossed = pieces
-    .map((piece) => ({ piece, entry: distanceToBox(origin, direction, extentOf(nodeBox(piece.node))) }))
+    .map((piece) => ({ piece, entry: distanceToBox(sight, extentOf(nodeBox(piece.node))) }))
     .filter(({ entry }) => entry < Infinity)
     .sort((a, b) => a.entry - b.entry);
   let nearest: Target | undefined;
   for (const { piece, entry } of crossed) {
     if (nearest && nearest.distance < entry) break;
-    const target = pickInPiece(piece, types, origin, direction);
+    const target = pickInPiece(piece, types, sight);
     if (target && (!nearest || target.distance < nearest.distance)) nearest = target;
   }
   return nearest;
@@ -33,8 +39,7 @@ export function pick(pieces: Piece[], types: readonly BlockType[], origin: Vec3,
 function pickInPiece(
   { node, corner, quads }: Piece,
   types: readonly BlockType[],
-  origin: Vec3,
-  direction: Vec3,
+  { origin, direction, hit }: Sight,
 ): Target | undefined {
   const cell = 1 << node[0];
   const start = add([0, 0, 0], subtract(origin, corner), 1 / cell);
@@ -45,7 +50,7 @@ function pickInPiece(
     if (direction[axis] * normal[axis] >= 0) continue;
     for (const { min, max, block } of [...quads.inRange(opaqueRange(face)), ...quads.inRange(seeThroughRange(face))]) {
       const type = types[block];
-      if (type?.type !== "solid") continue;
+      if (!hit.includes(type?.type)) continue;
       const shape = blockExtent(type);
       const travelled = (min[axis] + (face & 1 ? shape.min : shape.max)[axis] - start[axis]) / direction[axis];
       if (travelled < 0 || (nearest && travelled * cell >= nearest.distance)) continue;
@@ -60,7 +65,7 @@ function pickInPiece(
 }
 
 /** 0 from inside, and Infinity for a miss. */
-function distanceToBox(origin: Vec3, direction: Vec3, { min, max }: Box): number {
+function distanceToBox({ origin, direction }: Sight, { min, max }: Box): number {
   let [enters, leaves] = [0, Infinity];
   for (const axis of AXES) {
     const crossing = (plane: number) => (plane - origin[axis]) / (direction[axis] || Number.MIN_VALUE);

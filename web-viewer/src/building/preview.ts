@@ -11,12 +11,12 @@ import {
   type Box,
   FACES,
   faceNormal,
-  forEachVoxel,
   grown,
   nodeCorner,
   nodeKey,
   subtract,
   type Vec3,
+  voxelsIn,
   withAxis,
 } from "../space.ts";
 import type { Stroke } from "./brush.ts";
@@ -67,9 +67,9 @@ function* quadsOutside(quads: NodeQuads, hole: Box): Generator<Quad> {
 
 function quadsWithin(cells: Box, typeAt: TypeAt): Quad[] {
   const quads: Quad[] = [];
-  forEachVoxel(cells, (cell) => {
+  for (const cell of voxelsIn(cells)) {
     const type = typeAt(cell);
-    if (type.type === "gas") return;
+    if (type.type === "gas") continue;
     for (const face of FACES) {
       const front = add(cell, faceNormal(face));
       const other = typeAt(front);
@@ -78,7 +78,7 @@ function quadsWithin(cells: Box, typeAt: TypeAt): Quad[] {
       const range = type.opacity < 1 ? seeThroughRange(face) : opaqueRange(face);
       quads.push({ min: cell, max: cell, face, block: type.id, occlusion: occlusionOf(front, face, typeAt), range });
     }
-  });
+  }
   return quads;
 }
 

@@ -1,13 +1,14 @@
 // What a click on the land does: the chosen tool, brush and block, the target under the pointer, and the selection.
 
 import type { ScreenPoint } from "../motion/input.ts";
+import type { Rig } from "../motion/rig.ts";
 import type { Display } from "../scene/display.ts";
 import { Signal } from "../signal.ts";
 import { type Box, boxBetween, type Vec3 } from "../space.ts";
 import type { Visit } from "../visit.ts";
-import { AIR, type Shape, type Stroke, strokeAt } from "./brush.ts";
+import { AIR, obstructs, type Shape, type Stroke, strokeAt } from "./brush.ts";
 import type { Editor } from "./editor.ts";
-import { pick, type Target } from "./picking.ts";
+import { pick, type Sight, type Target } from "./picking.ts";
 
 export type Tool = "break" | "place" | "select";
 
@@ -33,6 +34,7 @@ export class Tools {
     private readonly visit: Visit,
     private readonly display: Display,
     private readonly editor: Editor,
+    private readonly rig: Rig,
   ) {}
 
   choose(change: Partial<Choice>): void {
@@ -47,23 +49,19 @@ export class Tools {
     this.selectionChanged.emit();
   }
 
-  targetAt(point: ScreenPoint): Target | undefined {
-    const { land, lens } = this.display;
-    return pick(land.shown?.drawn ?? [], this.visit.blocks.types, lens.eye, lens.rayThrough(...point));
+  /** Whoever places looks through liquids, to build on their bed. */
+  targetAt(point: ScreenPoint, places: boolean): Target | undefined {
+    return pick(this.display.land.shown?.drawn ?? [], this.visit.blocks.types, this.sightThrough(point, places));
   }
 
   /** Where the land under the pointer is coarse, the server names the voxel. */
-  async exactTargetAt(point: ScreenPoint): Promise<Target | undefined> {
-    const target = this.targetAt(point);
+  async exactTargetAt(point: ScreenPoint, places: boolean): Promise<Target | undefined> {
+    const target = this.targetAt(point, places);
     if (!target || target.isExact) return target;
     const { world, blocks, revision } = this.visit;
-    const { lens } = this.display;
-    const ray = {
-      origin: lens.eye,
-      direction: lens.rayThrough(...point),
-      max_distance: Math.min(1.5 * target.distance, 16_000),
-    };
-    const [hit] = (await world.raycasts([ray], { rev: revision })).hits;
+    const { hit: matter, ...line } = this.sightThrough(point, places || this.display.medium !== null);
+    const ray = { ...line, max_distance: Math.min(1.5 * target.distance, 16_000) };
+    const [hit] = (await world.raycasts([ray], { rev: revision, hit: matter })).hits;
     return hit
       ? { ...hit, block: blocks.types.findIndex((type) => type.name === hit.block), isExact: true }
       : undefined;
@@ -77,13 +75,25 @@ export class Tools {
   /** The left button and a tap use the chosen tool, the right button places, and the middle one picks the block. */
   async click(point: ScreenPoint, button: number): Promise<void> {
     const { tool } = this.choice;
-    const target = (await this.exactTargetAt(point)) ?? this.spawnInEmptyWorld();
+    const places = button === MOUSE.right ? tool !== "select" : button !== MOUSE.middle && tool === "place";
+    const target = (await this.exactTargetAt(point, places)) ?? this.spawnInEmptyWorld();
     if (!target) return;
     if (button === MOUSE.middle) this.choose({ block: target.block });
     else if (tool === "select") this.selectCorner(target.voxel);
-    else if (this.visit.pinned !== undefined)
-      throw new Error("The past cannot be changed. Return to live, or fork from here.");
-    else await this.editor.apply(this.strokeOn(target, tool === "place" || button === MOUSE.right));
+    else await this.build(this.strokeOn(target, places));
+  }
+
+  private build(stroke: Stroke): Promise<void> {
+    this.editor.requirePresent();
+    if (obstructs(stroke, this.visit.blocks.types[stroke.block], this.rig.body))
+      throw new Error("You are in the way. Step back.");
+    return this.editor.apply(stroke);
+  }
+
+  private sightThrough(point: ScreenPoint, skipsLiquids: boolean): Sight {
+    const { lens } = this.display;
+    const hit = skipsLiquids ? (["solid"] as const) : (["solid", "liquid"] as const);
+    return { origin: lens.eye, direction: lens.rayThrough(...point), hit };
   }
 
   /** With nothing to build against, the first block goes to the spawn point. */

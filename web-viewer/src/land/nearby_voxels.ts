@@ -26,16 +26,23 @@ export class NearbyVoxels {
     private readonly commits: RecentCommits,
   ) {}
 
-  /** Call every frame, with all that is needed. Until a chunk arrives at `revision`, the last one seen stands in. */
+  /**
+   * Call every frame, with all that is needed. Until a wanted chunk arrives at `revision`, the last one seen stands in.
+   * Any other is dropped once it is outdated, so that nobody who comes back meets walls that have gone.
+   */
   want(boxes: Box[], revision: number): void {
     const wanted = new Set(boxes.flatMap((box) => [...nodesIn(box)].map((node) => this.touch(node))));
-    for (const key of this.chunks.keys()) {
-      if (this.chunks.size <= Math.max(CHUNKS_KEPT, wanted.size)) break;
-      this.chunks.delete(key);
+    for (const [key, chunk] of this.chunks) {
+      if (chunk.revision !== revision && this.isUnchangedAt(chunk, revision)) chunk.revision = revision;
+      if (!wanted.has(chunk) && (chunk.revision !== revision || this.chunks.size > CHUNKS_KEPT))
+        this.chunks.delete(key);
     }
-    for (const chunk of wanted) if (this.isUnchangedAt(chunk, revision)) chunk.revision = revision;
     const outdated = [...wanted].filter((chunk) => chunk.revision !== revision);
     if (outdated.length > 0 && !this.isFetching) void this.fetch(outdated, revision);
+  }
+
+  forget(): void {
+    this.chunks.clear();
   }
 
   has(box: Box): boolean {

@@ -36,11 +36,13 @@ interface Press {
 }
 
 /** Whether a key is meant for a field or a dialog, and not for the viewer. */
-export function isTyping({ target }: KeyboardEvent): boolean {
-  return (
-    target instanceof Element &&
-    target.closest("input:not([type=range], [type=checkbox]), select, textarea, dialog") !== null
-  );
+export function isTyping({ target, code, ctrlKey, metaKey }: KeyboardEvent): boolean {
+  if (!(target instanceof Element)) return false;
+  if (target.closest("dialog")) return true;
+  if (code === "Escape") return false;
+  // A list or a number has no use for shortcuts, but a text has its own undo.
+  const fields = ctrlKey || metaKey ? "input:not([type=number])" : "input, select";
+  return target.matches(fields) && !target.matches("[type=range], [type=checkbox], [type=file]");
 }
 
 export class Input {

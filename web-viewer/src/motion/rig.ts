@@ -1,9 +1,10 @@
 // Turns what the user asks for into the camera's pose, by flying, walking or orbiting.
 
 import { Signal } from "../signal.ts";
-import { add, axesOf, clamp, EVERY_VOXEL, type Pose, type Vec3, vec3 } from "../space.ts";
+import { add, axesOf, type Box, boxAround, clamp, EVERY_VOXEL, type Pose, type Vec3, vec3 } from "../space.ts";
+import type { Surroundings } from "./collision.ts";
 import type { Intent } from "./intent.ts";
-import { type Surroundings, Walker } from "./walker.ts";
+import { NUDGE_VOXELS, Walker } from "./walker.ts";
 
 export const MODES = ["fly", "walk", "orbit"] as const;
 export type Mode = (typeof MODES)[number];
@@ -12,9 +13,15 @@ const STEEPEST = Math.PI / 2 - 0.001;
 /** In voxels a second. Flight gathers speed while it lasts, so it suits both a doorway and a mountain range. */
 const FLIGHT = { start: 14, gainPerSecond: 10, most: 120, hurried: 6, wheelStep: 4 };
 const ORBIT_RADIUS = { least: 2, most: 7000 };
+/** Half the side of the box round a flying eye. */
+const HEAD_VOXELS = 0.15;
+/** Loaded ahead of a walker, who would have to wait for them otherwise. */
+const LOOKAHEAD_VOXELS = 12;
 
 export class Rig {
   readonly modeChanged = new Signal();
+  /** A walker had nowhere to stand, and flies now. */
+  readonly buried = new Signal();
   /** From the eye to the point that an orbit turns around. */
   private radius = 40;
   private walker: Walker | undefined;
@@ -26,6 +33,16 @@ export class Rig {
     private readonly stature: number,
     private readonly surroundings: Surroundings,
   ) {}
+
+  /** The space that the user takes up. */
+  get body(): Box {
+    return this.walker?.body ?? boxAround(this.pose.eye, HEAD_VOXELS);
+  }
+
+  /** How far from the eye the voxels must be known. */
+  get reach(): number {
+    return this.mode === "walk" ? NUDGE_VOXELS + Math.ceil(2 * this.stature) + LOOKAHEAD_VOXELS : 2;
+  }
 
   setMode(mode: Mode, radius = this.radius): void {
     this.radius = clamp(radius, ORBIT_RADIUS.least, ORBIT_RADIUS.most);
@@ -54,6 +71,10 @@ export class Rig {
       turned.pitch === before.pitch &&
       eye.every((place, axis) => place === before.eye[axis]);
     if (!isSame) this.pose = { ...turned, eye };
+    if (this.walker?.isBuried) {
+      this.setMode("fly");
+      this.buried.emit();
+    }
   }
 
   private fly(pose: Pose, { move, isHurried, zoom, pan }: Intent, seconds: number): Vec3 {

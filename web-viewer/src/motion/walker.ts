@@ -2,19 +2,20 @@
 // ordinary world being one.
 
 import type { BlockType } from "@voxeld/client";
-import { blockExtent } from "../blocks.ts";
-import { AXES, add, type Box, clamp, forEachVoxel, type Vec3, vec3, voxelAt, withAxis } from "../space.ts";
+import { add, type Box, type Vec3, voxelAt, withAxis } from "../space.ts";
+import { type Surroundings, travel, wayOut } from "./collision.ts";
 
-/** Undefined where the land has not arrived yet. */
-export type Surroundings = (voxel: Vec3) => BlockType | undefined;
-
-const BODY = { halfWidth: 0.3, height: 1.8, eye: 1.62, step: 1.01 };
+const BODY = { halfWidth: 0.3, height: 1.8, eye: 1.62 };
+/** The highest ledge that is climbed. A swimmer floats half a metre deep, and must get onto a bank one metre high. */
+const LEDGE = { walking: 1.01, swimming: 1.7 };
 const PACE = { walk: 4.6, run: 8.5, jump: 8.6, swim: 3.6, sink: 0.8, fall: 55, gravity: 28 };
 const STEP_SECONDS = 1 / 90;
-/** Well above the spacing of doubles at the edge of the world. */
-const SKIN = 0.001;
+/** How far a walker who is inside something is moved to get out. */
+export const NUDGE_VOXELS = 9;
 
 export class Walker {
+  /** Inside something, with no free place near. */
+  isBuried = false;
   private feet: Vec3;
   private rising = 0;
   private isGrounded = false;
@@ -34,9 +35,16 @@ export class Walker {
     return add(this.feet, [0, BODY.eye * this.stature - this.eyeLag, 0]);
   }
 
+  get body(): Box {
+    return this.bodyAt(this.feet);
+  }
+
   /** `heading` is level and at most 1 long; `lift` is 1 to jump or swim up, and -1 to dive. */
   advance(heading: Vec3, lift: number, isRunning: boolean, seconds: number): void {
-    if (!this.surroundings(voxelAt(this.feet))) return;
+    const nudge = wayOut(this.body, NUDGE_VOXELS, this.surroundings);
+    this.isBuried = nudge === "none";
+    if (nudge === "none" || nudge === "unknown") return;
+    this.feet = add(this.feet, nudge);
     const steps = Math.ceil(seconds / STEP_SECONDS);
     for (let step = 0; step < steps; step++) this.step(heading, lift, isRunning, seconds / steps);
     this.eyeLag = this.eyeLag < 0.01 ? 0 : this.eyeLag * Math.exp(-14 * seconds);
@@ -44,12 +52,6 @@ export class Walker {
 
   private step(heading: Vec3, lift: number, isRunning: boolean, seconds: number): void {
     const metres = this.stature * seconds;
-    if (this.obstaclesIn(this.bodyAt(this.feet), false).length > 0) {
-      // Built into a wall, or set down in one: come out at the top.
-      this.feet = [this.feet[0], Math.floor(this.feet[1]) + 1, this.feet[2]];
-      return;
-    }
-
     const medium = this.typeAbove(0.5);
     const isSwimming = medium?.type === "liquid";
     if (isSwimming) this.rising += ((lift ? lift * PACE.swim : -PACE.sink) - this.rising) * 6 * seconds;
@@ -59,7 +61,8 @@ export class Walker {
     const floor = this.isGrounded && !isSwimming ? this.typeAbove(-0.01) : undefined;
     const pace =
       (isRunning ? PACE.run : PACE.walk) * (floor?.speed ?? 1) * (medium?.type === "solid" ? 1 : (medium?.speed ?? 1));
-    for (const axis of [0, 2]) this.stride(axis, heading[axis] * pace * metres, this.isGrounded || isSwimming);
+    const ledge = isSwimming ? LEDGE.swimming : this.isGrounded ? LEDGE.walking : 0;
+    for (const axis of [0, 2]) this.stride(axis, heading[axis] * pace * metres, ledge * this.stature);
 
     const wanted = this.rising * metres;
     const moved = this.travel(this.feet, 1, wanted);
@@ -68,15 +71,15 @@ export class Walker {
     this.feet = shifted(this.feet, 1, moved);
   }
 
-  private stride(axis: number, wanted: number, mayClimb: boolean): void {
+  private stride(axis: number, wanted: number, ledge: number): void {
     if (wanted === 0) return;
     const moved = this.travel(this.feet, axis, wanted);
-    if (moved !== wanted && mayClimb) {
-      const raised = shifted(this.feet, 1, this.travel(this.feet, 1, BODY.step * this.stature));
+    if (moved !== wanted && ledge > 0) {
+      const raised = shifted(this.feet, 1, this.travel(this.feet, 1, ledge));
       if (this.travel(raised, axis, wanted) === wanted) {
         const over = shifted(raised, axis, wanted);
         const landed = shifted(over, 1, this.travel(over, 1, this.feet[1] - over[1]));
-        this.eyeLag = Math.min(this.eyeLag + landed[1] - this.feet[1], BODY.step * this.stature);
+        this.eyeLag = Math.min(this.eyeLag + landed[1] - this.feet[1], ledge);
         this.feet = landed;
         return;
       }
@@ -84,31 +87,8 @@ export class Walker {
     this.feet = shifted(this.feet, axis, moved);
   }
 
-  /** How much of `wanted` a body standing at `feet` can move along that axis. */
   private travel(feet: Vec3, axis: number, wanted: number): number {
-    const body = this.bodyAt(feet);
-    const swept = {
-      min: shifted(body.min, axis, Math.min(wanted, 0)),
-      max: shifted(body.max, axis, Math.max(wanted, 0)),
-    };
-    let allowed = wanted;
-    for (const { min, max } of this.obstaclesIn(swept, true)) {
-      const room = Math.max((wanted > 0 ? min[axis] - body.max[axis] : body.min[axis] - max[axis]) - SKIN, 0);
-      allowed = clamp(allowed, -room, room);
-    }
-    return Math.abs(allowed) < SKIN / 10 && allowed !== wanted ? 0 : allowed;
-  }
-
-  private obstaclesIn(space: Box, unknownIsSolid: boolean): Box[] {
-    const obstacles: Box[] = [];
-    forEachVoxel({ min: voxelAt(space.min), max: voxelAt(space.max) }, (voxel) => {
-      const type = this.surroundings(voxel);
-      if (type ? type.type !== "solid" : !unknownIsSolid) return;
-      const shape = type ? blockExtent(type) : { min: vec3(() => 0), max: vec3(() => 1) };
-      const box = { min: add(voxel, shape.min), max: add(voxel, shape.max) };
-      if (AXES.every((axis) => box.min[axis] < space.max[axis] && box.max[axis] > space.min[axis])) obstacles.push(box);
-    });
-    return obstacles;
+    return travel(this.bodyAt(feet), axis, wanted, this.surroundings);
   }
 
   private bodyAt(feet: Vec3): Box {

@@ -5,7 +5,7 @@ import { Vector4 } from "@babylonjs/core/Maths/math.vector.js";
 import type { BlockType } from "@voxeld/client";
 import { colorOf } from "../blocks.ts";
 import type { Snapshot } from "../land/stream.ts";
-import { clamp, type Pose } from "../space.ts";
+import { add, clamp, type Pose } from "../space.ts";
 import type { Visit } from "../visit.ts";
 import { LandRenderer } from "./land_renderer.ts";
 import { Lens } from "./lens.ts";
@@ -19,6 +19,14 @@ import { Stage } from "./stage.ts";
 const WORK_BUDGET = { leastMs: 5, mostMs: 120, shareOfFrame: 0.25 };
 const DENSITY_MAX = 2;
 const NEAREST_VOXELS = 0.15;
+/** In rock it is darker than in a liquid, and only the nearest open places show. */
+const MURK = { liquid: { brightness: 0.7, thickness: 1 }, rock: { brightness: 0.25, thickness: 6 } };
+
+function murkOf(medium: BlockType | null): Vector4 {
+  if (!medium) return Vector4.Zero();
+  const { brightness, thickness } = medium.type === "liquid" ? MURK.liquid : MURK.rock;
+  return new Vector4(...add([0, 0, 0], colorOf(medium), brightness / 255), thickness);
+}
 
 export class Display {
   readonly land: LandRenderer;
@@ -26,12 +34,13 @@ export class Display {
   /** Of the frame on screen. */
   lens: Lens;
   view: View = "normal";
+  /** The liquid or rock that the eye is in. */
+  medium: BlockType | null = null;
 
   private readonly stage: Stage;
   private readonly sky: Sky;
   private readonly materials: ShaderMaterial[];
   private pose: Pose;
-  private liquid: BlockType | undefined;
   private hasOffered = false;
 
   constructor(
@@ -78,14 +87,13 @@ export class Display {
     this.pacer.changed();
   }
 
-  /** Call on every animation frame. `medium` is the block at the eye. */
-  update(now: number, pose: Pose, medium: BlockType | undefined): void {
-    const liquid = medium?.type === "liquid" ? medium : undefined;
+  /** Call on every animation frame. While the medium is not known, the last one lasts. */
+  update(now: number, pose: Pose, medium = this.medium): void {
     const budgetMs = clamp(this.pacer.frameMs * WORK_BUDGET.shareOfFrame, WORK_BUDGET.leastMs, WORK_BUDGET.mostMs);
     if (pose !== this.pose) this.pacer.moved(now);
-    if (this.land.work(pose.eye, performance.now() + budgetMs) || liquid !== this.liquid) this.pacer.changed();
+    if (this.land.work(pose.eye, performance.now() + budgetMs) || medium !== this.medium) this.pacer.changed();
     this.pose = pose;
-    this.liquid = liquid;
+    this.medium = medium;
 
     const { shown } = this.land;
     const areShadersReady = this.compileShaders();
@@ -103,10 +111,9 @@ export class Display {
   private draw(): void {
     this.stage.resize(Math.min(devicePixelRatio, this.isSoftware ? 1 : DENSITY_MAX) * this.pacer.scale);
     this.lens = new Lens(this.pose, this.stage.aspect);
-    this.land.prepare(this.lens, this.lens.verticalAngle / this.canvas.height, this.liquid !== undefined);
+    this.land.prepare(this.lens, this.lens.verticalAngle / this.canvas.height, this.medium?.type === "liquid");
     this.sky.prepare(this.lens);
-    const submerged = this.liquid ? new Vector4(...colorOf(this.liquid), 255).scale(1 / 255) : Vector4.Zero();
-    for (const material of this.materials) material.setVector4("submerged", submerged);
+    for (const material of this.materials) material.setVector4("murk", murkOf(this.medium));
     this.stage.draw(this.lens, Math.max(NEAREST_VOXELS, this.land.clearance / 2));
   }
 }

@@ -13,12 +13,12 @@ export type View = (typeof VIEWS)[number];
 /** Patterns that are fixed to the world repeat after this many voxels. */
 export const PATTERN_PERIOD = 4096;
 
-export const AIR_UNIFORMS = ["submerged"];
+export const AIR_UNIFORMS = ["murk"];
 
 const AIR = `
 precision highp float;
 precision highp int;
-uniform vec4 submerged; // the colour of the liquid around the eye, and 1 if there is one
+uniform vec4 murk; // the colour and thickness of the liquid or rock around the eye, or 0
 
 const vec3 SUN = vec3(${TOWARDS_SUN.join(", ")});
 
@@ -219,7 +219,8 @@ void main() {
 #endif
 
 #ifdef VIEW_normal
-  vec4 fog = submerged.a > 0.5 ? vec4(submerged.rgb * 0.7, 1.0 - 640.0 / (away * (away + 20.0) + 800.0)) : vHaze;
+  float murky = away * murk.a;
+  vec4 fog = murk.a > 0.5 ? vec4(murk.rgb, 1.0 - 640.0 / (murky * (murky + 20.0) + 800.0)) : vHaze;
   color.rgb = mix(color.rgb, fog.rgb, clamp(fog.a, 0.0, 1.0));
 #endif
 #ifdef VIEW_levels
@@ -264,7 +265,7 @@ void main() {
   float cover = smoothstep(0.56, 0.72, cloud.x) * smoothstep(0.02, 0.2, direction.y);
   color = mix(color, mix(vec3(1.0, 0.99, 0.97), vec3(0.8, 0.84, 0.92), smoothstep(0.55, 0.85, cloud.y)), cover * 0.92);
 
-  if (submerged.a > 0.5) color = submerged.rgb * 0.7;
+  if (murk.a > 0.5) color = murk.rgb;
 #ifdef VIEW_gaps
   color = vec3(1.0, 0.0, 1.0);
 #endif

@@ -32,6 +32,31 @@ export function setText(target: Element, text: string): void {
   if (target.textContent !== text) target.textContent = text;
 }
 
+/** Unlike replaceChildren(), it leaves in place those that stay, so they keep the focus and a click in progress. */
+export function setChildren(parent: Element, children: Element[]): void {
+  const staying = new Set(children);
+  for (const child of [...parent.children]) if (!staying.has(child)) child.remove();
+  for (const [index, child] of children.entries())
+    if (parent.children[index] !== child) parent.insertBefore(child, parent.children[index] ?? null);
+}
+
+export function button(properties: Partial<HTMLButtonElement>, click: () => void, ...children: (Node | string)[]) {
+  const made = element("button", { type: "button", ...properties }, ...children);
+  made.addEventListener("click", click);
+  return made;
+}
+
+/** `name` is that of a symbol in the page, without its "i-". */
+export function icon(name: string): SVGElement {
+  const [svg, use] = ["svg", "use"].map((tag) => document.createElementNS("http://www.w3.org/2000/svg", tag));
+  use.setAttribute("href", `#i-${name}`);
+  svg.append(use);
+  return svg;
+}
+
+/** Gives the keys back to the view. */
+export const focusView = () => byId("view").focus();
+
 export function onSubmit(form: HTMLFormElement, submit: () => void): void {
   form.addEventListener("submit", (event) => {
     event.preventDefault();
@@ -39,10 +64,11 @@ export function onSubmit(form: HTMLFormElement, submit: () => void): void {
   });
 }
 
-/** `shortcut` is a key's code, or "Ctrl+" and a letter. */
+/** `shortcut` is a key's code, or "Ctrl+" or "Ctrl+Shift+" and a letter. */
 export function onKey(shortcut: string, press: () => void): void {
   addEventListener("keydown", (event) => {
-    const pressed = event.ctrlKey || event.metaKey ? `Ctrl+${event.key.toUpperCase()}` : event.code;
+    const chord = `Ctrl+${event.shiftKey ? "Shift+" : ""}${event.key?.toUpperCase()}`;
+    const pressed = event.ctrlKey || event.metaKey ? chord : event.code;
     if (pressed !== shortcut || event.altKey || isTyping(event)) return;
     event.preventDefault();
     press();
@@ -56,10 +82,9 @@ export function bindChoice<Value extends string>(
   choose: (value: Value) => void,
 ) {
   const buttonsOf = (value: Value) => document.querySelectorAll(`button[data-${name}="${value}"]`);
-  for (const value of values)
-    for (const button of buttonsOf(value)) button.addEventListener("click", () => choose(value));
+  for (const value of values) for (const each of buttonsOf(value)) each.addEventListener("click", () => choose(value));
   return (chosen: Value | undefined) => {
-    for (const value of values) for (const button of buttonsOf(value)) button.ariaPressed = String(value === chosen);
+    for (const value of values) for (const each of buttonsOf(value)) each.ariaPressed = String(value === chosen);
   };
 }
 

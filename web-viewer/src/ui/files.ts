@@ -1,13 +1,14 @@
 // Drop a file to place it; select a box to download it.
 
-import type { Mirror, Rotation } from "@voxeld/client";
+import type { ImportReceipt, Mirror, Rotation } from "@voxeld/client";
 import { parseNumbers } from "../link.ts";
 import { SCREEN_CENTER, type ScreenPoint } from "../motion/input.ts";
 import { add, type Box, boxBetween, subtract, vec3, voxelAt } from "../space.ts";
 import type { Viewer } from "../viewer.ts";
-import { byId, counted, element, fieldOf, onKey, onSubmit } from "./dom.ts";
+import { byId, counted, element, fieldOf, focusView, onSubmit } from "./dom.ts";
 import { report, say } from "./messages.ts";
-import { openPanel } from "./panels.ts";
+import { escaped, openPanel } from "./panels.ts";
+import { ask } from "./question.ts";
 
 const ROTATIONS: Rotation[] = [0, 90, 180, 270];
 const MIRRORS: Mirror[] = ["x", "y", "z"];
@@ -15,6 +16,8 @@ const FORMATS = ["glb", "vox", "schem", "npy"] as const;
 const FILE_BYTES_MAX = 256 << 20;
 /** Where a file dropped on the sky goes: this far along the pointer, plus its own size. */
 const IN_THE_AIR = 12;
+const BLOCKS_NAMED = 8;
+const NPY_CAUTION = "An .npy holds block numbers without names, and another world may number its blocks differently.";
 
 export function mountFiles(viewer: Viewer): void {
   mountImport(viewer);
@@ -24,6 +27,7 @@ export function mountFiles(viewer: Viewer): void {
 function mountImport(viewer: Viewer): void {
   const picker = byId("import-file", HTMLInputElement);
   const place = (files: Iterable<File>, point: ScreenPoint) => {
+    focusView();
     for (const file of files) {
       const unsay = say(`Placing ${file.name}…`);
       importFile(viewer, file, point)
@@ -54,7 +58,7 @@ function mountImport(viewer: Viewer): void {
 
 /** Stands the file's model on the block under `point`, centred. */
 async function importFile({ visit, tools, editor, display }: Viewer, file: File, point: ScreenPoint): Promise<void> {
-  if (visit.pinned !== undefined) throw new Error("The past cannot be changed. Return to live, or fork from here.");
+  editor.requirePresent();
   if (file.size > FILE_BYTES_MAX) throw new Error(`The file is over ${FILE_BYTES_MAX >> 20} MiB.`);
   const form = new FormData(byId("import-form", HTMLFormElement));
   const options = {
@@ -66,10 +70,10 @@ async function importFile({ visit, tools, editor, display }: Viewer, file: File,
   };
   const { lens } = display;
   const [target, bytes] = await Promise.all([
-    tools.exactTargetAt(point),
+    tools.exactTargetAt(point, true),
     file.arrayBuffer().then((buffer) => new Uint8Array(buffer)),
   ]);
-  const { size } = await visit.world.importFile(bytes, {
+  const { size, format } = await visit.world.importFile(bytes, {
     ...options,
     at: target?.voxel ?? visit.info.spawn,
     dry_run: true,
@@ -81,8 +85,19 @@ async function importFile({ visit, tools, editor, display }: Viewer, file: File,
   const centred = subtract(foot, [size[0] >> 1, 0, size[2] >> 1]);
   const { min, max } = visit.bounds;
   const at = vec3((axis) => Math.max(Math.min(centred[axis], max[axis] + 1 - size[axis]), min[axis]));
+  if (
+    format === "npy" &&
+    !(await confirmBlocks(await visit.world.importFile(bytes, { ...options, at, dry_run: true })))
+  )
+    return;
   const { changed, left_out } = await editor.commit(() => visit.world.importFile(bytes, { ...options, at }));
   say([`Placed ${file.name}: ${counted(changed, "voxel")}.`, ...left_out].join(" "));
+}
+
+async function confirmBlocks({ placed }: ImportReceipt): Promise<boolean> {
+  const names = Object.keys(placed);
+  const listed = [...names.slice(0, BLOCKS_NAMED), ...(names.length > BLOCKS_NAMED ? ["and more"] : [])].join(", ");
+  return names.length === 0 || ask({ text: `${NPY_CAUTION} Here they stand for: ${listed}.`, yes: "Place it" });
 }
 
 function mountDownload({ visit, tools }: Viewer): void {
@@ -102,9 +117,13 @@ function mountDownload({ visit, tools }: Viewer): void {
   }
 
   function show(box: Box | undefined): void {
-    fieldOf(form, "size").value = box ? `${vec3((axis) => box.max[axis] - box.min[axis] + 1).join(" × ")} voxels` : "";
-    if (isTyping) return;
-    for (const corner of ["min", "max"] as const) fieldOf(form, corner).value = box?.[corner].join(", ") ?? "";
+    // What was typed stays, also when the selection is dropped.
+    if (box && !isTyping)
+      for (const corner of ["min", "max"] as const) fieldOf(form, corner).value = box[corner].join(", ");
+    const typed = typedBox();
+    fieldOf(form, "size").value = typed
+      ? `${vec3((axis) => typed.max[axis] - typed.min[axis] + 1).join(" × ")} voxels`
+      : "";
   }
 
   async function download(): Promise<void> {
@@ -116,6 +135,7 @@ function mountDownload({ visit, tools }: Viewer): void {
     element("a", { href, download: `${visit.info.name}-${revision}.${format}` }).click();
     setTimeout(() => URL.revokeObjectURL(href), 60_000);
     if (note) say(note);
+    if (format === "npy") say(`${NPY_CAUTION} To move a build, use .schem or .vox.`);
   }
 
   form.addEventListener("input", () => {
@@ -125,9 +145,9 @@ function mountDownload({ visit, tools }: Viewer): void {
   });
   tools.selectionChanged.listen(() => {
     show(tools.selection);
-    if (tools.selection) openPanel("files");
+    if (tools.selection && !isTyping) openPanel("files");
   });
-  onKey("Escape", () => tools.select(undefined));
+  escaped.listen(() => tools.select(undefined));
   onSubmit(form, () => download().catch(report("The box was not downloaded")));
   show(visit.info.bounds ?? undefined);
 }

@@ -1,18 +1,19 @@
-// What lies over the land at all times: the world's name and state, the modes, the controls and the outlines.
+// What lies over the land at all times: the world's name and state, the modes and the outlines.
 
 import { blockExtent } from "../blocks.ts";
+import type { Stroke } from "../building/brush.ts";
 import { MODES } from "../motion/rig.ts";
-import { add, boxBetween, extentOf } from "../space.ts";
+import { boxBetween, extentOf, moved } from "../space.ts";
 import type { Viewer } from "../viewer.ts";
-import { bindChoice, byId, onKey, setText } from "./dom.ts";
-import { report, setStatus } from "./messages.ts";
+import { bindChoice, byId, counted, onKey, setText } from "./dom.ts";
+import { report, say, setStatus } from "./messages.ts";
 import { type Figure, Outline } from "./outlines.ts";
 
-/** How long the controls stay on show after the first use of the canvas. */
-const HELP_LINGERS_MS = 20_000;
+/** An edit that has waited this long for the server is shown as unsaved. */
+const OVERDUE_MS = 1000;
 
 export function mountHud(viewer: Viewer): void {
-  const { visit, rig, input, display } = viewer;
+  const { visit, rig, input, display, editor } = viewer;
   document.title = `${visit.info.name} · voxeld`;
   document.body.dataset.world = visit.info.id;
   setText(byId("world-name"), visit.info.name);
@@ -23,11 +24,8 @@ export function mountHud(viewer: Viewer): void {
   showMode(rig.mode);
   onKey("KeyF", () => viewer.setMode(MODES[(MODES.indexOf(rig.mode) + 1) % MODES.length]));
 
-  const toggleHelp = () => byId("help").toggleAttribute("hidden");
-  byId("help-button").addEventListener("click", toggleHelp);
-  onKey("KeyH", toggleHelp);
-  const hideHelpSoon = () => setTimeout(() => byId("help").toggleAttribute("hidden", true), HELP_LINGERS_MS);
-  display.canvas.addEventListener("pointerup", hideHelpSoon, { once: true });
+  rig.buried.listen(() => say("There is no room to stand near here, so you are flying."));
+
   onKey("KeyL", () =>
     input.isLocked
       ? document.exitPointerLock()
@@ -40,37 +38,44 @@ export function mountHud(viewer: Viewer): void {
     ({ detail, target }) => detail > 0 && target instanceof Element && target.closest("button")?.blur(),
   );
 
+  addEventListener("beforeunload", (event) => editor.unsaved.length > 0 && event.preventDefault());
+
   const targetOutline = new Outline(byId("target-outline", SVGElement));
   const selectionOutline = new Outline(byId("selection-outline", SVGElement));
+  const unsavedOutline = new Outline(byId("unsaved-outline", SVGElement));
   const state = byId("world-state");
   viewer.ticked.listen(() => {
-    targetOutline.draw(targetFigure(viewer), display.lens);
-    selectionOutline.draw(selectionFigure(viewer), display.lens);
+    targetOutline.draw(targetFigures(viewer), display.lens);
+    selectionOutline.draw(selectionFigures(viewer), display.lens);
+    const overdue = editor.unsaved.longestWaitMs > OVERDUE_MS ? editor.unsavedStrokes : [];
+    unsavedOutline.draw(overdue.map(strokeFigure), display.lens);
     setStatus(statusOf(viewer));
     setText(state, !visit.isConnected ? "offline" : visit.pinned === undefined ? "live" : `revision ${visit.pinned}`);
     state.classList.toggle("live", visit.isConnected && visit.pinned === undefined);
   });
 }
 
-function statusOf({ visit, display }: Viewer): string | undefined {
+function statusOf({ visit, display, editor: { unsaved } }: Viewer): string | undefined {
   const { shown } = display.land;
+  if (unsaved.longestWaitMs > OVERDUE_MS)
+    return `${counted(unsaved.length, "edit")} not saved yet. Waiting for the server…`;
   if (!visit.isConnected) return "The connection is lost. Trying again…";
   if (!shown?.isNearLoaded || !display.canvas.dataset.revision) return "Loading the land…";
+  if (display.medium?.type === "solid") return `You are inside ${display.medium.name}. Fly up or back to get out.`;
   if (shown.isComplete && shown.drawn.length === 0) return "There is nothing here yet. Place a block, or drop a file.";
   return undefined;
 }
 
-function targetFigure({ target, tools, visit }: Viewer): Figure | undefined {
-  if (!target) return undefined;
+const strokeFigure = ({ voxels, op }: Stroke): Figure => ({ extent: extentOf(voxels), isRound: op.op === "sphere" });
+
+function targetFigures({ target, tools, visit }: Viewer): Figure[] {
+  if (!target) return [];
   const { tool, shape } = tools.choice;
-  if (tool !== "select" && shape !== "single") {
-    return { extent: extentOf(tools.strokeOn(target, tool === "place").voxels), isRound: shape === "sphere" };
-  }
-  const { min, max } = blockExtent(visit.blocks.types[target.block]);
-  return { extent: { min: add(target.voxel, min), max: add(target.voxel, max) } };
+  if (tool !== "select" && shape !== "single") return [strokeFigure(tools.strokeOn(target, tool === "place"))];
+  return [{ extent: moved(blockExtent(visit.blocks.types[target.block]), target.voxel) }];
 }
 
-function selectionFigure({ target, tools: { anchor, selection } }: Viewer): Figure | undefined {
+function selectionFigures({ target, tools: { anchor, selection } }: Viewer): Figure[] {
   const box = anchor ? boxBetween(anchor, target?.voxel ?? anchor) : selection;
-  return box && { extent: extentOf(box) };
+  return box ? [{ extent: extentOf(box) }] : [];
 }

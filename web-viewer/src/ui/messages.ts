@@ -1,21 +1,26 @@
-// All that the viewer says: a line of status, passing messages, notices that stop it, and questions.
+// All that the viewer says: a line of status, passing messages, and notices that stop it.
 
-import { ConnectionError } from "@voxeld/client";
-import { saveToken } from "../identity.ts";
-import { byId, element, fieldOf, onSubmit, setText } from "./dom.ts";
+import { ConnectionError, VoxeldError } from "@voxeld/client";
+import { button, byId, counted, element, setText } from "./dom.ts";
+import { openPanel } from "./panels.ts";
 
 const MESSAGES_MAX = 3;
 const READING_MS = { least: 3500, perCharacter: 50 };
 
-const tokenForm = byId("token-form", HTMLFormElement);
-onSubmit(tokenForm, () => {
-  saveToken(fieldOf(tokenForm, "token").value);
-  location.reload();
-});
+/** The server writes for programmers. These mark a clause that is of no use to someone with only the page. */
+const FOR_PROGRAMMERS = /\b(GET|PUT|POST|PATCH|DELETE) |\/v1\/|Authorization|`voxeld /;
+
+export const isAccessRefused = (error: unknown) =>
+  error instanceof VoxeldError && (error.code === "unauthorized" || error.code === "forbidden");
 
 export function describe(error: unknown): string {
   if (error instanceof ConnectionError) return "The server does not answer.";
-  return error instanceof Error ? error.message : String(error);
+  if (!(error instanceof VoxeldError)) return error instanceof Error ? error.message : String(error);
+  const text = error.detail
+    .split(/; |: (?=send )/)
+    .filter((clause) => !FOR_PROGRAMMERS.test(clause))
+    .join("; ");
+  return text ? `${text[0].toUpperCase()}${text.slice(1)}.` : "The server refused it.";
 }
 
 export function setStatus(text: string | undefined): void {
@@ -23,20 +28,41 @@ export function setStatus(text: string | undefined): void {
   setText(byId("status"), text ?? "");
 }
 
-/** Returns a function that takes the message away early. */
-export function say(text: string, className = ""): () => void {
+function showMessage(message: HTMLElement): () => void {
+  const text = message.textContent ?? "";
   const shown = [...byId("messages").querySelectorAll(".passing")];
   for (const [index, old] of shown.entries())
     if (old.textContent === text || index <= shown.length - MESSAGES_MAX) old.remove();
-  const message = element("p", { className: `glass passing ${className}` }, text);
+  message.classList.add("glass", "passing");
   byId("messages").append(message);
   setTimeout(() => message.remove(), READING_MS.least + READING_MS.perCharacter * text.length);
   return () => message.remove();
 }
 
-/** For `.catch()`: says what failed and why. */
+/** Returns a function that takes the message away early. */
+export const say = (text: string) => showMessage(element("p", {}, text));
+
+export const warn = (...parts: (Node | string)[]) => showMessage(element("p", { className: "problem" }, ...parts));
+
+/** For `.catch()`: says what failed and why, and offers a token where one would help. */
 export function report(whatFailed: string): (error: unknown) => void {
-  return (error) => void say(`${whatFailed}: ${describe(error)}`, "problem");
+  return (error) => {
+    const enterToken = () => {
+      unsay();
+      askForToken();
+    };
+    const offer = isAccessRefused(error) ? [button({ className: "plain" }, enterToken, "Enter a token")] : [];
+    const unsay = warn(`${whatFailed}: ${describe(error)}`, ...offer);
+  };
+}
+
+export function saySkipped({ skipped }: { skipped: number }): void {
+  if (skipped > 0) say(`${counted(skipped, "voxel")} stayed, having been changed since.`);
+}
+
+export function askForToken(): void {
+  openPanel("account");
+  byId("token").focus();
 }
 
 export function showNotice(title: string, text: string): void {
@@ -44,30 +70,4 @@ export function showNotice(title: string, text: string): void {
   setText(byId("notice-text"), text);
   byId("notice").hidden = false;
   setStatus(undefined);
-}
-
-export function showTokenNotice(title: string, text: string): void {
-  showNotice(title, text);
-  tokenForm.hidden = false;
-}
-
-/** Resolves to the answer, or to undefined if the user cancels. Without a `suggestion` it only asks to confirm. */
-export function ask(question: string, confirmation: string, suggestion?: string): Promise<string | undefined> {
-  const dialog = byId("question", HTMLDialogElement);
-  const answer = byId("question-answer", HTMLInputElement);
-  setText(byId("question-text"), question);
-  setText(byId("question-yes"), confirmation);
-  Object.assign(answer, {
-    value: suggestion ?? "",
-    hidden: suggestion === undefined,
-    required: suggestion !== undefined,
-  });
-  dialog.returnValue = "";
-  dialog.showModal();
-  answer.select();
-  return new Promise((resolve) => {
-    dialog.addEventListener("close", () => resolve(dialog.returnValue === "yes" ? answer.value.trim() : undefined), {
-      once: true,
-    });
-  });
 }

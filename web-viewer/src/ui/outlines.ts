@@ -1,4 +1,4 @@
-// Outlines of the target and the selection. They are SVG over the canvas, so moving the pointer draws no frame.
+// Outlines of the target, the selection and unsaved edits. They are SVG over the canvas, so moving the pointer draws no frame.
 
 import type { Lens } from "../scene/lens.ts";
 import { AXES, add, type Box, centerOf, dot, subtract, type Vec3, vec3 } from "../space.ts";
@@ -23,12 +23,9 @@ export class Outline {
     [this.back, this.halo, this.front] = group.querySelectorAll("path");
   }
 
-  draw(figure: Figure | undefined, lens: Lens): void {
-    const { front, back } = !figure
-      ? { front: [], back: [] }
-      : figure.isRound
-        ? circlesOf(figure.extent, lens.eye)
-        : edgesOf(figure.extent, lens.eye);
+  draw(figures: Figure[], lens: Lens): void {
+    const lines = figures.map(({ extent, isRound }) => (isRound ? circlesOf : edgesOf)(extent, lens.eye));
+    const [front, back] = [lines.flatMap((each) => each.front), lines.flatMap((each) => each.back)];
     setPath(this.front, front, lens);
     setPath(this.halo, front, lens);
     setPath(this.back, back, lens);

@@ -3,7 +3,7 @@
 import type { BlockType } from "@voxeld/client";
 import type { Blocks } from "../blocks.ts";
 import type { Viewer } from "../viewer.ts";
-import { byId, counted, element, onKey, setText } from "./dom.ts";
+import { button, byId, counted, element, onKey, setChildren, setText } from "./dom.ts";
 import { isOpen, onOpen, togglePanel } from "./panels.ts";
 
 const FIRST_AT_HAND = ["planks", "stone", "grass", "sand", "wood", "leaves", "glass", "water", "gold_ore"];
@@ -21,27 +21,23 @@ export function mountPalette({ visit: { blocks }, tools }: Viewer): void {
     tools.choose(document.body.classList.contains("touch") ? { block, tool: "place" } : { block });
   }
 
-  function swatchOf(type: BlockType): HTMLElement {
-    const ariaPressed = String(type.id === tools.choice.block);
-    const button = element(
-      "button",
-      { type: "button", className: "swatch", title: type.name, ariaLabel: type.name, ariaPressed },
-      drawBlock(type, blocks),
-    );
-    button.addEventListener("click", () => choose(type.id));
-    return button;
-  }
+  const [hotbar, list] = ["hotbar", "block-list"].map((id) => new Swatches(byId(id), blocks, choose));
 
   function show(): void {
     if (!atHand.includes(tools.choice.block)) atHand[slot] = tools.choice.block;
     slot = atHand.indexOf(tools.choice.block);
-    byId("hotbar").replaceChildren(...atHand.map((id) => swatchOf(blocks.types[id])));
+    const chosen = blocks.types[tools.choice.block];
+    hotbar.show(
+      atHand.map((id) => blocks.types[id]),
+      chosen,
+    );
+    byId("block-in-hand").replaceChildren(drawBlock(chosen, blocks));
     if (!isOpen("blocks")) return;
     const sought = search.value.trim().toLowerCase();
     const found = blocks.types.filter((type) => type.id > 0 && type.name.toLowerCase().includes(sought));
-    byId("block-list").replaceChildren(...found.slice(0, LISTED_MAX).map(swatchOf));
-    const count = counted(found.length, "type");
-    setText(byId("block-count"), found.length > LISTED_MAX ? `The first ${LISTED_MAX} of ${count}` : count);
+    list.show(found.slice(0, LISTED_MAX), chosen);
+    const count = `${found.length > LISTED_MAX ? `the first ${LISTED_MAX} of ` : ""}${counted(found.length, "type")}`;
+    setText(byId("block-count"), `In hand: ${chosen.name} · ${count}`);
   }
 
   for (const index of atHand.keys()) onKey(`Digit${index + 1}`, () => choose(atHand[index]));
@@ -51,6 +47,28 @@ export function mountPalette({ visit: { blocks }, tools }: Viewer): void {
   blocks.changed.listen(show);
   tools.choiceChanged.listen(show);
   show();
+}
+
+/** A row of buttons. Each stays the same element while it is shown, and so keeps the focus. */
+class Swatches {
+  private byId = new Map<number, HTMLElement>();
+
+  constructor(
+    private readonly parent: HTMLElement,
+    private readonly blocks: Blocks,
+    private readonly choose: (block: number) => void,
+  ) {}
+
+  show(types: BlockType[], chosen: BlockType): void {
+    this.byId = new Map(types.map((type) => [type.id, this.swatchOf(type, type === chosen)]));
+    setChildren(this.parent, [...this.byId.values()]);
+  }
+
+  private swatchOf(type: BlockType, isChosen: boolean): HTMLElement {
+    const swatch = this.byId.get(type.id) ?? button({ className: "swatch" }, () => this.choose(type.id));
+    swatch.replaceChildren(drawBlock(type, this.blocks));
+    return Object.assign(swatch, { title: type.name, ariaLabel: type.name, ariaPressed: String(isChosen) });
+  }
 }
 
 /** The block seen from a corner, with its own pictures and size. */

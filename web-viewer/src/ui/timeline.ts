@@ -1,54 +1,65 @@
-// The world's history: scrub, play, see who did what, fork, and return to live.
+// The world's history: scrub, step, play, revert, fork, and return to live.
 
 import type { Commit } from "@voxeld/client";
+import { type Outcome, takeBack } from "../building/take_back.ts";
+import { siteOf } from "../history/commit_site.ts";
 import { formatLink } from "../link.ts";
-import { add, axesOf, centerOf, distance, extentOf } from "../space.ts";
+import { centerOf, distance, extentOf } from "../space.ts";
 import type { Viewer } from "../viewer.ts";
-import { byId, counted, element, onKey, setText, throttled } from "./dom.ts";
-import { ask, report } from "./messages.ts";
+import { CommitList } from "./commit_list.ts";
+import { byId, counted, onKey, setText } from "./dom.ts";
+import { report, say, saySkipped } from "./messages.ts";
+import { ask } from "./question.ts";
 import { enterWorld } from "./worlds.ts";
 
-const COMMITS_LISTED = 4;
-const LISTING_MS = 200;
+/** How far the camera stays from a commit, beyond the commit's own size. */
+const STANDOFF_VOXELS = 14;
 
 export function mountTimeline(viewer: Viewer): void {
-  const { visit, display } = viewer;
+  const { visit, display, editor } = viewer;
   const timeline = byId("timeline");
   const scrubber = byId("scrubber", HTMLInputElement);
   const playButton = byId("play", HTMLButtonElement);
-  const reportReading = report("The history could not be read");
+  const reportReverting = report("Nothing was reverted");
   /** While playing: when the last step was taken. */
   let steppedAt: number | undefined;
-  let listed: number | undefined;
+  let wasPinned = false;
 
-  const listCommits = throttled(LISTING_MS, () => {
-    const until = visit.revision;
-    if (until === listed) return;
-    listed = until;
-    const after = Math.max(until - COMMITS_LISTED, visit.oldest);
-    const reading = after < until ? visit.world.commits({ after, until }) : Promise.resolve({ commits: [] });
-    reading.then(({ commits }) => until === listed && showCommits(commits), reportReading);
+  const list = new CommitList(viewer, {
+    show: ({ revision }) => scrubTo(revision),
+    goTo: (commit) => goTo(commit).catch(report("The commit was not found")),
+    revert: ({ revision }) =>
+      revert(() => takeBack(visit.world, revision, { actor: visit.actor, label: `revert ${revision}` })).catch(
+        reportReverting,
+      ),
   });
 
-  function showCommits(commits: readonly Commit[]): void {
-    const rows = commits.map((commit) => rowOf(commit, commit.revision === listed, () => goToCommit(commit)));
-    const origin = visit.oldest === 0 ? "The land as it was generated." : "Earlier revisions have been pruned.";
-    byId("commits").replaceChildren(
-      ...(rows.length > 0 ? rows : [element("li", { className: "quiet origin" }, origin)]),
-    );
+  async function goTo(commit: Commit): Promise<void> {
+    const site = await siteOf(visit.world, commit, viewer.rig.pose.eye);
+    if (site) viewer.orbitAround(centerOf(extentOf(site)), distance(site.min, site.max) + STANDOFF_VOXELS);
+    scrubTo(commit.revision);
   }
 
-  /** Shows the world just after the commit, and brings the camera to what it changed. */
-  function goToCommit({ revision, min, max }: Commit): void {
-    scrubTo(revision);
-    if (!min || !max) return;
-    const pose = { ...viewer.rig.pose, pitch: -0.6 };
-    const away = distance(min, max) + 14;
-    viewer.rig.jumpTo({ ...pose, eye: add(centerOf(extentOf({ min, max })), axesOf(pose).forward, -away) });
-    viewer.rig.setMode("orbit", away);
+  /** A revert is a commit of the present, so that is where it is shown. */
+  async function revert(write: () => Promise<Outcome>): Promise<void> {
+    const outcome = await editor.commit(write);
+    scrubTo(undefined);
+    say(`Reverted ${counted(outcome.changed, "voxel")}.`);
+    saySkipped(outcome);
+  }
+
+  async function revertListed(): Promise<void> {
+    const select = { ...list.filter, after: visit.oldest, until: visit.newest };
+    const request = { select, actor: visit.actor, label: "revert" };
+    const { changed } = await visit.world.revert({ ...request, dry_run: true });
+    const text = `Revert every commit that passes the filters? That restores ${counted(changed, "voxel")}.`;
+    if (await ask({ text, yes: "Revert" })) await revert(() => visit.world.revert(request));
   }
 
   function show(): void {
+    // A link into the past brings the way back with it.
+    if (visit.pinned !== undefined && !wasPinned) timeline.hidden = false;
+    wasPinned = visit.pinned !== undefined;
     byId("timeline-button").ariaPressed = String(!timeline.hidden);
     if (timeline.hidden) return;
     Object.assign(scrubber, { min: visit.oldest, max: visit.newest, value: visit.revision });
@@ -57,19 +68,23 @@ export function mountTimeline(viewer: Viewer): void {
     playButton.disabled = visit.oldest === visit.newest;
     playButton.ariaLabel = steppedAt === undefined ? "Play" : "Pause";
     playButton.querySelector("use")?.setAttribute("href", steppedAt === undefined ? "#i-play" : "#i-pause");
-    listCommits();
+    list.refresh();
   }
 
   function toggle(): void {
     timeline.hidden = !timeline.hidden;
-    byId("help").hidden = true;
-    if (!timeline.hidden) visit.refreshRange().catch(reportReading);
+    if (!timeline.hidden) visit.refreshRange().catch(report("The history could not be read"));
     show();
   }
 
   function scrubTo(revision: number | undefined): void {
     steppedAt = undefined;
     visit.pin(revision);
+  }
+
+  function step(direction: "before" | "beyond"): void {
+    steppedAt = undefined;
+    list.step(direction);
   }
 
   function playOrPause(): void {
@@ -88,41 +103,33 @@ export function mountTimeline(viewer: Viewer): void {
     else visit.pin(visit.revision + due);
   }
 
-  async function fork(): Promise<void> {
+  function fork(): void {
     const rev = visit.revision;
-    const name = await ask(
-      `Name the new world. It carries on from revision ${rev}.`,
-      "Fork",
-      `${visit.info.name}-${rev}`,
-    );
-    if (name === undefined) return;
-    const forked = await visit.world.fork({ name, rev });
-    enterWorld(formatLink({ ...viewer.link, world: forked.name, revision: undefined }));
+    void ask({
+      text: `Name the new world. It carries on from revision ${rev}.`,
+      yes: "Fork",
+      suggestion: `${visit.info.name}-${rev}`,
+      act: async (name) => {
+        const forked = await visit.world.fork({ name, rev });
+        enterWorld(formatLink({ ...viewer.link, world: forked.name, revision: undefined }));
+      },
+    });
   }
 
-  byId("timeline-button").addEventListener("click", toggle);
+  for (const id of ["timeline-button", "close-timeline"]) byId(id).addEventListener("click", toggle);
+  for (const [direction, key] of [
+    ["before", "Comma"],
+    ["beyond", "Period"],
+  ] as const) {
+    byId(`step-${direction}`).addEventListener("click", () => step(direction));
+    onKey(key, () => step(direction));
+  }
   onKey("KeyT", toggle);
   scrubber.addEventListener("input", () => scrubTo(scrubber.valueAsNumber));
   playButton.addEventListener("click", playOrPause);
   byId("go-live").addEventListener("click", () => scrubTo(undefined));
-  byId("fork").addEventListener("click", () => fork().catch(report("The world was not forked")));
+  byId("fork").addEventListener("click", fork);
+  byId("revert-listed").addEventListener("click", () => revertListed().catch(reportReverting));
   visit.changed.listen(show);
   viewer.ticked.listen(play);
-  if (visit.pinned !== undefined) toggle();
-}
-
-function rowOf({ revision, actor, label, changed, time }: Commit, isCurrent: boolean, go: () => void): HTMLElement {
-  const part = (className: string, text: string) => element("span", { className }, text);
-  const when = new Date(time);
-  const isToday = when.toDateString() === new Date().toDateString();
-  const button = element(
-    "button",
-    { type: "button", title: "Go there", ariaPressed: String(isCurrent) },
-    part("number", String(revision)),
-    part("actor", actor ?? "someone"),
-    part("grow", `${label ?? "edit"} · ${counted(changed, "voxel")}`),
-    part("time", isToday ? when.toLocaleTimeString() : when.toLocaleDateString()),
-  );
-  button.addEventListener("click", go);
-  return element("li", {}, button);
 }

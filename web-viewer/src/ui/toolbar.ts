@@ -1,13 +1,13 @@
-// The tools, the brushes and undo.
+// The tools, the brushes, undo and redo.
 
+import { DIRECTIONS, type Direction } from "../building/undo_stack.ts";
 import { clamp } from "../space.ts";
 import type { Viewer } from "../viewer.ts";
-import { bindChoice, byId, counted, onKey } from "./dom.ts";
-import { report, say } from "./messages.ts";
+import { bindChoice, byId, focusView, onKey } from "./dom.ts";
+import { report, saySkipped } from "./messages.ts";
 
 export function mountToolbar({ input, tools, editor, visit }: Viewer): void {
   const size = byId("brush-size", HTMLInputElement);
-  const undoButton = byId("undo", HTMLButtonElement);
   const showTool = bindChoice("tool", ["break", "place", "select"], (tool) => tools.choose({ tool }));
   const showShape = bindChoice("shape", ["single", "box", "sphere"], (shape) => tools.choose({ shape }));
 
@@ -15,13 +15,17 @@ export function mountToolbar({ input, tools, editor, visit }: Viewer): void {
     showTool(tools.choice.tool);
     showShape(tools.choice.shape);
     size.hidden = tools.choice.shape === "single";
-    undoButton.disabled = editor.undoable.length === 0 || visit.pinned !== undefined;
+    for (const direction of DIRECTIONS)
+      byId(direction, HTMLButtonElement).disabled = !editor.undoStack.can(direction) || visit.pinned !== undefined;
   }
 
-  async function undo(): Promise<void> {
-    if (visit.pinned !== undefined) return;
-    const skipped = await editor.undo();
-    if (skipped > 0) say(`Undone, but for ${counted(skipped, "voxel")} that others have changed since.`);
+  function step(direction: Direction): void {
+    editor
+      .step(direction)
+      .then(
+        (outcome) => outcome && saySkipped(outcome),
+        report(direction === "undo" ? "The edit was not undone" : "The edit was not redone"),
+      );
   }
 
   size.addEventListener("input", () =>
@@ -30,10 +34,11 @@ export function mountToolbar({ input, tools, editor, visit }: Viewer): void {
   size.addEventListener("change", () => {
     size.value = String(tools.choice.size);
   });
+  size.addEventListener("keydown", ({ key }) => key === "Enter" && focusView());
   input.clicked.listen(({ point, button }) => tools.click(point, button).catch(report("The edit was not made")));
-  const tryUndo = () => undo().catch(report("The edit was not undone"));
-  undoButton.addEventListener("click", tryUndo);
-  onKey("Ctrl+Z", tryUndo);
-  for (const signal of [tools.choiceChanged, editor.undoableChanged, visit.changed]) signal.listen(show);
+  for (const direction of DIRECTIONS) byId(direction).addEventListener("click", () => step(direction));
+  onKey("Ctrl+Z", () => step("undo"));
+  for (const shortcut of ["Ctrl+Shift+Z", "Ctrl+Y"]) onKey(shortcut, () => step("redo"));
+  for (const signal of [tools.choiceChanged, editor.undoStack.changed, visit.changed]) signal.listen(show);
   show();
 }

@@ -3,10 +3,12 @@
 import type { Viewer } from "../viewer.ts";
 import { byId } from "./dom.ts";
 
-export function mountTouchControls({ input }: Viewer): void {
+export function watchForTouch(): void {
   document.body.classList.toggle("touch", matchMedia("(pointer: coarse)").matches);
   addEventListener("pointerdown", ({ pointerType }) => pointerType === "touch" && document.body.classList.add("touch"));
+}
 
+export function mountTouchControls({ input }: Viewer): void {
   const stick = byId("stick");
   whileHeld(stick, (event) => {
     const { left, top, width } = stick.getBoundingClientRect();

@@ -1,22 +1,27 @@
 // The list of worlds, with create and delete.
 
 import type { Client, NewWorld, WorldInfo } from "@voxeld/client";
-import { saveToken } from "../identity.ts";
+import type { Quality } from "../land/detail.ts";
 import { formatLink } from "../link.ts";
-import { byId, counted, element, fieldOf, onSubmit } from "./dom.ts";
-import { ask, report } from "./messages.ts";
+import { button, byId, counted, element, fieldOf, onSubmit } from "./dom.ts";
+import { report } from "./messages.ts";
 import { onOpen } from "./panels.ts";
+import { ask } from "./question.ts";
 
 const GENERATORS: NonNullable<NewWorld["generator"]>[] = ["terrain", "density", "layers", "empty"];
 
-export function mountWorlds(client: Client): void {
+/** `quality` gives the one that the user has chosen, which goes along to the next world. */
+export function mountWorlds(client: Client, quality: () => Quality | undefined): void {
   const list = byId("world-list");
   const more = byId("more-worlds");
   const form = byId("new-world", HTMLFormElement);
   let next: string | undefined;
+  let lastAsked = 0;
 
   async function showPage(after: string | undefined): Promise<void> {
+    const asked = ++lastAsked;
     const page = await client.listWorlds({ after });
+    if (asked !== lastAsked) return;
     if (after === undefined) list.replaceChildren();
     list.append(...page.worlds.map(rowOf));
     next = page.next ?? undefined;
@@ -29,22 +34,22 @@ export function mountWorlds(client: Client): void {
     const ariaCurrent = world.id === document.body.dataset.world ? "page" : null;
     const link = element(
       "a",
-      { href: formatLink({ world: world.name }), ariaCurrent },
+      { href: formatLink({ world: world.name, quality: quality() }), ariaCurrent },
       element("span", {}, world.name),
       element("span", { className: "quiet" }, `${origin} · ${counted(world.revision, "revision")}`),
     );
-    const remove = element(
-      "button",
-      { type: "button", className: "quiet", ariaLabel: `Delete ${world.name}`, title: "Delete" },
+    const remove = button(
+      { className: "quiet", ariaLabel: `Delete ${world.name}`, title: "Delete" },
+      () => deleteWorld(world, row).catch(report("The world was not deleted")),
       "✕",
     );
     const row = element("li", {}, link, remove);
-    remove.addEventListener("click", () => deleteWorld(world, row).catch(report("The world was not deleted")));
     return row;
   }
 
   async function deleteWorld({ id, name }: WorldInfo, row: HTMLElement): Promise<void> {
-    if ((await ask(`Delete “${name}” and all of its history? This cannot be undone.`, "Delete")) === undefined) return;
+    const text = `Delete “${name}” and all of its history? This cannot be undone.`;
+    if (!(await ask({ text, yes: "Delete", isFinal: true }))) return;
     await client.world(id).delete();
     row.remove();
   }
@@ -56,21 +61,13 @@ export function mountWorlds(client: Client): void {
       generator: GENERATORS.find((generator) => generator === fieldOf(form, "generator").value),
       seed: seed === "" ? undefined : Number(seed),
     });
-    enterWorld(formatLink({ world: name }));
-  }
-
-  async function changeToken(): Promise<void> {
-    const token = await ask("Paste a token. It is kept until this tab is closed.", "Use it", "");
-    if (token === undefined) return;
-    saveToken(token);
-    location.reload();
+    enterWorld(formatLink({ world: name, quality: quality() }));
   }
 
   const reportListing = report("The worlds could not be listed");
   onOpen("worlds", () => showPage(undefined).catch(reportListing));
   more.addEventListener("click", () => showPage(next).catch(reportListing));
   onSubmit(form, () => createWorld().catch(report("The world was not created")));
-  byId("change-token").addEventListener("click", changeToken);
 }
 
 /** Loads the page afresh even if the address stays the same, as when a missing world has just been created. */
