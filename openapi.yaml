@@ -2679,7 +2679,9 @@ components:
       required: [role, lineage, epoch, sequence, hash, stream, broker, primary, lag, ready, problem, tokens]
       properties:
         role:
-          description: A daemon with no broker is `alone`. A primary that another has taken over from is `superseded`.
+          description: >-
+            A daemon with no broker is `alone`. A primary that another has taken over from is `superseded`, and so is a
+            restored one that has found its old primary alive.
           type: string
           enum: [alone, primary, follower, superseded]
         lineage:
