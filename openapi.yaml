@@ -1288,13 +1288,16 @@ paths:
         '400': { $ref: '#/components/responses/Invalid' }
         '403': { $ref: '#/components/responses/Forbidden' }
         '412': { $ref: '#/components/responses/PreconditionFailed' }
+        '503': { $ref: '#/components/responses/Busy' }
 
   /readyz:
     get:
       operationId: getReadiness
       tags: [Operating]
       summary: Check that the daemon can serve
-      description: It fails while the daemon is overloaded, stopping or superseded, or is a follower that is far behind.
+      description: >-
+        It fails while the daemon is overloaded, stopping or superseded, or is a follower that is far behind; and, with
+        the code `damaged`, once the background check has found damage in its data.
       security: []
       responses:
         '200':

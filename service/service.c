@@ -1,7 +1,10 @@
 #include "service/service.h"
 
+#include "service/manage/scrubber.h"
+#include "service/runtime/log.h"
 #include "service/runtime/thread.h"
 #include "service/state/loader.h"
+#include "storage/crash.h"
 
 enum { QUEUE_CAPACITY = 4096, BULK_QUEUE_CAPACITY = 256, LEAST_EDIT_THREADS = 4, ADMIN_THREADS = 16 };
 
@@ -17,6 +20,7 @@ struct Service {
     Backups *backups;
     Jobs *jobs;
     Upkeep *upkeep;
+    Scrubber *scrubber;
     Catalog *catalog;
 };
 
@@ -56,33 +60,55 @@ static Status create_first_world(Catalog *catalog, int64_t seed)
     return status;
 }
 
+static void log_damaged_worlds(Registry *registry)
+{
+    WorldList all = registry_list(registry);
+    for (size_t i = 0; i < all.count; i++)
+        if (world_resolve_revision(all.items[i], &(int64_t){REVISION_NEWEST}) == STATUS_DAMAGED)
+            log_message(LOG_ERROR, "%s", status_detail());
+    world_list_release(&all);
+}
+
 static Status start(Service *service, const ServiceOptions *options)
 {
     TRY(directory_open(options->data_path, true, &service->directory));
     TRY(backup_install_copy(service->directory, options->may_follow));
-    TRY(database_open(&service->database, service->directory, (DatabaseCaps){options->database_bytes, options->journal_bytes}));
+    if (crash_was_noted(service->directory)) {
+        log_message(LOG_WARNING, "the last run crashed, so the data is being checked first");
+        TRY(crash_check_files(service->directory));
+    }
+    crash_note_in(service->directory);
+    TRY(database_open(&service->database, service->directory,
+                      (DatabaseCaps){options->database_bytes, options->journal_bytes}, options->reopen));
     service->cache = cache_create(options->cache_bytes);
     service->lands = lands_create(service->cache);
     TRY(lands_open_store(service->lands, service->directory, options->generated_bytes));
     service->registry = registry_create(&service->database, service->lands, service->cache);
     TRY(lineage_open(service->registry, options->may_follow, options->data_path, &service->lineage));
-    TRY(loader_enter_all(service->registry));
+    TRY(loader_enter_all(service->registry, NULL, NULL));
+    log_damaged_worlds(service->registry);
 
     const bool follows = lineage_follows(service->lineage);
     start_pools(service, options->threads);
     service->sequencer = sequencer_create(service->registry, service->pools[LANE_EDIT]);
     service->backups = backups_create(&service->database, service->lineage);
-    service->jobs = jobs_create(lands_store(service->lands), options->generated_bytes, service->pools[LANE_JOBS], options->threads);
+    service->jobs =
+        jobs_create(lands_store(service->lands), options->generated_bytes, service->pools[LANE_JOBS], options->threads);
     service->upkeep = upkeep_start(service->registry, follows);
+    service->scrubber = scrubber_start(service->database.store);
     TRY(catalog_open(service->registry, service->upkeep, &service->catalog));
-    return catalog_is_new(service->catalog) && !follows ? create_first_world(service->catalog, options->first_seed) : STATUS_OK;
+    return catalog_is_new(service->catalog) && !follows ? create_first_world(service->catalog, options->first_seed)
+                                                        : STATUS_OK;
 }
 
 Status service_open(const ServiceOptions *options, Service **service)
 {
     *service = memory_zeroed(1, sizeof **service);
     Failure failure;
-    failure_capture(&failure, start(*service, options));
+    const Status status = start(*service, options);
+    if (status == STATUS_DAMAGED)
+        status_explain("%s; to keep what is sound, run: voxeld salvage --data %s", status_detail(), options->data_path);
+    failure_capture(&failure, status);
     if (failure.status != STATUS_OK) {
         service_close(*service);
         *service = NULL;
@@ -98,6 +124,7 @@ void service_close(Service *service)
     pool_destroy(service->pools[LANE_ADMIN]);
     jobs_cancel_all(service->jobs);
     pool_destroy(service->pools[LANE_JOBS]);
+    scrubber_stop(service->scrubber);
     upkeep_stop(service->upkeep);
     /* Edits pass back and forth between their pool and the writer, so neither may stop until all are answered. */
     sequencer_destroy(service->sequencer);
@@ -110,6 +137,7 @@ void service_close(Service *service)
     registry_destroy(service->registry);
     lands_destroy(service->lands);
     cache_destroy(service->cache);
+    crash_note_in(NULL);
     directory_close(service->directory);
     free(service);
 }
@@ -154,6 +182,19 @@ Pool *service_pool(Service *service, Lane lane)
     return service->pools[lane];
 }
 
+Status service_check_alive(const Service *service)
+{
+    return store_check_writable(service->database.store) == STATUS_BUSY ? STATUS_BUSY : STATUS_OK;
+}
+
+Status service_check_sound(const Service *service)
+{
+    const Status status = store_check_writable(service->database.store);
+    return status == STATUS_OK        ? scrubber_verdict(service->scrubber)
+           : status == STATUS_DAMAGED ? STATUS_UNSOUND
+                                      : status;
+}
+
 ServiceStats service_stats(Service *service)
 {
     const Database *database = &service->database;
@@ -163,6 +204,8 @@ ServiceStats service_stats(Service *service)
                           .database_file_bytes = store_file_bytes(database->store),
                           .generated_file_bytes = directory_file_bytes(service->directory, GENERATED_FILE),
                           .disk_free_bytes = directory_free_bytes(service->directory),
+                          .clock_ahead_ms = upkeep_clock_ahead_ms(service->upkeep),
+                          .is_damaged = service_check_sound(service) == STATUS_UNSOUND,
                           .disk_full = writer_found_no_room(database->writer)};
     for (Lane lane = 0; lane < LANE_COUNT; lane++) stats.waiting[lane] = pool_waiting(service->pools[lane]);
     Txn *txn;

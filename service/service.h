@@ -17,6 +17,7 @@ typedef struct {
     uint64_t generated_bytes; /* the cap on stored generated chunks */
     uint64_t journal_bytes;   /* the cap on the journal; 0 to keep none */
     bool may_follow;          /* see lineage_follows() */
+    void (*reopen)(void);     /* asks for it to be closed and opened again, after the disk has failed it; may be NULL */
     int64_t first_seed;       /* of the world `main`, which a new directory gets */
 } ServiceOptions;
 
@@ -37,6 +38,8 @@ typedef struct {
     size_t waiting[LANE_COUNT];
     size_t worlds, waiting_edits;
     uint64_t database_bytes, journal_bytes, database_file_bytes, generated_file_bytes, disk_free_bytes;
+    int64_t clock_ahead_ms;
+    bool is_damaged;
     bool disk_full; /* the last write found no room */
 } ServiceStats;
 
@@ -55,4 +58,8 @@ Journal *service_journal(const Service *service);
 LineageKeeper *service_lineage(const Service *service);
 Backups *service_backups(const Service *service);
 Pool *service_pool(Service *service, Lane lane);
+/* Fails while the database waits to be opened again. */
+Status service_check_alive(const Service *service);
+/* That, and also once it is known to be damaged. */
+Status service_check_sound(const Service *service);
 ServiceStats service_stats(Service *service);

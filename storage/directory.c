@@ -137,19 +137,37 @@ uint64_t directory_free_bytes(const Directory *directory)
     return fstatvfs(directory->descriptor, &disk) == 0 ? (uint64_t)disk.f_bavail * disk.f_frsize : 0;
 }
 
-Status directory_open_store(const Directory *directory, const char *name, uint64_t map_bytes, Store **store)
+Status directory_open_store(const Directory *directory, const char *name, StoreOptions options, Store **store)
 {
     if (!directory_has(directory, name)) {
         const char *draft_name = "new.mdb";
         directory_remove(directory, draft_name);
-        Path draft = directory_path(directory, draft_name);
-        TRY(store_open(&(StoreOptions){draft.text, true, map_bytes}, store));
+        const Path draft = directory_path(directory, draft_name);
+        TRY(store_open(&(StoreOptions){draft.text, true, .map_bytes = options.map_bytes}, store));
         store_close(*store);
         *store = NULL;
         TRY(directory_replace(directory, draft_name, name));
     }
-    Path path = directory_path(directory, name);
-    return store_open(&(StoreOptions){path.text, false, map_bytes}, store);
+    const Path path = directory_path(directory, name);
+    options.path = path.text;
+    return store_open(&options, store);
+}
+
+Status directory_sync_file(const Directory *directory, const char *name)
+{
+    const int file = openat(directory->descriptor, name, O_RDONLY | O_CLOEXEC);
+    const Status status = file >= 0 && fsync(file) == 0 ? STATUS_OK : directory_failure("write to the data directory");
+    if (file >= 0) close(file);
+    return status;
+}
+
+Status directory_walk_file(const Directory *directory, const char *name, PageWalk *walk)
+{
+    const int file = openat(directory->descriptor, name, O_RDONLY | O_CLOEXEC);
+    if (file < 0) return FAIL(STATUS_NOT_FOUND, "cannot open %s/%s: %s", directory->path, name, strerror(errno));
+    const Status status = pages_walk(file, walk);
+    close(file);
+    return status;
 }
 
 bool directory_keep_reserve(Directory *directory)

@@ -37,7 +37,11 @@ Status directory_link(const Directory *directory, const char *from, const char *
 uint64_t directory_free_bytes(const Directory *directory);
 
 /* Opens a store, first making it if there is none. A crash while making it leaves no half-made file. */
-Status directory_open_store(const Directory *directory, const char *name, uint64_t map_bytes, Store **store);
+Status directory_open_store(const Directory *directory, const char *name, StoreOptions options, Store **store);
+/* Makes a file's contents durable. */
+Status directory_sync_file(const Directory *directory, const char *name);
+/* pages_walk(), over a file that nothing is writing. */
+Status directory_walk_file(const Directory *directory, const char *name, PageWalk *walk);
 
 /* Even deleting needs a few free pages. The reserve is a file that is given up for that when the disk is full.
  * Keeping it makes it if there is room, and tells whether it is there. */

@@ -7,38 +7,82 @@
 enum { DROP_STEP = 20000, MAP_SLACK_BYTES = 256 << 20 };
 
 struct GeneratedStore {
-    Store *tables;
+    const Directory *directory;
+    pthread_rwlock_t file_lock; /* held to read through each transaction, and to write while the file is replaced */
+    Store *tables;              /* NULL if that failed */
     uint64_t cap_bytes;
     Key hand; /* where making room goes on from; it circles the table. Guarded by the write transaction. */
     pthread_mutex_t areas_lock;
     GeneratedArea *areas;
 };
 
-Status generated_open(const Directory *directory, uint64_t cap_bytes, GeneratedStore **store, bool *replaced)
+static Status open_file(GeneratedStore *store)
 {
-    const uint64_t map_bytes = cap_bytes * 2 + MAP_SLACK_BYTES;
-    Store *tables;
-    Status status = directory_open_store(directory, GENERATED_FILE, map_bytes, &tables);
+    const StoreOptions options = {.map_bytes = store->cap_bytes * 2 + MAP_SLACK_BYTES, .is_cache = true};
+    return directory_open_store(store->directory, GENERATED_FILE, options, &store->tables);
+}
+
+static Status replace_file(GeneratedStore *store)
+{
+    store_close(store->tables);
+    store->tables = NULL;
+    directory_remove(store->directory, GENERATED_FILE);
+    return open_file(store);
+}
+
+Status generated_open(const Directory *directory, uint64_t cap_bytes, GeneratedStore **opened, bool *replaced)
+{
+    GeneratedStore *store = *opened = memory_alloc(sizeof *store);
+    *store = (GeneratedStore){directory, PTHREAD_RWLOCK_INITIALIZER, .cap_bytes = cap_bytes,
+                              .areas_lock = PTHREAD_MUTEX_INITIALIZER};
+    const Status status = open_file(store);
     *replaced = status == STATUS_DAMAGED || status == STATUS_INVALID;
-    if (*replaced) {
-        directory_remove(directory, GENERATED_FILE);
-        status = directory_open_store(directory, GENERATED_FILE, map_bytes, &tables);
-    }
-    TRY(status);
-    *store = memory_alloc(sizeof **store);
-    **store = (GeneratedStore){.tables = tables, .cap_bytes = cap_bytes, .areas_lock = PTHREAD_MUTEX_INITIALIZER};
-    return STATUS_OK;
+    return *replaced ? replace_file(store) : status;
+}
+
+bool generated_replace_if_damaged(GeneratedStore *store)
+{
+    const bool is_sound =
+        store->tables && !store_has_damaged_pages(store->tables) && store_check_writable(store->tables) == STATUS_OK;
+    if (is_sound || pthread_rwlock_trywrlock(&store->file_lock) != 0) return false;
+    const bool replaced = replace_file(store) == STATUS_OK;
+    pthread_rwlock_unlock(&store->file_lock);
+    return replaced;
+}
+
+static Status begin(GeneratedStore *store, Status (*begin_txn)(Store *store, Txn **txn), Txn **txn)
+{
+    pthread_rwlock_rdlock(&store->file_lock);
+    *txn = NULL;
+    const Status status = store->tables && !store_has_damaged_pages(store->tables)
+                              ? begin_txn(store->tables, txn)
+                              : FAIL(STATUS_BUSY, "the file of generated chunks was damaged, and is being made again");
+    if (status != STATUS_OK) pthread_rwlock_unlock(&store->file_lock);
+    return status;
+}
+
+Status generated_begin_read(GeneratedStore *store, Txn **txn)
+{
+    return begin(store, txn_begin_read, txn);
+}
+
+void generated_end_read(GeneratedStore *store, Txn *txn)
+{
+    txn_end(txn);
+    if (txn) pthread_rwlock_unlock(&store->file_lock);
+}
+
+static Status commit(GeneratedStore *store, Txn *txn, Status status)
+{
+    status = txn_commit(txn, status);
+    pthread_rwlock_unlock(&store->file_lock);
+    return status;
 }
 
 void generated_close(GeneratedStore *store)
 {
     if (store) store_close(store->tables);
     free(store);
-}
-
-Store *generated_tables(GeneratedStore *store)
-{
-    return store->tables;
 }
 
 /* y comes last, so that the chunks of a column lie together. */
@@ -57,9 +101,9 @@ static int64_t count_in(Txn *txn, int64_t land)
 uint64_t generated_count(GeneratedStore *store, int64_t land)
 {
     Txn *txn;
-    if (txn_begin_read(store->tables, &txn) != STATUS_OK) return 0;
+    if (generated_begin_read(store, &txn) != STATUS_OK) return 0;
     int64_t count = count_in(txn, land);
-    txn_end(txn);
+    generated_end_read(store, txn);
     return (uint64_t)count;
 }
 
@@ -168,8 +212,8 @@ static Status add_in(GeneratedStore *store, Txn *txn, const Writes *chunks)
 Status generated_add(GeneratedStore *store, const Writes *chunks)
 {
     Txn *txn;
-    TRY(txn_begin_write(store->tables, &txn));
-    return txn_commit(txn, add_in(store, txn, chunks));
+    TRY(begin(store, txn_begin_write, &txn));
+    return commit(store, txn, add_in(store, txn, chunks));
 }
 
 static Status drop_some(Txn *txn, int64_t land)
@@ -191,11 +235,11 @@ Status generated_drop_unwanted(GeneratedStore *store, bool (*wanted)(void *conte
                                bool *more)
 {
     Txn *txn;
-    TRY(txn_begin_write(store->tables, &txn));
+    TRY(begin(store, txn_begin_write, &txn));
     Cursor cursor = cursor_open(txn, TABLE_GENERATED_COUNTS, &(Key){0});
     *more = cursor_first(&cursor);
     while (*more && wanted(context, cursor_key_part(&cursor))) *more = cursor_next(&cursor);
     const int64_t land = *more ? cursor_key_part(&cursor) : 0;
     Status status = cursor_close(&cursor, STATUS_OK);
-    return txn_commit(txn, status == STATUS_OK && *more ? drop_some(txn, land) : status);
+    return commit(store, txn, status == STATUS_OK && *more ? drop_some(txn, land) : status);
 }

@@ -1,7 +1,7 @@
 /* generated_store.h: chunks as generated, under a cap on their size.
  *
  * All of it can be made again, so it has a file of its own: it never holds up edits or fills backups, and a file
- * that does not open is replaced. A "land" is a hash of everything that decides a generator's output, so forks and
+ * that is damaged is replaced. A "land" is a hash of everything that decides a generator's output, so forks and
  * other worlds of the same land share their chunks.
  * Threads: any. Writers wait for each other. */
 #pragma once
@@ -18,12 +18,17 @@ typedef struct GeneratedArea {
     struct GeneratedArea *next;
 } GeneratedArea;
 
-/* `replaced` tells whether a damaged file was thrown away; status_detail() then says why. */
-Status generated_open(const Directory *directory, uint64_t cap_bytes, GeneratedStore **store, bool *replaced);
+/* `replaced` tells whether a damaged file was thrown away; status_detail() then says why. Close it
+ * also after a failure. */
+Status generated_open(const Directory *directory, uint64_t cap_bytes, GeneratedStore **opened, bool *replaced);
 void generated_close(GeneratedStore *store);
 
-/* For reading TABLE_GENERATED. */
-Store *generated_tables(GeneratedStore *store);
+/* Whether it did. Call it now and then, from one thread. */
+bool generated_replace_if_damaged(GeneratedStore *store);
+
+/* For reading TABLE_GENERATED. Ending ignores NULL. */
+Status generated_begin_read(GeneratedStore *store, Txn **txn);
+void generated_end_read(GeneratedStore *store, Txn *txn);
 Key generated_key(int64_t land, const int32_t position[3]);
 uint64_t generated_count(GeneratedStore *store, int64_t land);
 

@@ -28,6 +28,12 @@ void writes_delete(Writes *writes, Table table, Bytes key)
     put_head(writes, table, key, 0);
 }
 
+void writes_need_format(Writes *writes, int format)
+{
+    const Key key = KEY(META_FORMAT);
+    writes_put(writes, TABLE_META, &key, (Bytes){&(uint8_t){(uint8_t)format}, 1});
+}
+
 void writes_free(Writes *writes)
 {
     buffer_free(&writes->entries);
@@ -45,6 +51,17 @@ bool writes_next(Reader *reader, Write *write)
     write->value.data = reader_take(reader, write->value.size);
     reader->failed |= write->table >= TABLE_COUNT;
     return !reader->failed;
+}
+
+int writes_format(Bytes entries)
+{
+    int format = FORMAT_FIRST;
+    Reader reader = reader_over(entries);
+    for (Write write; writes_next(&reader, &write);) {
+        const int needed = row_format(write.table, write.key, write.value);
+        if (needed > format) format = needed;
+    }
+    return format;
 }
 
 Status writes_apply(const Writes *writes, Txn *txn)

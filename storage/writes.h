@@ -19,10 +19,14 @@ void writes_put(Writes *writes, Table table, const Key *key, Bytes value);
 /* The value is one varint. */
 void writes_put_number(Writes *writes, Table table, const Key *key, uint64_t number);
 void writes_delete(Writes *writes, Table table, Bytes key);
+/* For a row of an old table that holds something new. See schema.h. */
+void writes_need_format(Writes *writes, int format);
 void writes_free(Writes *writes);
 
 /* Steps through a list, given a reader over its entries. False at the end, or if the reader fails. */
 bool writes_next(Reader *reader, Write *write);
+/* The oldest format that can hold all of a list's entries. */
+int writes_format(Bytes entries);
 Status writes_apply(const Writes *writes, Txn *txn);
 
 /* Reads what writes_put_number() stored, and leaves `number` alone if there is nothing. */

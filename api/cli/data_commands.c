@@ -1,33 +1,17 @@
 /* The commands that work on a data directory while no daemon has it. */
 #include "api/cli/command.h"
 
-#include "service/runtime/log.h"
+#include "service/copies/clock_reset.h"
 #include "service/copies/restore.h"
+#include "service/copies/salvage.h"
+#include "service/runtime/log.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <inttypes.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
-
-static void report_crash(int number)
-{
-    static const char words[] =
-        "voxeld: the database's own structure is damaged, and reading it failed; nothing was changed\n";
-    (void)number;
-    _exit(write(STDERR_FILENO, words, sizeof words - 1) < 0 ? 2 : EXIT_FAILURE);
-}
-
-/* LMDB follows the pointers in its pages without checking them. */
-static void expect_damage(void)
-{
-    signal(SIGSEGV, report_crash);
-    signal(SIGBUS, report_crash);
-    signal(SIGABRT, report_crash);
-    signal(SIGXFSZ, SIG_IGN);
-}
 
 static void print_fault(const char *detail)
 {
@@ -43,7 +27,6 @@ static void print_counts(const char *verb, const Verification *found)
 static Status verify(const Arguments *arguments)
 {
     Verification found = {.on_fault = print_fault};
-    expect_damage();
     TRY(verify_directory(flag_text(arguments, "--data"), &found));
     print_counts("All is sound", &found);
     return STATUS_OK;
@@ -59,7 +42,6 @@ static Status restore(const Arguments *arguments)
     if (source < 0) return FAIL(STATUS_NOT_FOUND, "cannot open %s: %s", path, strerror(errno));
 
     Verification found = {.on_fault = print_fault};
-    expect_damage();
     Status status = restore_backup(flag_text(arguments, "--data"), source, options, &found);
     close(source);
     if (status == STATUS_OK) print_counts("Restored, with new ids", &found);
@@ -69,9 +51,33 @@ static Status restore(const Arguments *arguments)
 static Status compact(const Arguments *arguments)
 {
     uint64_t before, after;
-    expect_damage();
     TRY(restore_compacted(flag_text(arguments, "--data"), &before, &after));
     printf("Compacted from %.1f MiB to %.1f MiB.\n", (double)before / (1 << 20), (double)after / (1 << 20));
+    return STATUS_OK;
+}
+
+static void print_loss(const char *sentence)
+{
+    puts(sentence);
+}
+
+static Status salvage(const Arguments *arguments)
+{
+    Verification found = {.on_fault = print_fault};
+    bool was_sound;
+    TRY(salvage_directory(flag_text(arguments, "--data"), print_loss, &was_sound, &found));
+    if (was_sound)
+        puts("All is sound, so nothing was changed.");
+    else
+        print_counts("Salvaged, with new ids; the old file is kept as " DAMAGED_FILE, &found);
+    return STATUS_OK;
+}
+
+static Status reset_clock(const Arguments *arguments)
+{
+    uint64_t moved;
+    TRY(clock_reset(flag_text(arguments, "--data"), &moved));
+    printf("The clock is believed from now on. Commits moved back to the present: %" PRIu64 ".\n", moved);
     return STATUS_OK;
 }
 
@@ -94,7 +100,7 @@ const Command restore_command = {
 
 const Command verify_command = {
     .name = "verify",
-    .summary = "Check every stored value and commit of a stopped daemon.",
+    .summary = "Check every stored page, value and commit of a stopped daemon.",
     .flags = (const Flag[]){DATA_FLAG, {0}},
     .notes =
         "It changes nothing, names each fault, and exits with 1 if there is any. To check a backup, restore it into\n"
@@ -111,4 +117,25 @@ const Command compact_command = {
              "one copy.\n\n"
              "Example:\n  voxeld compact --data /var/lib/voxeld\n",
     .run = compact,
+};
+
+const Command salvage_command = {
+    .name = "salvage",
+    .summary = "Keep what is sound of a stopped daemon's damaged worlds.",
+    .flags = (const Flag[]){DATA_FLAG, {0}},
+    .notes =
+        "It keeps every sound world, and each damaged one up to its last sound revision, and says what was lost. The\n"
+        "old file stays as " DAMAGED_FILE ". Worlds get new ids, as from a restore. It needs room for one copy.\n\n"
+        "Example:\n  voxeld salvage --data /var/lib/voxeld\n",
+    .run = salvage,
+};
+
+const Command reset_clock_command = {
+    .name = "reset-clock",
+    .summary = "Have a stopped daemon believe the clock, after the log has warned of it.",
+    .flags = (const Flag[]){DATA_FLAG, {0}},
+    .notes = "Set the system's clock right first. Commits that lie in the future get the present time, and history is\n"
+             "pruned by its age as of now. If any commit is moved, followers start over.\n\n"
+             "Example:\n  voxeld reset-clock --data /var/lib/voxeld\n",
+    .run = reset_clock,
 };

@@ -2,6 +2,7 @@
 
 #include "api/cli/terminal.h"
 
+#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -9,7 +10,8 @@
 
 static const Command *const commands[] = {&serve_command,       &token_command,  &import_command,  &export_command,
                                           &pregenerate_command, &health_command, &backup_command,  &promote_command,
-                                          &restore_command,     &verify_command, &compact_command, &routes_command};
+                                          &restore_command,     &verify_command, &salvage_command, &compact_command,
+                                          &reset_clock_command, &routes_command};
 
 static void print_commands(FILE *stream)
 {
@@ -22,6 +24,8 @@ static void print_commands(FILE *stream)
 
 int main(int count, char **words)
 {
+    /* A file that may grow no more is then a failed write, and not the end of the process. */
+    signal(SIGXFSZ, SIG_IGN);
     const char *name = count > 1 ? words[1] : "";
     for (size_t i = 0; i < COUNT_OF(commands); i++)
         if (strcmp(name, commands[i]->name) == 0) return command_main(commands[i], count - 2, words + 2);

@@ -45,6 +45,7 @@ static Status read_settings(const Arguments *arguments, Settings *settings)
 {
     ServiceOptions *service = &settings->service;
     *service = service_options();
+    service->reopen = settings->cluster.reopen;
     service->data_path = flag_text(arguments, "--data");
     TRY(flag_count(arguments, "--threads", THREADS_MAX, &service->threads));
     TRY(flag_megabytes(arguments, "--cache-mb", 0, &service->cache_bytes));
@@ -213,7 +214,6 @@ static Status serve(const Arguments *arguments)
     sigaddset(&daemon.signals, REOPEN_SIGNAL);
     pthread_sigmask(SIG_BLOCK, &daemon.signals, NULL);
     signal(SIGPIPE, SIG_IGN);
-    signal(SIGXFSZ, SIG_IGN);
 
     Status status = configure_process(arguments);
     if (status == STATUS_OK) status = read_settings(arguments, settings);

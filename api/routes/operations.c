@@ -6,6 +6,7 @@
 
 static Status get_health(Request *request)
 {
+    TRY(service_check_alive(request->service));
     buffer_put_text(reply_json(request, 200), "{\"status\":\"ok\"}");
     return STATUS_OK;
 }
@@ -14,6 +15,7 @@ static Status get_readiness(Request *request)
 {
     const ClusterReport report = cluster_report(request->site->cluster);
     TRY(failure_raise(&report.unready));
+    TRY(service_check_sound(request->service));
     return get_health(request);
 }
 

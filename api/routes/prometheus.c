@@ -82,6 +82,7 @@ static void put_work(Buffer *out)
         [COUNTER_SOCKET_MESSAGES] = {"socket_messages_total", "Messages sent on WebSockets."},
         [COUNTER_SOCKET_RESYNCS] = {"socket_resyncs_total", "Subscribers that were told to resync."},
         [COUNTER_COPIES] = {"replication_copies_total", "Times that this follower has started from a backup."},
+        [COUNTER_SCRUB_PASSES] = {"scrub_passes_total", "Times that the background check has read the worlds' file."},
     };
     for (Counter counter = 0; counter < COUNTER_COUNT; counter++)
         put_one(out, counters[counter][0], (double)metrics_counter(counter), counters[counter][1]);
@@ -110,6 +111,9 @@ static void put_service(Buffer *out, const ServiceStats *stats)
     put_one(out, "generated_file_bytes", (double)stats->generated_file_bytes, "The file of generated chunks.");
     put_one(out, "disk_free_bytes", (double)stats->disk_free_bytes, "Room left on the data directory's disk.");
     put_one(out, "disk_full", stats->disk_full, "1 if the last write found no room.");
+    put_one(out, "damaged", stats->is_damaged, "1 once the worlds' file is known to be damaged.");
+    put_one(out, "clock_ahead_seconds", (double)stats->clock_ahead_ms / 1000,
+            "How far the clock has leapt, or a commit is ahead of it.");
 }
 
 static void put_replication(Buffer *out, Cluster *cluster)

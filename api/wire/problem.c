@@ -26,6 +26,8 @@ static const Problem problems[STATUS_COUNT] = {
     [STATUS_UNCONFIRMED] = {502, "unconfirmed", "Bad Gateway"},
     [STATUS_DISK_FULL] = {507, "disk_full", "Insufficient Storage"},
     [STATUS_DAMAGED] = {500, "damaged", "Internal Server Error"},
+    [STATUS_UNSOUND] = {503, "damaged", "Service Unavailable"},
+    [STATUS_DISPLACED] = {503, "busy", "Service Unavailable"},
     [STATUS_INTERNAL] = {500, "internal", "Internal Server Error"},
 };
 

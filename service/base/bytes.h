@@ -14,6 +14,13 @@ typedef struct {
     size_t size;
 } Bytes;
 
+/* As memcmp(), with the shorter first where one begins the other. */
+static inline int bytes_compare(Bytes a, Bytes b)
+{
+    const int order = a.size && b.size ? memcmp(a.data, b.data, a.size < b.size ? a.size : b.size) : 0;
+    return order ? order : (a.size > b.size) - (a.size < b.size);
+}
+
 /* Grows as needed. `{0}` is an empty one; its owner calls buffer_free(). */
 typedef struct {
     uint8_t *data;

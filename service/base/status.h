@@ -29,6 +29,8 @@ typedef enum {
     STATUS_UNCONFIRMED,
     STATUS_DISK_FULL,
     STATUS_DAMAGED,
+    STATUS_UNSOUND,   /* damage, as a reason not to be sent requests */
+    STATUS_DISPLACED, /* see checkpoint.h; no client hears of it */
     STATUS_INTERNAL,
     STATUS_COUNT
 } Status;

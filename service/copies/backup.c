@@ -1,16 +1,15 @@
 #include "service/copies/backup.h"
 
 #include "service/copies/incoming.h"
-#include "service/copies/verify.h"
 #include "service/runtime/log.h"
+#include "storage/copy.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
 #include <stdio.h>
-#include <sys/stat.h>
-#include <unistd.h>
 
 #define COPY_FILE "copy.mdb"
+#define OUTGOING_FILE "outgoing.mdb"
 
 struct Backups {
     Database *database;
@@ -20,21 +19,23 @@ struct Backups {
 
 Backups *backups_create(Database *database, LineageKeeper *lineage)
 {
+    directory_remove(database->directory, OUTGOING_FILE);
     return memory_copy(&(Backups){database, lineage, false}, sizeof(Backups));
 }
 
 static Status copy_out(const Database *database, int *file, uint64_t *size)
 {
+    const Path path = directory_path(database->directory, OUTGOING_FILE);
     TRY(incoming_check_room(database->directory, database->store));
-    Path path = directory_path(database->directory, "backup-XXXXXX");
-    *file = mkostemp(path.text, O_CLOEXEC);
-    if (*file < 0) return directory_failure("make a file for the backup");
-    unlink(path.text);
-    struct stat written;
-    TRY(store_copy(database->store, *file));
-    if (fstat(*file, &written) != 0) return directory_failure("measure the backup");
-    *size = (uint64_t)written.st_size;
-    return STATUS_OK;
+    const Status status = copy_store(database->store, path.text);
+    if (status == STATUS_DAMAGED)
+        return FAIL(status,
+                    "no backup was made, as it could not be restored: %s; stop the daemon and run voxeld salvage",
+                    status_detail());
+    TRY(status);
+    *size = directory_file_bytes(database->directory, OUTGOING_FILE);
+    *file = open(path.text, O_RDONLY | O_CLOEXEC);
+    return *file < 0 ? directory_failure("open the backup") : STATUS_OK;
 }
 
 Status backup_create(Backups *backups, int *file, uint64_t *size)
@@ -43,7 +44,7 @@ Status backup_create(Backups *backups, int *file, uint64_t *size)
         return FAIL(STATUS_BUSY, "another backup is being made; try again shortly");
     *file = -1;
     Status status = copy_out(backups->database, file, size);
-    if (status != STATUS_OK && *file >= 0) close(*file);
+    directory_remove(backups->database->directory, OUTGOING_FILE);
     backups->is_busy = false;
     return status;
 }
@@ -57,7 +58,7 @@ static Status make_follower(Database *copy, Directory *directory, const Lineage 
 {
     Lineage lineage;
     TRY(database_open_file(copy, directory, INCOMING_FILE));
-    TRY(verify_checksums(copy->store, &(Verification){0}));
+    TRY(store_walk(copy->store, &(PageWalk){0}));
     TRY(lineage_read(copy->store, &lineage));
     if (strcmp(lineage.id, expected->id) != 0 || lineage.epoch != expected->epoch)
         return FAIL(STATUS_BUSY, "the primary changed while its backup was being fetched");

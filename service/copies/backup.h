@@ -10,8 +10,9 @@ typedef struct Backups Backups;
 /* Both are borrowed. Release it with free(). */
 Backups *backups_create(Database *database, LineageKeeper *lineage);
 
-/* A nameless file in the data directory with every world at one moment; the caller closes it. It is written at the
- * disk's pace and sent from there, because a read transaction held at a client's pace would make the database grow. */
+/* A nameless file in the data directory with every world at one moment, and no damaged value; the caller closes it. It
+ * is written at the disk's pace and sent from there, because a read transaction held at a client's pace would make the
+ * database grow. */
 Status backup_create(Backups *backups, int *file, uint64_t *size);
 
 /* A follower starts from its primary's backup. It writes that to the file that the first of these opens, and passes the

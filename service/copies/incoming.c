@@ -65,6 +65,16 @@ Status incoming_take_role(Store *store, const Lineage *lineage, Writes *writes)
     return status;
 }
 
+Status incoming_begin_epoch(Registry *registry, Lineage lineage)
+{
+    if (!lineage.id[0]) lineage = lineage_create();
+    lineage.epoch = lineage_epoch_after(lineage.epoch);
+    lineage.role = ROLE_PRIMARY;
+    Writes writes = {0};
+    lineage_put_new_ids(&writes, registry);
+    return incoming_take_role(registry_home(registry)->database->store, &lineage, &writes);
+}
+
 Status incoming_put_in_place(const Directory *directory, const char *name, Status status)
 {
     if (status == STATUS_OK) status = directory_replace(directory, INCOMING_FILE, name);

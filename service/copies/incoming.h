@@ -17,5 +17,7 @@ Status incoming_pour(const Directory *directory, int source);
 
 /* Gives the file a lineage, along with `writes`, which it frees. The journal goes: it is that of another daemon. */
 Status incoming_take_role(Store *store, const Lineage *lineage, Writes *writes);
+/* The same as a primary in a new epoch, with new ids for its worlds: their history may go on differently. */
+Status incoming_begin_epoch(Registry *registry, Lineage lineage);
 /* Renames the file if `status` is STATUS_OK, and else removes it. */
 Status incoming_put_in_place(const Directory *directory, const char *name, Status status);

@@ -4,12 +4,12 @@
 
 enum { CACHE_BYTES = 64 << 20 };
 
-Status offline_load(Offline *offline)
+Status offline_load(Offline *offline, void (*on_fault)(void *context), void *context)
 {
     offline->cache = cache_create(CACHE_BYTES);
     offline->lands = lands_create(offline->cache);
     offline->registry = registry_create(&offline->database, offline->lands, offline->cache);
-    return loader_enter_all(offline->registry);
+    return loader_enter_all(offline->registry, on_fault, context);
 }
 
 void offline_close(Offline *offline)

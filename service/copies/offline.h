@@ -12,6 +12,6 @@ typedef struct {
     Registry *registry; /* NULL until offline_load() */
 } Offline;
 
-/* Once `database` is open. */
-Status offline_load(Offline *offline);
+/* Once `database` is open. The rest is as for loader_enter_all(). */
+Status offline_load(Offline *offline, void (*on_fault)(void *context), void *context);
 void offline_close(Offline *offline);

@@ -2,9 +2,9 @@
  * comes, and its `oldest` has risen before the deletions of pruning do, just as on the primary. */
 #include "service/copies/replayer.h"
 
+#include "service/database/records.h"
 #include "service/read/history.h"
 #include "service/state/loader.h"
-#include "service/database/records.h"
 #include "service/write/publish.h"
 
 #include <inttypes.h>
@@ -117,7 +117,7 @@ static Status take_record(Registry *registry, Txn *txn, int64_t record_key, Worl
     const Key key = KEY(record_key);
     Bytes value;
     TRY(txn_get(txn, TABLE_WORLDS, &key, &value));
-    if (!world) return value.data ? loader_enter_world(registry, txn, record_key, value) : STATUS_OK;
+    if (!world) return value.data ? loader_enter_world(registry, record_key, value) : STATUS_OK;
     if (!value.data) {
         registry_forget(registry, world);
         return STATUS_OK;

@@ -1,6 +1,7 @@
 #include "service/copies/restore.h"
 
 #include "service/copies/incoming.h"
+#include "storage/copy.h"
 
 static Status restore(Directory *directory, Offline *offline, int source, RestoreOptions options,
                       Verification *verification)
@@ -13,12 +14,7 @@ static Status restore(Directory *directory, Offline *offline, int source, Restor
         return FAIL(status, "that file is not a backup, or is damaged, so nothing was changed (%s)", status_detail());
     if (status != STATUS_OK) return FAIL(status, "the backup is unusable, so nothing was changed: %s", status_detail());
 
-    if (options.separates || !lineage.id[0]) lineage = lineage_create();
-    lineage.epoch = lineage_epoch_after(lineage.epoch);
-    lineage.role = ROLE_PRIMARY;
-    Writes writes = {0};
-    lineage_put_new_ids(&writes, offline->registry);
-    return incoming_take_role(offline->database.store, &lineage, &writes);
+    return incoming_begin_epoch(offline->registry, options.separates ? (Lineage){0} : lineage);
 }
 
 Status restore_backup(const char *data_path, int source, RestoreOptions options, Verification *verification)
@@ -29,8 +25,8 @@ Status restore_backup(const char *data_path, int source, RestoreOptions options,
     Status status =
         options.replaces || !directory_has(directory, WORLDS_FILE)
             ? restore(directory, &offline, source, options, verification)
-            : FAIL(STATUS_NAME_TAKEN, "%s already has worlds; choose another directory, or pass --force to replace them",
-                   data_path);
+            : FAIL(STATUS_NAME_TAKEN,
+                   "%s already has worlds; choose another directory, or pass --force to replace them", data_path);
     offline_close(&offline);
     status = incoming_put_in_place(directory, WORLDS_FILE, status);
     directory_close(directory);
@@ -39,14 +35,12 @@ Status restore_backup(const char *data_path, int source, RestoreOptions options,
 
 static Status compact(Directory *directory, Database *database)
 {
-    int file;
     TRY(database_open_file(database, directory, WORLDS_FILE));
     TRY(incoming_check_room(directory, database->store));
-    TRY(incoming_open(directory, &file));
-    TRY(incoming_close(file, store_copy(database->store, file)));
-    database_close(database);
-    TRY(database_open_file(database, directory, INCOMING_FILE));
-    return verify_checksums(database->store, &(Verification){0});
+    directory_remove(directory, INCOMING_FILE);
+    TRY(copy_store(database->store, directory_path(directory, INCOMING_FILE).text));
+    TRY(directory_sync_file(directory, INCOMING_FILE));
+    return directory_walk_file(directory, INCOMING_FILE, &(PageWalk){0});
 }
 
 Status restore_compacted(const char *data_path, uint64_t *bytes_before, uint64_t *bytes_after)

@@ -1,5 +1,6 @@
 #include "service/copies/verify.h"
 
+#include "service/copies/covers.h"
 #include "service/read/history.h"
 #include "service/read/versions.h"
 
@@ -15,37 +16,33 @@ static void note(Verification *verification, Status status)
 static Status verdict(const Verification *verification)
 {
     if (verification->faults == 0) return STATUS_OK;
-    return FAIL(STATUS_DAMAGED, "the data is damaged in %" PRIu64 " place%s; restore it from a backup",
+    return FAIL(STATUS_DAMAGED, "the data is damaged in %" PRIu64 " place%s; run voxeld salvage, or restore a backup",
                 verification->faults, verification->faults == 1 ? "" : "s");
 }
 
-static Status check_table(Txn *txn, Table table, Verification *verification)
+static Status count_value(void *context, Table table, Bytes key, Bytes value)
 {
-    const uint64_t expected = txn_table_entries(txn, table);
-    uint64_t count = 0;
-    Cursor cursor = cursor_open(txn, table, &(Key){0});
-    for (bool more = cursor_first(&cursor); more && count <= expected; more = cursor_next(&cursor), count++) {
-        Bytes value;
-        note(verification, cursor_value(&cursor, &value));
-    }
-    verification->values += count;
-    TRY(cursor_close(&cursor, STATUS_OK));
-    if (count == expected) return STATUS_OK;
-    return FAIL(STATUS_DAMAGED, "the table %s should have %" PRIu64 " values, and %" PRIu64 " were found",
-                table_names[table], expected, count);
+    (void)table;
+    (void)key;
+    (void)value;
+    ((Verification *)context)->values++;
+    return STATUS_OK;
 }
 
-Status verify_checksums(Store *store, Verification *verification)
+static void note_damage(void *verification)
 {
-    Txn *txn;
-    TRY(txn_begin_read(store, &txn));
-    for (Table table = 0; table < TABLE_COUNT; table++) note(verification, check_table(txn, table, verification));
-    txn_end(txn);
-    return verdict(verification);
+    note(verification, STATUS_DAMAGED);
+}
+
+static Status note_fault(void *verification, FaultKind kind)
+{
+    (void)kind;
+    note_damage(verification);
+    return STATUS_OK;
 }
 
 /* The log and the versions are written together, and each tells how many voxels a commit changed. */
-static Status check_commit(const View *view, const Commit *commit)
+static Status check_changes(const View *view, const Commit *commit)
 {
     uint64_t changed = 0;
     for (uint32_t i = 0; i < commit->outcome.chunk_count; i++) {
@@ -61,17 +58,27 @@ static Status check_commit(const View *view, const Commit *commit)
                 commit->revision, world_info(view->world)->name, commit->outcome.changed, changed);
 }
 
+Status verify_commit(const View *view, int64_t revision)
+{
+    Commit *commit;
+    TRY(history_commit(view, revision, &commit));
+    const Status status = check_changes(view, commit);
+    commit_release(commit);
+    return status;
+}
+
 /* A fork's commits up to its base are its base's, and are checked there unless that is deleted. */
 static void check_log(const View *view, Verification *verification)
 {
     const World *world = view->world;
     const int64_t oldest = world_oldest_revision(world),
-                  inherited = world_base(world) && !world_is_deleted(world_base(world)) ? world_base_revision(world) : 0;
-    for (int64_t revision = GREATER(oldest, inherited) + 1; revision <= view->revision; revision++) {
-        Commit *commit;
-        Status status = history_commit(view, revision, &commit);
-        note(verification, status == STATUS_OK ? check_commit(view, commit) : status);
-        commit_release(commit);
+                  inherited =
+                      world_base(world) && !world_is_deleted(world_base(world)) ? world_base_revision(world) : 0;
+    /* A head can be made to claim any number, so the first fault ends it. */
+    Status status = STATUS_OK;
+    for (int64_t revision = GREATER(oldest, inherited) + 1; revision <= view->revision && status == STATUS_OK;
+         revision++) {
+        note(verification, status = verify_commit(view, revision));
         verification->commits++;
     }
 }
@@ -84,48 +91,44 @@ static Status check_chunk(const View *view, ChunkPos pos, int64_t revision)
     return status;
 }
 
-/* Every chunk that the world or an ancestor has edited, at both ends of what is kept. */
-static Status check_chunks(const View *view, const World *owner, Verification *verification)
+/* Every chunk that the world or an ancestor has edited, at both ends of what is kept, and the covers over them. */
+static void check_chunks(const View *view, Verification *verification)
 {
-    const Key prefix = KEY(world_key(owner), CHANNEL_VOXELS);
-    Cursor cursor = cursor_open(view->txn, TABLE_VERSIONS, &prefix);
-    for (bool more = cursor_first(&cursor); more; verification->chunks++) {
-        Reader rest = cursor_key_rest(&cursor);
-        ChunkPos pos;
-        pos.x = (int32_t)key_read(&rest);
-        pos.z = (int32_t)key_read(&rest);
-        pos.y = (int32_t)key_read(&rest);
-        Status status = check_chunk(view, pos, world_oldest_revision(view->world));
-        note(verification, status == STATUS_OK ? check_chunk(view, pos, view->revision) : status);
-        const Key chain = versions_prefix(owner, CHANNEL_VOXELS, pos), past = key_with(&chain, INT64_MAX);
-        more = cursor_seek(&cursor, &past);
+    const uint64_t faults = verification->faults;
+    PosMap chunks = {0};
+    note(verification, covers_list_chunks(view, &chunks));
+    for (uint32_t i = 0; i < chunks.count; i++, verification->chunks++) {
+        const Status status = check_chunk(view, chunks.positions[i], world_oldest_revision(view->world));
+        note(verification, status == STATUS_OK ? check_chunk(view, chunks.positions[i], view->revision) : status);
     }
-    return cursor_close(&cursor, STATUS_OK);
+    if (verification->faults == faults) note(verification, covers_check(view, &chunks));
+    pos_map_free(&chunks);
 }
 
-static Status check_world(World *world, Verification *verification)
+static void check_world(World *world, Verification *verification)
 {
     View view;
-    TRY(view_open(world, REVISION_NEWEST, &view));
-    check_log(&view, verification);
-    for (const World *owner = world; owner; owner = world_base(owner))
-        note(verification, check_chunks(&view, owner, verification));
+    const Status status = view_open(world, REVISION_NEWEST, &view);
+    note(verification, status);
+    if (status == STATUS_OK) check_log(&view, verification);
+    if (status == STATUS_OK) check_chunks(&view, verification);
     view_close(&view);
     verification->worlds++;
-    return STATUS_OK;
 }
 
 Status verify_file(Offline *offline, Directory *directory, const char *name, Verification *verification)
 {
-    TRY(database_open_file(&offline->database, directory, name));
-    TRY(verify_checksums(offline->database.store, verification));
-    TRY(offline_load(offline));
-    WorldList all = registry_list(offline->registry);
-    Status status = STATUS_OK;
-    for (size_t i = 0; i < all.count && status == STATUS_OK; i++)
-        if (!world_is_deleted(all.items[i])) status = check_world(all.items[i], verification);
+    const Status opened = database_open_file(&offline->database, directory, name);
+    if (opened == STATUS_DAMAGED) status_explain("%s; run voxeld salvage, or restore a backup", status_detail());
+    TRY(opened);
+    note(verification,
+         store_walk(offline->database.store, &(PageWalk){count_value, note_fault, .context = verification}));
+    note(verification, offline_load(offline, note_damage, verification));
+    WorldList all = registry_list_by_key(offline->registry);
+    for (size_t i = 0; i < all.count; i++)
+        if (!world_is_deleted(all.items[i])) check_world(all.items[i], verification);
     world_list_release(&all);
-    return status == STATUS_OK ? verdict(verification) : status;
+    return verdict(verification);
 }
 
 Status verify_directory(const char *data_path, Verification *verification)
@@ -138,4 +141,3 @@ Status verify_directory(const char *data_path, Verification *verification)
     directory_close(directory);
     return status;
 }
-

@@ -2,6 +2,7 @@
 #pragma once
 
 #include "service/copies/offline.h"
+#include "service/read/view.h"
 
 typedef struct {
     uint64_t values, worlds, commits, chunks;
@@ -9,9 +10,10 @@ typedef struct {
     void (*on_fault)(const char *detail); /* may be NULL */
 } Verification;
 
-/* Checks every value's checksum, and that every kept commit's chunks can be read. STATUS_DAMAGED if it finds faults. */
+/* Checks every page and value, every kept commit, and each world's chunks and covers. STATUS_DAMAGED if it finds
+ * faults. */
 Status verify_directory(const char *data_path, Verification *verification);
 
-/* For this folder: the same for any file, which is left open in `offline`; and the checksums alone. */
+/* For this folder: the same for any file, which is left open in `offline`; and one commit alone. */
 Status verify_file(Offline *offline, Directory *directory, const char *name, Verification *verification);
-Status verify_checksums(Store *store, Verification *verification);
+Status verify_commit(const View *view, int64_t revision);

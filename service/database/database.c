@@ -9,10 +9,12 @@ static Status start_parts(Database *database, Directory *directory, DatabaseCaps
     return STATUS_OK;
 }
 
-Status database_open(Database *database, Directory *directory, DatabaseCaps caps)
+Status database_open(Database *database, Directory *directory, DatabaseCaps caps, void (*on_failure)(void))
 {
-    TRY(directory_open_store(directory, WORLDS_FILE, writer_map_bytes(caps.world_bytes + caps.journal_bytes),
-                             &database->store));
+    const StoreOptions options = {.map_bytes = writer_map_bytes(caps.world_bytes + caps.journal_bytes),
+                                  .is_kept = true,
+                                  .on_failure = on_failure};
+    TRY(directory_open_store(directory, WORLDS_FILE, options, &database->store));
     directory_keep_reserve(directory);
     return start_parts(database, directory, caps);
 }
@@ -20,8 +22,8 @@ Status database_open(Database *database, Directory *directory, DatabaseCaps caps
 Status database_open_file(Database *database, Directory *directory, const char *name)
 {
     const Path path = directory_path(directory, name);
-    const uint64_t map_bytes = writer_map_bytes(directory_file_bytes(directory, name));
-    TRY(store_open(&(StoreOptions){path.text, false, map_bytes}, &database->store));
+    const uint64_t map_bytes = writer_map_bytes(2 * directory_file_bytes(directory, name));
+    TRY(store_open(&(StoreOptions){path.text, .map_bytes = map_bytes}, &database->store));
     return start_parts(database, directory, (DatabaseCaps){map_bytes, 0});
 }
 

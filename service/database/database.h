@@ -17,8 +17,9 @@ typedef struct {
     uint64_t journal_bytes; /* 0 to keep no journal */
 } DatabaseCaps;
 
-/* The directory's worlds, made if there are none. The database starts zeroed, and is closed also after a failure. */
-Status database_open(Database *database, Directory *directory, DatabaseCaps caps);
+/* The directory's worlds, made if there are none. The database starts zeroed, and is closed also after a failure.
+ * `on_failure` is as in StoreOptions. */
+Status database_open(Database *database, Directory *directory, DatabaseCaps caps, void (*on_failure)(void));
 /* Any file of worlds that the directory already has, for a command. It keeps no journal. */
 Status database_open_file(Database *database, Directory *directory, const char *name);
 /* Finishes the writes that are waiting, and leaves it zeroed. */

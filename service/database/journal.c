@@ -37,7 +37,8 @@ Status journal_open(Store *store, uint64_t cap_bytes, Journal **journal)
     JournalPosition newest = {0};
     TRY(WITH_READ(store, txn, read_newest(txn, &newest)));
     *journal = memory_alloc(sizeof **journal);
-    **journal = (Journal){store, cap_bytes, 0, newest.sequence, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, newest};
+    **journal =
+        (Journal){store, cap_bytes, 0, newest.sequence, PTHREAD_MUTEX_INITIALIZER, PTHREAD_COND_INITIALIZER, newest};
     return STATUS_OK;
 }
 
@@ -134,12 +135,14 @@ static Status make_room(const Journal *journal, Txn *txn, int64_t durable, int64
         const bool full = bytes > journal->cap_bytes;
         if (!full && (bytes <= PUBLISHED_BYTES_KEPT || deletions <= 0)) return STATUS_OK;
 
-        Cursor cursor = cursor_open(txn, TABLE_JOURNAL, &(Key){0});
+        Cursor cursor = cursor_open_trusting(txn, TABLE_JOURNAL, &(Key){0});
         const int64_t oldest = cursor_first(&cursor) ? cursor_key_part(&cursor) : INT64_MAX;
         TRY(cursor_close(&cursor, STATUS_OK));
         if (oldest > (full ? durable : journal->released)) return STATUS_OK;
         const Key key = KEY(oldest);
+        const uint64_t entries = txn_table_entries(txn, TABLE_JOURNAL);
         TRY(txn_delete(txn, TABLE_JOURNAL, key_bytes(&key)));
+        if (txn_table_entries(txn, TABLE_JOURNAL) == entries) return STATUS_OK; /* its key is damaged */
     }
 }
 
@@ -153,4 +156,3 @@ Status journal_seal(Journal *journal, Txn *txn, JournalPosition position)
     writes_free(&writes);
     return status;
 }
-

@@ -4,7 +4,7 @@
 
 void journal_entry_encode(uint64_t previous_hash, const WorldInfo *world, WorldEvent event, Bytes writes, Buffer *bytes)
 {
-    buffer_put_u8(bytes, STORE_FORMAT);
+    buffer_put_u8(bytes, (uint8_t)writes_format(writes));
     buffer_put_u64(bytes, previous_hash);
     buffer_put_u8(bytes, (uint8_t)event);
     buffer_put_string(bytes, world ? world->id : NULL);
@@ -16,10 +16,10 @@ Status journal_entry_parse(Bytes bytes, JournalEntry *entry)
 {
     Reader reader = reader_over(bytes);
     const unsigned format = reader_u8(&reader);
-    if (format > STORE_FORMAT)
+    if (format > FORMAT_NEWEST)
         return FAIL(STATUS_INVALID,
                     "the primary writes format %u, which is newer than this voxeld's %d; upgrade voxeld", format,
-                    STORE_FORMAT);
+                    FORMAT_NEWEST);
     entry->previous_hash = reader_u64(&reader);
     entry->event = (WorldEvent)reader_u8(&reader);
     reader_string_into(&reader, entry->world_id, sizeof entry->world_id);
@@ -34,4 +34,3 @@ JournalPosition journal_entry_position(int64_t sequence, Bytes bytes)
 {
     return (JournalPosition){sequence, hash_bytes(bytes.data, bytes.size, (uint64_t)sequence)};
 }
-

@@ -1,6 +1,5 @@
 #include "service/database/records.h"
 
-
 static void put_position(Buffer *bytes, VoxelPos pos)
 {
     for (int axis = 0; axis < 3; axis++) buffer_put_signed(bytes, pos.axis[axis]);
@@ -136,28 +135,30 @@ Status records_read_head(Txn *txn, int64_t world_key, Head *head)
     return finished(&reader, "a world's newest revision");
 }
 
+void records_put_block(Writes *writes, int64_t world_key, BlockId id, const BlockType *type)
+{
+    Buffer bytes = {0};
+    buffer_put_string(&bytes, type->name);
+    buffer_put_string(&bytes, type->guid);
+    for (Face face = 0; face < FACE_COUNT; face++) buffer_put_string(&bytes, type->textures[face]);
+    buffer_put_varint(&bytes, type->matter);
+    buffer_put_varint(&bytes, type->color);
+    buffer_put(&bytes, type->size, sizeof type->size);
+    buffer_put_double(&bytes, type->opacity);
+    buffer_put_double(&bytes, type->speed);
+    buffer_put_signed(&bytes, type->added_at);
+    buffer_put_signed(&bytes, type->changed_at);
+    const Key key = KEY(world_key, id);
+    writes_put(writes, TABLE_BLOCKS, &key, buffer_bytes(&bytes));
+    buffer_free(&bytes);
+}
+
 void records_put_blocks(Writes *writes, const WorldInfo *world, const BlockTable *blocks, uint32_t first_id,
                         uint32_t end_id)
 {
-    Buffer bytes = {0};
-    for (uint32_t id = first_id; id < end_id; id++) {
-        const BlockType *type = blocks->types[id];
-        if (id < world->builtin_count && type->changed_at < 0) continue;
-        bytes.size = 0;
-        buffer_put_string(&bytes, type->name);
-        buffer_put_string(&bytes, type->guid);
-        for (Face face = 0; face < FACE_COUNT; face++) buffer_put_string(&bytes, type->textures[face]);
-        buffer_put_varint(&bytes, type->matter);
-        buffer_put_varint(&bytes, type->color);
-        buffer_put(&bytes, type->size, sizeof type->size);
-        buffer_put_double(&bytes, type->opacity);
-        buffer_put_double(&bytes, type->speed);
-        buffer_put_signed(&bytes, type->added_at);
-        buffer_put_signed(&bytes, type->changed_at);
-        const Key key = KEY(world->key, id);
-        writes_put(writes, TABLE_BLOCKS, &key, buffer_bytes(&bytes));
-    }
-    buffer_free(&bytes);
+    for (uint32_t id = first_id; id < end_id; id++)
+        if (id >= world->builtin_count || blocks->types[id]->changed_at >= 0)
+            records_put_block(writes, world->key, (BlockId)id, blocks->types[id]);
 }
 
 Status records_read_block(Bytes value, BlockType *type)

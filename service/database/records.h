@@ -16,6 +16,7 @@ Status records_read_world(Bytes value, WorldInfo *info, Standing *standing);
 void records_put_head(Writes *writes, int64_t world_key, Head head);
 Status records_read_head(Txn *txn, int64_t world_key, Head *head);
 
+void records_put_block(Writes *writes, int64_t world_key, BlockId id, const BlockType *type);
 /* Puts the types from `first_id` on, except built-in ones that are unchanged. */
 void records_put_blocks(Writes *writes, const WorldInfo *world, const BlockTable *blocks, uint32_t first_id,
                         uint32_t end_id);

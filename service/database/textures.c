@@ -38,7 +38,9 @@ Status textures_get(Txn *txn, int64_t world_key, const char *name, Bytes *png)
     TRY(txn_get(txn, TABLE_TEXTURES, &key, png));
     if (!png->data) return STATUS_OK;
     const Key picture = picture_key(parse_row(*png).picture);
-    return txn_get(txn, TABLE_PICTURES, &picture, png);
+    TRY(txn_get(txn, TABLE_PICTURES, &picture, png));
+    return png->data ? STATUS_OK
+                     : FAIL(STATUS_DAMAGED, "the picture of the texture \"%s\" is missing; upload it again", name);
 }
 
 Status textures_check_name(const char *name)
@@ -140,7 +142,8 @@ Status textures_copy_all(Txn *txn, int64_t from_key, int64_t to_key, int64_t rev
     return visit_rows(txn, from_key, copy_row, &(Copying){to_key, revision, writes});
 }
 
-Status textures_copy_missing(Txn *from, int64_t from_key, Txn *to, int64_t to_key, const BlockType *type, Writes *writes)
+Status textures_copy_missing(Txn *from, int64_t from_key, Txn *to, int64_t to_key, const BlockType *type,
+                             Writes *writes)
 {
     for (Face face = 0; face < FACE_COUNT; face++) {
         const char *name = type->textures[face];
@@ -163,7 +166,7 @@ Status textures_collect(Txn *txn, Writes *writes)
     RowList used = {0};
     Status status = visit_rows(txn, 0, list_row, &used);
     if (used.count) qsort(used.rows, used.count, sizeof *used.rows, compare_pictures);
-    Cursor cursor = cursor_open(txn, TABLE_PICTURES, &(Key){0});
+    Cursor cursor = cursor_open_trusting(txn, TABLE_PICTURES, &(Key){0});
     for (bool more = status == STATUS_OK && cursor_first(&cursor); more; more = cursor_next(&cursor)) {
         bool named = used.count && cursor.key.size == sizeof(Hash128) &&
                      bsearch(cursor.key.data, used.rows, used.count, sizeof *used.rows, compare_pictures);

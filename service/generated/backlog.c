@@ -19,6 +19,8 @@ struct Backlog {
 static void flush_backlog(void *context)
 {
     Backlog *backlog = context;
+    if (generated_replace_if_damaged(backlog->store))
+        log_message(LOG_WARNING, "generated chunks will be made again, as their file was damaged");
     pthread_mutex_lock(&backlog->lock);
     Writes writes = backlog->writes;
     size_t count = backlog->count;
@@ -63,4 +65,3 @@ void backlog_add(Backlog *backlog, const Writes *chunk)
     if (before >= BACKLOG_MAX_BYTES) metrics_count(COUNTER_GENERATED_DROPPED, 1);
     if (before < BACKLOG_WAKE_BYTES && before + chunk->entries.size >= BACKLOG_WAKE_BYTES) ticker_wake(backlog->ticker);
 }
-

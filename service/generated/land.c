@@ -1,14 +1,14 @@
 #include "service/generated/land.h"
 
 #include "service/base/hash.h"
-#include "service/runtime/clock.h"
-#include "service/runtime/log.h"
-#include "service/runtime/metrics.h"
-#include "service/voxel/codec/chunk_blob.h"
-#include "service/values/cache_keys.h"
 #include "service/database/records.h"
 #include "service/generated/backlog.h"
 #include "service/generated/scratch.h"
+#include "service/runtime/clock.h"
+#include "service/runtime/log.h"
+#include "service/runtime/metrics.h"
+#include "service/values/cache_keys.h"
+#include "service/voxel/codec/chunk_blob.h"
 
 struct Lands {
     Cache *cache;
@@ -115,11 +115,12 @@ static Chunk *read_stored(const Land *land, ChunkPos pos)
     Txn *txn;
     Bytes blob = {0};
     Chunk *chunk = NULL;
-    Status status = txn_begin_read(generated_tables(land->lands->store), &txn);
+    Status status = generated_begin_read(land->lands->store, &txn);
     if (status == STATUS_OK) status = txn_get(txn, TABLE_GENERATED, &key, &blob);
     if (blob.data) status = chunk_decode(blob, &chunk);
-    txn_end(txn);
-    if (status != STATUS_OK) log_message(LOG_WARNING, "making a generated chunk again: %s", status_detail());
+    generated_end_read(land->lands->store, txn);
+    if (status != STATUS_OK && status != STATUS_BUSY)
+        log_message(LOG_WARNING, "making a generated chunk again: %s", status_detail());
     metrics_stage(STAGE_LOAD, started_us);
     return chunk;
 }

@@ -83,7 +83,7 @@ static Status find_missing(Jobs *jobs, const Job *job, uint64_t first, uint64_t 
 {
     const Land *land = world_land(job->world);
     Txn *txn;
-    TRY(txn_begin_read(generated_tables(jobs->store), &txn));
+    TRY(generated_begin_read(jobs->store, &txn));
     for (uint64_t i = 0; i < count; i++) {
         const ChunkPos pos = chunk_at(job->box, first + i);
         const Key key = generated_key(land->id, pos.axis);
@@ -91,7 +91,7 @@ static Status find_missing(Jobs *jobs, const Job *job, uint64_t first, uint64_t 
         missing[i] = box_overlaps(land->bounds, chunk_box(pos)) &&
                      (txn_get(txn, TABLE_GENERATED, &key, &stored) != STATUS_OK || !stored.data);
     }
-    txn_end(txn);
+    generated_end_read(jobs->store, txn);
     return STATUS_OK;
 }
 

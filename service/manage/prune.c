@@ -1,8 +1,7 @@
 #include "service/manage/prune.h"
 
-#include "service/runtime/clock.h"
-#include "service/read/history.h"
 #include "service/database/records.h"
+#include "service/read/history.h"
 #include "service/read/versions.h"
 
 #include <search.h>
@@ -64,7 +63,7 @@ typedef struct {
     int divisor;
 } Pass;
 
-static Status oldest_by_retention(World *world, int64_t *oldest)
+static Status oldest_by_retention(World *world, int64_t now_ms, int64_t *oldest)
 {
     const Retention retention = world_standing(world).retention;
     *oldest = retention.max_revisions ? world_revision(world) - retention.max_revisions + 1 : 0;
@@ -72,7 +71,7 @@ static Status oldest_by_retention(World *world, int64_t *oldest)
     View view;
     int64_t by_age = 0;
     Status status = view_open(world, REVISION_NEWEST, &view);
-    if (status == STATUS_OK) status = history_revision_at_time(&view, clock_now_ms() - retention.max_age_ms, &by_age);
+    if (status == STATUS_OK) status = history_revision_at_time(&view, now_ms - retention.max_age_ms, &by_age);
     view_close(&view);
     *oldest = GREATER(*oldest, by_age);
     return status == STATUS_PRUNED || status == STATUS_WORLD_NOT_FOUND ? STATUS_OK : status;
@@ -257,11 +256,13 @@ static Status sweep_chains(Pass *pass)
 static Status empty_tables(Pass *pass, const Table *tables, size_t count)
 {
     const Key prefix = KEY(world_key(pass->world));
+    Key from = prefix;
     for (size_t i = 0; i < count;) {
-        Cursor cursor = cursor_open(pass->txn, tables[i], &prefix);
-        bool more = cursor_first(&cursor);
+        Cursor cursor = cursor_open_trusting(pass->txn, tables[i], &prefix);
+        bool more = cursor_seek(&cursor, &from);
         for (; more && !step_is_full(pass); more = cursor_next(&cursor))
             writes_delete(&pass->writes, tables[i], cursor.key);
+        from = more ? key_from_bytes(cursor.key) : prefix;
         TRY(cursor_close(&cursor, STATUS_OK));
         if (more)
             TRY(next_step(pass));
@@ -288,7 +289,8 @@ static Status forget(Registry *registry, World *world)
     const Key key = KEY(world_key(world));
     Writes writes = {0};
     writes_delete(&writes, TABLE_WORLDS, key_bytes(&key));
-    TRY(writer_write(world_database(world)->writer, &writes, (WriteNote){.kind = WRITE_FREEING, .world = world_info(world)}));
+    TRY(writer_write(world_database(world)->writer, &writes,
+                     (WriteNote){.kind = WRITE_FREEING, .world = world_info(world)}));
     registry_forget(registry, world);
     return STATUS_OK;
 }
@@ -333,11 +335,11 @@ static Status run_pass(Pass *pass, bool *reclaimed)
     return STATUS_OK;
 }
 
-Status prune_world(Pruner *pruner, World *world, bool *reclaimed)
+Status prune_world(Pruner *pruner, World *world, int64_t now_ms, bool *reclaimed)
 {
     *reclaimed = false;
     int64_t wanted_oldest;
-    TRY(oldest_by_retention(world, &wanted_oldest));
+    TRY(oldest_by_retention(world, now_ms, &wanted_oldest));
 
     Pass pass = {pruner, world, progress_of(pruner, world),
                  .divisor = writer_found_no_room(world_database(world)->writer) ? CRAMPED_DIVISOR : 1};

@@ -14,4 +14,4 @@ Pruner *pruner_create(Registry *registry, const _Atomic bool *stopping);
 void pruner_destroy(Pruner *pruner);
 
 /* Applies a world's retention, or reclaims a deleted one. `reclaimed` is set if the world is now gone altogether. */
-Status prune_world(Pruner *pruner, World *world, bool *reclaimed);
+Status prune_world(Pruner *pruner, World *world, int64_t now_ms, bool *reclaimed);

@@ -1,10 +1,13 @@
 #include "service/manage/upkeep.h"
 
+#include "service/manage/prune.h"
+#include "service/manage/steady_clock.h"
 #include "service/runtime/clock.h"
 #include "service/runtime/log.h"
-#include "service/write/stored_receipts.h"
-#include "service/manage/prune.h"
 #include "service/runtime/thread.h"
+#include "service/write/stored_receipts.h"
+
+#include <inttypes.h>
 
 enum { PAUSE_MS = 1000, RECEIPTS_A_STEP = 2000, RECEIPT_STEPS_MAX = 50, COMPLAINT_PAUSE_US = 60000000 };
 
@@ -13,6 +16,9 @@ struct Upkeep {
     Database *database;
     bool follows;
     Pruner *pruner;
+    SteadyClock clock;
+    int64_t now_ms; /* by that clock, in this pass */
+    _Atomic int64_t clock_ahead_ms;
     Ticker *ticker;
     _Atomic bool stopping;
     Key next_receipt; /* the sweep circles the table */
@@ -35,7 +41,7 @@ static void prune_worlds(Upkeep *upkeep)
         WorldList all = registry_list(upkeep->registry);
         for (size_t i = 0; i < all.count && !upkeep->stopping; i++) {
             bool reclaimed;
-            complain(upkeep, prune_world(upkeep->pruner, all.items[i], &reclaimed));
+            complain(upkeep, prune_world(upkeep->pruner, all.items[i], upkeep->now_ms, &reclaimed));
             again |= reclaimed;
         }
         world_list_release(&all);
@@ -56,16 +62,15 @@ static Status collect_lands(Upkeep *upkeep)
 
 static Status expire_some_receipts(Upkeep *upkeep, int *expired)
 {
-    const int64_t now_ms = clock_now_ms();
     Txn *txn;
     Writes writes = {0};
     TRY(txn_begin_read(upkeep->database->store, &txn));
-    Cursor cursor = cursor_open(txn, TABLE_RECEIPTS, &(Key){0});
+    Cursor cursor = cursor_open_trusting(txn, TABLE_RECEIPTS, &(Key){0});
     bool more = cursor_seek(&cursor, &upkeep->next_receipt);
     *expired = 0;
     for (int count = 0; more && count < RECEIPTS_A_STEP; count++, more = cursor_next(&cursor)) {
         Bytes value;
-        if (cursor_value(&cursor, &value) != STATUS_OK || !stored_receipts_expired(value, now_ms)) continue;
+        if (cursor_value(&cursor, &value) != STATUS_OK || !stored_receipts_expired(value, upkeep->now_ms)) continue;
         writes_delete(&writes, TABLE_RECEIPTS, cursor.key);
         ++*expired;
     }
@@ -85,9 +90,42 @@ static Status expire_receipts(Upkeep *upkeep)
     return STATUS_OK;
 }
 
+static Status look_at_clock(Upkeep *upkeep)
+{
+    const int64_t system_ms = clock_now_ms();
+    int64_t newest_commit_ms = 0;
+    bool prunes_by_age = false;
+    WorldList all = registry_list(upkeep->registry);
+    for (size_t i = 0; i < all.count && !world_is_deleted(all.items[i]); i++) {
+        const int64_t time_ms = world_head(all.items[i]).time_ms;
+        newest_commit_ms = GREATER(newest_commit_ms, time_ms);
+        prunes_by_age |= world_standing(all.items[i]).retention.max_age_ms != 0;
+    }
+    world_list_release(&all);
+    upkeep->now_ms = steady_clock_read(&upkeep->clock, system_ms, clock_elapsed_us() / 1000);
+
+    const int64_t leap_ms = prunes_by_age ? system_ms - upkeep->now_ms : 0, future_ms = newest_commit_ms - system_ms;
+    const int64_t ahead_ms = GREATER(leap_ms, future_ms) > CLOCK_LEAP_MS ? GREATER(leap_ms, future_ms) : 0;
+    if (atomic_exchange(&upkeep->clock_ahead_ms, ahead_ms) == 0 && ahead_ms)
+        log_message(LOG_WARNING,
+                    "%s by %" PRId64 " hours, %s. Once the clock is right, stop the daemon and run voxeld reset-clock",
+                    ahead_ms == leap_ms ? "the clock has leapt ahead, or the daemon was stopped,"
+                                        : "a commit is ahead of the clock",
+                    ahead_ms / CLOCK_LEAP_MS,
+                    ahead_ms == leap_ms ? "so history is kept for that much longer"
+                                        : "and later ones in its world get the same time");
+    return steady_clock_keep(&upkeep->clock, upkeep->database, prunes_by_age);
+}
+
+int64_t upkeep_clock_ahead_ms(const Upkeep *upkeep)
+{
+    return upkeep->clock_ahead_ms;
+}
+
 static void run_pass(void *context)
 {
     Upkeep *upkeep = context;
+    complain(upkeep, look_at_clock(upkeep));
     if (!upkeep->follows) {
         prune_worlds(upkeep);
         registry_begin_change(upkeep->registry);
@@ -103,6 +141,7 @@ Upkeep *upkeep_start(Registry *registry, bool follows)
     Upkeep *upkeep = memory_alloc(sizeof *upkeep);
     *upkeep = (Upkeep){registry, registry_home(registry)->database, .follows = follows};
     upkeep->pruner = pruner_create(registry, &upkeep->stopping);
+    upkeep->clock = steady_clock_open(upkeep->database);
     upkeep->ticker = ticker_start("upkeep", PAUSE_MS, run_pass, upkeep);
     return upkeep;
 }

@@ -34,8 +34,17 @@ Status edited_nodes_highest(const View *view, NodePos from, bool *found, int32_t
     return STATUS_OK;
 }
 
-void edited_nodes_put(Writes *writes, const World *world, NodePos node, int64_t revision)
+Status edited_nodes_mark(const View *view, ChunkPos pos, int64_t revision, PosMap known[LOD_COUNT], Writes *writes)
 {
-    const Key column = column_key(world, node), key = key_with(&column, node.pos.y);
-    writes_put_number(writes, TABLE_EDITED_NODES, &key, (uint64_t)revision);
+    for (NodePos node = {0, pos}; node.lod < LOD_COUNT; node.lod++) {
+        const uint32_t count = known[node.lod].count;
+        if (pos_map_add(&known[node.lod], node.pos) < count) break;
+        bool marked;
+        TRY(edited_nodes_has(view, node, &marked));
+        if (marked) break;
+        const Key column = column_key(view->world, node), key = key_with(&column, node.pos.y);
+        writes_put_number(writes, TABLE_EDITED_NODES, &key, (uint64_t)revision);
+        for (int axis = 0; axis < 3; axis++) node.pos.axis[axis] >>= 1;
+    }
+    return STATUS_OK;
 }

@@ -10,4 +10,5 @@
 Status edited_nodes_has(const View *view, NodePos node, bool *marked);
 /* The highest marked node in the column of `from`, at or below it. Later revisions' marks count too. */
 Status edited_nodes_highest(const View *view, NodePos from, bool *found, int32_t *y);
-void edited_nodes_put(Writes *writes, const World *world, NodePos node, int64_t revision);
+/* Marks a chunk and the nodes above it, for a revision after the view's. `known` gathers those that are dealt with. */
+Status edited_nodes_mark(const View *view, ChunkPos pos, int64_t revision, PosMap known[LOD_COUNT], Writes *writes);

@@ -2,8 +2,8 @@
 
 #include "service/runtime/clock.h"
 #include "service/runtime/metrics.h"
-#include "service/voxel/codec/chunk_blob.h"
 #include "service/values/cache_keys.h"
+#include "service/voxel/codec/chunk_blob.h"
 
 #include <inttypes.h>
 
@@ -76,7 +76,8 @@ static Status walk_back(const View *view, Channel channel, ChunkPos pos, int64_t
             Record record;
             status = read_record(&cursor, &record);
             if (status == STATUS_OK)
-                status = visit(context, (Stamp){world_key(owner), cursor_key_part(&cursor), record.depth, record.chain_bytes},
+                status = visit(context,
+                               (Stamp){world_key(owner), cursor_key_part(&cursor), record.depth, record.chain_bytes},
                                &record, &done);
             more = status == STATUS_OK && !done && cursor_previous(&cursor);
         }
@@ -274,4 +275,25 @@ void versions_cache(const World *world, Channel channel, ChunkPos pos, Stamp bef
     const CacheKey old_key = key_for(channel, pos, before), new_key = key_for(channel, pos, now);
     if (before.owner == world_key(world)) cache_remove(world_cache(world), &old_key);
     if (chunk) cache_put(world_cache(world), &new_key, chunk);
+}
+
+Status versions_each(Txn *txn, const World *owner, Channel channel, bool firsts_only, VersionVisitor *visit,
+                     void *context)
+{
+    const Key prefix = KEY(world_key(owner), channel);
+    for (Key from = prefix;;) {
+        Cursor cursor = cursor_open(txn, TABLE_VERSIONS, &prefix);
+        if (!cursor_seek(&cursor, &from)) return cursor_close(&cursor, STATUS_OK);
+        Reader rest = cursor_key_rest(&cursor);
+        ChunkPos pos;
+        pos.x = (int32_t)key_read(&rest);
+        pos.z = (int32_t)key_read(&rest);
+        pos.y = (int32_t)key_read(&rest);
+        const int64_t revision = key_read(&rest);
+        const Key chain = versions_prefix(owner, channel, pos);
+        from = key_with(&chain, firsts_only || revision == INT64_MAX ? INT64_MAX : revision + 1);
+        const bool moves_on = bytes_compare(key_bytes(&from), cursor.key) > 0;
+        TRY(cursor_close(&cursor, moves_on ? STATUS_OK : FAIL(STATUS_DAMAGED, "a stored version's key is malformed")));
+        TRY(visit(context, pos, revision));
+    }
 }

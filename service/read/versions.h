@@ -8,8 +8,8 @@
  * Revisions passed here must lie between the world's oldest and the view's own. Threads: the view's. */
 #pragma once
 
-#include "service/voxel/coarse/pyramid.h"
 #include "service/read/view.h"
+#include "service/voxel/coarse/pyramid.h"
 
 /* Names one stored version. A revision of 0 means that there is none: the chunk is as generated. */
 typedef struct {
@@ -37,3 +37,9 @@ void versions_cache(const World *world, Channel channel, ChunkPos pos, Stamp bef
 /* For pruning: the prefix of the keys of one chain, and whether a stored value needs no earlier one. */
 Key versions_prefix(const World *world, Channel channel, ChunkPos pos);
 bool versions_stands_alone(Bytes value);
+
+/* Visits the stored versions that are one world's own, in order of chunk and then revision; with `firsts_only`, just
+ * the first of each chunk. No cursor is open during a visit. */
+typedef Status VersionVisitor(void *context, ChunkPos pos, int64_t revision);
+Status versions_each(Txn *txn, const World *owner, Channel channel, bool firsts_only, VersionVisitor *visit,
+                     void *context);

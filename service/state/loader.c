@@ -2,7 +2,6 @@
 
 #include "service/database/records.h"
 #include "service/database/textures.h"
-#include "service/runtime/log.h"
 
 Status loader_read_appearance(Txn *txn, World *world)
 {
@@ -16,21 +15,16 @@ Status loader_read_appearance(Txn *txn, World *world)
     return status;
 }
 
-/* Damage to one world's own rows must not keep the others from being served. */
-static void read_own_rows(Txn *txn, World *world)
+static Status read_own_rows(Txn *txn, World *world)
 {
     Head head;
-    Status status = loader_read_appearance(txn, world);
-    if (status == STATUS_OK) status = records_read_head(txn, world_key(world), &head);
-    if (status == STATUS_OK) {
-        world_take_head(world, head);
-        return;
-    }
-    world_set_damage(world, status_detail());
-    log_message(LOG_ERROR, "the world \"%s\" cannot be opened: %s", world_info(world)->name, world_damage(world));
+    TRY(loader_read_appearance(txn, world));
+    TRY(records_read_head(txn, world_key(world), &head));
+    world_take_head(world, head);
+    return STATUS_OK;
 }
 
-Status loader_enter_world(Registry *registry, Txn *txn, int64_t key, Bytes value)
+Status loader_enter_world(Registry *registry, int64_t key, Bytes value)
 {
     WorldInfo info;
     Standing standing;
@@ -44,7 +38,9 @@ Status loader_enter_world(Registry *registry, Txn *txn, int64_t key, Bytes value
 
     World *world = world_create(registry_home(registry), &info, land, base);
     world_take_standing(world, standing);
-    if (!standing.deleted) read_own_rows(txn, world);
+    /* Damage to one world's own rows must not keep the others from being served, and it spoils a transaction. */
+    if (!standing.deleted && WITH_READ(world_store(world), txn, read_own_rows(txn, world)) != STATUS_OK)
+        world_set_damage(world, status_detail());
     registry_enter(registry, world);
     world_release(world);
     land_release(land);
@@ -52,19 +48,20 @@ Status loader_enter_world(Registry *registry, Txn *txn, int64_t key, Bytes value
 }
 
 /* Worlds come in order of their keys, so a base comes before its forks. */
-static Status enter_each(Registry *registry, Txn *txn)
+static Status enter_each(Registry *registry, Txn *txn, void (*on_fault)(void *context), void *context)
 {
     Status status = STATUS_OK;
-    Cursor cursor = cursor_open(txn, TABLE_WORLDS, &(Key){0});
-    for (bool more = cursor_first(&cursor); more && status == STATUS_OK; more = cursor_next(&cursor)) {
+    Cursor cursor = (on_fault ? cursor_open_trusting : cursor_open)(txn, TABLE_WORLDS, &(Key){0});
+    for (bool more = cursor_first(&cursor); more && (on_fault || status == STATUS_OK); more = cursor_next(&cursor)) {
         Bytes value;
         status = cursor_value(&cursor, &value);
-        if (status == STATUS_OK) status = loader_enter_world(registry, txn, cursor_key_part(&cursor), value);
+        if (status == STATUS_OK) status = loader_enter_world(registry, cursor_key_part(&cursor), value);
+        if (status != STATUS_OK && on_fault) on_fault(context);
     }
-    return cursor_close(&cursor, status);
+    return cursor_close(&cursor, on_fault ? STATUS_OK : status);
 }
 
-Status loader_enter_all(Registry *registry)
+Status loader_enter_all(Registry *registry, void (*on_fault)(void *context), void *context)
 {
-    return WITH_READ(registry_home(registry)->database->store, txn, enter_each(registry, txn));
+    return WITH_READ(registry_home(registry)->database->store, txn, enter_each(registry, txn, on_fault, context));
 }

@@ -3,8 +3,9 @@
 
 #include "service/state/registry.h"
 
-Status loader_enter_all(Registry *registry);
+/* A world whose own record cannot be read ends this, unless there is an `on_fault` to hear of it. */
+Status loader_enter_all(Registry *registry, void (*on_fault)(void *context), void *context);
 /* `value` is its record. A fork's base must have been entered. */
-Status loader_enter_world(Registry *registry, Txn *txn, int64_t key, Bytes value);
+Status loader_enter_world(Registry *registry, int64_t key, Bytes value);
 /* Takes on the block types that are stored, and tells subscribers. It needs no lock. */
 Status loader_read_appearance(Txn *txn, World *world);

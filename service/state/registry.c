@@ -161,7 +161,8 @@ bool registry_uses_land(Registry *registry, int64_t land_id)
 {
     bool used = false;
     pthread_rwlock_rdlock(&registry->lock);
-    for (size_t i = 0; i < registry->by_id.count && !used; i++) used = world_land(registry->by_id.items[i])->id == land_id;
+    for (size_t i = 0; i < registry->by_id.count && !used; i++)
+        used = world_land(registry->by_id.items[i])->id == land_id;
     pthread_rwlock_unlock(&registry->lock);
     return used;
 }
@@ -171,8 +172,22 @@ WorldList registry_list(Registry *registry)
     pthread_rwlock_rdlock(&registry->lock);
     WorldList all = {memory_alloc((registry->by_id.count + registry->buried.count) * sizeof(World *)), 0};
     for (size_t i = 0; i < registry->by_id.count; i++) all.items[all.count++] = world_retain(registry->by_id.items[i]);
-    for (size_t i = 0; i < registry->buried.count; i++) all.items[all.count++] = world_retain(registry->buried.items[i]);
+    for (size_t i = 0; i < registry->buried.count; i++)
+        all.items[all.count++] = world_retain(registry->buried.items[i]);
     pthread_rwlock_unlock(&registry->lock);
+    return all;
+}
+
+static int compare_keys(const void *a, const void *b)
+{
+    const int64_t left = world_key(*(World *const *)a), right = world_key(*(World *const *)b);
+    return (left > right) - (left < right);
+}
+
+WorldList registry_list_by_key(Registry *registry)
+{
+    WorldList all = registry_list(registry);
+    qsort((void *)all.items, all.count, sizeof(World *), compare_keys);
     return all;
 }
 

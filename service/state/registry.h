@@ -32,6 +32,8 @@ bool registry_uses_land(Registry *registry, int64_t land_id);
 
 /* All worlds: the living in order of id, and then the buried. */
 WorldList registry_list(Registry *registry);
+/* The same, with each base before its forks. */
+WorldList registry_list_by_key(Registry *registry);
 /* Releases each world, and frees the list. */
 void world_list_release(WorldList *list);
 

@@ -182,7 +182,9 @@ Status world_resolve_revision(const World *world, int64_t *revision)
 {
     TRY(world_check_alive(world));
     if (world->damage)
-        return FAIL(STATUS_DAMAGED, "the world \"%s\" cannot be opened: %s; restore a backup, or delete it",
+        return FAIL(STATUS_DAMAGED,
+                    "the world \"%s\" cannot be opened: %s; stop the daemon and run voxeld salvage, restore a backup, "
+                    "or delete it",
                     world->info.name, world->damage);
     const int64_t oldest = world_oldest_revision(world), newest = world->revision;
     if (*revision == REVISION_NEWEST) *revision = newest;

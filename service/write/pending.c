@@ -112,20 +112,6 @@ static Status stage_version(void *context, const DraftChange *change)
     return STATUS_OK;
 }
 
-static Status mark_upwards(PendingCommits *pending, ChunkPos pos, int64_t revision)
-{
-    for (NodePos node = {0, pos}; node.lod < LOD_COUNT; node.lod++) {
-        const uint32_t known = pending->marked[node.lod].count;
-        if (pos_map_add(&pending->marked[node.lod], node.pos) < known) break;
-        bool marked;
-        TRY(edited_nodes_has(&pending->view, node, &marked));
-        if (marked) break;
-        edited_nodes_put(&pending->writes, pending->world, node, revision);
-        for (int axis = 0; axis < 3; axis++) node.pos.axis[axis] >>= 1;
-    }
-    return STATUS_OK;
-}
-
 static Status stage_voxels(void *context, const DraftChange *change)
 {
     Staging *staging = context;
@@ -138,7 +124,8 @@ static Status stage_voxels(void *context, const DraftChange *change)
     const uint32_t stale_before = pending->stale[0].count;
     for (int lod = 0; lod < LOD_COUNT; lod++) reach_add_stale(&reach, lod, &pending->stale[lod]);
     for (uint32_t i = stale_before; i < pending->stale[0].count; i++)
-        TRY(mark_upwards(pending, pending->stale[0].positions[i], staging->commit->revision));
+        TRY(edited_nodes_mark(&pending->view, pending->stale[0].positions[i], staging->commit->revision,
+                              pending->marked, &pending->writes));
 
     const Chunk *generated;
     TRY(land_node(world_land(pending->world), (NodePos){0, change->pos}, &generated));

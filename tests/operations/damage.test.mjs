@@ -119,9 +119,9 @@ describe("generated chunks are made again", patience, () => {
 });
 
 describe("a directory is refused, with the cause, and left as it is", patience, () => {
-  const FORMAT_2_WITH_CHECKSUM = "3a3fbcc902";
+  const FORMAT_200_WITH_CHECKSUM = "c2415382c8";
   const DAMAGE = [
-    ["of a newer format", /format 2.*newer/, (file) => store(file, "meta", [["80", FORMAT_2_WITH_CHECKSUM]])],
+    ["of a newer format", /format 200.*newer/, (file) => store(file, "meta", [["80", FORMAT_200_WITH_CHECKSUM]])],
     ["with a truncated file", /worlds\.mdb.*truncated/, (file) => truncateSync(file, statSync(file).size / 2)],
     ["with only the start of its file", /worlds\.mdb.*(truncated|damaged)/, (file) => truncateSync(file, 100)],
     ["with an emptied file", /worlds\.mdb.*empty/, (file) => truncateSync(file)],

@@ -85,7 +85,8 @@ export function findOperation(method, url) {
 function checkProblem(problem, status, what) {
   checkSchema(description.components.schemas.Problem, problem, what);
   assert.equal(problem.status, status, `${what}: the problem's status`);
-  assert.equal(STATUS_OF_CODE[problem.code], status, `${what}: the status of ${problem.code}`);
+  const isUnready = problem.code === "damaged" && what.includes("/readyz");
+  assert.equal(isUnready ? 503 : STATUS_OF_CODE[problem.code], status, `${what}: the status of ${problem.code}`);
 }
 
 function checkHeaders(documented, headers, what) {

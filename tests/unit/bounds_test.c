@@ -92,14 +92,14 @@ static int count_stored(int64_t land, ChunkBox box)
 {
     Txn *txn;
     int count = 0;
-    must(txn_begin_read(generated_tables(sample_generated(&sample)), &txn));
+    must(generated_begin_read(sample_generated(&sample), &txn));
     FOR_EACH_CHUNK (pos, box) {
         const Key key = generated_key(land, pos.axis);
         Bytes stored;
         must(txn_get(txn, TABLE_GENERATED, &key, &stored));
         count += stored.data != NULL;
     }
-    txn_end(txn);
+    generated_end_read(sample_generated(&sample), txn);
     return count;
 }
 

@@ -129,7 +129,7 @@ TEST(a_follower_ends_with_the_primarys_rows_and_meshes_however_entries_are_group
         must(txn_get(theirs, TABLE_JOURNAL, &next, &later));
         compared = !later.data;
         for (Table table = TABLE_WORLDS; compared && table < TABLE_JOURNAL; table++)
-            if (!rows_equal(ours, theirs, table)) fail_msg("the table %s differs", table_names[table]);
+            if (!rows_equal(ours, theirs, table)) fail_msg("the table %s differs", table_schemas[table].name);
         txn_end(ours);
         txn_end(theirs);
     }
@@ -157,7 +157,7 @@ TEST(an_entry_that_is_skipped_repeated_or_cut_short_is_refused)
     assert_int_equal(add_entry(replayer, primary.service, start + 1), STATUS_DAMAGED);
     assert_ok(add_entry(replayer, primary.service, start + 2));
 
-    entry.data[0] = STORE_FORMAT + 1;
+    entry.data[0] = FORMAT_NEWEST + 1;
     assert_int_equal(replayer_add(replayer, buffer_bytes(&entry), position), STATUS_INVALID);
     buffer_free(&entry);
     replayer_destroy(replayer);

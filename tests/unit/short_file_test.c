@@ -80,7 +80,7 @@ TEST(a_short_file_opens_only_if_no_page_in_use_is_missing)
 {
     char *folder = scratch_folder_create(), path[4096];
     snprintf(path, sizeof path, "%s/store.mdb", folder);
-    const StoreOptions options = {path, true, 64 << 20};
+    const StoreOptions options = {path, true, .map_bytes = 64 << 20};
     int short_files = 0;
     for (int round = 0; round < ROUNDS; round++) {
         churn(&options, round);
