@@ -96,6 +96,53 @@ describe("a damaged value", patience, () => {
   });
 });
 
+/** A directory whose second world has one commit, which fills the chunk at the origin. */
+async function withOneChunkOf(block) {
+  const dataDir = scratchFolder();
+  await withDaemon({ dataDir }, async ({ api }) => {
+    await (await api.createWorld({ name: "vault" })).fill({ min: [0, 0, 0], max: [31, 31, 31] }, block);
+  });
+  return { dataDir, worlds: join(dataDir, "worlds.mdb") };
+}
+
+describe("a flipped bit in a key", patience, () => {
+  it("does not make gold ore read as air", async () => {
+    const { dataDir, worlds } = await withOneChunkOf("gold_ore");
+    const sound = readFileSync(worlds);
+    const [key, value] = entriesOf(worlds, "versions")[0].map((hex) => Buffer.from(hex, "hex"));
+    assert.equal(key.toString("hex"), "828080808081");
+    const at = sound.indexOf(Buffer.concat([key, value]));
+    for (let bit = 0; bit < key.length * 8; bit += scaled(9, 1)) {
+      const bytes = Buffer.from(sound);
+      bytes[at + (bit >> 3)] ^= 1 << (bit & 7);
+      writeFileSync(worlds, bytes);
+      await withDaemon({ dataDir }, ({ api }) => api.world("vault").refused("damaged", "GET", "/voxels/1/1/1?rev=1"));
+    }
+  });
+});
+
+describe("verify", patience, () => {
+  it("goes on past a world that cannot be opened, and names the next one's fault", async () => {
+    const { dataDir, worlds } = copyOfIntact();
+    store(worlds, "worlds", [withFlippedBit(entriesOf(worlds, "worlds")[0])]);
+    store(worlds, "versions", [withFlippedBit(entriesOf(worlds, "versions").find(([key]) => key.startsWith("8780")))]);
+    await fails(/table worlds.*"caves"/s, ["verify", "--data", dataDir]);
+  });
+
+  it("notices covers that pass their checksums but do not match the voxels, and salvage rebuilds them", async () => {
+    const [{ dataDir, worlds }, other] = [await withOneChunkOf("gold_ore"), await withOneChunkOf("sand")];
+    const farNode = () => withDaemon({ dataDir }, ({ api }) => api.get("/v1/worlds/vault/chunks/0/0/0?lod=4"));
+    const sound = await farNode();
+    const covers = entriesOf(other.worlds, "versions").filter(([key]) => !key.startsWith("8280"));
+    store(worlds, "versions", covers);
+    assert.notDeepEqual(await farNode(), sound);
+    await fails(/cover/, ["verify", "--data", dataDir]);
+    await succeeds(["salvage", "--data", dataDir]);
+    await succeeds(["verify", "--data", dataDir]);
+    assert.deepEqual(await farNode(), sound);
+  });
+});
+
 describe("generated chunks are made again", patience, () => {
   const DAMAGE = {
     "if each is damaged": (file) => {

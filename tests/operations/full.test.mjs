@@ -2,7 +2,7 @@
 // generated chunks.
 import assert from "node:assert/strict";
 import { execFileSync, spawnSync } from "node:child_process";
-import { rmSync, writeFileSync } from "node:fs";
+import { rmSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
 import { boxQuery } from "../support/api.mjs";
@@ -70,6 +70,18 @@ async function surviveFullness({ api, daemon }, makeRoom, afterStart = () => {})
   await succeeds(["verify", "--data", daemon.dataDir]);
 }
 
+async function withSmallDisk(test, use) {
+  const disk = scratchFolder();
+  if (spawnSync("mount", ["-t", "tmpfs", "-o", "size=7m", "voxeld-test", disk]).status !== 0) {
+    return test.skip("this user may not mount a small disk");
+  }
+  try {
+    await use({ dataDir: join(disk, "data"), ballast: join(disk, "ballast") });
+  } finally {
+    execFileSync("umount", [disk]);
+  }
+}
+
 describe(
   "with no room, writes get 507, reads go on, and deleting a world or making room resumes them",
   patience,
@@ -92,21 +104,31 @@ describe(
         );
       }));
 
-    it("on a full disk", async (test) => {
-      const disk = scratchFolder();
-      if (spawnSync("mount", ["-t", "tmpfs", "-o", "size=7m", "voxeld-test", disk]).status !== 0) {
-        return test.skip("this user may not mount a small disk");
-      }
-      try {
-        const ballast = join(disk, "ballast");
+    it("on a full disk", (test) =>
+      withSmallDisk(test, ({ dataDir, ballast }) => {
         writeFileSync(ballast, Buffer.alloc(3 * MEGABYTE));
-        await withDaemon({ dataDir: join(disk, "data") }, (running) => surviveFullness(running, () => rmSync(ballast)));
-      } finally {
-        execFileSync("umount", [disk]);
-      }
-    });
+        return withDaemon({ dataDir }, (running) => surviveFullness(running, () => rmSync(ballast)));
+      }));
   },
 );
+
+describe("a disk without one free page", patience, () => {
+  // Each reader takes a slot in LMDB's mapped lock file, whose first page has 62.
+  const READERS = 96;
+
+  it(`serves ${READERS} reads at once`, (test) =>
+    withSmallDisk(test, ({ dataDir, ballast }) =>
+      withDaemon({ dataDir, args: ["--threads", `${READERS}`] }, async ({ api }) => {
+        const world = await api.createWorld({ generator: "density" });
+        assert.throws(() => writeFileSync(ballast, Buffer.alloc(7 * MEGABYTE)), { code: "ENOSPC" });
+        for (const name of ["worlds.mdb-lock", "generated.mdb-lock"]) {
+          const { size, blocks } = statSync(join(dataDir, name));
+          assert.ok(blocks * 512 >= size, `${name} has holes, which a reader may be the first to touch`);
+        }
+        await together(READERS, (x) => world.summary({ min: [x * 128, -64, 0], max: [x * 128 + 127, -1, 127] }));
+      }),
+    ));
+});
 
 describe("the cap on generated chunks", patience, () => {
   const options = { args: ["--generated-mb", "1", "--cache-mb", "1"] };
