@@ -107,6 +107,8 @@ async function reopenOrExplain({ name, id }: WorldInfo, error: unknown): Promise
 }
 
 function explainFailure(error: unknown): void {
+  // The land keeps trying, and each failure would open the panel again.
+  if (!byId("notice").hidden) return;
   if (isAccessRefused(error)) {
     if (token) showNotice("The token was refused", describe(error));
     else if (error instanceof VoxeldError && error.code === "forbidden")
