@@ -41,7 +41,7 @@ export function launchChromium(flags = FLAGS) {
 
 /**
  * Gives the tests of a suite one daemon and one browser. A test fails if any of its pages threw. Each test's first
- * plain page is the same tab, in which the viewer starts in half the time.
+ * plain page is the same tab, whose caches let the viewer start sooner.
  */
 export function useViewer(daemonOptions) {
   const views = [];
@@ -105,7 +105,7 @@ async function tidy(tab, daemon) {
 }
 
 /** Runs in the page. It takes two frames for a change to show as work. */
-async function settlesSoon(revision) {
+export async function settlesSoon(revision) {
   for (let frame = 0; frame < 60; frame++) {
     await new Promise(requestAnimationFrame);
     const { ariaBusy, dataset } = document.getElementById("view");
@@ -189,7 +189,7 @@ class View {
   }
 }
 
-class Picture {
+export class Picture {
   constructor(url) {
     const { width, height, data } = PNG.sync.read(Buffer.from(url.split(",")[1], "base64"));
     Object.assign(this, { width, height, data });
