@@ -179,10 +179,11 @@ describe("a write to a follower", { ...patience, concurrency: true }, () => {
     const primary = await scene.primary(broker, options);
     const proxy = await scene.proxy(primary);
     const follower = await scene.follower(broker, proxy, options);
+    const found = () => untilStatus(follower, (status) => status.primary);
+    await found();
     const world = await follower.api.createWorld();
     const socket = await world.socket();
     const key = { "Idempotency-Key": "k" };
-    const found = () => untilStatus(follower, (status) => status.primary);
     // Each loss is on a connection that has been used before, where an HTTP library is most apt to try again.
     const losing = async (write) => {
       await found();
