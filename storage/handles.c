@@ -40,9 +40,10 @@ Status handles_check_writable(const Store *store)
 {
     if (store->has_failed)
         return FAIL(STATUS_BUSY, "the disk failed a write, and the database is being opened again; try again shortly");
-    if (store->is_stuck)
-        return FAIL(STATUS_DAMAGED,
-                    "a write met a damaged page, so no more are made; stop the daemon and run voxeld salvage");
+    /* LMDB would free and reuse whatever pages a damaged one names, and so write over sound worlds. */
+    if (store->is_stuck || store->is_unsound)
+        return FAIL(STATUS_DAMAGED, "a page of the database is damaged, and a write could spread that, so none are "
+                                    "made; stop the daemon and run voxeld salvage");
     return STATUS_OK;
 }
 

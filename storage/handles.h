@@ -23,7 +23,8 @@ struct Store {
     pthread_mutex_t write_lock; /* LMDB's own stays taken once the store is stuck */
     MDB_dbi tables[TABLE_COUNT];
     _Atomic bool has_damaged_pages, has_failed;
-    _Atomic bool is_stuck; /* a write was abandoned half way, and LMDB cannot even drop it */
+    _Atomic bool is_unsound; /* a walk found a damaged page, which is surer than LMDB's word */
+    _Atomic bool is_stuck;   /* a write was abandoned half way, and LMDB cannot even drop it */
 };
 
 struct Txn {

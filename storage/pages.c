@@ -54,7 +54,8 @@ typedef struct {
     size_t page_bytes;
     uint64_t file_pages;
     Tree tables[TABLE_COUNT];
-    uint8_t *seen; /* a bit for each page */
+    uint8_t *owners;      /* by page: 0, or the last tree that reached it, plus 1 */
+    uint64_t shared_page; /* one that this tree reached after another did, or 0 */
     Buffer large_value;
     int tree;
     uint64_t entries, free_past_the_end, bytes_read, faults;
@@ -69,6 +70,7 @@ static const char *tree_name(int tree)
 static Status report(Walker *walker, FaultKind kind)
 {
     walker->faults++;
+    walker->walk->has_met_damaged_page |= kind == FAULT_IN_STRUCTURE;
     return walker->walk->on_fault ? walker->walk->on_fault(walker->walk->context, kind) : STATUS_DAMAGED;
 }
 
@@ -78,10 +80,12 @@ static Status report_page(Walker *walker, uint64_t number, const char *what)
     return report(walker, FAULT_IN_STRUCTURE);
 }
 
+/* A page that another tree has reached is read all the same, as that one may have been led astray. */
 static bool mark_seen(Walker *walker, uint64_t number)
 {
-    if (number < 2 || number >= walker->file_pages || walker->seen[number / 8] >> number % 8 & 1) return false;
-    walker->seen[number / 8] |= (uint8_t)(1 << number % 8);
+    if (number < 2 || number >= walker->file_pages || walker->owners[number] == walker->tree + 1) return false;
+    if (walker->owners[number]) walker->shared_page = number;
+    walker->owners[number] = (uint8_t)(walker->tree + 1);
     return true;
 }
 
@@ -267,10 +271,12 @@ static Status walk_tree(Walker *walker, int which, const Tree *tree, bool is_who
 {
     const uint64_t faults = walker->faults;
     walker->tree = which;
-    walker->entries = 0;
+    walker->entries = walker->shared_page = 0;
     if (tree->root != NO_PAGE) TRY(walk_page(walker, tree->root, (KeyRange){0}, 0));
+    if (walker->shared_page) TRY(report_page(walker, walker->shared_page, "it is used twice"));
     const bool has_totals = is_whole && !walker->has_paused && walker->faults == faults;
-    if (tree->flags & ~(which == TREE_FREE_LIST ? FREE_LIST_FLAGS : 0))
+    const uint64_t most_pages = GREATER(tree->large_pages, GREATER(tree->branch_pages, tree->leaf_pages));
+    if (tree->flags & ~(which == TREE_FREE_LIST ? FREE_LIST_FLAGS : 0) || most_pages > walker->header.last_page)
         status_explain("the record of the table %s is damaged", tree_name(which));
     else if (has_totals && walker->entries != tree->entries)
         status_explain("the table %s is damaged: it should have %" PRIu64 " values, and %" PRIu64 " were found",
@@ -315,7 +321,7 @@ static Status begin(Walker *walker)
     struct stat file;
     if (fstat(walker->descriptor, &file) != 0) return FAIL(STATUS_INTERNAL, "%s", strerror(errno));
     walker->file_pages = (uint64_t)file.st_size / walker->page_bytes;
-    walker->seen = memory_zeroed(walker->file_pages / 8 + 1, 1);
+    walker->owners = memory_zeroed(walker->file_pages + 1, 1);
     Header first;
     read_header(walker->descriptor, 0, &first);
     const bool in_turn = headers[newer].transaction == headers[!newer].transaction + 1 &&
@@ -331,7 +337,6 @@ static Status begin(Walker *walker)
 static Status walk_all(Walker *walker)
 {
     WalkPlace *place = &walker->walk->place;
-    const bool is_whole = place->table == 0 && place->key.size == 0;
     TRY(begin(walker));
     TRY(walk_tree(walker, TREE_CATALOGUE, &walker->header.catalogue, true));
     for (; place->table < TABLE_COUNT; place->table++, place->key.size = 0) {
@@ -343,12 +348,12 @@ static Status walk_all(Walker *walker)
         TRY(report(walker, FAULT_IN_STRUCTURE));
     }
     *place = (WalkPlace){0};
-    return is_whole ? walk_tree(walker, TREE_FREE_LIST, &walker->header.free_list, true) : STATUS_OK;
+    return walk_tree(walker, TREE_FREE_LIST, &walker->header.free_list, true);
 }
 
 static Status end(Walker *walker, Status status)
 {
-    free(walker->seen);
+    free(walker->owners);
     buffer_free(&walker->large_value);
     return status;
 }

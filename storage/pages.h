@@ -26,10 +26,12 @@ typedef struct {
     void *context;
     bool takes_former; /* the state before the file's last transaction, which LMDB keeps whole too */
 
-    /* Unless this is 0, the walk pauses after reading about so much, and leaves `place` where the next goes on. Totals
-     * and the list of free pages are checked only by a walk that does not pause. */
+    /* Unless this is 0, the walk pauses after reading about so much, and leaves `place` where the next goes on. Totals,
+     * and that no used page is listed as free, are checked in full only by a walk that does not pause. */
     uint64_t bytes_max;
     WalkPlace place; /* back at the start once the walk has reached the end */
+
+    bool has_met_damaged_page; /* set by a FAULT_IN_STRUCTURE */
 } PageWalk;
 
 Status pages_walk(int descriptor, PageWalk *walk);

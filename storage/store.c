@@ -158,5 +158,7 @@ void store_close(Store *store)
 
 Status store_walk(Store *store, PageWalk *walk)
 {
-    return WITH_READ(store, txn, pages_walk(store->descriptor, walk));
+    const Status status = WITH_READ(store, txn, pages_walk(store->descriptor, walk));
+    if (walk->has_met_damaged_page) store->has_damaged_pages = store->is_unsound = true;
+    return status;
 }

@@ -21,5 +21,5 @@ uint64_t store_file_bytes(const Store *store);
 /* Whether its pages were found damaged; fails with why it takes no writes, if it does not. */
 bool store_has_damaged_pages(const Store *store);
 Status store_check_writable(const Store *store);
-/* pages_walk(), over the store as it is now. */
+/* pages_walk(), over the store as it is now. Once it finds a damaged page, the store takes no more writes. */
 Status store_walk(Store *store, PageWalk *walk);
