@@ -10,7 +10,8 @@ Status incoming_check_room(const Directory *directory, Store *store)
 {
     Txn *txn;
     TRY(txn_begin_read(store, &txn));
-    const uint64_t needed = txn_used_bytes(txn) + SPARE_BYTES, room = directory_free_bytes(directory);
+    const uint64_t needed = LESSER(txn_used_bytes(txn), store_file_bytes(store)) + SPARE_BYTES,
+                   room = directory_free_bytes(directory);
     txn_end(txn);
     if (room >= needed) return STATUS_OK;
     return FAIL(STATUS_DISK_FULL, "the copy needs %" PRIu64 " MiB in the data directory, and %" PRIu64 " are free",

@@ -28,6 +28,7 @@ typedef struct {
     World *world;
     View view;
     Writes writes;
+    uint32_t block_end; /* above every id that its voxels and its log are known to use */
 } Salvage;
 
 #define TELL(salvage, ...) (status_explain(__VA_ARGS__), (salvage)->on_loss(status_detail()))
@@ -218,11 +219,32 @@ static Status count_chunk(void *count, ChunkPos pos, int64_t revision)
     return STATUS_OK;
 }
 
-/* Puts back the ticks of what is left of the log, and stands in for the types that it uses and the world lacks. */
+static Status note_blocks(void *context, ChunkPos pos, int64_t revision)
+{
+    Salvage *salvage = context;
+    const Chunk *chunk = NULL;
+    const Status status = versions_load(&salvage->view, CHANNEL_VOXELS, pos, revision, &chunk);
+    for (int i = 0; status == STATUS_OK && i < CHUNK_CELLS; i++)
+        salvage->block_end = GREATER(salvage->block_end, chunk_get(chunk, i) + 1u);
+    chunk_release(chunk);
+    return status == STATUS_DAMAGED ? STATUS_OK : status;
+}
+
+/* Its own log does not tell of the types that were placed in pruned history, or in an ancestor. */
+static Status stand_in_for_lost_blocks(Salvage *salvage)
+{
+    const World *world = salvage->world;
+    for (const World *owner = world; owner && may_have_lost(salvage, TABLE_BLOCKS, world_key(world));
+         owner = world_base(owner))
+        TRY(versions_each(salvage->view.txn, owner, CHANNEL_VOXELS, false, note_blocks, salvage));
+    return fill_block_gaps(salvage, world_info(world), salvage->block_end);
+}
+
+/* Puts back the ticks of what is left of the log, and notes the types that it uses. */
 static Status index_log(Salvage *salvage, int64_t *time_ms)
 {
     const Key prefix = KEY(world_key(salvage->world));
-    uint32_t block_end = 0;
+    salvage->block_end = 0;
     Cursor cursor = cursor_open(salvage->view.txn, TABLE_LOG, &prefix);
     for (bool more = cursor_first(&cursor); more; more = cursor_next(&cursor)) {
         Commit *commit;
@@ -230,14 +252,12 @@ static Status index_log(Salvage *salvage, int64_t *time_ms)
         const Key tick = KEY(world_key(salvage->world), commit->note.tick, commit->revision);
         const BlockCounts placed = commit->outcome.placed;
         if (commit->note.tick != TICK_NONE) writes_put(&salvage->writes, TABLE_TICKS, &tick, (Bytes){0});
-        if (placed.count) block_end = GREATER(block_end, placed.items[placed.count - 1].block + 1u);
+        if (placed.count) salvage->block_end = GREATER(salvage->block_end, placed.items[placed.count - 1].block + 1u);
         *time_ms = GREATER(*time_ms, commit->time_ms);
         commit_release(commit);
     }
     TRY(cursor_close(&cursor, STATUS_OK));
-    TRY(flush(salvage));
-    return world_is_deleted(salvage->world) ? STATUS_OK
-                                            : fill_block_gaps(salvage, world_info(salvage->world), block_end);
+    return flush(salvage);
 }
 
 static int64_t last_sound_revision(const Salvage *salvage)
@@ -273,6 +293,7 @@ static Status cut_back(Salvage *salvage)
     records_put_world(&salvage->writes, &info, standing);
     if (standing.deleted) return flush(salvage);
 
+    TRY(stand_in_for_lost_blocks(salvage));
     if (cut < head.revision) {
         TELL(salvage,
              "The world \"%s\" lost its revisions from %" PRId64 " to %" PRId64 ", and now ends at %" PRId64 ".",
