@@ -6,7 +6,7 @@ const EXAMPLES_MAX = 20;
 /** By the words of the ledger's and the daemon's failures. */
 function kindOf({ message }) {
   if (/ended with SIG/.test(message)) return "crashes";
-  if (/is lost/.test(message)) return "lost commits";
+  if (/(and|a world) is lost/.test(message)) return "lost commits";
   return /other voxels/.test(message) ? "wrong reads" : "other faults";
 }
 
