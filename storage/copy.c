@@ -15,6 +15,7 @@ typedef struct {
     Txn *txn;
     size_t bytes;
     bool fills_gaps;
+    PageWalk walk;
     WalkPlace last;
     Gap *gaps;
     size_t gap_count;
@@ -43,7 +44,7 @@ static Status copy_row(void *context, Table table, Bytes key, Bytes value)
         return FAIL(STATUS_INVALID, "it has format %d, which is newer than this voxeld's; upgrade voxeld",
                     value.data[0]);
     copy->last = (WalkPlace){table, key_from_bytes(key)};
-    if (open_gap(copy)) open_gap(copy)->until = copy->last;
+    if (open_gap(copy) && !copy->walk.damaged_pages_above) open_gap(copy)->until = copy->last;
     if (!copy->txn) TRY(txn_begin_write(copy->store, &copy->txn));
     if (copy->fills_gaps) {
         const Key wanted = key_from_bytes(key);
@@ -78,8 +79,9 @@ static Status note_gap(void *context, FaultKind kind)
 {
     (void)kind;
     Copy *copy = context;
-    if (!copy->fills_gaps && !open_gap(copy))
-        *ARRAY_PUSH(copy->gaps, copy->gap_count) = (Gap){copy->last, {.table = TABLE_COUNT}};
+    const Table table = copy->walk.place.table;
+    if (!copy->fills_gaps && !(open_gap(copy) && open_gap(copy)->table == table))
+        *ARRAY_PUSH(copy->gaps, copy->gap_count) = (Gap){copy->last, {.table = TABLE_COUNT}, table};
     return STATUS_OK;
 }
 
@@ -87,9 +89,10 @@ static Status note_gap(void *context, FaultKind kind)
 static Status copy_both_states(Copy *copy, int file, const char *path)
 {
     TRY(begin(copy, path, (uint64_t)lseek(file, 0, SEEK_END)));
-    TRY(pages_walk(file, &(PageWalk){copy_row, note_gap, .context = copy}));
-    copy->fills_gaps = true;
-    return copy->gap_count ? pages_walk(file, &(PageWalk){copy_row, note_gap, copy, .takes_former = true}) : STATUS_OK;
+    copy->walk = (PageWalk){copy_row, note_gap, .context = copy};
+    TRY(pages_walk(file, &copy->walk));
+    copy->fills_gaps = copy->walk.takes_former = true;
+    return copy->gap_count ? pages_walk(file, &copy->walk) : STATUS_OK;
 }
 
 Status copy_sound_rows(const char *from, const char *path, Gap **gaps, size_t *gap_count)

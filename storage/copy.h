@@ -9,6 +9,7 @@ Status copy_store(Store *store, const char *path);
 /* Where rows may be missing: between two that are there. Past the last row, `until.table` is TABLE_COUNT. */
 typedef struct {
     WalkPlace after, until;
+    Table table;
 } Gap;
 
 /* The same from a file that may not even open, with every row that can still be read. The caller frees the gaps, also

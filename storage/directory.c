@@ -127,7 +127,8 @@ Status directory_replace(const Directory *directory, const char *from, const cha
 Status directory_link(const Directory *directory, const char *from, const char *to)
 {
     directory_remove(directory, to);
-    if (linkat(directory->descriptor, from, directory->descriptor, to, 0) == 0) return STATUS_OK;
+    if (linkat(directory->descriptor, from, directory->descriptor, to, 0) == 0 && fsync(directory->descriptor) == 0)
+        return STATUS_OK;
     return FAIL(STATUS_INTERNAL, "cannot keep %s/%s as %s: %s", directory->path, from, to, strerror(errno));
 }
 

@@ -32,7 +32,7 @@ uint64_t directory_file_bytes(const Directory *directory, const char *name);
 void directory_remove(const Directory *directory, const char *name);
 /* Durably renames a file that is itself durable, over any other. */
 Status directory_replace(const Directory *directory, const char *from, const char *to);
-/* Gives a file a second name, in place of any other file of that name. */
+/* Durably gives a file a second name, in place of any other file of that name. */
 Status directory_link(const Directory *directory, const char *from, const char *to);
 uint64_t directory_free_bytes(const Directory *directory);
 

@@ -148,7 +148,8 @@ static const char *take_free_pages(Walker *walker, Bytes value)
         const uint64_t number = reader_u64(&reader);
         const bool is_past_the_end = number >= walker->file_pages && number <= walker->header.last_page;
         walker->free_past_the_end += is_past_the_end;
-        if (!is_past_the_end && !mark_seen(walker, number)) return "it lists a page that is not free";
+        if (number > walker->header.last_page || (!is_past_the_end && !mark_seen(walker, number)))
+            return "it lists a page that is not free";
     }
     return reader.failed ? "a list is cut short" : NULL;
 }
@@ -252,9 +253,12 @@ static Status walk_nodes(Walker *walker, uint64_t number, KeyRange range, int de
     size_t count;
     fault = read_nodes(walker, (Bytes){page, walker->page_bytes}, range, nodes, &count);
     if (fault) TRY(report_page(walker, number, fault));
-    if (!(page[offsetof(PageHead, kind)] & KIND_LEAF)) return walk_children(walker, nodes, count, range, depth);
-    for (size_t i = 0; i < count; i++) TRY(take_row(walker, number, &nodes[i]));
-    return STATUS_OK;
+    const bool is_leaf = page[offsetof(PageHead, kind)] & KIND_LEAF;
+    walker->walk->damaged_pages_above += fault != NULL;
+    Status status = is_leaf ? STATUS_OK : walk_children(walker, nodes, count, range, depth);
+    for (size_t i = 0; is_leaf && i < count && status == STATUS_OK; i++) status = take_row(walker, number, &nodes[i]);
+    walker->walk->damaged_pages_above -= fault != NULL;
+    return status;
 }
 
 static Status walk_page(Walker *walker, uint64_t number, KeyRange range, int depth)

@@ -32,6 +32,7 @@ typedef struct {
     WalkPlace place; /* back at the start once the walk has reached the end */
 
     bool has_met_damaged_page; /* set by a FAULT_IN_STRUCTURE */
+    int damaged_pages_above;   /* during on_row: unless this is 0, rows beside this one may be hidden */
 } PageWalk;
 
 Status pages_walk(int descriptor, PageWalk *walk);

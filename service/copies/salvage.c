@@ -157,8 +157,8 @@ static int64_t world_key_at(const WalkPlace *place)
 static bool may_have_lost(const Salvage *salvage, Table table, int64_t key)
 {
     for (const Gap *gap = salvage->gaps; gap != salvage->gaps + salvage->gap_count; gap++)
-        if ((gap->after.table < table || (gap->after.table == table && world_key_at(&gap->after) <= key)) &&
-            (gap->until.table > table || (gap->until.table == table && world_key_at(&gap->until) >= key)))
+        if (gap->table == table && (gap->after.table < table || world_key_at(&gap->after) <= key) &&
+            (gap->until.table > table || world_key_at(&gap->until) >= key))
             return true;
     return false;
 }
