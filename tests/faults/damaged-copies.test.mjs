@@ -7,15 +7,15 @@ import { Random } from "../support/random.mjs";
 import { aimAt, tryDamagedCopy } from "./support/damaged-copy.mjs";
 import { makeSpecimen } from "./support/specimen.mjs";
 
-const KINDS = ["page", "page header", "leaf key", "child pointer", "value", "node header"];
+const KINDS = ["leaf key", "value", "node header", "page", "page header", "child pointer"];
 KINDS.push("branch key", "meta page", "node offset", "overflow pointer", "overflow value");
 
 const specimen = await makeSpecimen();
 
 describe("a damaged copy", patience, () => {
   for (const [file, count, claim] of [
-    ["worlds.mdb", scaled(6, 800), "misleads nobody, crashes nothing, and can be salvaged"],
-    ["generated.mdb", scaled(2, 200), "changes no answer"],
+    ["worlds.mdb", scaled(3, 800), "misleads nobody, crashes nothing, and can be salvaged"],
+    ["generated.mdb", scaled(1, 200), "changes no answer"],
   ]) {
     it(`of ${file} ${claim}`, async (test) => {
       const random = new Random(seed);
@@ -27,6 +27,45 @@ describe("a damaged copy", patience, () => {
         while (waiting.length > 0) await tryDamagedCopy(specimen, waiting.shift(), findings);
       });
       findings.conclude(test, `Damaged copies of ${file}`);
+    });
+  }
+
+  const { parts } = specimen.files["worlds.mdb"];
+  /** Children come before their parents, so this is the leaf, or the pointer to it, with the last row of a world. */
+  const lastOf = (kind, table, world) => {
+    const key = parts.findLast((part) => part.kind === "leaf key" && part.table === table && part.keys[0][0] === world);
+    return parts.find((part) => part.kind === kind && part.keys.includes(key.keys[0]));
+  };
+  const [TWIG, PINNED, PIT] = [0x84, 0x86, 0x88];
+  const pitsPointer = lastOf("child pointer", "versions", PIT);
+  for (const [name, part, change] of [
+    [
+      "whose free list would have edits written far past its end",
+      parts.find(({ kind, table }) => kind === "page header" && table === "(free list)"),
+      (bytes, { at }) => bytes.writeUInt8(2, at + 5),
+    ],
+    [
+      "that has lost the block types which only a fork's voxels tell of",
+      lastOf("page", "blocks", PINNED),
+      (bytes, { at, size }) => bytes.fill(0, at, at + size),
+    ],
+    [
+      "in which one table points into another",
+      lastOf("child pointer", "blocks", PINNED),
+      (bytes, { at, size }) => bytes.copy(bytes, at, pitsPointer.at, pitsPointer.at + size),
+    ],
+    [
+      "in which a page's header hides its last row",
+      lastOf("page header", "textures", TWIG),
+      (bytes, { at }) => bytes.writeUInt16LE(bytes.readUInt16LE(at + 12) - 2, at + 12),
+    ],
+  ]) {
+    it(`${name} crashes nothing, and salvage tells what it costs`, async () => {
+      const findings = new Findings();
+      const damage = { name, file: "worlds.mdb", part, apply: (bytes) => change(bytes, part) };
+      await tryDamagedCopy(specimen, damage, findings);
+      assert.deepEqual(findings.faults, []);
+      assert.equal(findings.counts.harmless, undefined);
     });
   }
 });

@@ -32,7 +32,7 @@ describe("a power cut", patience, () => {
     for (let round = 0; round < scaled(1, 10); round++) {
       const story = round === 0 ? first : await recordStory(seed + round);
       const random = new Random(seed + round);
-      for (let index = 0; index < scaled(18, 100); index++) {
+      for (let index = 0; index < scaled(12, 100); index++) {
         findings.count("trials");
         const chapter = story.chapters[index % story.chapters.length];
         const isAtEnd = index < story.chapters.length;

@@ -55,7 +55,9 @@ class Observation {
   edited = [];
 
   #refused(what, status, { code, detail }) {
-    (code === "damaged" ? this.refusals : this.misleading).push(`${what}: ${status} ${detail}`);
+    // To deny that something is there is a wrong answer, and no refusal.
+    const list = code === "damaged" ? this.refusals : status === 404 || status === 410 ? this.wrong : this.misleading;
+    list.push(`${what}: ${status} ${detail}`);
   }
 
   async read({ url }, reads) {
@@ -63,7 +65,7 @@ class Observation {
       const { status, content, problem } = await ask(url, read);
       if (problem) {
         this.#refused(read.what, status, problem);
-        this.unserved.add(read.world);
+        if (problem.code === "damaged") this.unserved.add(read.world);
       } else if (content !== read.content) this.wrong.push(read.what);
     }
   }
@@ -121,8 +123,9 @@ async function assertBackupIsHonest({ status, json, bytes }, dataDir) {
   await succeeds(["restore", join(dataDir, "backup"), "--data", join(dataDir, "restored")]);
 }
 
-/** What a salvaged world lacks. Up to its newest revision, its voxels must be as they were. */
-async function lossesOf(api, { reads }, intact) {
+/** What a salvaged world lacks. Up to its newest revision, its voxels must be as they were, unless the
+ * damage lies under all of the history that it keeps, so that it has no sound revision to go back to. */
+async function lossesOf(api, { reads }, intact, hasNoSoundRevision) {
   const { status, json } = await api.world(intact.name).send("GET", "");
   if (status === 404) return ["everything"];
   const { revision, oldest_revision: oldest } = json;
@@ -133,8 +136,11 @@ async function lossesOf(api, { reads }, intact) {
     if (content === read.content) continue;
     // Meshes and the log's names follow the block types.
     const mayDiffer = read.rev === undefined || (!read.isOfVoxels && losses.includes("/blocks"));
-    assert.ok(mayDiffer, `after salvage, ${read.what} has ${problem?.detail ?? "other voxels"}`);
-    losses.push(read.path);
+    assert.ok(
+      mayDiffer || (hasNoSoundRevision && !problem),
+      `after salvage, ${read.what} has ${problem?.detail ?? "other voxels"}`,
+    );
+    losses.push(read.isOfVoxels ? "voxels" : read.path);
   }
   return losses;
 }
@@ -153,16 +159,18 @@ async function salvage(specimen, damage, dataDir) {
 
   await succeeds(["verify", "--data", dataDir]);
   return withDaemon({ dataDir }, async ({ api }) => {
-    let outcome = "salvaged whole";
+    const all = [];
     for (const world of specimen.worlds) {
-      const losses = await lossesOf(api, specimen, world);
+      const isWarned = world.oldest_revision > 0 && report.includes(`"${world.name}" may have lost edits from before`);
+      const losses = await lossesOf(api, specimen, world, isWarned);
       if (losses.length === 0) continue;
-      outcome = "salvaged with a loss";
+      all.push(...losses);
       assert.ok(atRisk.has(world.name), `salvage lost ${losses} of the sound world ${world.name}:\n${report}`);
       const telling = losses[0] === "everything" ? "lost whole" : `"${world.name}"|very last write`;
       assert.match(report, new RegExp(telling), `salvage does not tell that ${world.name} lost ${losses}:\n${report}`);
     }
-    return outcome;
+    if (all.includes("voxels")) return "salvaged with other voxels and a warning";
+    return all.length > 0 ? "salvaged with a loss" : "salvaged whole";
   });
 }
 
@@ -190,7 +198,7 @@ async function judgeServing(specimen, damage, dataDir, findings) {
   if (seen.exit) {
     findings.count("refused to serve");
     assert.match(seen.exit, /voxeld salvage/);
-  } else if (seen.refusals.length > 0) findings.count("refused some requests");
+  } else if (seen.unserved.size > 0) findings.count("refused some reads");
   else findings.count(seen.isReported ? "found only in the background" : "harmless");
   const trouble = seen.exit ?? seen.refusals[0] ?? (seen.isReported ? "it reports damage" : undefined);
   assert.ok(isDamaged || !trouble, `verify finds worlds.mdb sound, and yet: ${trouble}`);
