@@ -2755,6 +2755,11 @@ components:
           type: string
           enum: [json, binary]
           default: json
+        blocks:
+          description: With `changed`, a change of block types is told by `blocks_changed`, which lists only those types.
+          type: string
+          enum: [all, changed]
+          default: all
     UnsubscribeMessage:
       type: object
       additionalProperties: false
@@ -2806,6 +2811,7 @@ components:
         - $ref: '#/components/schemas/DiffMessage'
         - $ref: '#/components/schemas/ProgressMessage'
         - $ref: '#/components/schemas/BlocksMessage'
+        - $ref: '#/components/schemas/BlocksChangedMessage'
         - $ref: '#/components/schemas/ResyncMessage'
         - $ref: '#/components/schemas/ReceiptMessage'
         - $ref: '#/components/schemas/AuthenticatedMessage'
@@ -2866,6 +2872,15 @@ components:
       properties:
         type: { type: string, const: progress }
         revision: { $ref: '#/components/schemas/Revision' }
+    BlocksChangedMessage:
+      type: object
+      description: >-
+        In place of `blocks`, for a subscription with `"blocks":"changed"`: the types that were added or changed. The
+        list is empty if only a texture was.
+      required: [type, blocks]
+      properties:
+        type: { type: string, const: blocks_changed }
+        blocks: { type: array, items: { $ref: '#/components/schemas/BlockType' } }
     BlocksMessage:
       description: Every block type, after a type or texture changed. It comes before any diff that uses the change.
       type: object

@@ -6,7 +6,8 @@
 #include "service/state/loader.h"
 #include "storage/crash.h"
 
-enum { QUEUE_CAPACITY = 4096, BULK_QUEUE_CAPACITY = 256, LEAST_EDIT_THREADS = 4, ADMIN_THREADS = 16 };
+enum { QUEUE_CAPACITY = 4096, BULK_QUEUE_CAPACITY = 256, LEAST_EDIT_SLOTS = 4, ADMIN_SLOTS = 16 };
+enum { READ_PATIENCE_US = 1000, EDIT_PATIENCE_US = 2000, LONG_PATIENCE_US = 250000, STOP_GRACE_US = 2000000 };
 
 struct Service {
     Directory *directory;
@@ -14,7 +15,7 @@ struct Service {
     Cache *cache;
     Lands *lands;
     Registry *registry;
-    Pool *pools[LANE_COUNT];
+    Workers *workers, *job_workers;
     Sequencer *sequencer;
     LineageKeeper *lineage;
     Backups *backups;
@@ -24,7 +25,8 @@ struct Service {
     Catalog *catalog;
 };
 
-const char *const lane_names[LANE_COUNT] = {"read", "bulk", "edit", "admin", "jobs"};
+const char *const lane_names[LANE_COUNT] = {"read",      "long_read", "bulk",  "edit",
+                                            "long_edit", "bulk_edit", "admin", "jobs"};
 
 ServiceOptions service_options(void)
 {
@@ -41,13 +43,19 @@ ServiceOptions service_options(void)
 
 static void start_pools(Service *service, int threads)
 {
-    /* Edits have spare threads, so that huge ones in a few worlds leave the other worlds a share of the cores.
-     * Admin threads mostly wait, for the disk or for a world's turn. */
-    const int sizes[LANE_COUNT] = {threads, GREATER(threads, 2), GREATER(threads, LEAST_EDIT_THREADS), ADMIN_THREADS,
-                                   threads};
-    for (Lane lane = 0; lane < LANE_COUNT; lane++)
-        service->pools[lane] = pool_create(lane_names[lane], sizes[lane],
-                                           lane == LANE_BULK ? BULK_QUEUE_CAPACITY : QUEUE_CAPACITY, lane == LANE_JOBS);
+    const int slow_slots = GREATER(threads, 2);
+    const PoolPlan plans[LANE_COUNT] = {
+        {lane_names[LANE_READ], threads, QUEUE_CAPACITY, READ_PATIENCE_US, false},
+        {lane_names[LANE_LONG_READ], threads, QUEUE_CAPACITY, LONG_PATIENCE_US, true},
+        {lane_names[LANE_BULK], slow_slots, BULK_QUEUE_CAPACITY, 0, true},
+        {lane_names[LANE_EDIT], GREATER(threads, LEAST_EDIT_SLOTS), 0, EDIT_PATIENCE_US, false},
+        {lane_names[LANE_LONG_EDIT], slow_slots, 0, LONG_PATIENCE_US, true},
+        {lane_names[LANE_BULK_EDIT], slow_slots, 0, 0, true},
+        {lane_names[LANE_ADMIN], ADMIN_SLOTS, QUEUE_CAPACITY, 0, false},
+        {lane_names[LANE_JOBS], threads, 0, 0, false},
+    };
+    service->workers = workers_create("worker", plans, LANE_JOBS, false);
+    service->job_workers = workers_create("jobs", &plans[LANE_JOBS], 1, true);
 }
 
 static Status create_first_world(Catalog *catalog, int64_t seed)
@@ -90,10 +98,12 @@ static Status start(Service *service, const ServiceOptions *options)
 
     const bool follows = lineage_follows(service->lineage);
     start_pools(service, options->threads);
-    service->sequencer = sequencer_create(service->registry, service->pools[LANE_EDIT]);
+    service->sequencer = sequencer_create(service->registry, (EditPools){service_pool(service, LANE_EDIT),
+                                                                         service_pool(service, LANE_LONG_EDIT),
+                                                                         service_pool(service, LANE_BULK_EDIT)});
     service->backups = backups_create(&service->database, service->lineage);
-    service->jobs =
-        jobs_create(lands_store(service->lands), options->generated_bytes, service->pools[LANE_JOBS], options->threads);
+    service->jobs = jobs_create(lands_store(service->lands), options->generated_bytes, service_pool(service, LANE_JOBS),
+                                options->threads);
     service->upkeep = upkeep_start(service->registry, follows);
     service->scrubber = scrubber_start(service->database.store);
     TRY(catalog_open(service->registry, service->upkeep, &service->catalog));
@@ -116,20 +126,23 @@ Status service_open(const ServiceOptions *options, Service **service)
     return failure_raise(&failure);
 }
 
+void service_wind_down(Service *service)
+{
+    workers_cancel_after(service->workers, STOP_GRACE_US);
+}
+
 void service_close(Service *service)
 {
     if (!service) return;
-    pool_destroy(service->pools[LANE_READ]);
-    pool_destroy(service->pools[LANE_BULK]);
-    pool_destroy(service->pools[LANE_ADMIN]);
+    if (service->workers) workers_drain(service->workers);
     jobs_cancel_all(service->jobs);
-    pool_destroy(service->pools[LANE_JOBS]);
+    workers_destroy(service->job_workers);
     scrubber_stop(service->scrubber);
     upkeep_stop(service->upkeep);
     /* Edits pass back and forth between their pool and the writer, so neither may stop until all are answered. */
     sequencer_destroy(service->sequencer);
     database_close(&service->database);
-    pool_destroy(service->pools[LANE_EDIT]);
+    workers_destroy(service->workers);
     free(service->catalog);
     jobs_destroy(service->jobs);
     free(service->backups);
@@ -179,7 +192,7 @@ Backups *service_backups(const Service *service)
 
 Pool *service_pool(Service *service, Lane lane)
 {
-    return service->pools[lane];
+    return lane == LANE_JOBS ? workers_pool(service->job_workers, 0) : workers_pool(service->workers, (int)lane);
 }
 
 Status service_check_alive(const Service *service)
@@ -207,7 +220,7 @@ ServiceStats service_stats(Service *service)
                           .clock_ahead_ms = upkeep_clock_ahead_ms(service->upkeep),
                           .is_damaged = service_check_sound(service) == STATUS_UNSOUND,
                           .disk_full = writer_found_no_room(database->writer)};
-    for (Lane lane = 0; lane < LANE_COUNT; lane++) stats.waiting[lane] = pool_waiting(service->pools[lane]);
+    for (Lane lane = 0; lane < LANE_COUNT; lane++) stats.waiting[lane] = pool_waiting(service_pool(service, lane));
     Txn *txn;
     if (txn_begin_read(database->store, &txn) == STATUS_OK) {
         stats.journal_bytes = txn_table_bytes(txn, TABLE_JOURNAL);

@@ -21,12 +21,16 @@ typedef struct {
     int64_t first_seed;       /* of the world `main`, which a new directory gets */
 } ServiceOptions;
 
-/* Each kind of work has threads of its own, so that the slow kinds never stand in line before the quick ones. */
+/* Each kind of work has slots of its own, so that the slow kinds never stand in line before the quick ones. Reads and
+ * edits have three each, and move down them by the time that they take; see pool.h. */
 typedef enum {
-    LANE_READ,  /* a bounded amount of reading */
-    LANE_BULK,  /* reading or parsing that may take seconds */
-    LANE_EDIT,  /* applying edits; nothing here may wait for an edit */
-    LANE_ADMIN, /* changes to worlds, block types and textures, which wait for the disk and for edits */
+    LANE_READ,
+    LANE_LONG_READ,
+    LANE_BULK, /* reading or parsing that may take seconds */
+    LANE_EDIT, /* applying edits; nothing in these three may wait for an edit */
+    LANE_LONG_EDIT,
+    LANE_BULK_EDIT,
+    LANE_ADMIN, /* changes to worlds, block types and textures, which wait for the disk */
     LANE_JOBS,  /* yields the processor to all others */
     LANE_COUNT
 } Lane;
@@ -46,7 +50,9 @@ typedef struct {
 /* The standard options, with no path. */
 ServiceOptions service_options(void);
 Status service_open(const ServiceOptions *options, Service **service);
-/* Finishes the edits that were accepted. The caller has stopped giving it work, and holds no world. */
+/* Work that is not done in two seconds from now is cancelled. */
+void service_wind_down(Service *service);
+/* Answers the edits that were accepted. The caller has stopped giving it work, and holds no world. */
 void service_close(Service *service);
 
 /* The parts last as long as the service. */

@@ -50,6 +50,13 @@ bool generated_replace_if_damaged(GeneratedStore *store)
     return replaced;
 }
 
+void generated_let_go_of_pages(GeneratedStore *store)
+{
+    pthread_rwlock_rdlock(&store->file_lock);
+    if (store->tables) store_let_go_of_pages(store->tables);
+    pthread_rwlock_unlock(&store->file_lock);
+}
+
 static Status begin(GeneratedStore *store, Status (*begin_txn)(Store *store, Txn **txn), Txn **txn)
 {
     pthread_rwlock_rdlock(&store->file_lock);

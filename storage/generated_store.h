@@ -26,6 +26,9 @@ void generated_close(GeneratedStore *store);
 /* Whether it did. Call it now and then, from one thread. */
 bool generated_replace_if_damaged(GeneratedStore *store);
 
+/* As store_let_go_of_pages(). */
+void generated_let_go_of_pages(GeneratedStore *store);
+
 /* For reading TABLE_GENERATED. Ending ignores NULL. */
 Status generated_begin_read(GeneratedStore *store, Txn **txn);
 void generated_end_read(GeneratedStore *store, Txn *txn);

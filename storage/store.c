@@ -6,6 +6,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 enum { LOCK_FILE_BYTES = 132 << 10, READER_BYTES = 64, LOCK_HEAD_BYTES = 256, PAGE_BYTES = 4096, SPARE_TABLES = 16 };
@@ -161,4 +162,30 @@ Status store_walk(Store *store, PageWalk *walk)
     const Status status = WITH_READ(store, txn, pages_walk(store->descriptor, walk));
     if (walk->has_met_damaged_page) store->has_damaged_pages = store->is_unsound = true;
     return status;
+}
+
+/* LMDB does not say where its map is. But a small value lies in it, in a page that starts with its own number. */
+static Status let_go_of_pages(Store *store, Txn *txn)
+{
+    const Key key = KEY(META_FORMAT);
+    const size_t page_bytes = (size_t)getpagesize();
+    Bytes value;
+    uint64_t number;
+    uint8_t stored[PAGE_BYTES];
+    TRY(txn_get(txn, TABLE_META, &key, &value));
+    if (!value.data) return STATUS_OK;
+    const uint8_t *page = value.data - (uintptr_t)value.data % page_bytes;
+    memcpy(&number, page, sizeof number);
+    const bool is_that_page =
+        pread(store->descriptor, stored, sizeof stored, (off_t)(number * page_bytes)) == sizeof stored &&
+        number < store_file_bytes(store) / page_bytes && memcmp(stored, page, sizeof stored) == 0;
+    MDB_envinfo info;
+    if (is_that_page && mdb_env_info(store->environment, &info) == MDB_SUCCESS)
+        madvise((void *)(page - number * page_bytes), LESSER(store_file_bytes(store), info.me_mapsize), MADV_DONTNEED);
+    return STATUS_OK;
+}
+
+void store_let_go_of_pages(Store *store)
+{
+    WITH_READ(store, txn, let_go_of_pages(store, txn));
 }

@@ -21,5 +21,7 @@ uint64_t store_file_bytes(const Store *store);
 /* Whether its pages were found damaged; fails with why it takes no writes, if it does not. */
 bool store_has_damaged_pages(const Store *store);
 Status store_check_writable(const Store *store);
+/* Takes the pages that have been read out of the process's resident memory. The system still caches them. */
+void store_let_go_of_pages(Store *store);
 /* pages_walk(), over the store as it is now. Once it finds a damaged page, the store takes no more writes. */
 Status store_walk(Store *store, PageWalk *walk);

@@ -35,13 +35,13 @@ static Status put_world(Buffer *out, WorldEvent event, const Change *change)
     return STATUS_OK;
 }
 
-static Status put_block(Buffer *out, const Change *change)
+static Status put_block(Buffer *out, const Outgoing *outgoing, const Change *change)
 {
     BlockId id;
     BlockType type;
-    TRY(change_read_block(change, &id, &type));
-    block_to_json(out, id, &type);
-    return STATUS_OK;
+    const Status status = change_read_block(service_registry(outgoing->service), change, &id, &type);
+    if (status == STATUS_OK) block_to_json(out, id, &type);
+    return status == STATUS_NOT_FOUND ? STATUS_OK : status;
 }
 
 static Status put_texture(Buffer *out, const Change *change)
@@ -80,7 +80,7 @@ static Status put_list(Buffer *out, Outgoing *outgoing, const Change *first, siz
     for (const Change *change = first;
          place->to < place->steps && change->kind == first->kind && out->size < MESSAGE_BYTES_ENOUGH; change++) {
         const size_t before = out->size;
-        TRY(change->kind == CHANGE_BLOCK     ? put_block(out, change)
+        TRY(change->kind == CHANGE_BLOCK     ? put_block(out, outgoing, change)
             : change->kind == CHANGE_TEXTURE ? put_texture(out, change)
                                              : put_commit(out, outgoing, change, item_bytes_max));
         if (change != first && out->size + CLOSING_BYTES > bytes_max) {

@@ -42,7 +42,9 @@ static Status check_if_match(const Request *request, const Representation *curre
 static bool fails_if_none_match(const Request *request, const Representation *current)
 {
     const char *list = request_header(request, "If-None-Match");
-    return list && list_matches(list, current, true);
+    /* A list always exists, so clients that POST to one with * mean "unless the new thing exists", which holds. */
+    if (!list || (!strchr(list, '"') && strcmp(request->route->method, "POST") == 0)) return false;
+    return list_matches(list, current, true);
 }
 
 static const Route *find_get(const Request *request)

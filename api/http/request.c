@@ -129,6 +129,7 @@ Status request_submit(Request *request, Edit *edit, Status status)
         edit_free(edit);
         return status;
     }
+    edit->abandoned = &request->abandoned;
     edit->guard = request->edit_guard;
     edit->guard_context = request;
     request->unfinished++;

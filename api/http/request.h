@@ -59,8 +59,10 @@ typedef struct Request {
     size_t charged_bytes;
     Task task;
     _Atomic int unfinished; /* the handler, and an edit that it submitted */
-    bool accepted;          /* by a lane */
-    bool left_the_server;   /* its socket went to the hub, or is lingering */
+    _Atomic bool abandoned; /* its client has left */
+    bool takes_interim, has_paused;
+    bool accepted;        /* by a lane */
+    bool left_the_server; /* its socket went to the hub, or is lingering */
     /* On a follower. A request is passed on, or waits for its world, or for a revision and is then handled anew. */
     bool forwards, awaits_world, has_waited;
     int64_t awaited_revision;
@@ -82,8 +84,8 @@ typedef Status Handler(Request *request);
 struct Route {
     const char *method, *pattern;
     Scope scope;
-    /* Where `handle` runs. A large body moves LANE_READ and LANE_EDIT to LANE_BULK. With a small one, LANE_EDIT means
-     * the network thread: such a handler only parses, and ends in request_submit(). */
+    /* Where `handle` runs. A large body moves LANE_READ and LANE_EDIT to a slower lane of reads. With a small one,
+     * LANE_EDIT means the network thread: such a handler only parses, and ends in request_submit(). */
     Lane lane;
     Handler *handle;
     BodyKind body;

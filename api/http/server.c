@@ -12,23 +12,20 @@
 #include "service/runtime/clock.h"
 #include "service/runtime/log.h"
 
-#include <malloc.h>
 #include <microhttpd.h>
 #include <stdio.h>
 #include <unistd.h>
 
 enum {
     SMALL_BODY_BYTES = 8192,     /* parsed on a network thread, and never refused for lack of memory */
-    MEDIUM_BODY_BYTES = 1 << 18, /* parsed on the read lane */
-    /* malloc() keeps what a thread has freed for that thread, so each would hold on to its largest document. */
-    TRIM_FROM_BYTES = 16 << 20,
+    MEDIUM_BODY_BYTES = 1 << 18, /* parsed on the lane of long reads */
     SLOWEST_BYTES_A_SECOND = 16384,
     IDLE_SECONDS = 75, /* longer than the keep-alive of common proxies and clients, so that they close first */
     SPARE_CONNECTIONS = 256,
     /* For the headers both ways: with no room for a reply's, libmicrohttpd closes in silence. It clears all of this
      * after each request. */
     CONNECTION_BYTES = HEADERS_BYTES_MAX + (4 << 10),
-    STOP_SENDING_US = 5000000,
+    STOP_SENDING_US = 3500000, /* from the beginning of a stop */
 };
 
 struct Server {
@@ -115,7 +112,8 @@ static void on_completed(void *context, struct MHD_Connection *connection, void 
     Request *request = *state;
     if (!request) return;
     watch_set(watch_of(connection),
-              request->left_the_server ? DEADLINE_NEVER : clock_elapsed_us() + IDLE_SECONDS * INT64_C(1000000), false);
+              request->left_the_server ? DEADLINE_NEVER : clock_elapsed_us() + IDLE_SECONDS * INT64_C(1000000),
+              PHASE_WAITING);
     if (request->accepted) server->unanswered--;
     set_charge(request, 0);
     reply_free(&request->reply);
@@ -136,7 +134,7 @@ static enum MHD_Result send_reply(Request *request)
     response_count(request);
     if (request->left_the_server) return MHD_NO;
     watch_set(watch_of(request->connection),
-              deadline_after(server_of(request), request->finished_us, response_size(&request->reply)), false);
+              deadline_after(server_of(request), request->finished_us, response_size(&request->reply)), PHASE_REPLY);
     return response_queue(request) ? MHD_YES : MHD_NO;
 }
 
@@ -162,7 +160,7 @@ static bool suspend(Request *request)
         reply_problem(request, FAIL(STATUS_BUSY, "the server is stopping; try again shortly"), NULL);
         return false;
     }
-    watch_set(watch_of(request->connection), DEADLINE_NEVER, false);
+    watch_set(watch_of(request->connection), DEADLINE_NEVER, PHASE_WAITING);
     MHD_suspend_connection(request->connection);
     return true;
 }
@@ -205,7 +203,7 @@ static enum MHD_Result take_head(Request *request)
         length ? strtoull(length, NULL, 10) > SMALL_BODY_BYTES : request_header(request, "Transfer-Encoding") != NULL;
     /* Any other refusal waits for the next call: a reply from this one would close the connection. */
     if (request->reply.status && long_body) return refuse_early(request);
-    watch_set(watch_of(request->connection), deadline_after(server, request->arrived_us, 0), true);
+    watch_set(watch_of(request->connection), deadline_after(server, request->arrived_us, 0), PHASE_BODY);
     return MHD_YES;
 }
 
@@ -221,12 +219,14 @@ static enum MHD_Result take_body(Request *request, const char *data, size_t size
     }
     buffer_put(&request->body, data, size);
     if (total > SMALL_BODY_BYTES) set_charge(request, total);
-    watch_set(watch_of(request->connection), deadline_after(server_of(request), request->arrived_us, total), true);
+    watch_set(watch_of(request->connection), deadline_after(server_of(request), request->arrived_us, total),
+              PHASE_BODY);
     return MHD_YES;
 }
 
 static void on_finished(Request *request)
 {
+    watch_work(watch_of(request->connection), NULL);
     response_seal(request);
     set_charge(request, request->reply.body.size > MEDIUM_BODY_BYTES ? request->reply.body.size : 0);
     resume(request);
@@ -234,13 +234,12 @@ static void on_finished(Request *request)
 
 static Status call_handler(Request *request, JsonDocument *document)
 {
+    TRY(checkpoint());
     if (request->lane == LANE_BULK && request->body.size <= SMALL_BODY_BYTES) TRY(check_memory(server_of(request)));
     if (request->route->body == BODY_JSON) TRY(json_parse(buffer_bytes(&request->body), "the body", document));
     request->json = field_root(document->root, false);
-    Sequencer *sequencer = service_sequencer(request->service);
-    if (request->route->takes_turn) sequencer_take_turn(sequencer, request->world);
     const Status status = request->route->handle(request);
-    if (request->route->takes_turn) sequencer_end_turn(sequencer, request->world);
+    if (route_only_reads(request->route)) TRY(task_interruption());
     TRY(status);
     /* A read can be refused after all, where a receipt cannot. */
     const bool large_read = request->route->scope == SCOPE_READ && request->reply.body.size > MEDIUM_BODY_BYTES;
@@ -271,7 +270,16 @@ static void run_handler(Task *task)
     JsonDocument document = {0};
     metrics_take_thread_stages(request->stages_us);
     request->started_us = clock_elapsed_us();
+    task_begin_work(route_only_reads(request->route) ? &request->abandoned : NULL);
     Status status = call_handler(request, &document);
+    view_close(&request->view);
+    if (request->route->takes_turn) sequencer_end_turn(service_sequencer(request->service), request->world);
+    if (status == STATUS_DISPLACED) {
+        json_document_free(&document);
+        reply_free(&request->reply);
+        pool_submit(task_slower_pool(), task, run_handler);
+        return;
+    }
     if (status != STATUS_OK && request->awaited_revision && !request->has_waited) {
         json_document_free(&document);
         await_revision(request);
@@ -279,20 +287,17 @@ static void run_handler(Task *task)
     }
     if (status != STATUS_OK) reply_problem(request, status, NULL);
     metrics_take_thread_stages(request->stages_us);
-    view_close(&request->view);
-    const size_t input_bytes = document.bytes + request->body.size;
     json_document_free(&document);
     buffer_free(&request->body);
-    if (input_bytes > TRIM_FROM_BYTES) malloc_trim(0);
     request_finish_part(request);
 }
 
 static void dispatch(Request *request)
 {
     const size_t size = request->body.size;
-    if ((request->lane == LANE_EDIT && size > SMALL_BODY_BYTES) ||
-        (request->lane == LANE_READ && size > MEDIUM_BODY_BYTES))
-        request->lane = size > MEDIUM_BODY_BYTES ? LANE_BULK : LANE_READ;
+    if ((request->lane == LANE_EDIT || request->lane == LANE_READ) && size > SMALL_BODY_BYTES)
+        request->lane = size > MEDIUM_BODY_BYTES ? LANE_BULK : LANE_LONG_READ;
+    request->task.owner = request->world ? world_key(request->world) : 0;
     request->unfinished = 1;
     request->edit_guard = preconditions_edit_guard(request);
     request->queued_us = clock_elapsed_us();
@@ -308,7 +313,12 @@ static void dispatch(Request *request)
         run_handler(&request->task);
         return;
     }
-    Status status = pool_offer(service_pool(request->service, request->lane), &request->task, run_handler);
+    Pool *pool = service_pool(request->service, request->lane);
+    if (request->route->takes_turn) {
+        sequencer_await_turn(service_sequencer(request->service), request->world, pool, &request->task, run_handler);
+        return;
+    }
+    Status status = pool_offer(pool, &request->task, run_handler);
     if (status == STATUS_OK) return;
     reply_problem(request, status, NULL);
     request_finish_part(request);
@@ -324,8 +334,18 @@ static enum MHD_Result take_whole(Request *request)
         Status status = request->route->handle_quickly(request);
         if (status != STATUS_OK && !request->awaited_revision) reply_problem(request, status, NULL);
     }
-    if (request->reply.status || !suspend(request)) return send_reply(request);
+    if (request->reply.status) return send_reply(request);
+    /* A connection that is suspended in this call is still taken to be reading. Once resumed it would then find the end
+     * of a client that has half-closed, and drop the reply. After one call with no reply, it only waits. */
+    request->has_paused = true;
+    return MHD_YES;
+}
+
+static enum MHD_Result accept_work(Request *request)
+{
+    if (!suspend(request)) return send_reply(request);
     request->accepted = true;
+    watch_work(watch_of(request->connection), request->takes_interim ? &request->abandoned : NULL);
     server_of(request)->unanswered++;
     dispatch(request);
     return MHD_YES;
@@ -335,11 +355,17 @@ static enum MHD_Result handle_call(void *context, struct MHD_Connection *connect
                                    const char *method, const char *version, const char *data, size_t *size,
                                    void **state)
 {
-    (void)version;
-    if (!*state) return take_head(*state = create_request(context, connection, method, url));
     Request *request = *state;
+    if (!request) {
+        request = *state = create_request(context, connection, method, url);
+        request->takes_interim = strcmp(version, MHD_HTTP_VERSION_1_0) != 0;
+        return take_head(request);
+    }
     if (request->awaits_world) return take_head(request);
-    if (*size == 0) return request->accepted ? send_reply(request) : take_whole(request);
+    if (*size == 0)
+        return request->accepted     ? send_reply(request)
+               : request->has_paused ? accept_work(request)
+                                     : take_whole(request);
     const size_t taken = *size;
     *size = 0;
     return take_body(request, data, taken);
@@ -374,7 +400,7 @@ Status server_start(const ServerOptions *options, RouteTable table, Service *ser
     uint64_t first_id;
     entropy_fill(&first_id, sizeof first_id);
     server->next_request_id = first_id;
-    server->watchdog = watchdog_start();
+    server->watchdog = watchdog_start(options->timeout_seconds);
     Status status = hub_start(service, gate, cluster, options->max_connections, &server->site.hub);
 
     /* MHD_USE_TURBO keeps it from shutting down a socket that was handed on; the spare connections get a 503. */
@@ -398,11 +424,12 @@ void server_stop(Server *server)
 {
     if (!server) return;
     server->site.traffic->stopping = true;
+    const int64_t until_us = clock_elapsed_us() + STOP_SENDING_US;
+    service_wind_down(server->site.service);
+    hub_close_all(server->site.hub);
     /* libmicrohttpd aborts if it is stopped with a suspended connection. */
     while (server->site.traffic->suspended) usleep(1000);
-    for (const int64_t until_us = clock_elapsed_us() + STOP_SENDING_US;
-         server->unanswered && clock_elapsed_us() < until_us;)
-        usleep(1000);
+    while (server->unanswered && clock_elapsed_us() < until_us) usleep(1000);
     if (server->daemon) MHD_stop_daemon(server->daemon);
     hub_stop(server->site.hub);
     watchdog_stop(server->watchdog);

@@ -12,5 +12,6 @@ typedef struct Server Server;
 /* The service, the gate and the cluster must outlive the server. */
 Status server_start(const ServerOptions *options, RouteTable table, Service *service, Gate *gate, Cluster *cluster,
                     Server **started);
-/* Refuses new requests, answers those that were accepted, and closes every connection. NULL is ignored. */
+/* Refuses new requests, answers those that were accepted, cancelling what takes long, and closes every connection. NULL
+ * is ignored. */
 void server_stop(Server *server);

@@ -6,22 +6,36 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/sockios.h>
+#include <linux/tcp.h>
+#include <netinet/in.h>
 #include <poll.h>
 #include <stdio.h>
+#include <sys/ioctl.h>
 #include <sys/socket.h>
 #include <unistd.h>
 
 enum { PAUSE_MS = 250, LINGERING_MAX = 256, LINGER_US = 5000000, DRAIN_BYTES = 1 << 20, POLL_BATCH = 256 };
+enum { TICKS_BETWEEN_INTERIMS = 4 };
 
 struct Watch {
     Watch *previous, *next;
     int socket;
     _Atomic int64_t deadline_us;
-    _Atomic bool awaiting_body;
+    _Atomic WatchPhase phase;
+
+    /* The ticker's own: the bytes that the client has taken, and when it last took any of the reply. */
+    uint64_t taken_bytes;
+    int64_t moved_us;
+
+    pthread_mutex_t work_lock; /* guards these two, and is held to send an interim reply */
+    _Atomic bool *abandoned;
+    int quiet_ticks;
 };
 
 struct Watchdog {
     Ticker *ticker;
+    int64_t stall_us;
     pthread_mutex_t lock;
     Watch ring;
     /* Others only add at the end; the ticker alone removes. */
@@ -43,13 +57,23 @@ static void send_timeout(int socket)
     send(socket, reply, (size_t)size, MSG_DONTWAIT | MSG_NOSIGNAL);
 }
 
+static bool has_stalled(const Watchdog *watchdog, Watch *watch, int64_t now_us)
+{
+    struct tcp_info info = {0};
+    const bool is_replying = watch->phase == PHASE_REPLY &&
+                             getsockopt(watch->socket, IPPROTO_TCP, TCP_INFO, &info, &(socklen_t){sizeof info}) == 0;
+    if (!is_replying || info.tcpi_bytes_acked != watch->taken_bytes) watch->moved_us = now_us;
+    watch->taken_bytes = info.tcpi_bytes_acked;
+    return watch->moved_us && now_us - watch->moved_us > watchdog->stall_us;
+}
+
 static void cut_off_late(Watchdog *watchdog)
 {
     const int64_t now_us = clock_elapsed_us();
     pthread_mutex_lock(&watchdog->lock);
     for (Watch *watch = watchdog->ring.next; watch != &watchdog->ring; watch = watch->next) {
-        if (now_us < watch->deadline_us) continue;
-        if (watch->awaiting_body) send_timeout(watch->socket);
+        if (now_us < watch->deadline_us && !has_stalled(watchdog, watch, now_us)) continue;
+        if (watch->phase == PHASE_BODY) send_timeout(watch->socket);
         shutdown(watch->socket, SHUT_RDWR);
         watch->deadline_us = DEADLINE_NEVER;
     }
@@ -65,16 +89,34 @@ static void repeat_event(struct pollfd socket)
         setsockopt(socket.fd, SOL_SOCKET, SO_RCVLOWAT, &(int){1}, sizeof(int));
 }
 
+/* Work that ends within a tick is never asked about. */
+static void look_for_client(Watch *watch, short events)
+{
+    static const char interim[] = "HTTP/1.1 100 Continue\r\n\r\n";
+    int unsent = 0;
+    pthread_mutex_lock(&watch->work_lock);
+    if (watch->abandoned && events & (POLLERR | POLLHUP)) *watch->abandoned = true;
+    /* Behind an earlier reply there might be room for only a part of it. */
+    if (watch->abandoned && !*watch->abandoned && watch->quiet_ticks++ % TICKS_BETWEEN_INTERIMS == 1 &&
+        ioctl(watch->socket, SIOCOUTQ, &unsent) == 0 && unsent == 0)
+        send(watch->socket, interim, sizeof interim - 1, MSG_DONTWAIT | MSG_NOSIGNAL);
+    pthread_mutex_unlock(&watch->work_lock);
+}
+
 static void repeat_events(Watchdog *watchdog)
 {
     pthread_mutex_lock(&watchdog->lock);
-    for (const Watch *watch = watchdog->ring.next; watch != &watchdog->ring;) {
+    for (Watch *watch = watchdog->ring.next; watch != &watchdog->ring;) {
+        Watch *polled = watch;
         struct pollfd sockets[POLL_BATCH];
         size_t count = 0;
         for (; count < POLL_BATCH && watch != &watchdog->ring; watch = watch->next)
             sockets[count++] = (struct pollfd){watch->socket, POLLIN | POLLRDHUP, 0};
         poll(sockets, count, 0);
-        for (size_t i = 0; i < count; i++) repeat_event(sockets[i]);
+        for (size_t i = 0; i < count; i++, polled = polled->next) {
+            if (sockets[i].revents & POLLRDHUP) look_for_client(polled, sockets[i].revents);
+            repeat_event(sockets[i]);
+        }
     }
     pthread_mutex_unlock(&watchdog->lock);
 }
@@ -117,10 +159,11 @@ static void tick(void *context)
     }
 }
 
-Watchdog *watchdog_start(void)
+Watchdog *watchdog_start(int stall_seconds)
 {
     Watchdog *watchdog = memory_zeroed(1, sizeof *watchdog);
     pthread_mutex_init(&watchdog->lock, NULL);
+    watchdog->stall_us = stall_seconds * INT64_C(1000000);
     watchdog->ring.previous = watchdog->ring.next = &watchdog->ring;
     watchdog->ticker = ticker_start("watchdog", PAUSE_MS, tick, watchdog);
     return watchdog;
@@ -138,7 +181,8 @@ Watch *watchdog_add(Watchdog *watchdog, int socket, int64_t deadline_us)
 {
     Watch *watch = memory_alloc(sizeof *watch);
     pthread_mutex_lock(&watchdog->lock);
-    *watch = (Watch){&watchdog->ring, watchdog->ring.next, socket, deadline_us, false};
+    *watch = (Watch){&watchdog->ring, watchdog->ring.next, socket,
+                     deadline_us,     PHASE_WAITING,       .work_lock = PTHREAD_MUTEX_INITIALIZER};
     watch->previous->next = watch->next->previous = watch;
     pthread_mutex_unlock(&watchdog->lock);
     return watch;
@@ -153,10 +197,18 @@ void watchdog_remove(Watchdog *watchdog, Watch *watch)
     free(watch);
 }
 
-void watch_set(Watch *watch, int64_t deadline_us, bool awaiting_body)
+void watch_set(Watch *watch, int64_t deadline_us, WatchPhase phase)
 {
-    atomic_store_explicit(&watch->awaiting_body, awaiting_body, memory_order_relaxed);
+    atomic_store_explicit(&watch->phase, phase, memory_order_relaxed);
     atomic_store_explicit(&watch->deadline_us, deadline_us, memory_order_relaxed);
+}
+
+void watch_work(Watch *watch, _Atomic bool *abandoned)
+{
+    pthread_mutex_lock(&watch->work_lock);
+    watch->abandoned = abandoned;
+    watch->quiet_ticks = 0;
+    pthread_mutex_unlock(&watch->work_lock);
 }
 
 void watchdog_linger(Watchdog *watchdog, int socket)

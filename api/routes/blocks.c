@@ -62,7 +62,7 @@ static Status change_block(Request *request)
 {
     BlockId id;
     TRY(find_block(request, &id));
-    TRY(appearance_change_block(request->world, id, apply_change, request));
+    TRY(appearance_change_block(service_registry(request->service), request->world, id, apply_change, request));
     return reply_block(request, 200, id);
 }
 

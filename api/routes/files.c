@@ -102,8 +102,9 @@ static Status route_region(Request *request)
 {
     int format;
     TRY(read_region_format(request, &format));
-    if (format != FORMAT_RAW && format != FILE_NPY) request->lane = LANE_BULK;
-    return route_by_box_size(request);
+    TRY(route_by_box_size(request));
+    if (format != FORMAT_RAW && format != FILE_NPY && request->lane < LANE_BULK) request->lane++;
+    return STATUS_OK;
 }
 
 static Status get_region(Request *request)

@@ -137,7 +137,7 @@ const Route history_routes[] = {
     {"GET", WORLD_PATH "/edits", SCOPE_READ, LANE_READ, list_commits,
      .parameters = NAMES("after", "until", "actor", "min", "max", "limit")},
     {"GET", WORLD_PATH "/revision", SCOPE_READ, LANE_READ, find_revision, .parameters = NAMES("time", "tick")},
-    {"GET", WORLD_PATH "/changes", SCOPE_READ, LANE_BULK, get_changes,
+    {"GET", WORLD_PATH "/changes", SCOPE_READ, LANE_READ, get_changes,
      .parameters = NAMES("from", "to", "min", "max", "runs", "lods")},
     {0},
 };

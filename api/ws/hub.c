@@ -9,6 +9,7 @@
 #include <libwebsockets.h>
 #include <netinet/in.h>
 #include <netinet/tcp.h>
+#include <poll.h>
 #include <unistd.h>
 
 enum {
@@ -39,11 +40,12 @@ struct Hub {
     Member ring;
     Member *adopting;
     DiffMemo memo;
+    BlockLists block_lists;
     Ticker *ticker;
     int64_t next_shedding_us;
 
     _Atomic int sockets;
-    _Atomic bool woken, tick_due, has_news, stopping;
+    _Atomic bool woken, tick_due, has_news, closing, stopping;
     pthread_mutex_t lock; /* guards the figures */
     HubStats stats;
 };
@@ -92,7 +94,7 @@ Status hub_adopt(Hub *hub, const Arrival *arrival)
     Peer *peer = &member->client.peer;
     peer_init(peer, &hub->home, arrival->world, arrival->address_hash);
     peer_set_grant(peer, arrival->grant, arrival->token);
-    member->client.subscriber = subscriber_create(peer, &hub->memo);
+    member->client.subscriber = subscriber_create(peer, &hub->memo, &hub->block_lists);
     Adoption *adoption = memory_alloc(sizeof *adoption);
     *adoption = (Adoption){.socket = socket};
     buffer_printf(
@@ -145,7 +147,11 @@ static void shed_stuck(Hub *hub, int64_t now_us)
     size_t stuck_bytes = 0;
     for (Member *member = hub->ring.next; member != &hub->ring; member = member->next) {
         Peer *peer = &member->client.peer;
-        if (!peer->waiting_since_us || now_us - peer->waiting_since_us < STUCK_US) continue;
+        if (!peer->waiting_since_us || now_us - peer->waiting_since_us < STALL_US) continue;
+        /* If it can take a message, it is the hub that has been busy. */
+        if (poll(&(struct pollfd){lws_get_socket_fd(peer->socket), POLLOUT, 0}, 1, 0) != 0) continue;
+        subscription_note_stall(member->client.subscriber);
+        if (now_us - peer->waiting_since_us < STUCK_US) continue;
         subscription_shed(member->client.subscriber);
         const size_t share = peer->sending ? peer->sending->shared.bytes / peer->sending->shared.references : 0;
         if (share > SMALL_SHARE_BYTES && stuck_bytes + share > STUCK_BYTES_MAX)
@@ -162,7 +168,7 @@ static void look_over_peers(Hub *hub)
     HubStats stats = {0};
     for (Member *member = hub->ring.next; member != &hub->ring; member = member->next) {
         Peer *peer = &member->client.peer;
-        if (hub->stopping) peer_close(peer, LWS_CLOSE_STATUS_GOINGAWAY, STATUS_OK);
+        if (hub->closing) peer_close(peer, LWS_CLOSE_STATUS_GOINGAWAY, STATUS_OK);
         if (!peer_check(peer)) {
             subscription_end(member->client.subscriber);
             peer_hurry_close(peer, now_us);
@@ -173,6 +179,7 @@ static void look_over_peers(Hub *hub)
         stats.greatest_lag = GREATER(stats.greatest_lag, lag);
     }
     diff_memo_clear(&hub->memo);
+    block_lists_age(&hub->block_lists, false);
     shed_stuck(hub, now_us);
     pthread_mutex_lock(&hub->lock);
     hub->stats = stats;
@@ -223,10 +230,9 @@ static Message *next_news(void *subscriber)
 
 static bool write_to(Hub *hub, Client *client)
 {
-    const int64_t now_us = clock_elapsed_us(), since_us = client->peer.waiting_since_us;
+    const int64_t now_us = clock_elapsed_us();
     /* Not on the tick alone, as one turn can build a message for every socket. */
     shed_stuck(hub, now_us);
-    if (since_us && now_us - since_us > STALL_US) subscription_note_stall(client->subscriber);
     if (!peer_write(&client->peer, next_news, client->subscriber)) return false;
     wake_if_news(client, now_us);
     return true;
@@ -309,16 +315,24 @@ Status hub_start(Service *service, Gate *gate, Cluster *cluster, int max_sockets
     return STATUS_OK;
 }
 
+void hub_close_all(Hub *hub)
+{
+    if (!hub) return;
+    hub->closing = true;
+    ticker_wake(hub->ticker);
+}
+
 void hub_stop(Hub *hub)
 {
     if (!hub) return;
     hub->stopping = true;
-    ticker_wake(hub->ticker);
+    hub_close_all(hub);
     pthread_join(hub->thread, NULL);
     ticker_stop(hub->ticker);
     commit_listener_set(registry_home(service_registry(hub->home.service))->listener, NULL, NULL);
     lws_context_destroy(hub->context);
     diff_memo_clear(&hub->memo);
+    block_lists_age(&hub->block_lists, true);
     free(hub->home.errands);
     free(hub);
 }

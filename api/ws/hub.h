@@ -25,6 +25,8 @@ typedef struct {
 } HubStats;
 
 Status hub_start(Service *service, Gate *gate, Cluster *cluster, int max_sockets, Hub **started);
+/* Begins to close every socket, and any that still comes. NULL is ignored. */
+void hub_close_all(Hub *hub);
 /* Answers the edits that were accepted, and closes every socket. No upgrade may still arrive. NULL is ignored. */
 void hub_stop(Hub *hub);
 

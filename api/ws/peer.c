@@ -60,12 +60,14 @@ void peer_set_socket(Peer *peer, struct lws *socket)
 {
     peer->socket = socket;
     peer->holds += socket != NULL;
+    peer->has_left = !socket;
 }
 
 void peer_begin_errand(Peer *peer, Errand *errand, void (*come_back)(Errand *errand))
 {
     errand->peer = peer;
     errand->come_back = come_back;
+    errand->task.owner = world_key(peer->world);
     peer->holds++;
     errand_begin(peer->home->errands, errand);
 }

@@ -42,6 +42,7 @@ typedef struct Peer {
     bool binary;
     int close_code; /* to send once the answers are out; 0 to stay */
     bool close_sent;
+    _Atomic bool has_left; /* for work on other threads */
     int64_t waiting_since_us, closing_since_us;
 } Peer;
 

@@ -127,6 +127,7 @@ static Status submit_edit(Peer *peer, Parsed *parsed)
     WaitingEdit *waiting = begin_waiting(peer, parsed);
     Edit *edit = parsed->edit;
     parsed->edit = NULL;
+    edit->abandoned = &peer->has_left;
     Status status =
         sequencer_submit(service_sequencer(peer->home->service), peer->world, edit, write_edit_answer, waiting);
     if (status != STATUS_OK) write_edit_answer(waiting, status, NULL);
@@ -224,5 +225,5 @@ void requests_take(Client *client, Buffer text)
         return;
     }
     set_aside(parsed);
-    pool_submit(service_pool(peer->home->service, LANE_BULK), &parsed->errand.task, parse_elsewhere);
+    pool_submit(service_pool(peer->home->service, LANE_LONG_READ), &parsed->errand.task, parse_elsewhere);
 }

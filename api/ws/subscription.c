@@ -3,7 +3,6 @@
  * subscriber and a live one take the same path, and neither can miss a commit or hear of one twice. */
 #include "api/ws/subscription.h"
 
-#include "api/wire/block_json.h"
 #include "api/wire/json_out.h"
 #include "service/base/text.h"
 #include "service/read/history.h"
@@ -17,12 +16,15 @@ typedef struct {
     char *id; /* JSON, or NULL */
     Interest interest;
     int64_t until;
+    bool wants_changed_blocks;
 } Subscription;
 
 struct Subscriber {
     Peer *peer;
     World *world;
     DiffMemo *memo;
+    BlockLists *block_lists;
+    const BlockTable *known_blocks; /* those that it had or was sent; NULL unless that is known, and matters */
     Subscription subscription;
     Subscription successor; /* takes over once `subscription` has been served up to `handover` */
     int64_t handover;
@@ -36,9 +38,10 @@ struct Subscriber {
     size_t replayed_used;
 };
 
-Subscriber *subscriber_create(Peer *peer, DiffMemo *memo)
+Subscriber *subscriber_create(Peer *peer, DiffMemo *memo, BlockLists *block_lists)
 {
-    return memory_copy(&(Subscriber){peer, world_retain(peer->world), .memo = memo}, sizeof(Subscriber));
+    return memory_copy(&(Subscriber){peer, world_retain(peer->world), memo, .block_lists = block_lists},
+                       sizeof(Subscriber));
 }
 
 void subscriber_destroy(Subscriber *subscriber)
@@ -76,6 +79,13 @@ static void clear(Subscription *subscription)
     *subscription = (Subscription){0};
 }
 
+/* Takes the reference. */
+static void know_blocks(Subscriber *subscriber, const BlockTable *blocks)
+{
+    block_table_release(subscriber->known_blocks);
+    subscriber->known_blocks = blocks;
+}
+
 void subscription_end(Subscriber *subscriber)
 {
     clear(&subscriber->subscription);
@@ -83,6 +93,7 @@ void subscription_end(Subscriber *subscriber)
     forget_replay(subscriber);
     if (subscriber->watching) recent_unwatch(world_recent_commits(subscriber->world));
     subscriber->watching = false;
+    know_blocks(subscriber, NULL);
 }
 
 static void resync(Subscriber *subscriber, const char *reason)
@@ -116,6 +127,7 @@ static void begin_afresh(Subscriber *subscriber, Subscription *subscription, int
 {
     subscription_end(subscriber);
     recent_watch(world_recent_commits(subscriber->world));
+    if (subscription->wants_changed_blocks) know_blocks(subscriber, world_blocks(subscriber->world));
     const Appearance appearance = world_appearance(subscriber->world);
     subscriber->watching = true;
     subscriber->has_caught_up = since == REVISION_NEWEST || since == world_revision(subscriber->world);
@@ -127,14 +139,14 @@ static void begin_afresh(Subscriber *subscriber, Subscription *subscription, int
 
 static Status read_subscription(const Field *message, Subscription *subscription, int64_t *since, const char **world)
 {
-    static const char *const encodings[] = {"json", "binary"};
+    static const char *const encodings[] = {"json", "binary"}, *const block_lists[] = {"all", "changed"};
     unsigned lods = 1;
     bool with_runs = true;
-    int binary = 0;
+    int binary = 0, changed_blocks = 0;
     VoxelBox box = box_everywhere;
     int64_t until = INT64_MAX;
-    TRY(field_object(message,
-                     NAMES("type", "id", "world", "min", "max", "since", "until", "lods", "runs", "encoding")));
+    TRY(field_object(
+        message, NAMES("type", "id", "world", "min", "max", "since", "until", "lods", "runs", "encoding", "blocks")));
     TRY(field_text(optional(message, "world"), LIMIT_WORLD_NAME_BYTES, world));
     TRY(field_box(message, false, &box));
     TRY(field_revision(optional(message, "since"), since));
@@ -142,8 +154,9 @@ static Status read_subscription(const Field *message, Subscription *subscription
     TRY(field_lods(optional(message, "lods"), &lods));
     TRY(field_bool(optional(message, "runs"), &with_runs));
     TRY(field_keyword(optional(message, "encoding"), encodings, COUNT_OF(encodings), &binary));
+    TRY(field_keyword(optional(message, "blocks"), block_lists, COUNT_OF(block_lists), &changed_blocks));
     if (until < *since) return FAIL(STATUS_INVALID, "until must not be before since; diffs only run forwards");
-    *subscription = (Subscription){true, NULL, {box, lods, with_runs, (uint16_t)binary}, until};
+    *subscription = (Subscription){true, NULL, {box, lods, with_runs, (uint16_t)binary}, until, changed_blocks};
     return STATUS_OK;
 }
 
@@ -225,11 +238,17 @@ static void read_log(Task *task)
 {
     Replay *replay = CONTAINER_OF(task, Replay, errand.task);
     View view;
+    task_begin_work(&replay->errand.peer->has_left);
     Status status = view_open(replay->errand.peer->world, REVISION_NEWEST, &view);
     if (status == STATUS_OK)
         status = history_replay(&view, replay->after, replay->until, replay->box, &replay->commits);
-    failure_capture(&replay->failure, status);
     view_close(&view);
+    if (status == STATUS_DISPLACED) {
+        commit_list_free(&replay->commits);
+        pool_submit(task_slower_pool(), task, read_log);
+        return;
+    }
+    failure_capture(&replay->failure, status);
     errand_return(&replay->errand);
 }
 
@@ -241,7 +260,8 @@ static void take_replay(Errand *errand)
     if (replay->generation == subscriber->generation && replay->failure.status == STATUS_OK) {
         subscriber->replayed = replay->commits;
         replay->commits = (CommitList){0};
-    } else if (replay->generation == subscriber->generation && !world_is_deleted(subscriber->world)) {
+    } else if (replay->generation == subscriber->generation && replay->failure.status != STATUS_BUSY &&
+               !world_is_deleted(subscriber->world)) {
         resync(subscriber, replay->failure.detail);
     }
     peer_wake(subscriber->peer);
@@ -259,7 +279,7 @@ static void begin_replay(Subscriber *subscriber, int64_t goal)
                        .box = interest_reach(&subscriber->subscription.interest)};
     subscriber->replaying = true;
     peer_begin_errand(subscriber->peer, &replay->errand, take_replay);
-    pool_submit(service_pool(subscriber->peer->home->service, LANE_BULK), &replay->errand.task, read_log);
+    pool_submit(service_pool(subscriber->peer->home->service, LANE_READ), &replay->errand.task, read_log);
 }
 
 static Message *diffs_from_log(Subscriber *subscriber, int64_t goal)
@@ -300,13 +320,15 @@ static Message *blocks_if_owed(Subscriber *subscriber)
 {
     const uint64_t serial = world_appearance(subscriber->world).serial;
     if (!subscriber->owes_blocks && serial == subscriber->appearance_serial) return NULL;
+    const bool wants_changes = subscriber->subscription.wants_changed_blocks;
+    const BlockTable *blocks = world_blocks(subscriber->world),
+                     *known = wants_changes && !subscriber->owes_blocks ? subscriber->known_blocks : NULL;
+    Message *message = block_lists_message(subscriber->block_lists, known, blocks, subscriber->peer->binary);
     subscriber->owes_blocks = false;
     subscriber->appearance_serial = serial;
-    const BlockTable *blocks = world_blocks(subscriber->world);
-    Buffer text = message_begin("blocks", NULL);
-    block_list_to_json(&text, blocks);
+    know_blocks(subscriber, wants_changes ? block_table_retain(blocks) : NULL);
     block_table_release(blocks);
-    return message_finish(&text, subscriber->peer->binary);
+    return message;
 }
 
 static Message *progress_if_owed(Subscriber *subscriber)

@@ -4,13 +4,14 @@
 
 #include "api/cluster/follower.h"
 #include "api/wire/field.h"
+#include "api/ws/block_lists.h"
 #include "api/ws/diffs.h"
 #include "api/ws/peer.h"
 
 typedef struct Subscriber Subscriber;
 
-/* Both are borrowed. */
-Subscriber *subscriber_create(Peer *peer, DiffMemo *memo);
+/* All are borrowed. */
+Subscriber *subscriber_create(Peer *peer, DiffMemo *memo, BlockLists *block_lists);
 /* Once no errand of the peer is out. */
 void subscriber_destroy(Subscriber *subscriber);
 

@@ -1,7 +1,19 @@
 #include "service/copies/change_feed.h"
 
+#include "service/database/block_records.h"
 #include "service/database/records.h"
 #include "service/read/history.h"
+
+/* An onlooker hears of all of a fork's types, however they are stored. The first change is the world's. */
+static void add_inherited(Change **changes, size_t *count)
+{
+    const Change world = **changes;
+    WorldInfo info;
+    if (records_read_world(world.value, &info, &(Standing){0}) != STATUS_OK) return;
+    for (uint32_t id = info.builtin_count; id < info.inherited_blocks; id++)
+        *ARRAY_PUSH(*changes, *count) =
+            (Change){CHANGE_BLOCK, .world_key = world.world_key, .inherited_id = (BlockId)id};
+}
 
 size_t changes_in_entry(const JournalEntry *entry, Change **changes)
 {
@@ -14,9 +26,10 @@ size_t changes_in_entry(const JournalEntry *entry, Change **changes)
         for (Write write; writes_next(&reader, &write);) {
             if (write.table != tables[kind] || write.deletes) continue;
             Reader key = reader_over(write.key);
-            key_read(&key);
-            *ARRAY_PUSH(*changes, count) = (Change){kind, reader_rest(&key), write.value};
+            const int64_t world_key = key_read(&key);
+            *ARRAY_PUSH(*changes, count) = (Change){kind, reader_rest(&key), write.value, world_key, 0};
         }
+        if (kind == CHANGE_BLOCK && entry->event == WORLD_CREATED && count) add_inherited(changes, &count);
     }
     return count;
 }
@@ -36,10 +49,12 @@ Status change_read_world(const Change *change, WorldInfo *info, Retention *reten
     return STATUS_OK;
 }
 
-Status change_read_block(const Change *change, BlockId *id, BlockType *type)
+Status change_read_block(Registry *registry, const Change *change, BlockId *id, BlockType *type)
 {
-    *id = (BlockId)number_of(change);
-    return records_read_block(change->value, type);
+    *id = change->inherited_id ? change->inherited_id : (BlockId)number_of(change);
+    if (!change->inherited_id) return records_read_block(change->value, type);
+    return WITH_READ(registry_home(registry)->database->store, txn,
+                     records_find_block(txn, change->world_key, *id, type));
 }
 
 void change_read_texture(const Change *change, char name[TEXTURE_NAME_MAX + 1])

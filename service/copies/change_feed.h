@@ -11,15 +11,18 @@ typedef enum { CHANGE_WORLD, CHANGE_BLOCK, CHANGE_TEXTURE, CHANGE_COMMIT, CHANGE
 /* One row that an onlooker cares about. It borrows from the entry. */
 typedef struct {
     ChangeKind kind;
-    Bytes key; /* after the world's part */
-    Bytes value;
+    Bytes key;   /* after the world's part */
+    Bytes value; /* none for a type that a new fork inherits */
+    int64_t world_key;
+    BlockId inherited_id;
 } Change;
 
 /* The same list every time, in order of kind. The caller frees it. */
 size_t changes_in_entry(const JournalEntry *entry, Change **changes);
 
 Status change_read_world(const Change *change, WorldInfo *info, Retention *retention, int64_t *oldest);
-Status change_read_block(const Change *change, BlockId *id, BlockType *type);
+/* STATUS_NOT_FOUND for an inherited type whose world is gone by now. */
+Status change_read_block(Registry *registry, const Change *change, BlockId *id, BlockType *type);
 void change_read_texture(const Change *change, char name[TEXTURE_NAME_MAX + 1]);
 /* Its runs are read from the world, so it is truncated if they were pruned or deleted since. The caller releases it. */
 Status change_read_commit(Registry *registry, const JournalEntry *entry, const Change *change, Commit **commit);

@@ -14,6 +14,7 @@ enum { GROUP_BYTES_ENOUGH = 1 << 20, GROUP_WORLDS_MAX = 256 };
 typedef struct {
     World *world; /* the registry's reference keeps it until the group's last step */
     bool has_commits, has_new_looks;
+    uint32_t first_block, end_block; /* the ids of the changed types lie between these */
 } Touched;
 
 typedef struct {
@@ -61,8 +62,18 @@ static Touched *touch(Group *group, World *world)
 {
     for (size_t i = 0; i < group->touched_count; i++)
         if (group->touched[i].world == world) return &group->touched[i];
-    group->touched[group->touched_count] = (Touched){.world = world};
+    group->touched[group->touched_count] = (Touched){.world = world, .first_block = BLOCK_TYPES_MAX};
     return &group->touched[group->touched_count++];
+}
+
+static void touch_block(Touched *touched, Bytes key)
+{
+    Reader parts = reader_over(key);
+    key_read(&parts);
+    const uint32_t id = (BlockId)key_read(&parts);
+    touched->has_new_looks = true;
+    touched->first_block = LESSER(touched->first_block, id);
+    touched->end_block = GREATER(touched->end_block, id + 1);
 }
 
 Status replayer_add(Replayer *replayer, Bytes bytes, JournalPosition position)
@@ -87,7 +98,8 @@ Status replayer_add(Replayer *replayer, Bytes bytes, JournalPosition position)
         }
         if (!world || world_is_deleted(world) || world_damage(world)) continue;
         if (write.table == TABLE_HEADS) touch(group, world)->has_commits = true;
-        if (write.table == TABLE_BLOCKS || write.table == TABLE_TEXTURES) touch(group, world)->has_new_looks = true;
+        if (write.table == TABLE_TEXTURES) touch(group, world)->has_new_looks = true;
+        if (write.table == TABLE_BLOCKS) touch_block(touch(group, world), write.key);
     }
     return STATUS_OK;
 }
@@ -96,7 +108,7 @@ static Status take_commits(Txn *txn, World *world)
 {
     Head head;
     TRY(records_read_head(txn, world_key(world), &head));
-    const View view = {.world = world, .revision = head.revision, .txn = txn};
+    View view = {.world = world, .revision = head.revision, .txn = txn};
     PosMap stale[LOD_COUNT] = {{0}};
     CommitList commits = {0};
     Status status = STATUS_OK;
@@ -134,7 +146,8 @@ static Status take_record(Registry *registry, Txn *txn, int64_t record_key, Worl
 static Status refresh(Registry *registry, Txn *txn, const Group *group)
 {
     for (const Touched *touched = group->touched; touched != group->touched + group->touched_count; touched++) {
-        if (touched->has_new_looks) TRY(loader_read_appearance(txn, touched->world));
+        if (touched->has_new_looks)
+            TRY(loader_read_appearance(txn, touched->world, touched->first_block, touched->end_block));
         if (touched->has_commits) TRY(take_commits(txn, touched->world));
     }
     if (!group->record_key) return STATUS_OK;

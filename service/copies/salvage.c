@@ -6,6 +6,7 @@
 
 #include "service/copies/covers.h"
 #include "service/copies/incoming.h"
+#include "service/database/block_records.h"
 #include "service/database/records.h"
 #include "service/database/textures.h"
 #include "service/read/history.h"
@@ -62,20 +63,21 @@ static Status last_under(Txn *txn, Table table, Key prefix, int64_t *number)
     return cursor_close(&cursor, STATUS_OK);
 }
 
-/* Up to, not including, the id `end`. */
+/* Gives the world a row for each type up to, not including, the id `end`. */
 static Status fill_block_gaps(Salvage *salvage, const WorldInfo *info, int64_t end)
 {
     int lost = 0;
     for (int64_t id = info->builtin_count; id < end; id++) {
-        const Key key = KEY(info->key, id);
-        Bytes value;
-        TRY(txn_get(salvage->view.txn, TABLE_BLOCKS, &key, &value));
-        if (value.data) continue;
-        BlockType type = block_type_named("");
-        snprintf(type.name, sizeof type.name, "lost_block_%" PRId64, id);
-        uuid_create(type.guid);
+        BlockType type;
+        const Status status = records_find_block(salvage->view.txn, info->key, (BlockId)id, &type);
+        if (status != STATUS_NOT_FOUND) TRY(status);
+        if (status == STATUS_NOT_FOUND) {
+            type = block_type_named("");
+            snprintf(type.name, sizeof type.name, "lost_block_%" PRId64, id);
+            uuid_create(type.guid);
+            lost++;
+        }
         records_put_block(&salvage->writes, info->key, (BlockId)id, &type);
-        lost++;
     }
     if (lost)
         TELL(salvage, "The world \"%s\" lost %d of its block types; grey ones named lost_block_ID stand in.",
@@ -126,7 +128,23 @@ static Status mend_world_rows(Salvage *salvage, int64_t key)
     stored.revision = GREATER(stored.revision, last_revision);
     records_put_head(&salvage->writes, key, stored);
     TRY(last_under(txn, TABLE_BLOCKS, own, &last_block));
-    TRY(fill_block_gaps(salvage, &info, last_block));
+    TRY(fill_block_gaps(salvage, &info, GREATER(last_block, (int64_t)info.inherited_blocks)));
+    return flush(salvage);
+}
+
+/* Once every world has rows of its own for what it inherited, so that none depends on what its base has lost. */
+static Status disinherit(Salvage *salvage, int64_t key)
+{
+    const Key own = KEY(key);
+    Bytes record;
+    WorldInfo info;
+    Standing standing;
+    TRY(txn_get(salvage->view.txn, TABLE_WORLDS, &own, &record));
+    if (!record.data) return STATUS_OK;
+    TRY(records_read_world(record, &info, &standing));
+    info.key = key;
+    info.inherited_blocks = 0;
+    records_put_world(&salvage->writes, &info, standing);
     return flush(salvage);
 }
 
@@ -145,6 +163,8 @@ static Status mend_rows(Salvage *salvage)
     TRY(txn_clear(txn, TABLE_EDITED_NODES));
     TRY(txn_clear(txn, TABLE_TICKS));
     for (int64_t key = FIRST_WORLD_KEY; key < salvage->next_key; key++) TRY(mend_world_rows(salvage, key));
+    for (int64_t key = FIRST_WORLD_KEY; key < salvage->next_key; key++) TRY(disinherit(salvage, key));
+    TRY(txn_clear(txn, TABLE_FORMER_BLOCKS));
     return flush(salvage);
 }
 

@@ -1,5 +1,8 @@
 #include "service/database/records.h"
 
+#include "service/database/fields.h"
+#include "service/voxel/blocks/block_type.h"
+
 static void put_position(Buffer *bytes, VoxelPos pos)
 {
     for (int axis = 0; axis < 3; axis++) buffer_put_signed(bytes, pos.axis[axis]);
@@ -10,19 +13,6 @@ static VoxelPos read_position(Reader *reader)
     VoxelPos pos;
     for (int axis = 0; axis < 3; axis++) pos.axis[axis] = reader_signed(reader);
     return pos;
-}
-
-/* A varint that must be below `end`. */
-static uint32_t read_below(Reader *reader, uint32_t end)
-{
-    uint64_t value = reader_varint(reader);
-    if (value >= end) reader->failed = true;
-    return reader->failed ? 0 : (uint32_t)value;
-}
-
-static Status finished(const Reader *reader, const char *what)
-{
-    return reader->failed ? FAIL(STATUS_DAMAGED, "the stored record of %s is malformed", what) : STATUS_OK;
 }
 
 void records_put_spec(Buffer *bytes, const GeneratorSpec *spec)
@@ -81,6 +71,10 @@ void records_put_world(Writes *writes, const WorldInfo *info, Standing standing)
     buffer_put_signed(&bytes, standing.oldest);
     buffer_put_u8(&bytes, standing.deleted);
     buffer_put_u8(&bytes, standing.needs_sweep);
+    if (info->inherited_blocks) {
+        buffer_put_varint(&bytes, info->inherited_blocks);
+        writes_need_format(writes, FORMAT_INHERITED_BLOCKS);
+    }
     const Key key = KEY(info->key);
     writes_put(writes, TABLE_WORLDS, &key, buffer_bytes(&bytes));
     buffer_free(&bytes);
@@ -109,6 +103,7 @@ Status records_read_world(Bytes value, WorldInfo *info, Standing *standing)
     standing->oldest = reader_signed(&reader);
     standing->deleted = reader_u8(&reader);
     standing->needs_sweep = reader_u8(&reader);
+    if (reader_left(&reader)) info->inherited_blocks = read_below(&reader, BLOCK_TYPES_MAX + 1);
     return finished(&reader, "a world");
 }
 
@@ -133,72 +128,4 @@ Status records_read_head(Txn *txn, int64_t world_key, Head *head)
     head->time_ms = reader_signed(&reader);
     head->edited_chunks = reader_varint(&reader);
     return finished(&reader, "a world's newest revision");
-}
-
-void records_put_block(Writes *writes, int64_t world_key, BlockId id, const BlockType *type)
-{
-    Buffer bytes = {0};
-    buffer_put_string(&bytes, type->name);
-    buffer_put_string(&bytes, type->guid);
-    for (Face face = 0; face < FACE_COUNT; face++) buffer_put_string(&bytes, type->textures[face]);
-    buffer_put_varint(&bytes, type->matter);
-    buffer_put_varint(&bytes, type->color);
-    buffer_put(&bytes, type->size, sizeof type->size);
-    buffer_put_double(&bytes, type->opacity);
-    buffer_put_double(&bytes, type->speed);
-    buffer_put_signed(&bytes, type->added_at);
-    buffer_put_signed(&bytes, type->changed_at);
-    const Key key = KEY(world_key, id);
-    writes_put(writes, TABLE_BLOCKS, &key, buffer_bytes(&bytes));
-    buffer_free(&bytes);
-}
-
-void records_put_blocks(Writes *writes, const WorldInfo *world, const BlockTable *blocks, uint32_t first_id,
-                        uint32_t end_id)
-{
-    for (uint32_t id = first_id; id < end_id; id++)
-        if (id >= world->builtin_count || blocks->types[id]->changed_at >= 0)
-            records_put_block(writes, world->key, (BlockId)id, blocks->types[id]);
-}
-
-Status records_read_block(Bytes value, BlockType *type)
-{
-    Reader reader = reader_over(value);
-    *type = (BlockType){0};
-    reader_string_into(&reader, type->name, sizeof type->name);
-    reader_string_into(&reader, type->guid, sizeof type->guid);
-    for (Face face = 0; face < FACE_COUNT; face++)
-        reader_string_into(&reader, type->textures[face], sizeof type->textures[face]);
-    type->matter = (Matter)read_below(&reader, MATTER_COUNT);
-    type->color = read_below(&reader, 1 << 24);
-    reader_copy(&reader, type->size, sizeof type->size);
-    type->opacity = reader_double(&reader);
-    type->speed = reader_double(&reader);
-    type->added_at = reader_signed(&reader);
-    type->changed_at = reader_signed(&reader);
-    return finished(&reader, "a block type");
-}
-
-static Status take_block(const Cursor *cursor, BlockTable *blocks, int64_t *changed_at)
-{
-    Bytes value;
-    BlockType type;
-    TRY(cursor_value(cursor, &value));
-    TRY(records_read_block(value, &type));
-    const int64_t id = cursor_key_part(cursor);
-    TRY(finished(&(Reader){.failed = id < 0 || id > blocks->count}, "a block type"));
-    *changed_at = GREATER(*changed_at, type.changed_at);
-    if (id == blocks->count) return block_table_add(blocks, &type, NULL);
-    block_table_replace(blocks, (BlockId)id, &type);
-    return STATUS_OK;
-}
-
-Status records_read_blocks(Txn *txn, int64_t world_key, BlockTable *blocks, int64_t *changed_at)
-{
-    const Key prefix = KEY(world_key);
-    Cursor cursor = cursor_open(txn, TABLE_BLOCKS, &prefix);
-    Status status = STATUS_OK;
-    for (bool more = cursor_first(&cursor); more && status == STATUS_OK; more = cursor_next(&cursor))
-        status = take_block(&cursor, blocks, changed_at);
-    return cursor_close(&cursor, status);
 }

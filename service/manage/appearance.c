@@ -1,11 +1,10 @@
 #include "service/manage/appearance.h"
 
-#include "service/voxel/textures/image.h"
-#include "service/database/records.h"
+#include "service/database/block_records.h"
 #include "service/database/textures.h"
+#include "service/voxel/textures/image.h"
 
-
-static BlockTable *begin_table_change(World *world)
+static BlockTable *copy_blocks(World *world)
 {
     const BlockTable *now = world_blocks(world);
     BlockTable *copy = block_table_copy(now, now->count);
@@ -13,38 +12,54 @@ static BlockTable *begin_table_change(World *world)
     return copy;
 }
 
-static Status end_table_change(World *world, BlockTable *table, BlockId id, Status status)
+/* It frees the writes. */
+static Status store_block(World *world, const BlockTable *table, BlockId id, Writes *writes)
 {
-    if (status == STATUS_OK) status = world_resolve_revision(world, &(int64_t){REVISION_NEWEST});
-    if (status == STATUS_OK) {
-        Writes writes = {0};
-        records_put_blocks(&writes, world_info(world), table, id, id + 1u);
-        status = writer_write(world_database(world)->writer, &writes, (WriteNote){.world = world_info(world)});
-    }
-    if (status == STATUS_OK) world_set_appearance(world, table, world_revision(world));
-    block_table_release(table);
-    return status;
+    records_put_blocks(writes, world_info(world), table, id, id + 1u);
+    TRY(writer_write(world_database(world)->writer, writes, (WriteNote){.world = world_info(world)}));
+    world_set_appearance(world, table, world_revision(world));
+    return STATUS_OK;
 }
 
 Status appearance_add_block(World *world, const BlockType *type, BlockId *id)
 {
-    BlockTable *table = begin_table_change(world);
+    TRY(world_resolve_revision(world, &(int64_t){REVISION_NEWEST}));
+    BlockTable *table = copy_blocks(world);
     BlockType added = *type;
     added.added_at = added.changed_at = world_revision(world);
     if (!added.guid[0]) uuid_create(added.guid);
-    *id = 0;
     Status status = block_table_add(table, &added, id);
-    return end_table_change(world, table, *id, status);
+    if (status == STATUS_OK) status = store_block(world, table, *id, &(Writes){0});
+    block_table_release(table);
+    return status;
 }
 
-Status appearance_change_block(World *world, BlockId id, BlockChange *change, void *context)
+static Status replace_block(World *world, BlockTable *table, BlockId id, const BlockType *changed)
 {
-    BlockTable *table = begin_table_change(world);
+    const World *heir = world_first_fork(world);
+    while (heir && world_info(heir)->inherited_blocks <= id) heir = world_next_fork(heir);
+    Writes writes = {0};
+    if (heir)
+        TRY(WITH_READ(
+            world_store(world), txn,
+            records_keep_former_block(txn, &writes, world_key(world), id, table->types[id], world_key(heir))));
+    block_table_replace(table, id, changed);
+    return store_block(world, table, id, &writes);
+}
+
+/* The change lock keeps a fork from inheriting the type half way. */
+Status appearance_change_block(Registry *registry, World *world, BlockId id, BlockChange *change, void *context)
+{
+    TRY(world_resolve_revision(world, &(int64_t){REVISION_NEWEST}));
+    BlockTable *table = copy_blocks(world);
     BlockType changed = *table->types[id];
     changed.changed_at = world_revision(world);
     Status status = change(context, &changed);
-    block_table_replace(table, id, &changed);
-    return end_table_change(world, table, id, status);
+    registry_begin_change(registry);
+    if (status == STATUS_OK) status = replace_block(world, table, id, &changed);
+    registry_end_change(registry);
+    block_table_release(table);
+    return status;
 }
 
 static Status store_texture(World *world, const char *name, Bytes png)
@@ -79,4 +94,3 @@ Status appearance_put_texture(Registry *registry, World *world, const char *name
     registry_end_change(registry);
     return status;
 }
-

@@ -10,6 +10,6 @@ Status appearance_add_block(World *world, const BlockType *type, BlockId *id);
 
 /* `change` gets a copy of the type as it is now, and may alter its colour, textures and speed. */
 typedef Status BlockChange(void *context, BlockType *type);
-Status appearance_change_block(World *world, BlockId id, BlockChange *change, void *context);
+Status appearance_change_block(Registry *registry, World *world, BlockId id, BlockChange *change, void *context);
 
 Status appearance_put_texture(Registry *registry, World *world, const char *name, Bytes png);

@@ -1,10 +1,14 @@
 #include "service/manage/catalog.h"
 
 #include "service/base/text.h"
-#include "service/runtime/clock.h"
+#include "service/database/block_records.h"
 #include "service/database/records.h"
 #include "service/database/textures.h"
 #include "service/generated/scratch.h"
+#include "service/runtime/clock.h"
+
+/* A fork copies a few types, which an older voxeld can read, and inherits many. */
+enum { COPIED_TYPES_MAX = 32 };
 
 struct Catalog {
     Registry *registry;
@@ -92,7 +96,8 @@ static Status establish(Catalog *catalog, Founding *founding, const char *name, 
     const Key counter = KEY(META_NEXT_WORLD);
     records_put_world(writes, info, founding->standing);
     records_put_head(writes, info->key, head);
-    records_put_blocks(writes, info, founding->blocks, 0, founding->blocks->count);
+    records_put_blocks(writes, info, founding->blocks, 0,
+                       info->inherited_blocks ? info->builtin_count : founding->blocks->count);
     writes_put_number(writes, TABLE_META, &counter, (uint64_t)info->key + 1);
     TRY(writer_write(home->database->writer, writes, (WriteNote){WRITE_ORDINARY, info, WORLD_CREATED}));
     catalog->next_key++;
@@ -151,11 +156,12 @@ static Status plan_fork(const Catalog *catalog, World *parent, int64_t revision,
     memcpy(info->parent_id, from->id, sizeof info->parent_id);
     memcpy(info->parent_name, from->name, sizeof info->parent_name);
     info->parent_revision = revision;
-    fork->base = revision > 0 ? parent : NULL;
+    fork->blocks = blocks_at(parent, revision);
+    info->inherited_blocks = fork->blocks->count > from->builtin_count + COPIED_TYPES_MAX ? fork->blocks->count : 0;
+    fork->base = revision > 0 || info->inherited_blocks ? parent : NULL;
     info->base_key = fork->base ? from->key : 0;
     fork->land = world_land(parent);
     fork->standing = (Standing){world_standing(parent).retention, .oldest = world_oldest_revision(parent)};
-    fork->blocks = blocks_at(parent, revision);
     fork->appearance_revision = LESSER(world_appearance(parent).revision, revision);
     return WITH_READ(world_store(parent), txn,
                      textures_copy_all(txn, from->key, catalog->next_key, revision, &fork->writes));

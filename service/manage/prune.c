@@ -77,17 +77,30 @@ static Status oldest_by_retention(World *world, int64_t now_ms, int64_t *oldest)
     return status == STATUS_PRUNED || status == STATUS_WORLD_NOT_FOUND ? STATUS_OK : status;
 }
 
-/* The revisions of `ancestor` that a fork shows. False if it does not descend from it. */
-static bool shown_by(const World *fork, const World *ancestor, int64_t *oldest, int64_t *newest)
+/* The revisions of `ancestor` that a fork, or a fork of one, shows. */
+static void shown_by(const World *fork, const World *ancestor, int64_t *oldest, int64_t *newest)
 {
     *oldest = 0;
     *newest = INT64_MAX;
-    for (; fork && fork != ancestor; fork = world_base(fork)) {
+    for (; fork != ancestor; fork = world_base(fork)) {
         const int64_t own_oldest = world_standing(fork).oldest;
         *newest = LESSER(*newest, world_base_revision(fork));
         *oldest = LESSER(GREATER(*oldest, LESSER(own_oldest, world_base_revision(fork))), *newest);
     }
-    return fork && *newest != INT64_MAX;
+}
+
+/* Adds a pin for each living world that descends from `base`, and widens the range that they show. */
+static void pin_forks(Pass *pass, const World *base, int64_t *forks_oldest, int64_t *forks_newest)
+{
+    for (const World *fork = world_first_fork(base); fork; fork = world_next_fork(fork)) {
+        pin_forks(pass, fork, forks_oldest, forks_newest);
+        if (world_is_deleted(fork)) continue;
+        int64_t oldest, newest;
+        shown_by(fork, pass->world, &oldest, &newest);
+        *ARRAY_PUSH(pass->pins, pass->pin_count) = newest;
+        *forks_oldest = LESSER(*forks_oldest, oldest);
+        *forks_newest = GREATER(*forks_newest, newest);
+    }
 }
 
 /* Under the change lock, so that no fork appears between raising `oldest` and listing the pins. A deleted world keeps
@@ -96,18 +109,9 @@ static Status decide(Pass *pass, int64_t wanted_oldest)
 {
     World *world = pass->world;
     Standing standing = world_standing(world);
-    WorldList all = world_has_forks(world) ? registry_list(pass->pruner->registry) : (WorldList){0};
     int64_t forks_oldest = INT64_MAX, forks_newest = 0;
-    for (size_t i = 0; i < all.count; i++) {
-        const World *fork = all.items[i];
-        int64_t oldest, newest;
-        pass->has_forks |= world_base(fork) == world;
-        if (world_is_deleted(fork) || !shown_by(fork, world, &oldest, &newest)) continue;
-        *ARRAY_PUSH(pass->pins, pass->pin_count) = newest;
-        forks_oldest = LESSER(forks_oldest, oldest);
-        forks_newest = GREATER(forks_newest, newest);
-    }
-    world_list_release(&all);
+    pin_forks(pass, world, &forks_oldest, &forks_newest);
+    pass->has_forks = world_first_fork(world) != NULL;
 
     pass->needs_sweep = standing.needs_sweep;
     pass->newest = standing.deleted ? forks_newest : INT64_MAX;
@@ -312,8 +316,9 @@ static Status finish_sweep(Pass *pass, bool reclaims)
 
 static Status run_pass(Pass *pass, bool *reclaimed)
 {
-    static const Table own_tables[] = {TABLE_HEADS, TABLE_BLOCKS, TABLE_TEXTURES, TABLE_RECEIPTS};
-    static const Table inherited_tables[] = {TABLE_VERSIONS, TABLE_EDITED_NODES, TABLE_LOG, TABLE_TICKS};
+    static const Table own_tables[] = {TABLE_HEADS, TABLE_TEXTURES, TABLE_RECEIPTS};
+    static const Table inherited_tables[] = {TABLE_VERSIONS, TABLE_EDITED_NODES, TABLE_LOG,
+                                             TABLE_TICKS,    TABLE_BLOCKS,       TABLE_FORMER_BLOCKS};
     World *world = pass->world;
     const bool deleted = pass->newest != INT64_MAX, reclaims = deleted && !pass->has_forks;
     if (!pass->needs_sweep && !reclaims && pass->progress->pruned_to >= pass->oldest) return STATUS_OK;
@@ -340,6 +345,11 @@ Status prune_world(Pruner *pruner, World *world, int64_t now_ms, bool *reclaimed
     *reclaimed = false;
     int64_t wanted_oldest;
     TRY(oldest_by_retention(world, now_ms, &wanted_oldest));
+    const int64_t held_from = world_held_from(world);
+    wanted_oldest = LESSER(wanted_oldest, held_from);
+    if (wanted_oldest <= 0 && world_standing(world).oldest == 0 && !world_standing(world).needs_sweep &&
+        !world_is_deleted(world))
+        return STATUS_OK;
 
     Pass pass = {pruner, world, progress_of(pruner, world),
                  .divisor = writer_found_no_room(world_database(world)->writer) ? CRAMPED_DIVISOR : 1};

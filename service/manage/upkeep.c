@@ -4,6 +4,7 @@
 #include "service/manage/steady_clock.h"
 #include "service/runtime/clock.h"
 #include "service/runtime/log.h"
+#include "service/runtime/resident.h"
 #include "service/runtime/thread.h"
 #include "service/write/stored_receipts.h"
 
@@ -16,6 +17,7 @@ struct Upkeep {
     Database *database;
     bool follows;
     Pruner *pruner;
+    Resident resident;
     SteadyClock clock;
     int64_t now_ms; /* by that clock, in this pass */
     _Atomic int64_t clock_ahead_ms;
@@ -122,6 +124,15 @@ int64_t upkeep_clock_ahead_ms(const Upkeep *upkeep)
     return upkeep->clock_ahead_ms;
 }
 
+static void give_back_memory(Upkeep *upkeep)
+{
+    const WorldHome *home = registry_home(upkeep->registry);
+    if (!resident_is_worth_trimming(&upkeep->resident, cache_stats(home->cache).bytes)) return;
+    store_let_go_of_pages(home->database->store);
+    generated_let_go_of_pages(lands_store(home->lands));
+    resident_trim(&upkeep->resident);
+}
+
 static void run_pass(void *context)
 {
     Upkeep *upkeep = context;
@@ -134,6 +145,7 @@ static void run_pass(void *context)
         complain(upkeep, expire_receipts(upkeep));
     }
     complain(upkeep, collect_lands(upkeep));
+    give_back_memory(upkeep);
 }
 
 Upkeep *upkeep_start(Registry *registry, bool follows)

@@ -1,5 +1,5 @@
 /* upkeep.h: the background thread that gives space back: pruned history, deleted worlds and their generated chunks,
- * replaced textures and expired idempotency keys. Threads: any. */
+ * replaced textures, expired idempotency keys, and memory after large requests. Threads: any. */
 #pragma once
 
 #include "service/state/registry.h"

@@ -1,63 +1,86 @@
-/* A node's newest blob is cached with the range of revisions that it holds for. The range is open until a commit
- * that can change the node closes it, so an edit rebuilds only the meshes that it touches.
+/* A blob is cached under a revision that it holds for, and the world that made that revision, so it is never wrong.
+ * For an old revision that is the last one which changed the node or its surroundings: all later ones find the same.
  *
- * A blob built from revision R must not be opened if a later commit has already gone by. So it enters the cache
+ * Looking that up takes the store, so each node also has two ranges of revisions in the cache, which lead straight to
+ * a blob: that of the last old revision asked for, and the newest. The newest is open until a commit that can change
+ * the node closes it, so an edit rebuilds only the meshes that it touches.
+ *
+ * A range that begins at revision R must not be opened if a later commit has already gone by. So it enters the cache
  * UNDECIDED, good for R alone; then the builder checks that nothing after R is announced; then it swaps UNDECIDED for
  * OPEN. A commit announces itself first and closes ranges second. Whichever way the two interleave, either the builder
- * sees the announcement, or the commit finds the blob and closes it.
- *
- * Blobs of older revisions are cached under their own revision. */
+ * sees the announcement, or the commit finds the range and closes it. */
 #include "service/read/blobs.h"
 
 #include "service/base/hash.h"
-#include "service/runtime/clock.h"
-#include "service/runtime/metrics.h"
-#include "service/voxel/codec/chunk_blob.h"
-#include "service/voxel/codec/mesh_blob.h"
-#include "service/values/cache_keys.h"
+#include "service/generated/scratch.h"
 #include "service/read/edited_nodes.h"
 #include "service/read/nodes.h"
-#include "service/generated/scratch.h"
+#include "service/runtime/clock.h"
+#include "service/runtime/metrics.h"
+#include "service/values/cache_keys.h"
+#include "service/voxel/codec/chunk_blob.h"
+#include "service/voxel/codec/mesh_blob.h"
 
 #define UNDECIDED INT64_C(-1)
 #define OPEN INT64_MAX
 
-static CacheKey key_for(const World *world, int64_t revision, BlobKind kind, NodePos node)
+typedef struct {
+    Shared shared;
+    int64_t from;
+    _Atomic int64_t until;
+} Range;
+
+static CacheKey blob_key(const World *world, int64_t revision, BlobKind kind, NodePos node)
 {
-    return cache_key(CACHED_BLOB + (int)kind, world_key(world), revision, node.lod, node.pos);
+    return cache_key(CACHED_BLOB + (int)kind, world_key(world_owner(world, revision)), revision, node.lod, node.pos);
+}
+
+static CacheKey range_key(const World *world, CachedKind which, BlobKind kind, NodePos node)
+{
+    return cache_key((int)which + (int)kind, world_key(world), 0, node.lod, node.pos);
+}
+
+static const Blob *blob_in_range(World *world, CachedKind which, int64_t revision, BlobKind kind, NodePos node)
+{
+    CacheKey key = range_key(world, which, kind, node);
+    const Range *range = cache_get(world_cache(world), &key);
+    const bool holds = range && (revision == range->from || (revision > range->from && revision <= range->until));
+    if (holds) key = blob_key(world, range->from, kind, node);
+    shared_release(range);
+    return holds ? cache_get(world_cache(world), &key) : NULL;
 }
 
 const Blob *blob_cached(World *world, int64_t revision, BlobKind kind, NodePos node)
 {
-    const CacheKey newest = key_for(world, REVISION_NEWEST, kind, node), exact = key_for(world, revision, kind, node);
-    const Blob *blob = cache_get(world_cache(world), &newest);
-    if (blob && (revision == blob->from || (revision > blob->from && revision <= blob->until))) return blob;
-    shared_release(blob);
-    return cache_get(world_cache(world), &exact);
+    const Blob *blob = blob_in_range(world, CACHED_NEWEST_RANGE, revision, kind, node);
+    return blob ? blob : blob_in_range(world, CACHED_PAST_RANGE, revision, kind, node);
 }
 
 void blobs_expire(const World *world, int lod, const PosMap *nodes, int64_t last_revision)
 {
     for (uint32_t i = 0; i < nodes->count; i++)
         for (BlobKind kind = 0; kind < BLOB_KIND_COUNT; kind++) {
-            const CacheKey key = key_for(world, REVISION_NEWEST, kind, (NodePos){lod, nodes->positions[i]});
-            Blob *blob = (Blob *)cache_get(world_cache(world), &key);
-            if (!blob) continue;
+            const CacheKey key = range_key(world, CACHED_NEWEST_RANGE, kind, (NodePos){lod, nodes->positions[i]});
+            Range *range = (Range *)cache_get(world_cache(world), &key);
+            if (!range) continue;
             int64_t until = UNDECIDED;
-            if (!atomic_compare_exchange_strong(&blob->until, &until, blob->from) && until == OPEN)
-                blob->until = last_revision;
-            shared_release(blob);
+            if (!atomic_compare_exchange_strong(&range->until, &until, range->from) && until == OPEN)
+                range->until = last_revision;
+            shared_release(range);
         }
 }
 
-static void offer_as_newest(World *world, BlobKind kind, NodePos node, Blob *blob)
+/* `until` is UNDECIDED for the newest. */
+static void put_range(World *world, BlobKind kind, NodePos node, int64_t from, int64_t until)
 {
-    if (world_announced_revision(world) != blob->from) return;
-    const CacheKey newest = key_for(world, REVISION_NEWEST, kind, node), exact = key_for(world, blob->from, kind, node);
-    cache_put(world_cache(world), &newest, blob);
-    cache_remove(world_cache(world), &exact);
-    int64_t until = UNDECIDED;
-    if (world_announced_revision(world) == blob->from) atomic_compare_exchange_strong(&blob->until, &until, OPEN);
+    const CacheKey key = range_key(world, until == UNDECIDED ? CACHED_NEWEST_RANGE : CACHED_PAST_RANGE, kind, node);
+    Range *range = shared_create(sizeof *range);
+    range->from = from;
+    atomic_init(&range->until, until);
+    cache_put(world_cache(world), &key, range);
+    if (until == UNDECIDED && world_announced_revision(world) == from)
+        atomic_compare_exchange_strong(&range->until, &until, OPEN);
+    shared_release(range);
 }
 
 static Mesh build_mesh(const MeshInput *input, Octants *octants)
@@ -136,16 +159,11 @@ typedef struct {
     const View *view;
     BlobKind kind;
     NodePos node;
-    Blob *built;
 } Wanted;
 
 static Status make_blob(void *context, const void **object)
 {
-    Wanted *wanted = context;
-    /* Whoever built it while this thread waited may have moved it to the newest's place already. */
-    *object = blob_cached(wanted->view->world, wanted->view->revision, wanted->kind, wanted->node);
-    if (*object) return STATUS_OK;
-
+    const Wanted *wanted = context;
     Buffer bytes = {0};
     Status status = wanted->kind == BLOB_CHUNK
                         ? encode_chunk(wanted->view, wanted->node, &bytes)
@@ -153,11 +171,9 @@ static Status make_blob(void *context, const void **object)
     if (status == STATUS_OK) {
         Blob *blob = shared_create(sizeof *blob + bytes.size);
         blob->etag = hash_bytes(bytes.data, bytes.size, 0);
-        blob->from = wanted->view->revision;
-        atomic_init(&blob->until, UNDECIDED);
         blob->size = bytes.size;
         memcpy(blob->bytes, bytes.data, bytes.size);
-        *object = wanted->built = blob;
+        *object = blob;
     }
     buffer_free(&bytes);
     return status;
@@ -168,11 +184,15 @@ Status blob_read(const View *view, BlobKind kind, NodePos node, const Blob **blo
     *blob = blob_cached(view->world, view->revision, kind, node);
     if (*blob) return STATUS_OK;
 
-    Wanted wanted = {view, kind, node, NULL};
-    const CacheKey exact = key_for(view->world, view->revision, kind, node);
+    TRY(checkpoint());
+    World *world = view->world;
+    int64_t from = view->revision;
+    const bool is_old = world_announced_revision(world) != from;
+    if (is_old) TRY(nodes_last_change(view, node, kind != BLOB_CHUNK, &from));
+    const CacheKey key = blob_key(world, from, kind, node);
     const void *object;
-    TRY(cache_get_or_make(world_cache(view->world), &exact, make_blob, &wanted, &object));
-    if (wanted.built) offer_as_newest(view->world, kind, node, wanted.built);
+    TRY(cache_get_or_make(world_cache(world), &key, make_blob, &(Wanted){view, kind, node}, &object));
+    put_range(world, kind, node, from, !is_old && world_announced_revision(world) == from ? UNDECIDED : view->revision);
     *blob = object;
     return STATUS_OK;
 }

@@ -3,9 +3,9 @@
 #pragma once
 
 #include "service/base/bytes.h"
+#include "service/read/view.h"
 #include "service/voxel/grid/pos_map.h"
 #include "service/voxel/mesh/mesher.h"
-#include "service/read/view.h"
 
 typedef enum { BLOB_CHUNK, BLOB_MESH, BLOB_MESH_UNSHADED, BLOB_KIND_COUNT } BlobKind;
 
@@ -13,8 +13,6 @@ typedef enum { BLOB_CHUNK, BLOB_MESH, BLOB_MESH_UNSHADED, BLOB_KIND_COUNT } Blob
 typedef struct {
     Shared shared;
     uint64_t etag;
-    int64_t from;
-    _Atomic int64_t until;
     size_t size;
     uint8_t bytes[];
 } Blob;

@@ -5,18 +5,25 @@ static Key column_key(const World *world, NodePos node)
     return KEY(world_key(world), node.lod, node.pos.x, node.pos.z);
 }
 
-Status edited_nodes_has(const View *view, NodePos node, bool *marked)
+Status edited_nodes_since(const View *view, NodePos node, int64_t *since)
 {
-    *marked = false;
-    for (int64_t revision = view->revision; revision > 0 && !*marked;) {
+    *since = 0;
+    for (int64_t revision = view->revision; revision > 0 && !*since;) {
         const World *owner = world_owner(view->world, revision);
         const Key column = column_key(owner, node), key = key_with(&column, node.pos.y);
-        int64_t since = INT64_MAX;
-        TRY(txn_get_number(view->txn, TABLE_EDITED_NODES, &key, &since));
-        *marked = since <= revision;
+        TRY(txn_get_number(view->txn, TABLE_EDITED_NODES, &key, since));
+        if (*since > revision) *since = 0;
         revision = world_base_revision(owner);
     }
     return STATUS_OK;
+}
+
+Status edited_nodes_has(const View *view, NodePos node, bool *marked)
+{
+    int64_t since;
+    const Status status = edited_nodes_since(view, node, &since);
+    *marked = since != 0;
+    return status;
 }
 
 Status edited_nodes_highest(const View *view, NodePos from, bool *found, int32_t *y)

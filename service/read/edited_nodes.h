@@ -8,6 +8,8 @@
 #include "service/read/view.h"
 
 Status edited_nodes_has(const View *view, NodePos node, bool *marked);
+/* The revision that marked it, or 0. */
+Status edited_nodes_since(const View *view, NodePos node, int64_t *since);
 /* The highest marked node in the column of `from`, at or below it. Later revisions' marks count too. */
 Status edited_nodes_highest(const View *view, NodePos from, bool *found, int32_t *y);
 /* Marks a chunk and the nodes above it, for a revision after the view's. `known` gathers those that are dealt with. */

@@ -1,10 +1,11 @@
 #include "service/read/history.h"
 
 #include "service/read/versions.h"
+#include "service/values/cache_keys.h"
 
 #include <inttypes.h>
 
-enum { LIST_SCAN_MAX = 200000, REPLAY_COMMITS_MAX = 2048, REPLAY_BYTES_MAX = 1 << 20 };
+enum { LIST_SCAN_MAX = 200000, TICKS_PASSED_MAX = 64, REPLAY_COMMITS_MAX = 2048, REPLAY_BYTES_MAX = 1 << 20 };
 
 CommitFilter commit_filter_all(void)
 {
@@ -27,13 +28,14 @@ static int64_t oldest_in(const View *view)
 
 static Status check_kept(const View *view, int64_t revision)
 {
+    view_reach_back(view, revision);
     return revision >= oldest_in(view) ? STATUS_OK : world_resolve_revision(view->world, &revision);
 }
 
 Status history_resolve(const View *view, CommitFilter *filter)
 {
     if (filter->after == REVISION_OLDEST)
-        filter->after = oldest_in(view);
+        view_reach_back(view, filter->after = oldest_in(view));
     else
         TRY(check_kept(view, filter->after));
     filter->until = LESSER(filter->until, view->revision);
@@ -45,6 +47,7 @@ Status history_commit(const View *view, int64_t revision, Commit **commit)
     const Key key = KEY(world_key(world_owner(view->world, revision)), revision);
     Bytes value;
     *commit = NULL;
+    TRY(checkpoint());
     TRY(txn_get(view->txn, TABLE_LOG, &key, &value));
     return commit_decode(value, revision, commit);
 }
@@ -133,6 +136,7 @@ static Status time_of(const View *view, int64_t revision, int64_t *time_ms)
 Status history_revision_at_time(const View *view, int64_t time_ms, int64_t *revision)
 {
     int64_t low = oldest_in(view), high = view->revision, made_ms = INT64_MIN;
+    view_reach_back(view, low);
     if (low > 0) TRY(time_of(view, low, &made_ms));
     if (time_ms < made_ms)
         return FAIL(STATUS_PRUNED, "the revision of that time has been pruned; the oldest that is kept is %" PRId64,
@@ -149,25 +153,77 @@ Status history_revision_at_time(const View *view, int64_t time_ms, int64_t *revi
     return STATUS_OK;
 }
 
+typedef struct {
+    Shared shared;
+    int64_t tick, revision; /* TICK_NONE and 0 if there is none */
+} TickedCommit;
+
+/* Among one world's own commits up to `newest`. */
+typedef struct {
+    const View *view;
+    const World *owner;
+    int64_t newest;
+} TickSearch;
+
+/* Finds the last with the greatest tick at or below `found->tick`. The later commits lie among those, so it gives up,
+ * with a revision above `newest`, once it has passed `passes_max` of their ticks. */
+static Status search_ticks(const TickSearch *search, int64_t passes_max, TickedCommit *found)
+{
+    const Key prefix = KEY(world_key(search->owner));
+    do {
+        TRY(checkpoint());
+        const Key key = KEY(world_key(search->owner), found->tick, search->newest);
+        Cursor cursor = cursor_open(search->view->txn, TABLE_TICKS, &prefix);
+        const bool has_any = cursor_seek_back(&cursor, &key);
+        Reader rest = has_any ? cursor_key_rest(&cursor) : (Reader){0};
+        found->tick = has_any ? key_read(&rest) : TICK_NONE;
+        found->revision = has_any ? key_read(&rest) : 0;
+        TRY(cursor_close(&cursor, STATUS_OK));
+    } while (found->revision > search->newest && passes_max-- > 0);
+    return STATUS_OK;
+}
+
+static Status make_greatest_tick(void *context, const void **object)
+{
+    TickedCommit *greatest = shared_create(sizeof *greatest);
+    greatest->tick = INT64_MAX;
+    const Status status = search_ticks(context, INT64_MAX, greatest);
+    if (status == STATUS_OK)
+        *object = greatest;
+    else
+        shared_release(greatest);
+    return status;
+}
+
+/* A parent that has gone on since it was forked mostly has only greater ticks from then on. They are passed once, and
+ * later searches begin below them. */
+static Status find_tick(TickSearch *search, TickedCommit *found)
+{
+    TRY(search_ticks(search, TICKS_PASSED_MAX, found));
+    if (found->revision <= search->newest) return STATUS_OK;
+    const CacheKey key = cache_key(CACHED_GREATEST_TICK, world_key(search->owner), search->newest, 0, (ChunkPos){0});
+    const void *greatest;
+    TRY(cache_get_or_make(world_cache(search->owner), &key, make_greatest_tick, search, &greatest));
+    found->tick = LESSER(found->tick, ((const TickedCommit *)greatest)->tick);
+    shared_release(greatest);
+    return search_ticks(search, INT64_MAX, found);
+}
+
 Status history_revision_at_tick(const View *view, int64_t tick, int64_t *revision)
 {
     int64_t best_tick = TICK_NONE;
     *revision = 0;
+    view_reach_back(view, oldest_in(view));
     /* Each ancestor's commits are older than those already seen, so it wins only with a greater tick. */
     for (int64_t newest = view->revision; newest > 0;) {
-        const World *owner = world_owner(view->world, newest);
-        const Key prefix = KEY(world_key(owner)), key = KEY(world_key(owner), tick, newest);
-        Cursor cursor = cursor_open(view->txn, TABLE_TICKS, &prefix);
-        for (bool more = cursor_seek_back(&cursor, &key); more; more = cursor_previous(&cursor)) {
-            Reader rest = cursor_key_rest(&cursor);
-            const int64_t found_tick = key_read(&rest), found = key_read(&rest);
-            if (found_tick <= best_tick) break;
-            if (found > newest) continue;
-            best_tick = found_tick;
-            *revision = found;
+        TickSearch search = {view, world_owner(view->world, newest), newest};
+        TickedCommit found = {.tick = tick};
+        TRY(find_tick(&search, &found));
+        if (found.tick > best_tick) {
+            best_tick = found.tick;
+            *revision = found.revision;
         }
-        TRY(cursor_close(&cursor, STATUS_OK));
-        newest = world_base_revision(owner);
+        newest = world_base_revision(search.owner);
     }
     if (*revision >= oldest_in(view)) return STATUS_OK;
     return FAIL(STATUS_PRUNED, "the revision of tick %" PRId64 " has been pruned; the oldest that is kept is %" PRId64,
@@ -178,6 +234,7 @@ Status history_first_change(const View *view, VoxelBox box, int64_t after, int64
 {
     *revision = 0;
     if (after >= view->revision) return STATUS_OK;
+    view_reach_back(view, after);
     int64_t scanned = 0;
     const ChunkBox chunks = box_nodes(box, 0);
     FOR_EACH_CHUNK (pos, chunks) {
@@ -201,6 +258,7 @@ static Status find_candidates(const View *view, int64_t after, int64_t until, Vo
         const ChunkBox chunks = box_nodes(box, 0);
         FOR_EACH_CHUNK (pos, chunks) {
             Stamp stamp;
+            TRY(checkpoint());
             TRY(versions_stamp(view, CHANNEL_VOXELS, pos, until, &stamp));
             if (stamp.revision > after) pos_map_add(candidates, pos);
         }

@@ -93,6 +93,7 @@ Status nodes_read(const View *view, NodePos node, const Chunk **chunk)
     *chunk = NULL;
     if (node.lod == 0) return versions_load(view, CHANNEL_VOXELS, node.pos, view->revision, chunk);
 
+    TRY(checkpoint());
     Underlay underlay = {.view = view, .node = node};
     TRY(find_underlay(&underlay));
     if (underlay.newest.revision == 0) return land_node(world_land(view->world), node, chunk);
@@ -126,3 +127,48 @@ Status nodes_read_volume(const View *view, VoxelBox cells, int lod, Volume *volu
     return STATUS_OK;
 }
 
+static Status raise_to_version(const View *view, Channel channel, ChunkPos pos, int64_t *revision)
+{
+    Stamp stamp;
+    TRY(versions_stamp(view, channel, pos, view->revision, &stamp));
+    *revision = GREATER(*revision, stamp.revision);
+    return STATUS_OK;
+}
+
+/* Goes down from the nodes of one level, through those that have edits, to what the level `lod` shows of a box. */
+static Status raise_to_changes(const View *view, VoxelBox box, int level, int lod, int64_t *revision)
+{
+    const ChunkBox nodes = box_nodes(box, level);
+    FOR_EACH_CHUNK (pos, nodes) {
+        bool marked = true;
+        if (level > 0) TRY(edited_nodes_has(view, (NodePos){level, pos}, &marked));
+        if (!marked) continue;
+        if (level == 0) {
+            TRY(raise_to_version(view, CHANNEL_VOXELS, pos, revision));
+        } else if (level == lod && lod >= COVER_STORED_FROM_LOD) {
+            TRY(raise_to_version(view, channel_of_blocks(lod), pos, revision));
+            TRY(raise_to_version(view, channel_of_shares(lod), pos, revision));
+        } else {
+            TRY(raise_to_changes(view, box_intersection(box, node_box((NodePos){level, pos})), level > lod ? lod : 0,
+                                 lod, revision));
+        }
+    }
+    return STATUS_OK;
+}
+
+Status nodes_last_change(const View *view, NodePos node, bool for_mesh, int64_t *revision)
+{
+    enum { LEVELS_ABOVE = 2 }; /* there, a few look-ups settle it for most */
+    bool marked;
+    *revision = 0;
+    TRY(edited_nodes_has(view, node, &marked));
+    if (!marked && (node.lod == 0 || !for_mesh)) return STATUS_OK;
+    for (int i = 0; i < 8 && marked && for_mesh && node.lod > 0; i++) {
+        int64_t since;
+        TRY(edited_nodes_since(view, node_child(node, i), &since));
+        *revision = GREATER(*revision, since);
+    }
+    const VoxelBox box = box_grown(node_box(node), for_mesh ? INT64_C(1) << node.lod : 0);
+    return raise_to_changes(view, box, marked ? node.lod : LESSER(node.lod + LEVELS_ABOVE, LOD_MAX), node.lod,
+                            revision);
+}

@@ -10,3 +10,7 @@ Status nodes_read_voxel(const View *view, VoxelPos pos, BlockId *block);
 /* `cells` counts in cells of that level. The caller has checked it against its limit, and frees the volume, also on
  * failure. */
 Status nodes_read_volume(const View *view, VoxelBox cells, int lod, Volume *volume);
+
+/* A revision since which the node has been as it is in the view, and that is the same in later views until it changes.
+ * `for_mesh` takes in all else that its mesh shows: the cells around it, and which of its children have edits. */
+Status nodes_last_change(const View *view, NodePos node, bool for_mesh, int64_t *revision);

@@ -1,9 +1,11 @@
 #include "service/read/queries.h"
 
 #include "service/base/hash.h"
-#include "service/voxel/grid/pos_map.h"
 #include "service/read/nodes.h"
+#include "service/voxel/grid/pos_map.h"
+#include "service/voxel/query/obstacle.h"
 
+enum { CHECK_EVERY = 16 };
 enum { SLAB_VOXELS = 1 << 23, HELD_CHUNKS_MAX = 1024, SPAWN_REACH = 256, SPAWN_STEP = 4, SPAWN_RINGS = 8 };
 
 Status query_region(const View *view, VoxelBox box, Volume *volume)
@@ -39,7 +41,9 @@ typedef struct {
     VoxelSource source;
     PosMap positions;
     const Chunk **chunks;
-    size_t held;
+    size_t held, asked;
+    bool sifts; /* a chunk with none of the obstacles counts as air */
+    IdSet obstacles;
 } Reading;
 
 static void let_go(Reading *reading, bool of_all)
@@ -55,12 +59,17 @@ static void let_go(Reading *reading, bool of_all)
 static Status chunk_at(void *context, ChunkPos pos, const Chunk **chunk)
 {
     Reading *reading = context;
+    if (++reading->asked % CHECK_EVERY == 0) TRY(checkpoint());
     uint32_t count = reading->positions.count, number = pos_map_add(&reading->positions, pos);
     if (number == count) *ARRAY_PUSH(reading->chunks, count) = NULL;
     if (!reading->chunks[number]) {
         TRY(limit_chunks("the request", count));
         if (reading->held == HELD_CHUNKS_MAX) let_go(reading, false);
         TRY(nodes_read(reading->view, (NodePos){0, pos}, &reading->chunks[number]));
+        if (reading->sifts && !chunk_may_hold(reading->chunks[number], &reading->obstacles)) {
+            chunk_release(reading->chunks[number]);
+            reading->chunks[number] = land_air(world_land(reading->view->world));
+        }
         reading->held += reading->chunks[number]->layout != CHUNK_UNIFORM;
     }
     *chunk = reading->chunks[number];
@@ -70,6 +79,15 @@ static Status chunk_at(void *context, ChunkPos pos, const Chunk **chunk)
 static void begin_reading(Reading *reading, const View *view)
 {
     *reading = (Reading){.view = view, .source = {chunk_at, reading, view->blocks, world_bounds(view->world)}};
+}
+
+/* Nearly every chunk that is not empty holds something solid, so only for other matter is it worth asking. */
+static void begin_probing(Reading *reading, const View *view, unsigned matter_mask)
+{
+    begin_reading(reading, view);
+    reading->sifts = !(matter_mask >> MATTER_SOLID & 1);
+    for (uint32_t id = 0; reading->sifts && id < view->blocks->count; id++)
+        if (block_is_obstacle(view->blocks, (BlockId)id, matter_mask)) id_set_add(&reading->obstacles, (BlockId)id);
 }
 
 static Status end_reading(Reading *reading, Status status)
@@ -83,7 +101,7 @@ static Status end_reading(Reading *reading, Status status)
 Status query_rays(const View *view, const Ray *rays, size_t count, unsigned matter_mask, RayHit *hits)
 {
     Reading reading;
-    begin_reading(&reading, view);
+    begin_probing(&reading, view, matter_mask);
     Status status = STATUS_OK;
     for (size_t i = 0; i < count && status == STATUS_OK; i++)
         status = ray_cast(&reading.source, rays[i], matter_mask, &hits[i]);
@@ -98,7 +116,7 @@ Status query_sweeps(const View *view, const Sweep *sweeps, size_t count, unsigne
     TRY(limit_voxels("the request", cost, LIMIT_VOXELS_VISITED));
 
     Reading reading;
-    begin_reading(&reading, view);
+    begin_probing(&reading, view, matter_mask);
     Status status = STATUS_OK;
     for (size_t i = 0; i < count && status == STATUS_OK; i++)
         status = sweep_box(&reading.source, sweeps[i], matter_mask, &hits[i]);

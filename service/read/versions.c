@@ -173,6 +173,7 @@ static CacheKey key_for(Channel channel, ChunkPos pos, Stamp stamp)
 
 Status versions_load_stamped(const View *view, Channel channel, ChunkPos pos, Stamp stamp, const Chunk **chunk)
 {
+    TRY(checkpoint());
     if (stamp.revision == 0) return load_unedited(view, channel, pos, chunk);
     Chain chain;
     chain.view = view;
@@ -208,6 +209,7 @@ static Status next_in(const View *view, const World *world, ChunkPos pos, int64_
 Status versions_next(const View *view, ChunkPos pos, int64_t after, int64_t *revision)
 {
     *revision = 0;
+    TRY(checkpoint());
     return next_in(view, view->world, pos, after, view->revision, revision);
 }
 
@@ -228,6 +230,7 @@ Status versions_diff(const View *view, ChunkPos pos, int64_t revision, Diff *dif
 {
     bool whole = false;
     *diff = (Diff){0};
+    TRY(checkpoint());
     TRY(about_chunk(read_diff(view, pos, revision, diff, &whole), view, CHANNEL_VOXELS, pos));
     if (!whole) return STATUS_OK;
 

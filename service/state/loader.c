@@ -1,24 +1,64 @@
 #include "service/state/loader.h"
 
+#include "service/database/block_records.h"
 #include "service/database/records.h"
 #include "service/database/textures.h"
 
-Status loader_read_appearance(Txn *txn, World *world)
+/* It takes the table. */
+static Status read_appearance(Txn *txn, World *world, BlockTable *blocks, uint32_t first_id, uint32_t end_id,
+                              int64_t revision)
 {
-    BlockTable *blocks = block_table_create(world_info(world)->builtin_count);
-    int64_t revision = -1;
-    Status status = records_read_blocks(txn, world_key(world), blocks, &revision);
+    const Status status = records_read_blocks(txn, world_key(world), first_id, end_id, blocks, &revision);
     /* A damaged texture does not keep its world from opening. */
     if (textures_newest(txn, world_key(world), &revision) != STATUS_OK) revision = INT64_MAX;
-    if (status == STATUS_OK || world_appearance(world).serial == 0) world_set_appearance(world, blocks, revision);
+    if (status == STATUS_OK) world_set_appearance(world, blocks, revision);
     block_table_release(blocks);
     return status;
+}
+
+Status loader_read_appearance(Txn *txn, World *world, uint32_t first_id, uint32_t end_id)
+{
+    const BlockTable *now = world_blocks(world);
+    BlockTable *blocks = block_table_copy(now, now->count);
+    block_table_release(now);
+    return read_appearance(txn, world, blocks, first_id, end_id, -1);
+}
+
+static bool has_same_types(const BlockTable *a, const BlockTable *b)
+{
+    return a->count == b->count &&
+           memcmp((const void *)a->types, (const void *)b->types, a->count * sizeof *a->types) == 0;
+}
+
+/* A fork that has changed nothing shares its base's very table. */
+static Status read_inherited_appearance(Txn *txn, World *fork)
+{
+    const WorldInfo *info = world_info(fork);
+    World *base = world_base(fork);
+    const BlockTable *theirs = base && !world_damage(base) ? world_blocks(base) : NULL;
+    if (!theirs || theirs->count < info->inherited_blocks) {
+        block_table_release(theirs);
+        return FAIL(STATUS_DAMAGED, "the block types of the world that it was forked from cannot be read");
+    }
+    const int64_t revision = world_appearance(base).revision;
+    BlockTable *blocks = block_table_copy(theirs, info->inherited_blocks);
+    Status status = records_read_former_blocks(txn, info, blocks);
+    block_table_retain(blocks);
+    const Status own = read_appearance(txn, fork, blocks, 0, BLOCK_TYPES_MAX, LESSER(revision, info->parent_revision));
+    if (has_same_types(blocks, theirs)) world_set_appearance(fork, theirs, -1);
+    block_table_release(blocks);
+    block_table_release(theirs);
+    return status == STATUS_OK ? own : status;
 }
 
 static Status read_own_rows(Txn *txn, World *world)
 {
     Head head;
-    TRY(loader_read_appearance(txn, world));
+    const WorldInfo *info = world_info(world);
+    TRY(info->inherited_blocks
+            ? read_inherited_appearance(txn, world)
+            : read_appearance(txn, world, block_table_create(info->builtin_count), 0, BLOCK_TYPES_MAX, -1));
+    if (world_is_deleted(world)) return STATUS_OK;
     TRY(records_read_head(txn, world_key(world), &head));
     world_take_head(world, head);
     return STATUS_OK;
@@ -39,7 +79,7 @@ Status loader_enter_world(Registry *registry, int64_t key, Bytes value)
     World *world = world_create(registry_home(registry), &info, land, base);
     world_take_standing(world, standing);
     /* Damage to one world's own rows must not keep the others from being served, and it spoils a transaction. */
-    if (!standing.deleted && WITH_READ(world_store(world), txn, read_own_rows(txn, world)) != STATUS_OK)
+    if (WITH_READ(world_store(world), txn, read_own_rows(txn, world)) != STATUS_OK)
         world_set_damage(world, status_detail());
     registry_enter(registry, world);
     world_release(world);

@@ -93,6 +93,7 @@ static void take_out(WorldList *list, const World *world)
 
 void registry_enter(Registry *registry, World *world)
 {
+    world_join_base(world);
     pthread_rwlock_wrlock(&registry->lock);
     insert(world_is_deleted(world) ? &registry->buried : &registry->by_id, ORDER_BY_ID, world_retain(world));
     if (!world_is_deleted(world)) insert(&registry->by_name, ORDER_BY_NAME, world);
@@ -110,6 +111,7 @@ void registry_bury(Registry *registry, World *world)
 
 void registry_forget(Registry *registry, World *world)
 {
+    world_leave_base(world);
     pthread_rwlock_wrlock(&registry->lock);
     take_out(&registry->buried, world);
     pthread_rwlock_unlock(&registry->lock);

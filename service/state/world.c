@@ -13,18 +13,19 @@ struct World {
     World *base;
     RecentCommits *recent;
     char *damage;
-    _Atomic int fork_count; /* of worlds that have it as their base */
+    World *first_fork, *next_fork; /* under the change lock */
 
     _Atomic int64_t revision, announced, time_ms;
     _Atomic uint64_t edited_chunks;
     _Atomic int64_t oldest;
     _Atomic bool deleted;
 
-    pthread_mutex_t lock; /* guards these four, and is never held while another is taken */
+    pthread_mutex_t lock; /* guards these five, and is never held while another is taken */
     Retention retention;
     bool needs_sweep;
     const BlockTable *blocks;
     Appearance appearance;
+    HistoryHold *holds;
 
     WorldInfo info;
 };
@@ -40,7 +41,6 @@ World *world_create(const WorldHome *home, const WorldInfo *info, Land *land, Wo
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .appearance.revision = -1,
                      .info = *info};
-    if (base) base->fork_count++;
     return world;
 }
 
@@ -53,7 +53,6 @@ World *world_retain(World *world)
 void world_release(World *world)
 {
     if (!world || atomic_fetch_sub(&world->references, 1) != 1) return;
-    if (world->base) world->base->fork_count--;
     world_release(world->base);
     free(world->damage);
     free(world->recent);
@@ -161,11 +160,6 @@ bool world_is_deleted(const World *world)
     return world->deleted;
 }
 
-bool world_has_forks(const World *world)
-{
-    return world->fork_count > 0;
-}
-
 /* A fork keeps the revision that it began from, but those before it last only as long as they do in its base. */
 int64_t world_oldest_revision(const World *world)
 {
@@ -225,6 +219,60 @@ void world_take_standing(World *world, Standing standing)
     pthread_mutex_unlock(&world->lock);
 }
 
+void world_hold_history(World *world, HistoryHold *hold)
+{
+    pthread_mutex_lock(&world->lock);
+    hold->next = world->holds;
+    world->holds = hold;
+    pthread_mutex_unlock(&world->lock);
+}
+
+void world_release_history(World *world, const HistoryHold *hold)
+{
+    pthread_mutex_lock(&world->lock);
+    HistoryHold **link = &world->holds;
+    while (*link != hold) link = &(*link)->next;
+    *link = hold->next;
+    pthread_mutex_unlock(&world->lock);
+}
+
+int64_t world_held_from(World *world)
+{
+    int64_t least = INT64_MAX;
+    pthread_mutex_lock(&world->lock);
+    for (const HistoryHold *hold = world->holds; hold; hold = hold->next) {
+        const int64_t revision = hold->revision;
+        least = LESSER(least, revision);
+    }
+    pthread_mutex_unlock(&world->lock);
+    return least;
+}
+
+World *world_first_fork(const World *world)
+{
+    return world->first_fork;
+}
+
+World *world_next_fork(const World *fork)
+{
+    return fork->next_fork;
+}
+
+void world_join_base(World *fork)
+{
+    if (!fork->base) return;
+    fork->next_fork = fork->base->first_fork;
+    fork->base->first_fork = fork;
+}
+
+void world_leave_base(World *fork)
+{
+    if (!fork->base) return;
+    World **link = &fork->base->first_fork;
+    while (*link != fork) link = &(*link)->next_fork;
+    *link = fork->next_fork;
+}
+
 const char *world_damage(const World *world)
 {
     return world->damage;
@@ -233,6 +281,7 @@ const char *world_damage(const World *world)
 void world_set_damage(World *world, const char *reason)
 {
     world->damage = memory_copy_text(reason);
+    if (!world->blocks) world->blocks = block_table_create(world->info.builtin_count);
 }
 
 Appearance world_appearance(World *world)

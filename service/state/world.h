@@ -57,7 +57,6 @@ void world_take_head(World *world, Head head);
 
 Standing world_standing(const World *world);
 bool world_is_deleted(const World *world);
-bool world_has_forks(const World *world);
 int64_t world_oldest_revision(const World *world);
 Status world_check_alive(const World *world);
 /* Turns REVISION_NEWEST into a number. Fails for one that is not yet made or is pruned, or if the world is deleted. */
@@ -65,6 +64,24 @@ Status world_resolve_revision(const World *world, int64_t *revision);
 /* Both within registry_begin_change(). The first makes the standing durable before it takes it on. */
 Status world_store_standing(World *world, Standing standing);
 void world_take_standing(World *world, Standing standing);
+
+/* Asks pruning to leave the revisions from this one on for now. It lives inside whatever reads them. */
+typedef struct HistoryHold {
+    _Atomic int64_t revision;
+    struct HistoryHold *next;
+} HistoryHold;
+
+void world_hold_history(World *world, HistoryHold *hold);
+void world_release_history(World *world, const HistoryHold *hold);
+/* INT64_MAX if there is no hold. */
+int64_t world_held_from(World *world);
+
+/* The worlds in the registry that have it as their base, newest first; NULL at the end. Under the change lock. */
+World *world_first_fork(const World *world);
+World *world_next_fork(const World *fork);
+/* For the registry. */
+void world_join_base(World *fork);
+void world_leave_base(World *fork);
 
 /* Why its head or block types could not be loaded, or NULL. Such a world can only be deleted. */
 const char *world_damage(const World *world);

@@ -28,7 +28,8 @@ typedef struct {
     char parent_id[UUID_BYTES];
     char parent_name[LIMIT_WORLD_NAME_BYTES + 1];
     int64_t parent_revision;
-    int64_t base_key; /* the parent's key, or 0 if the fork reads nothing from it */
+    int64_t base_key;          /* the parent's key, or 0 if the fork reads nothing from it */
+    uint32_t inherited_blocks; /* the types below this id are the base's as they were then, unless it has its own */
 } WorldInfo;
 
 /* A revision is pruned once either limit has passed it. 0 is no limit. */

@@ -14,7 +14,13 @@ typedef struct {
     VoxelBox bounds;
     Draft voxels;
     BlockTable *grown; /* the pending block types and those that the edit adds, if it adds any */
-    Writes textures;   /* of the types that it brings from another world */
+    struct {
+        const CopySource *source; /* NULL if it cannot be used again */
+        VoxelBox box;
+        Volume volume;
+        BlockId *ids;
+    } copied;        /* what the last copy read, for the next one from the same place */
+    Writes textures; /* of the types that it brings from another world */
 } Work;
 
 static Status check_voxels(Work *work, const Edit *edit, Receipt *receipt)
@@ -68,16 +74,15 @@ static Status find_or_add_type(Work *work, const BlockType *type, const View *so
                                  &added, &work->textures);
 }
 
-/* Turns a volume's cells into this world's ids. Only the entries that it uses are looked up, or added. */
-static Status translate(Work *work, Volume *volume, const PaletteEntry *palette, uint32_t palette_count,
-                        const View *source)
+/* Gives this world's id for each of a volume's cells, for the caller to free. Only the entries that it uses are looked
+ * up, or added. */
+static Status translate(Work *work, const Volume *volume, const PaletteEntry *palette, uint32_t palette_count,
+                        const View *source, BlockId **translated)
 {
-    const size_t cell_count = volume_cell_count(volume);
     Tally used = {0};
-    tally_add_ids(&used, volume->cells, cell_count);
-    BlockId *ids = memory_zeroed(used.size, sizeof *ids);
+    tally_add_ids(&used, volume->cells, volume_cell_count(volume));
+    BlockId *ids = *translated = memory_zeroed(used.size, sizeof *ids);
     Status status = STATUS_OK;
-    bool differs = false;
     for (uint32_t cell = 1; cell < used.size && status == STATUS_OK; cell++) {
         if (used.counts[cell] == 0) continue;
         PaletteEntry entry = source                 ? (PaletteEntry){source->blocks->types[cell], 0}
@@ -90,45 +95,69 @@ static Status translate(Work *work, Volume *volume, const PaletteEntry *palette,
             status = FAIL(STATUS_INVALID,
                           "the data holds the block id %u, but this world's ids end at %u; add the type first",
                           entry.id, work->pending->blocks->count - 1);
-        differs |= ids[cell] != cell;
     }
-    for (size_t i = 0; differs && status == STATUS_OK && i < cell_count; i++) volume->cells[i] = ids[volume->cells[i]];
     tally_free(&used);
-    free(ids);
     return status;
 }
 
-static Status read_from(Work *work, World *world, const CopySource *source, Volume *volume)
+static void forget_copied(Work *work)
 {
-    if (world == work->pending->world && source->revision == REVISION_NEWEST)
-        return brush_pick_up(&work->voxels, source->box, work->bounds, volume);
-    if (world != work->pending->world) pending_begin_copying(work->pending);
+    volume_free(&work->copied.volume);
+    free(work->copied.ids);
+    work->copied.ids = NULL;
+    work->copied.source = NULL;
+}
+
+static bool has_copied(const Work *work, const CopySource *source, VoxelBox box)
+{
+    const CopySource *last = work->copied.source;
+    return last && last->revision == source->revision && memcmp(&work->copied.box, &box, sizeof box) == 0 &&
+           strcmp(last->world ? last->world : "", source->world ? source->world : "") == 0;
+}
+
+static Status read_from(Work *work, World *world, const CopySource *source, VoxelBox box)
+{
+    const bool is_own = world == work->pending->world;
+    Volume *volume = &work->copied.volume;
+    forget_copied(work);
+    if (is_own && source->revision == REVISION_NEWEST)
+        return box_is_empty(box) ? STATUS_OK : brush_pick_up(&work->voxels, box, work->bounds, volume);
+    if (!is_own) pending_begin_copying(work->pending);
+    work->copied.source = source;
+    work->copied.box = box;
     View view;
     Status status = view_open(world, source->revision, &view);
-    if (status == STATUS_OK) status = nodes_read_volume(&view, source->box, 0, volume);
-    if (status == STATUS_OK && world != work->pending->world) status = translate(work, volume, NULL, 0, &view);
+    if (status == STATUS_OK && !box_is_empty(box)) status = nodes_read_volume(&view, box, 0, volume);
+    if (status == STATUS_OK && !is_own) status = translate(work, volume, NULL, 0, &view, &work->copied.ids);
     view_close(&view);
     return status;
 }
 
+/* Only what will land within the bounds is read. */
 static Status apply_copy(Work *work, const Op *op)
 {
+    Placement placement = op->placement;
+    const VoxelBox box = placement_clip(&placement, op->source.box, work->bounds);
     World *other = NULL;
     if (op->source.world) TRY(registry_find(work->registry, op->source.world, &other));
-    Volume volume = {0};
-    Status status = read_from(work, other ? other : work->pending->world, &op->source, &volume);
-    if (status == STATUS_OK) status = brush_paste(&work->voxels, &volume, &op->placement, &op->only, work->bounds);
-    volume_free(&volume);
+    const Status status = has_copied(work, &op->source, box)
+                              ? STATUS_OK
+                              : read_from(work, other ? other : work->pending->world, &op->source, box);
     world_release(other);
-    return status;
+    if (status != STATUS_OK || box_is_empty(box)) return status;
+    return brush_paste(&work->voxels, &work->copied.volume, work->copied.ids, &placement, &op->only, work->bounds);
 }
 
-static Status apply_op(Work *work, Op *op)
+static Status apply_op(Work *work, const Op *op)
 {
     if (op->kind == OP_COPY) return apply_copy(work, op);
     if (op->kind != OP_PASTE) return brush_fill(&work->voxels, &op->fill, &op->only, work->bounds);
-    TRY(translate(work, &op->paste.volume, op->paste.palette, op->paste.palette_count, NULL));
-    return brush_paste(&work->voxels, &op->paste.volume, &op->placement, &op->only, work->bounds);
+    BlockId *ids;
+    Status status = translate(work, &op->paste.volume, op->paste.palette, op->paste.palette_count, NULL, &ids);
+    if (status == STATUS_OK)
+        status = brush_paste(&work->voxels, &op->paste.volume, ids, &op->placement, &op->only, work->bounds);
+    free(ids);
+    return status;
 }
 
 static Status count_change(void *context, const DraftChange *change)
@@ -165,6 +194,7 @@ static Status finish(Work *work, Edit *edit, Receipt *receipt)
 
 static Status work_through(Work *work, Edit *edit, Receipt *receipt)
 {
+    TRY(checkpoint());
     if (edit->has_key) TRY(stored_receipts_recall(work->pending, edit, receipt));
     if (receipt->replayed) return STATUS_OK;
     TRY(edit_check_chunks(edit, work->bounds));
@@ -192,6 +222,7 @@ Status apply_edit(Registry *registry, PendingCommits *pending, Edit *edit, Recei
     receipt->blocks = block_table_retain(work.grown ? work.grown : pending->blocks);
     block_table_release(work.grown);
     writes_free(&work.textures);
+    forget_copied(&work);
     draft_free(&work.voxels);
     return status;
 }

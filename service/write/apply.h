@@ -5,5 +5,5 @@
 #include "service/write/pending.h"
 
 /* The receipt starts zeroed; the caller frees its outcome and releases its blocks, also on failure. An edit that is
- * refused leaves the pending commits as they were. */
+ * refused or displaced leaves the pending commits, and itself, as they were. */
 Status apply_edit(Registry *registry, PendingCommits *pending, Edit *edit, Receipt *receipt);

@@ -1,5 +1,6 @@
 #include "service/write/edit.h"
 
+#include "service/base/checkpoint.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -98,17 +99,18 @@ static Status check_place(const Edit *edit, size_t number, VoxelBox bounds)
 }
 
 /* Counts what an edit visits, whether or not it would change it, so that the answer needs no voxel read. */
-Status edit_check_limits(const Edit *edit, VoxelBox bounds)
+Status edit_check_limits(const Edit *edit, VoxelBox bounds, uint64_t *visited)
 {
     uint64_t voxels = 0;
     for (size_t i = 0; i < edit->op_count; i++) {
         const Op *op = &edit->ops[i];
-        const VoxelBox visited = op->kind == OP_COPY ? op->source.box : box_intersection(target_of(op), bounds);
-        if (__builtin_add_overflow(voxels, box_volume(visited), &voxels)) voxels = UINT64_MAX;
+        const VoxelBox box = op->kind == OP_COPY ? op->source.box : box_intersection(target_of(op), bounds);
+        if (__builtin_add_overflow(voxels, box_volume(box), &voxels)) voxels = UINT64_MAX;
         TRY(limit_voxels("the edit", voxels, LIMIT_VOXELS_VISITED));
-        TRY(limit_chunks("the edit", box_chunk_count(visited)));
+        TRY(limit_chunks("the edit", box_chunk_count(box)));
         TRY(check_place(edit, i, bounds));
     }
+    *visited = voxels;
     if (voxels <= edit->allowed_voxels) return STATUS_OK;
     return FAIL(STATUS_FORBIDDEN, "the edit visits %" PRIu64 " voxels, and the token's max_voxels is %" PRIu64, voxels,
                 edit->allowed_voxels);
@@ -117,6 +119,7 @@ Status edit_check_limits(const Edit *edit, VoxelBox bounds)
 static Status add_chunks(PosMap *touched, VoxelBox box)
 {
     TRY(limit_chunks("the edit", box_chunk_count(box)));
+    if (box_volume(box) > 1) TRY(checkpoint());
     const ChunkBox chunks = box_nodes(box, 0);
     FOR_EACH_CHUNK (pos, chunks) pos_map_add(touched, pos);
     return limit_chunks("the edit", touched->count);
@@ -140,4 +143,3 @@ Status edit_check_chunks(const Edit *edit, VoxelBox bounds)
     pos_map_free(&touched);
     return status;
 }
-

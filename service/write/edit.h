@@ -65,6 +65,7 @@ typedef Status EditGuard(void *context);
 typedef struct {
     CommitNote note;
     bool dry_run;
+    const _Atomic bool *abandoned; /* or NULL; once it is set, a dry run is cancelled. Borrowed until it is answered. */
 
     Expectation *expectations;
     size_t expectation_count;
@@ -113,7 +114,7 @@ void edit_free(Edit *edit);
 Op *edit_add_op(Edit *edit, OpKind kind);
 void edit_set_key(Edit *edit, const char *subject, const char *key, uint64_t fingerprint);
 
-/* The limits that are quick to check, and what the sender's token allows. */
-Status edit_check_limits(const Edit *edit, VoxelBox bounds);
+/* The limits that are quick to check, and what the sender's token allows. It gives the voxels that are visited. */
+Status edit_check_limits(const Edit *edit, VoxelBox bounds, uint64_t *visited);
 /* The limit on the chunks of all ops together. Counting them can take a while, so it is not for network threads. */
 Status edit_check_chunks(const Edit *edit, VoxelBox bounds);

@@ -1,5 +1,6 @@
 #include "service/write/pending.h"
 
+#include "service/database/block_records.h"
 #include "service/database/records.h"
 #include "service/read/edited_nodes.h"
 #include "service/runtime/clock.h"
@@ -170,6 +171,7 @@ static void append_to_log(PendingCommits *pending, Commit *commit)
 
 Status pending_commit(PendingCommits *pending, Draft *voxels, CommitNote *note, Outcome *outcome)
 {
+    task_stay();
     Staging staging = {
         .pending = pending, .commit = commit_create(pending->head.revision + 1), .channel = CHANNEL_VOXELS};
     Status status = stage_channels(&staging, voxels);

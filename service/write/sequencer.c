@@ -1,20 +1,24 @@
 #include "service/write/sequencer.h"
 
 #include "service/runtime/clock.h"
-#include "service/runtime/latch.h"
 #include "service/runtime/metrics.h"
 #include "service/write/apply.h"
 
+#include <pthread.h>
 #include <search.h>
 
-/* Past this a round takes no more edits, so that its first is not kept waiting by an endless queue. */
-enum { ROUND_TIME_MAX_US = 10000 };
+/* Past this a round takes no more edits, so that its first is not kept waiting by an endless queue, nor, with the
+ * second, are other worlds. */
+enum { ROUND_TIME_MAX_US = 10000, CONTESTED_ROUND_TIME_MAX_US = 1000 };
+/* An edit that is sure to take long begins in a slower pool, as some of its steps pass no checkpoint. */
+enum { QUICK_VOXELS_MAX = 1 << 18, SLOW_VOXELS_MAX = 1 << 24, QUICK_CHUNKS_MAX = 256 };
 /* An import of a few kilobytes can unpack to 256 MiB, so waiting edits are bounded by their size too. */
 enum { WAITING_BYTES_MAX = 512 << 20, SMALL_EDIT_BYTES = 16 << 10 };
 
 typedef struct Turn {
     struct Turn *next;
-    Latch *granted; /* for sequencer_take_turn(); else it is an edit */
+    Pool *pool;
+    Task *task; /* of sequencer_await_turn(); else it is an edit */
     Edit *edit;
     size_t large_bytes;
     EditDone *done;
@@ -34,7 +38,7 @@ typedef struct {
 
 struct Sequencer {
     Registry *registry;
-    Pool *pool;
+    EditPools pools;
     _Atomic size_t waiting, waiting_bytes;
     pthread_mutex_t lock; /* guards the queues */
     pthread_cond_t emptied;
@@ -45,6 +49,7 @@ struct Sequencer {
 typedef struct {
     Queue *queue;
     PendingCommits pending;
+    bool was_slow;
     Turn *first, *last;
     WriteJob job;
     Task task;
@@ -52,10 +57,10 @@ typedef struct {
 
 static void start_round(Task *task);
 
-Sequencer *sequencer_create(Registry *registry, Pool *pool)
+Sequencer *sequencer_create(Registry *registry, EditPools pools)
 {
     Sequencer *sequencer = memory_alloc(sizeof *sequencer);
-    *sequencer = (Sequencer){registry, pool, .lock = PTHREAD_MUTEX_INITIALIZER, .emptied = PTHREAD_COND_INITIALIZER};
+    *sequencer = (Sequencer){registry, pools, .lock = PTHREAD_MUTEX_INITIALIZER, .emptied = PTHREAD_COND_INITIALIZER};
     return sequencer;
 }
 
@@ -86,6 +91,50 @@ static Queue *find_queue(const Sequencer *sequencer, World *world)
     return found ? *found : NULL;
 }
 
+/* A revert and a guard read what is stored, and so nothing that is pending. They only ever start a round, as does an
+ * edit that needs a slower pool. */
+static Turn *take_next(Queue *queue, bool starts_round)
+{
+    Sequencer *sequencer = queue->sequencer;
+    pthread_mutex_lock(&sequencer->lock);
+    Turn *turn = queue->first;
+    if (turn && !starts_round &&
+        (turn->task || turn->pool != sequencer->pools.quick || turn->edit->revert || turn->edit->guard))
+        turn = NULL;
+    if (turn) {
+        queue->first = turn->next;
+        queue->waiting--;
+        sequencer->waiting--;
+        turn->next = NULL;
+    }
+    pthread_mutex_unlock(&sequencer->lock);
+    return turn;
+}
+
+static void put_back(Queue *queue, Turn *turn)
+{
+    pthread_mutex_lock(&queue->sequencer->lock);
+    if (!queue->first) queue->last = turn;
+    turn->next = queue->first;
+    queue->first = turn;
+    queue->waiting++;
+    queue->sequencer->waiting++;
+    pthread_mutex_unlock(&queue->sequencer->lock);
+}
+
+/* To the first that waits. Only the holder of the turn takes any out, so that one stays the first. */
+static void pass_turn(Queue *queue)
+{
+    Turn *turn = queue->first;
+    if (!turn->task) {
+        pool_submit(turn->pool, &queue->task, start_round);
+        return;
+    }
+    take_next(queue, true);
+    pool_submit(turn->pool, turn->task, turn->task->run);
+    free(turn);
+}
+
 /* False if `waiting_max` turns are waiting already. */
 static bool append(Sequencer *sequencer, World *world, Turn *turn, size_t waiting_max)
 {
@@ -93,7 +142,8 @@ static bool append(Sequencer *sequencer, World *world, Turn *turn, size_t waitin
     Queue *queue = find_queue(sequencer, world);
     const bool is_new = !queue, fits = is_new || queue->waiting < waiting_max;
     if (is_new) {
-        queue = memory_copy(&(Queue){world_retain(world), .sequencer = sequencer}, sizeof *queue);
+        queue = memory_copy(&(Queue){world_retain(world), .sequencer = sequencer, .task.owner = world_key(world)},
+                            sizeof *queue);
         if (!tsearch(queue, &sequencer->queues, compare_queues)) abort();
     }
     if (fits) {
@@ -103,7 +153,7 @@ static bool append(Sequencer *sequencer, World *world, Turn *turn, size_t waitin
         sequencer->waiting++;
     }
     pthread_mutex_unlock(&sequencer->lock);
-    if (is_new) pool_submit(sequencer->pool, &queue->task, start_round);
+    if (is_new) pass_turn(queue);
     return fits;
 }
 
@@ -119,7 +169,11 @@ static size_t bytes_if_large(const Edit *edit)
 
 static Status enqueue(Sequencer *sequencer, World *world, Turn *turn)
 {
-    TRY(edit_check_limits(turn->edit, world_bounds(world)));
+    uint64_t voxels;
+    TRY(edit_check_limits(turn->edit, world_bounds(world), &voxels));
+    turn->pool = voxels > SLOW_VOXELS_MAX    ? sequencer->pools.bulk
+                 : voxels > QUICK_VOXELS_MAX ? sequencer->pools.slow
+                                             : sequencer->pools.quick;
     const size_t bytes = turn->large_bytes = bytes_if_large(turn->edit);
     const bool has_memory = !bytes || atomic_fetch_add(&sequencer->waiting_bytes, bytes) + bytes <= WAITING_BYTES_MAX;
     if (has_memory && append(sequencer, world, turn, LIMIT_WAITING_EDITS)) return STATUS_OK;
@@ -140,50 +194,39 @@ Status sequencer_submit(Sequencer *sequencer, World *world, Edit *edit, EditDone
     return status;
 }
 
-void sequencer_take_turn(Sequencer *sequencer, World *world)
+void sequencer_await_turn(Sequencer *sequencer, World *world, Pool *pool, Task *task, void (*run)(Task *task))
 {
-    Latch granted = LATCH_CLOSED;
-    append(sequencer, world, &(Turn){.granted = &granted}, SIZE_MAX);
-    latch_wait(&granted);
+    task->run = run;
+    append(sequencer, world, memory_copy(&(Turn){.pool = pool, .task = task}, sizeof(Turn)), SIZE_MAX);
 }
 
 void sequencer_end_turn(Sequencer *sequencer, World *world)
 {
     pthread_mutex_lock(&sequencer->lock);
     Queue *queue = find_queue(sequencer, world);
-    if (queue->first) {
-        pool_submit(sequencer->pool, &queue->task, start_round);
-    } else {
+    const bool has_more = queue->first;
+    if (!has_more) {
         tdelete(queue, &sequencer->queues, compare_queues);
         world_release(world);
         free(queue);
         if (!sequencer->queues) pthread_cond_signal(&sequencer->emptied);
     }
     pthread_mutex_unlock(&sequencer->lock);
+    if (has_more) pass_turn(queue);
 }
 
-/* A revert and a guard read what is stored, and so nothing that is pending. They only ever start a round. */
-static Turn *take_next(Queue *queue, bool starts_round)
+static void clear_receipt(Receipt *receipt)
 {
-    pthread_mutex_lock(&queue->sequencer->lock);
-    Turn *turn = queue->first;
-    if (turn && !starts_round && (turn->granted || turn->edit->revert || turn->edit->guard)) turn = NULL;
-    if (turn) {
-        queue->first = turn->next;
-        queue->waiting--;
-        queue->sequencer->waiting--;
-        turn->next = NULL;
-    }
-    pthread_mutex_unlock(&queue->sequencer->lock);
-    return turn;
+    outcome_free(&receipt->outcome);
+    block_table_release(receipt->blocks);
+    *receipt = (Receipt){0};
 }
 
 static void answer(Turn *turn, const Failure *pending_failure)
 {
     const Failure *failure = pending_failure->status != STATUS_OK ? pending_failure : turn->failure;
     turn->done(turn->context, failure ? failure_raise(failure) : STATUS_OK, &turn->receipt);
-    outcome_free(&turn->receipt.outcome);
-    block_table_release(turn->receipt.blocks);
+    clear_receipt(&turn->receipt);
     free(turn->failure);
     free(turn);
 }
@@ -205,24 +248,41 @@ static void finish_round(Task *task)
 static void after_writing(WriteJob *job)
 {
     Round *round = CONTAINER_OF(job, Round, job);
-    pool_submit(round->queue->sequencer->pool, &round->task, finish_round);
+    const EditPools *pools = &round->queue->sequencer->pools;
+    pool_submit(round->was_slow ? pools->slow : pools->quick, &round->task, finish_round);
 }
 
-static void apply_turn(Round *round, Turn *turn)
+/* False if it was displaced, and is back in the queue. */
+static bool apply_turn(Round *round, Turn *turn)
 {
     Sequencer *sequencer = round->queue->sequencer;
-    *(round->first ? &round->last->next : &round->first) = turn;
-    round->last = turn;
-    Status status = round->pending.failure.status == STATUS_OK
-                        ? apply_edit(sequencer->registry, &round->pending, turn->edit, &turn->receipt)
-                        : STATUS_OK;
+    task_begin_work(turn->edit->dry_run ? turn->edit->abandoned : NULL);
+    const Status status = round->pending.failure.status == STATUS_OK
+                              ? apply_edit(sequencer->registry, &round->pending, turn->edit, &turn->receipt)
+                              : STATUS_OK;
+    if (status == STATUS_DISPLACED) {
+        clear_receipt(&turn->receipt);
+        turn->pool = task_slower_pool();
+        put_back(round->queue, turn);
+        return false;
+    }
     if (status != STATUS_OK) {
         turn->failure = memory_alloc(sizeof *turn->failure);
         failure_capture(turn->failure, status);
     }
+    *(round->first ? &round->last->next : &round->first) = turn;
+    round->last = turn;
     edit_free(turn->edit);
     turn->edit = NULL;
     sequencer->waiting_bytes -= turn->large_bytes;
+    return true;
+}
+
+static bool takes_more(const Round *round, int64_t started_us)
+{
+    const bool is_contested = pool_waiting(round->queue->sequencer->pools.quick) > 0;
+    return pending_has_room(&round->pending) &&
+           clock_elapsed_us() - started_us < (is_contested ? CONTESTED_ROUND_TIME_MAX_US : ROUND_TIME_MAX_US);
 }
 
 static void start_round(Task *task)
@@ -230,20 +290,14 @@ static void start_round(Task *task)
     Queue *queue = CONTAINER_OF(task, Queue, task);
     World *world = queue->world;
     Turn *turn = take_next(queue, true);
-    if (turn->granted) {
-        latch_open(turn->granted);
-        return;
-    }
-
     const int64_t started_us = clock_elapsed_us();
     Round *round = memory_zeroed(1, sizeof *round);
     round->queue = queue;
+    round->task.owner = task->owner;
     pending_open(&round->pending, world);
-    do {
-        apply_turn(round, turn);
-    } while (pending_has_room(&round->pending) && clock_elapsed_us() - started_us < ROUND_TIME_MAX_US &&
-             (turn = take_next(queue, false)));
+    while (turn && apply_turn(round, turn) && takes_more(round, started_us)) turn = take_next(queue, false);
     pending_close(&round->pending);
+    round->was_slow = round->pending.held_chunks > QUICK_CHUNKS_MAX;
     metrics_stage(STAGE_APPLY, started_us);
 
     round->job = (WriteJob){.writes = &round->pending.writes,

@@ -12,13 +12,18 @@
 
 typedef struct Sequencer Sequencer;
 
-/* Edits are applied on `pool`. Both are borrowed. */
-Sequencer *sequencer_create(Registry *registry, Pool *pool);
+/* Where edits are applied; each is the slower one of that before. */
+typedef struct {
+    Pool *quick, *slow, *bulk;
+} EditPools;
+
+/* All are borrowed. */
+Sequencer *sequencer_create(Registry *registry, EditPools pools);
 /* Waits until every edit is answered. NULL is ignored. */
 void sequencer_destroy(Sequencer *sequencer);
 size_t sequencer_waiting(Sequencer *sequencer);
 
-/* Called once, on the sequencer's pool, so it must not wait for another edit. After a failure, status_detail() has the
+/* Called once, on one of those pools, so it must not wait for another edit. After a failure, status_detail() has the
  * reason. The receipt is lent for the call. */
 typedef void EditDone(void *context, Status status, const Receipt *receipt);
 
@@ -26,7 +31,6 @@ typedef void EditDone(void *context, Status status, const Receipt *receipt);
  * these calls. */
 Status sequencer_submit(Sequencer *sequencer, World *world, Edit *edit, EditDone *done, void *context);
 
-/* Waits until the edits before it are durable, and keeps later ones waiting until the turn is ended.
- * Not from the sequencer's pool. */
-void sequencer_take_turn(Sequencer *sequencer, World *world);
+/* Submits the task to `pool` once the edits before it are durable. Later ones wait until someone ends the turn. */
+void sequencer_await_turn(Sequencer *sequencer, World *world, Pool *pool, Task *task, void (*run)(Task *task));
 void sequencer_end_turn(Sequencer *sequencer, World *world);

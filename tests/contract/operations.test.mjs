@@ -179,6 +179,9 @@ await daemonSuite("the contract", ({ api }) => {
     assert.equal((await socket.expect("progress")).revision, 2);
     await world.post("/blocks", { name: "brick" });
     assert.equal((await socket.expect("blocks")).blocks.at(-1).name, "brick");
+    await ask({ type: "subscribe", blocks: "changed" }, "subscribed");
+    await world.post("/blocks", { name: "tile" });
+    assert.equal((await socket.expect("blocks_changed")).blocks.at(-1).name, "tile");
     await ask({ type: "unsubscribe" }, "unsubscribed");
     socket.send({ type: "subscribe", since: 99 });
     assert.equal((await socket.expect("resync")).revision, 2);

@@ -16,7 +16,7 @@ await daemonSuite("preconditions", ({ api, daemon }) => {
       const etag = await etagOf(world, path);
       for (const list of [WRONG_ETAG, `W/${etag}`, etag.slice(1, -1), '"*"', ""])
         await world.refused(FAILED, method, path, bodyOf(1), { "If-Match": list });
-      for (const list of ["*", etag, `${WRONG_ETAG}, W/${etag}`])
+      for (const list of [...(method === "POST" ? [] : ["*"]), etag, `${WRONG_ETAG}, W/${etag}`])
         await world.refused(FAILED, method, path, bodyOf(1), { "If-Match": etag, "If-None-Match": list });
       assert.equal(await etagOf(world, path), etag);
       await world.ok(method, path, bodyOf(1), { "If-Match": `"a,b", ${etag}`, "If-None-Match": WRONG_ETAG });
@@ -51,6 +51,11 @@ await daemonSuite("preconditions", ({ api, daemon }) => {
     await api.refused("world_not_found", "GET", "/v1/worlds/unmade");
     const unlisted = operations.filter(({ responses }) => !responses[412]).map(({ operationId }) => operationId);
     assert.deepEqual(unlisted, ["live"]);
+  });
+
+  it("take If-None-Match: * on a POST to be about what it makes", async () => {
+    await api.ok("POST", "/v1/worlds", { name: "made-once" }, { "If-None-Match": "*" });
+    await api.refused("name_taken", "POST", "/v1/worlds", { name: "made-once" }, { "If-None-Match": "*" });
   });
 
   it("tell a missing texture from one that is there", async () => {

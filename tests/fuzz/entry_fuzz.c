@@ -1,5 +1,6 @@
 /* A journal entry is refused, or every change in it can be read or is refused in turn. */
 #include "service/copies/change_feed.h"
+#include "service/database/block_records.h"
 #include "service/database/records.h"
 #include "tests/fuzz/target.h"
 
@@ -11,7 +12,8 @@ static void read_change(const JournalEntry *entry, const Change *change)
     Commit *commit = NULL;
     if (change->kind == CHANGE_WORLD)
         ACCEPTED(change_read_world(change, &(WorldInfo){0}, &(Retention){0}, &(int64_t){0}));
-    if (change->kind == CHANGE_BLOCK) ACCEPTED(change_read_block(change, &(BlockId){0}, &(BlockType){0}));
+    if (change->kind == CHANGE_BLOCK && !change->inherited_id)
+        ACCEPTED(change_read_block(no_worlds, change, &(BlockId){0}, &(BlockType){0}));
     if (change->kind == CHANGE_TEXTURE) change_read_texture(change, name);
     if (change->kind == CHANGE_COMMIT && ACCEPTED(change_read_commit(no_worlds, entry, change, &commit)))
         assert(commit->truncated == (commit->outcome.changed > 0));

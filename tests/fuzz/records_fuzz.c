@@ -1,6 +1,7 @@
 /* Stored values that pass their checksum and are wrong all the same, as in a backup from elsewhere. The input's first
  * byte picks a table, and values follow, each behind its length. They are read in a transaction that is then dropped.
  */
+#include "service/database/block_records.h"
 #include "service/database/records.h"
 #include "service/database/textures.h"
 #include "service/service.h"
@@ -66,7 +67,7 @@ static void read_head(const View *view)
 static void read_blocks(const View *view)
 {
     BlockTable *blocks = block_table_create(BLOCK_BUILTIN_COUNT);
-    ACCEPTED(records_read_blocks(view->txn, world_key(world), blocks, &(int64_t){0}));
+    ACCEPTED(records_read_blocks(view->txn, world_key(world), 0, BLOCK_TYPES_MAX, blocks, &(int64_t){0}));
     block_table_release(blocks);
 }
 

@@ -42,14 +42,14 @@ TEST(large_edits_of_all_worlds_wait_in_512_mebibytes_which_they_give_back)
     for (int round = 0; round < 2; round++) {
         _Atomic int answered = 0;
         Status statuses[6];
-        for (int i = 0; i < 2; i++) sequencer_take_turn(service_sequencer(sample.service), worlds[i]);
+        for (int i = 0; i < 2; i++) sample_take_turn(worlds[i]);
         for (int i = 0; i < 6; i++)
             statuses[i] = sequencer_submit(service_sequencer(sample.service), worlds[i % 2], paste_of_100_megabytes(),
                                            count_conflict, (void *)&answered);
         for (int i = 0; i < 2; i++) {
-            sequencer_end_turn(service_sequencer(sample.service), worlds[i]);
-            sequencer_take_turn(service_sequencer(sample.service), worlds[i]);
-            sequencer_end_turn(service_sequencer(sample.service), worlds[i]);
+            sample_end_turn(worlds[i]);
+            sample_take_turn(worlds[i]);
+            sample_end_turn(worlds[i]);
         }
         for (int i = 0; i < 6; i++) assert_int_equal(statuses[i], i < 5 ? STATUS_OK : STATUS_BUSY);
         assert_int_equal(answered, 5);

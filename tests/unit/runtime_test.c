@@ -103,8 +103,9 @@ static void count(Task *task)
 
 TEST(a_full_pool_refuses_new_work_and_finishes_the_old)
 {
-    Task tasks[5];
-    Pool *pool = pool_create("test", 1, 2, false);
+    Task tasks[5] = {{0}};
+    Workers *workers = workers_create("test", &(PoolPlan){"test", 1, .capacity = 2}, 1, false);
+    Pool *pool = workers_pool(workers, 0);
     assert_ok(pool_offer(pool, &tasks[0], block));
     latch_wait(&started);
     assert_ok(pool_offer(pool, &tasks[1], count));
@@ -112,7 +113,7 @@ TEST(a_full_pool_refuses_new_work_and_finishes_the_old)
     assert_int_equal(pool_offer(pool, &tasks[3], count), STATUS_BUSY);
     pool_submit(pool, &tasks[4], count);
     latch_open(&released);
-    pool_destroy(pool);
+    workers_destroy(workers);
     assert_int_equal(tasks_run, 3);
 }
 

@@ -1,5 +1,6 @@
 #include "tests/unit/sample_service.h"
 
+#include "service/runtime/latch.h"
 #include "tests/unit/scratch_folder.h"
 
 #include <semaphore.h>
@@ -22,11 +23,11 @@ static void swap_service(const Service *old, Service *now)
     if (place < COUNT_OF(open_services)) open_services[place] = now;
 }
 
-static Sequencer *sequencer_of(const World *world)
+static Service *service_of(const World *world)
 {
     for (size_t i = 0; i < COUNT_OF(open_services); i++)
         if (open_services[i] && registry_home(service_registry(open_services[i]))->database == world_database(world))
-            return service_sequencer(open_services[i]);
+            return open_services[i];
     abort();
 }
 
@@ -80,6 +81,29 @@ World *sample_find(const SampleService *sample, const char *name)
     return world;
 }
 
+typedef struct {
+    Task task;
+    Latch granted;
+} TurnRequest;
+
+static void grant(Task *task)
+{
+    latch_open(&CONTAINER_OF(task, TurnRequest, task)->granted);
+}
+
+void sample_take_turn(World *world)
+{
+    Service *service = service_of(world);
+    TurnRequest request = {.granted = LATCH_CLOSED};
+    sequencer_await_turn(service_sequencer(service), world, service_pool(service, LANE_ADMIN), &request.task, grant);
+    latch_wait(&request.granted);
+}
+
+void sample_end_turn(World *world)
+{
+    sequencer_end_turn(service_sequencer(service_of(world)), world);
+}
+
 Edit *sample_fill_edit(Shape shape, BlockId block)
 {
     Edit *edit = edit_create();
@@ -112,7 +136,8 @@ uint64_t sample_submit_many(World *world, int count, int size, Edit *(*make)(voi
     for (int number = 0; number < count + size; number++) {
         while (sem_wait(&window.room) != 0) continue;
         if (number < count)
-            must(sequencer_submit(sequencer_of(world), world, make(context, number), on_answer, &window));
+            must(sequencer_submit(service_sequencer(service_of(world)), world, make(context, number), on_answer,
+                                  &window));
     }
     sem_destroy(&window.room);
     return window.changed;

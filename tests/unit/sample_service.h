@@ -23,6 +23,10 @@ GeneratedStore *sample_generated(const SampleService *sample);
 World *sample_world(const SampleService *sample, const char *name, GeneratorKind kind);
 World *sample_find(const SampleService *sample, const char *name);
 
+/* Waits for the world's turn, and has it until it is ended. */
+void sample_take_turn(World *world);
+void sample_end_turn(World *world);
+
 Edit *sample_fill_edit(Shape shape, BlockId block);
 Edit *sample_set_edit(VoxelPos pos, BlockId block);
 

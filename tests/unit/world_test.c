@@ -154,7 +154,7 @@ TEST(waiting_edits_share_their_flushes_and_none_shows_before_it_is_durable)
     enum { EDITS = 200 };
     World *world = sample_world(&sample, "grouped", GENERATOR_EMPTY);
     _Atomic int answered = 0;
-    sequencer_take_turn(service_sequencer(sample.service), world);
+    sample_take_turn(world);
     for (int i = 0; i < EDITS; i++)
         assert_ok(sequencer_submit(service_sequencer(sample.service), world, next_cell(NULL, i), count_answer,
                                    (void *)&answered));
@@ -163,15 +163,15 @@ TEST(waiting_edits_share_their_flushes_and_none_shows_before_it_is_durable)
     Txn *txn;
     assert_ok(txn_begin_write(sample_store(&sample), &txn));
     const uint64_t flushes = metrics_counter(COUNTER_DISK_COMMITS), applying_us = metrics_stage_total_us(STAGE_APPLY);
-    sequencer_end_turn(service_sequencer(sample.service), world);
+    sample_end_turn(world);
     /* That time is added once the first round is applied, which is all that can happen without the disk. */
     while (metrics_stage_total_us(STAGE_APPLY) == applying_us) usleep(1000);
     assert_int_equal(answered, 0);
     assert_int_equal(revision_shown(blob_of(world, REVISION_NEWEST, BLOB_CHUNK, (NodePos){0})), 0);
     txn_end(txn);
 
-    sequencer_take_turn(service_sequencer(sample.service), world);
-    sequencer_end_turn(service_sequencer(sample.service), world);
+    sample_take_turn(world);
+    sample_end_turn(world);
     assert_int_equal(answered, EDITS);
     assert_int_equal(world_revision(world), EDITS);
     assert_in_range(metrics_counter(COUNTER_DISK_COMMITS) - flushes, 1, EDITS / 4);

@@ -1,7 +1,7 @@
 /* block_table.h: a world's block types, by id and by name.
  *
  * A table is changed only by whoever created or copied it, before anyone else sees it; a world swaps in a changed
- * copy. Copies share their types, so one costs a pointer a type.
+ * copy. Copies share their types, a page of them at a time, so one costs only the copying of three arrays.
  * Threads: one while it is being changed, then any. */
 #pragma once
 
@@ -14,7 +14,8 @@ typedef struct {
     const BlockType **types;
     uint8_t *traits; /* block_type_traits() by id; zeros past `count`, and at least 256 entries */
     uint32_t capacity;
-    uint32_t *by_name; /* open addressing over twice the capacity: id + 1, or 0 */
+    struct TypePage **pages; /* they own the types */
+    uint32_t *by_name;       /* open addressing over twice the capacity: id + 1, or 0 */
 } BlockTable;
 
 /* With the first `builtin_count` built-in types. Both return one reference, for block_table_release(). */

@@ -1,5 +1,7 @@
 #include "service/voxel/edit/brush.h"
 
+#include "service/base/checkpoint.h"
+
 /* Remembers its last answer, because neighbouring cells are mostly alike. */
 typedef struct {
     const BlockFilter *filter;
@@ -117,6 +119,7 @@ Status brush_fill(Draft *draft, const Fill *fill, const BlockFilter *only, Voxel
     const VoxelBox box = box_intersection(fill->shape.box, bounds);
     const ChunkBox chunks = box_nodes(box, 0);
     FOR_EACH_CHUNK (pos, chunks) {
+        TRY(checkpoint());
         RowWriter writer = {draft, box_intersection(box, chunk_box(pos)), fill->block, {only, -1, false}, NULL};
         TRY(fill->hollow ? fill_shell(&writer, &fill->shape) : fill_solid(&writer, &fill->shape));
     }
@@ -128,6 +131,35 @@ VoxelBox placement_box(const Placement *placement, const int64_t size[3])
     const bool swapped = placement->quarter_turns & 1;
     const VoxelPos to = placement->to;
     return (VoxelBox){to, {{to.x + size[swapped ? 2 : 0] - 1, to.y + size[1] - 1, to.z + size[swapped ? 0 : 2] - 1}}};
+}
+
+VoxelBox placement_clip(Placement *placement, VoxelBox source, VoxelBox bounds)
+{
+    const VoxelBox whole = placement_box(placement,
+                                         (int64_t[]){box_side(source, 0), box_side(source, 1), box_side(source, 2)}),
+                   kept = box_intersection(whole, bounds);
+    if (box_is_empty(kept)) return box_nowhere;
+    placement->to = kept.min;
+    /* What is cut off at each end of each axis, turned back and then mirrored back. */
+    struct {
+        int64_t low, high;
+    } cuts[3];
+    for (int axis = 0; axis < 3; axis++) {
+        cuts[axis].low = kept.min.axis[axis] - whole.min.axis[axis];
+        cuts[axis].high = whole.max.axis[axis] - kept.max.axis[axis];
+    }
+    for (int turn = 0; turn < placement->quarter_turns; turn++) {
+        const int64_t low = cuts[2].high, high = cuts[2].low;
+        cuts[2] = cuts[0];
+        cuts[0].low = low;
+        cuts[0].high = high;
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        const bool is_mirrored = (int)placement->mirror == MIRROR_X + axis;
+        source.min.axis[axis] += is_mirrored ? cuts[axis].high : cuts[axis].low;
+        source.max.axis[axis] -= is_mirrored ? cuts[axis].low : cuts[axis].high;
+    }
+    return source;
 }
 
 /* The cell that lands on the result's least corner, and the steps in the volume for a step on each of its axes. */
@@ -153,7 +185,8 @@ static Walk walk_for(const Volume *volume, const Placement *placement)
     return walk;
 }
 
-static Status paste_part(RowWriter *writer, const BlockId *cells, Walk walk, const Placement *placement)
+static Status paste_part(RowWriter *writer, const BlockId *cells, const BlockId *ids, Walk walk,
+                         const Placement *placement)
 {
     const VoxelBox part = writer->part;
     for (int64_t x = part.min.x; x <= part.max.x; x++)
@@ -162,23 +195,25 @@ static Status paste_part(RowWriter *writer, const BlockId *cells, Walk walk, con
                          (part.min.z - placement->to.z) * walk.steps[2];
             for (int64_t z = part.min.z; z <= part.max.z;) {
                 const int64_t start = z;
-                writer->block = cells[at];
-                for (; z <= part.max.z && cells[at] == writer->block; at += walk.steps[2]) z++;
+                const BlockId cell = cells[at];
+                writer->block = ids ? ids[cell] : cell;
+                for (; z <= part.max.z && cells[at] == cell; at += walk.steps[2]) z++;
                 if (writer->block || placement->air) TRY(write_span(writer, x, y, (Span){start, z - 1}));
             }
         }
     return STATUS_OK;
 }
 
-Status brush_paste(Draft *draft, const Volume *volume, const Placement *placement, const BlockFilter *only,
-                   VoxelBox bounds)
+Status brush_paste(Draft *draft, const Volume *volume, const BlockId *ids, const Placement *placement,
+                   const BlockFilter *only, VoxelBox bounds)
 {
     const VoxelBox box = box_intersection(placement_box(placement, volume->size), bounds);
     const ChunkBox chunks = box_nodes(box, 0);
     const Walk walk = walk_for(volume, placement);
     FOR_EACH_CHUNK (pos, chunks) {
+        TRY(checkpoint());
         RowWriter writer = {draft, box_intersection(box, chunk_box(pos)), 0, {only, -1, false}, NULL};
-        TRY(paste_part(&writer, volume->cells, walk, placement));
+        TRY(paste_part(&writer, volume->cells, ids, walk, placement));
     }
     return STATUS_OK;
 }
@@ -189,6 +224,7 @@ Status brush_pick_up(Draft *draft, VoxelBox box, VoxelBox bounds, Volume *volume
     const ChunkBox chunks = box_nodes(box_intersection(box, bounds), 0);
     FOR_EACH_CHUNK (pos, chunks) {
         const Chunk *chunk;
+        TRY(checkpoint());
         TRY(draft_read(draft, pos, &chunk));
         volume_take_chunk(volume, box, pos, chunk);
     }

@@ -30,10 +30,13 @@ typedef struct {
 /* Where a volume of that size lands. It may reach past the voxel range. */
 VoxelBox placement_box(const Placement *placement, const int64_t size[3]);
 
-/* Both write only within `bounds`. */
+/* The part of a source box that lands within `bounds`, which may be empty. The placement is changed to suit it. */
+VoxelBox placement_clip(Placement *placement, VoxelBox source, VoxelBox bounds);
+
+/* Both write only within `bounds`. `ids` gives the block for each value of a cell; NULL if that is the block. */
 Status brush_fill(Draft *draft, const Fill *fill, const BlockFilter *only, VoxelBox bounds);
-Status brush_paste(Draft *draft, const Volume *volume, const Placement *placement, const BlockFilter *only,
-                   VoxelBox bounds);
+Status brush_paste(Draft *draft, const Volume *volume, const BlockId *ids, const Placement *placement,
+                   const BlockFilter *only, VoxelBox bounds);
 
 /* Reads a box as the draft has it, with air outside `bounds`. The caller frees the volume, also on failure. */
 Status brush_pick_up(Draft *draft, VoxelBox box, VoxelBox bounds, Volume *volume);

@@ -1,5 +1,6 @@
 #include "service/voxel/edit/draft.h"
 
+#include "service/base/checkpoint.h"
 #include "service/voxel/codec/chunk_blob.h"
 
 enum { OPEN_MAX = 512, OPENINGS_MAX = 1 << 18 };
@@ -101,6 +102,7 @@ Status draft_write(Draft *draft, ChunkPos pos, int first, int last, Chunk ***chu
 
 static Status finish_slot(Draft *draft, DraftSlot *slot, DraftVisitor *visit, void *context)
 {
+    TRY(checkpoint());
     if (slot->cells)
         slot->cells = chunk_seal(slot->cells);
     else

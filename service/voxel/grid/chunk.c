@@ -16,6 +16,7 @@ Chunk *chunk_create(ChunkLayout layout)
     chunk->layout = layout;
     chunk->uniform = 0;
     atomic_init(&chunk->bricks, 0);
+    atomic_init(&chunk->knows_ids, false);
     return chunk;
 }
 
@@ -149,4 +150,29 @@ uint64_t chunk_bricks(const Chunk *chunk)
         atomic_store_explicit(&((Chunk *)chunk)->bricks, bricks, memory_order_relaxed);
     }
     return bricks;
+}
+
+static IdSet find_ids(const Chunk *chunk)
+{
+    bool present[256] = {0};
+    const size_t step = chunk->layout == CHUNK_WIDE ? sizeof(BlockId) : 1;
+    for (size_t i = 0; i < cell_bytes(chunk->layout); i += step) present[chunk->cells[i]] = true;
+    present[chunk_get(chunk, 0) & 255] = true;
+    IdSet set = {0};
+    for (int id = 0; id < 256; id++)
+        if (present[id]) id_set_add(&set, (BlockId)id);
+    return set;
+}
+
+bool chunk_may_hold(const Chunk *chunk, const IdSet *set)
+{
+    /* Racing threads store the same. */
+    if (!chunk->knows_ids) {
+        const IdSet found = find_ids(chunk);
+        for (size_t i = 0; i < COUNT_OF(found.words); i++) ((Chunk *)chunk)->ids[i] = found.words[i];
+        ((Chunk *)chunk)->knows_ids = true;
+    }
+    uint64_t shared = 0;
+    for (size_t i = 0; i < COUNT_OF(set->words); i++) shared |= chunk->ids[i] & set->words[i];
+    return shared != 0;
 }

@@ -24,6 +24,8 @@ typedef struct {
     ChunkLayout layout;
     BlockId uniform;
     bool sealed;
+    _Atomic bool knows_ids;
+    _Atomic uint64_t ids[4]; /* what chunk_may_hold() found */
     _Atomic uint64_t bricks; /* what chunk_bricks() found; 0 until then */
     _Alignas(16) uint8_t cells[];
 } Chunk;
@@ -49,6 +51,19 @@ void chunk_read(const Chunk *chunk, int index, int count, BlockId *ids);
 uint64_t chunk_hash(const Chunk *chunk);
 /* Of a sealed chunk: bit 16x + 4y + z is set if the brick of 8³ cells at (x,y,z) holds anything but id 0. */
 uint64_t chunk_bricks(const Chunk *chunk);
+
+/* Block ids by their lowest byte. */
+typedef struct {
+    uint64_t words[4];
+} IdSet;
+
+static inline void id_set_add(IdSet *set, BlockId id)
+{
+    set->words[id >> 6 & 3] |= UINT64_C(1) << (id & 63);
+}
+
+/* Of a sealed chunk: false only if it holds none of these. The first call reads every cell. */
+bool chunk_may_hold(const Chunk *chunk, const IdSet *set);
 
 static inline BlockId *chunk_wide_cells(const Chunk *chunk)
 {

@@ -23,6 +23,8 @@ export interface LiveHandlers {
   /** Nothing has changed in the box up to this revision. */
   readonly onProgress?: (revision: number) => void;
   readonly onBlocks?: (blocks: readonly api.BlockType[]) => void;
+  /** In place of `onBlocks`, for a subscription with `blocks: "changed"`: the types that were added or changed. */
+  readonly onBlocksChanged?: (blocks: readonly api.BlockType[]) => void;
   /** The subscription has reached its `until`. */
   readonly onEnd?: () => void;
   /** The subscription has ended early. Read again, then `subscribe`. Without this handler, `onError` is told. */
@@ -94,9 +96,9 @@ export class Live {
   }
 
   /** Starts afresh: nothing more is heard of the last subscription. */
-  subscribe({ world, min, max, since, until, lods, runs, encoding }: Subscription = {}): void {
+  subscribe({ world, min, max, since, until, lods, runs, encoding, blocks }: Subscription = {}): void {
     this.#forgetSubscription();
-    this.#wanted = { world, min, max, since, until, lods, runs, encoding };
+    this.#wanted = { world, min, max, since, until, lods, runs, encoding, blocks };
     this.#revision = since;
     this.#sendSubscribe(this.#wanted);
   }
@@ -219,6 +221,9 @@ export class Live {
         break;
       case "blocks":
         this.#handlers.onBlocks?.(message.blocks);
+        break;
+      case "blocks_changed":
+        this.#handlers.onBlocksChanged?.(message.blocks);
         break;
       case "resync":
         this.#resync(message);

@@ -8,4 +8,5 @@
  * `limit` is refused before it has cost more than a few MiB of memory. */
 Status gzip_unpack(Bytes packed, uint64_t limit, Buffer *out);
 /* Appends; the same bytes every time. */
-void gzip_pack(Bytes plain, Buffer *out);
+/* Fails only at a checkpoint. */
+Status gzip_pack(Bytes plain, Buffer *out);

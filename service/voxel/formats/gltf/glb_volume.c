@@ -1,5 +1,6 @@
 #include "service/voxel/formats/gltf/glb_volume.h"
 
+#include "service/base/checkpoint.h"
 #include "service/voxel/mesh/mesher.h"
 
 #include <string.h>
@@ -49,6 +50,7 @@ static Status add_nodes(Glb *glb, Window *window)
 {
     ChunkBox nodes = box_nodes(window->volume->box, 0);
     FOR_EACH_CHUNK (pos, nodes) {
+        TRY(checkpoint());
         move_window(window, pos, pos.z > nodes.min.z);
         Mesh mesh = mesher_build(window->mesher, &window->input, NULL);
         TRY(glb_add_mesh(glb, (NodePos){window->volume->lod, pos}, &mesh));

@@ -169,8 +169,8 @@ Status export_schem(const Volume *volume, const BlockTable *blocks, Export *expo
     nbt_put_end(&nbt);
     nbt_put_end(&nbt);
 
-    gzip_pack(buffer_bytes(&nbt), &export->file);
+    const Status status = gzip_pack(buffer_bytes(&nbt), &export->file);
     buffer_free(&nbt);
     free_palette(&palette);
-    return STATUS_OK;
+    return status;
 }

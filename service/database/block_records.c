@@ -1,0 +1,128 @@
+#include "service/database/block_records.h"
+
+#include "service/database/fields.h"
+#include "service/database/records.h"
+
+static void put_type(Writes *writes, Table table, Key key, const BlockType *type)
+{
+    Buffer bytes = {0};
+    buffer_put_string(&bytes, type->name);
+    buffer_put_string(&bytes, type->guid);
+    for (Face face = 0; face < FACE_COUNT; face++) buffer_put_string(&bytes, type->textures[face]);
+    buffer_put_varint(&bytes, type->matter);
+    buffer_put_varint(&bytes, type->color);
+    buffer_put(&bytes, type->size, sizeof type->size);
+    buffer_put_double(&bytes, type->opacity);
+    buffer_put_double(&bytes, type->speed);
+    buffer_put_signed(&bytes, type->added_at);
+    buffer_put_signed(&bytes, type->changed_at);
+    writes_put(writes, table, &key, buffer_bytes(&bytes));
+    buffer_free(&bytes);
+}
+
+void records_put_block(Writes *writes, int64_t world_key, BlockId id, const BlockType *type)
+{
+    put_type(writes, TABLE_BLOCKS, KEY(world_key, id), type);
+}
+
+/* `value->data` is NULL if the type has not changed since that fork was made. */
+static Status find_former(Txn *txn, int64_t world_key, BlockId id, int64_t fork_key, Bytes *value)
+{
+    const Key prefix = KEY(world_key, id), from = key_with(&prefix, fork_key);
+    Cursor cursor = cursor_open(txn, TABLE_FORMER_BLOCKS, &prefix);
+    *value = (Bytes){0};
+    return cursor_close(&cursor, cursor_seek(&cursor, &from) ? cursor_value(&cursor, value) : STATUS_OK);
+}
+
+Status records_keep_former_block(Txn *txn, Writes *writes, int64_t world_key, BlockId id, const BlockType *type,
+                                 int64_t fork_key)
+{
+    Bytes kept;
+    TRY(find_former(txn, world_key, id, fork_key, &kept));
+    if (!kept.data) put_type(writes, TABLE_FORMER_BLOCKS, KEY(world_key, id, fork_key), type);
+    return STATUS_OK;
+}
+
+void records_put_blocks(Writes *writes, const WorldInfo *world, const BlockTable *blocks, uint32_t first_id,
+                        uint32_t end_id)
+{
+    for (uint32_t id = first_id; id < end_id; id++)
+        if (id >= world->builtin_count || blocks->types[id]->changed_at >= 0)
+            records_put_block(writes, world->key, (BlockId)id, blocks->types[id]);
+}
+
+Status records_read_block(Bytes value, BlockType *type)
+{
+    Reader reader = reader_over(value);
+    *type = (BlockType){0};
+    reader_string_into(&reader, type->name, sizeof type->name);
+    reader_string_into(&reader, type->guid, sizeof type->guid);
+    for (Face face = 0; face < FACE_COUNT; face++)
+        reader_string_into(&reader, type->textures[face], sizeof type->textures[face]);
+    type->matter = (Matter)read_below(&reader, MATTER_COUNT);
+    type->color = read_below(&reader, 1 << 24);
+    reader_copy(&reader, type->size, sizeof type->size);
+    type->opacity = reader_double(&reader);
+    type->speed = reader_double(&reader);
+    type->added_at = reader_signed(&reader);
+    type->changed_at = reader_signed(&reader);
+    return finished(&reader, "a block type");
+}
+
+static Status take_block(const Cursor *cursor, BlockTable *blocks, int64_t *changed_at)
+{
+    Bytes value;
+    BlockType type;
+    TRY(cursor_value(cursor, &value));
+    TRY(records_read_block(value, &type));
+    const int64_t id = cursor_key_part(cursor);
+    TRY(finished(&(Reader){.failed = id < 0 || id > blocks->count}, "a block type"));
+    *changed_at = GREATER(*changed_at, type.changed_at);
+    if (id == blocks->count) return block_table_add(blocks, &type, NULL);
+    block_table_replace(blocks, (BlockId)id, &type);
+    return STATUS_OK;
+}
+
+Status records_read_blocks(Txn *txn, int64_t world_key, uint32_t first_id, uint32_t end_id, BlockTable *blocks,
+                           int64_t *changed_at)
+{
+    const Key prefix = KEY(world_key), first = key_with(&prefix, first_id);
+    Cursor cursor = cursor_open(txn, TABLE_BLOCKS, &prefix);
+    Status status = STATUS_OK;
+    for (bool more = cursor_seek(&cursor, &first); more && status == STATUS_OK && cursor_key_part(&cursor) < end_id;
+         more = cursor_next(&cursor))
+        status = take_block(&cursor, blocks, changed_at);
+    return cursor_close(&cursor, status);
+}
+
+Status records_read_former_blocks(Txn *txn, const WorldInfo *fork, BlockTable *blocks)
+{
+    const Key prefix = KEY(fork->base_key);
+    Cursor cursor = cursor_open(txn, TABLE_FORMER_BLOCKS, &prefix);
+    Status status = STATUS_OK;
+    int64_t taken_id = -1;
+    for (bool more = cursor_first(&cursor); more && status == STATUS_OK; more = cursor_next(&cursor)) {
+        Reader rest = cursor_key_rest(&cursor);
+        const int64_t id = key_read(&rest), fork_key = key_read(&rest);
+        if (id == taken_id || id >= blocks->count || fork_key < fork->key) continue;
+        taken_id = id;
+        status = take_block(&cursor, blocks, &(int64_t){0});
+    }
+    return cursor_close(&cursor, status);
+}
+
+Status records_find_block(Txn *txn, int64_t world_key, BlockId id, BlockType *type)
+{
+    for (WorldInfo info;; world_key = info.base_key) {
+        const Key world = KEY(world_key), own = key_with(&world, id);
+        Bytes value;
+        TRY(txn_get(txn, TABLE_BLOCKS, &own, &value));
+        if (value.data) return records_read_block(value, type);
+        TRY(txn_get(txn, TABLE_WORLDS, &world, &value));
+        if (value.data) TRY(records_read_world(value, &info, &(Standing){0}));
+        if (!value.data || id >= info.inherited_blocks || info.base_key >= world_key)
+            return FAIL(STATUS_NOT_FOUND, "the block type %u is not stored", id);
+        TRY(find_former(txn, info.base_key, id, world_key, &value));
+        if (value.data) return records_read_block(value, type);
+    }
+}

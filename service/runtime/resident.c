@@ -1,0 +1,37 @@
+#include "service/runtime/resident.h"
+
+#include "service/base/memory.h"
+#include "service/runtime/clock.h"
+
+#include <malloc.h>
+#include <stdio.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { IDLE_SHARE_DIVISOR = 10, WORTH_BYTES = 16 << 20 };
+
+/* 0 if it is not known. */
+static uint64_t resident_bytes(void)
+{
+    char line[128] = "", *second_field;
+    FILE *file = fopen("/proc/self/statm", "re");
+    if (file && !fgets(line, sizeof line, file)) line[0] = '\0';
+    if (file) fclose(file);
+    strtoull(line, &second_field, 10);
+    return strtoull(second_field, NULL, 10) * (uint64_t)getpagesize();
+}
+
+bool resident_is_worth_trimming(Resident *resident, uint64_t needed_bytes)
+{
+    const int64_t elapsed_us = clock_elapsed_us(), busy_us = clock() / (CLOCKS_PER_SEC / 1000000);
+    const bool is_idle = (busy_us - resident->busy_us) * IDLE_SHARE_DIVISOR < elapsed_us - resident->elapsed_us;
+    const uint64_t bytes = resident_bytes();
+    *resident = (Resident){elapsed_us, busy_us, LESSER(resident->settled_bytes, bytes)};
+    return is_idle && bytes > GREATER(needed_bytes, resident->settled_bytes) + WORTH_BYTES;
+}
+
+void resident_trim(Resident *resident)
+{
+    malloc_trim(0);
+    resident->settled_bytes = resident_bytes();
+}
