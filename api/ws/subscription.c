@@ -24,7 +24,7 @@ struct Subscriber {
     World *world;
     DiffMemo *memo;
     BlockLists *block_lists;
-    const BlockTable *known_blocks; /* those that it had or was sent; NULL unless that is known, and matters */
+    const BlockTable *known_blocks; /* those that it had or was sent; NULL without a subscription */
     Subscription subscription;
     Subscription successor; /* takes over once `subscription` has been served up to `handover` */
     int64_t handover;
@@ -127,7 +127,7 @@ static void begin_afresh(Subscriber *subscriber, Subscription *subscription, int
 {
     subscription_end(subscriber);
     recent_watch(world_recent_commits(subscriber->world));
-    if (subscription->wants_changed_blocks) know_blocks(subscriber, world_blocks(subscriber->world));
+    know_blocks(subscriber, world_blocks(subscriber->world));
     const Appearance appearance = world_appearance(subscriber->world);
     subscriber->watching = true;
     subscriber->has_caught_up = since == REVISION_NEWEST || since == world_revision(subscriber->world);
@@ -326,8 +326,7 @@ static Message *blocks_if_owed(Subscriber *subscriber)
     Message *message = block_lists_message(subscriber->block_lists, known, blocks, subscriber->peer->binary);
     subscriber->owes_blocks = false;
     subscriber->appearance_serial = serial;
-    know_blocks(subscriber, wants_changes ? block_table_retain(blocks) : NULL);
-    block_table_release(blocks);
+    know_blocks(subscriber, blocks);
     return message;
 }
 

@@ -35,7 +35,8 @@ static Status read_inherited_appearance(Txn *txn, World *fork)
 {
     const WorldInfo *info = world_info(fork);
     World *base = world_base(fork);
-    const BlockTable *theirs = base && !world_damage(base) ? world_blocks(base) : NULL;
+    if (base && world_damage(base)) return FAIL(STATUS_DAMAGED, "in its parent, %s", world_damage(base));
+    const BlockTable *theirs = base ? world_blocks(base) : NULL;
     if (!theirs || theirs->count < info->inherited_blocks) {
         block_table_release(theirs);
         return FAIL(STATUS_DAMAGED, "the block types of the world that it was forked from cannot be read");
