@@ -22,7 +22,8 @@ describe("a follower", patience, () => {
     const world = api.world("main");
     await eventually(async () => (await etagOf(world, "")) !== (await etagOf(primary.api.world("main"), "")));
     for (const [method, path, bodyOf] of conditionalWrites.toReversed()) {
-      for (const headers of [{ "If-Match": WRONG_ETAG }, { "If-Match": "" }, { "If-None-Match": "*" }])
+      const present = method === "POST" ? await etagOf(world, path) : "*";
+      for (const headers of [{ "If-Match": WRONG_ETAG }, { "If-Match": "" }, { "If-None-Match": present }])
         await world.refused("precondition_failed", method, path, bodyOf(1), headers);
       await world.ok(method, path, bodyOf(1), { "If-Match": await etagOf(world, path) });
     }
