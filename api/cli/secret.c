@@ -68,7 +68,16 @@ Status secret_given(const Arguments *arguments, char **secret)
     return path ? read_file(path, secret) : secret_from_variable("VOXELD_SECRET", secret);
 }
 
-static Status create_file(const char *path)
+static bool sync_folder(const char *path)
+{
+    const int folder = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    const bool synced = folder >= 0 && fsync(folder) == 0;
+    if (folder >= 0) close(folder);
+    return synced;
+}
+
+/* Tokens are signed with it at once, so its name must survive a power cut too. */
+static Status create_file(const char *folder, const char *path)
 {
     uint64_t noise[4];
     char draft[PATH_MAX + 8];
@@ -78,7 +87,7 @@ static Status create_file(const char *path)
     bool written = file >= 0;
     for (size_t i = 0; i < COUNT_OF(noise); i++)
         written = written && dprintf(file, "%016llx", (unsigned long long)noise[i]) > 0;
-    written = written && dprintf(file, "\n") > 0 && fsync(file) == 0 && rename(draft, path) == 0;
+    written = written && dprintf(file, "\n") > 0 && fsync(file) == 0 && rename(draft, path) == 0 && sync_folder(folder);
     Status status =
         written ? STATUS_OK : FAIL(STATUS_INTERNAL, "cannot write the secret to %s: %s", path, strerror(errno));
     if (file >= 0) close(file);
@@ -92,6 +101,6 @@ Status secret_kept(const char *data_path, bool create, char **secret)
     *secret = NULL;
     if (access(path, F_OK) == 0 || errno != ENOENT) return read_file(path, secret);
     if (!create) return STATUS_OK;
-    TRY(create_file(path));
+    TRY(create_file(data_path, path));
     return read_file(path, secret);
 }
