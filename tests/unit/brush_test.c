@@ -125,12 +125,68 @@ TEST(a_draft_keeps_what_it_had_to_pack_away)
     draft_free(&draft);
 }
 
+static VoxelBox random_box(Random *random, int64_t reach, int64_t side_max)
+{
+    VoxelBox box;
+    for (int axis = 0; axis < 3; axis++) {
+        box.min.axis[axis] = random_between(random, -reach, reach);
+        box.max.axis[axis] = box.min.axis[axis] + random_between(random, 0, side_max - 1);
+    }
+    return box;
+}
+
+static VoxelPos landing_of(VoxelPos pos, VoxelBox source, const Placement *placement)
+{
+    int64_t at[3], size[3];
+    for (int axis = 0; axis < 3; axis++) {
+        size[axis] = box_side(source, axis);
+        at[axis] = (int)placement->mirror == MIRROR_X + axis ? source.max.axis[axis] - pos.axis[axis]
+                                                             : pos.axis[axis] - source.min.axis[axis];
+    }
+    for (int turn = 0; turn < placement->quarter_turns; turn++) {
+        const int64_t x = at[0], width = size[0];
+        at[0] = at[2];
+        at[2] = width - 1 - x;
+        size[0] = size[2];
+        size[2] = width;
+    }
+    return (VoxelPos){{placement->to.x + at[0], placement->to.y + at[1], placement->to.z + at[2]}};
+}
+
+TEST(a_clipped_copy_holds_just_the_voxels_that_land_in_bounds_and_lands_them_alike)
+{
+    Random random = {2};
+    int cut = 0, missed = 0;
+    for (int round = 0; round < 4000; round++) {
+        const VoxelBox source = random_box(&random, 50, 7), bounds = random_box(&random, 2, 7);
+        const Placement whole = {random_box(&random, 3, 1).min, (Mirror)(round % 4), round / 4 % 4, true};
+        Placement clipped = whole;
+        const VoxelBox part = placement_clip(&clipped, source, bounds);
+        uint64_t landed = 0;
+        for (int64_t x = source.min.x; x <= source.max.x; x++)
+            for (int64_t y = source.min.y; y <= source.max.y; y++)
+                for (int64_t z = source.min.z; z <= source.max.z; z++) {
+                    const VoxelPos pos = {{x, y, z}}, landing = landing_of(pos, source, &whole);
+                    assert_int_equal(box_contains(part, pos), box_contains(bounds, landing));
+                    if (!box_contains(part, pos)) continue;
+                    const VoxelPos again = landing_of(pos, part, &clipped);
+                    assert_memory_equal(&again, &landing, sizeof landing);
+                    landed++;
+                }
+        assert_int_equal(box_volume(part), landed);
+        missed += landed == 0;
+        cut += landed > 0 && landed < box_volume(source);
+    }
+    assert_true(cut > 500 && missed > 500);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(round_shapes_fill_exactly_the_voxels_whose_centres_they_hold),
         cmocka_unit_test(a_centre_on_the_surface_is_inside),
         cmocka_unit_test(a_draft_keeps_what_it_had_to_pack_away),
+        cmocka_unit_test(a_clipped_copy_holds_just_the_voxels_that_land_in_bounds_and_lands_them_alike),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
