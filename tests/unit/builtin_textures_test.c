@@ -1,11 +1,11 @@
 #include "service/voxel/blocks/block_type.h"
 #include "service/voxel/textures/builtin_textures.h"
+#include "service/voxel/textures/painting.h"
 #include "tests/unit/unit.h"
 
 #include <png.h>
+#include <stdio.h>
 #include <stdlib.h>
-
-enum { SIDE = 32 };
 
 typedef struct {
     uint8_t rgba[SIDE][SIDE][4];
@@ -81,10 +81,42 @@ TEST(textures_are_not_flat_and_show_no_seam_when_tiled)
     }
 }
 
+TEST(a_material_takes_the_colour_in_its_name)
+{
+    for (const Recipe *recipe = material_recipes; recipe->name; recipe++) {
+        if (recipe->mixed) continue;
+        char name[TEXTURE_NAME_MAX + 1];
+        snprintf(name, sizeof name, "%s.735532", recipe->name);
+        Picture picture = picture_of(name);
+        for (int channel = 0; channel < 3; channel++) {
+            int miss = average(&picture, channel) - (0x735532 >> (16 - 8 * channel) & 255);
+            if (abs(miss) > 8) fail_msg("channel %d of %s is off by %d", channel, name, miss);
+        }
+    }
+    Picture own = picture_of("planks"), named = picture_of("planks.b58a54"), black = picture_of("planks.000000");
+    assert_memory_equal(&own, &named, sizeof own);
+    assert_int_equal(average(&black, 0), 0);
+}
+
+TEST(plants_are_cut_out_and_their_clear_pixels_are_not_dark)
+{
+    for (const Recipe *recipe = plant_recipes; recipe->name; recipe++) {
+        Picture picture = picture_of(recipe->name);
+        assert_in_range(average(&picture, 3), 10, 200);
+        for (int i = 0; i < SIDE * SIDE; i++) {
+            const uint8_t *pixel = picture.rgba[i / SIDE][i % SIDE];
+            assert_true(pixel[3] == 0 || pixel[3] == 255);
+            assert_true(pixel[0] + pixel[1] + pixel[2] > 100);
+        }
+    }
+}
+
 TEST(an_unknown_name_appends_nothing)
 {
     Buffer png = {0};
-    assert_false(builtin_texture_png("granite", &png));
+    const char *const names[] = {"granite",       "granite.735532", "planks.",        "planks.73553",   "plank.735532",
+                                 "planks.73553g", ".735532",        "planks.7355321", "planks.735532.", ""};
+    for (size_t i = 0; i < COUNT_OF(names); i++) assert_false(builtin_texture_png(names[i], &png));
     assert_int_equal(png.size, 0);
 }
 
@@ -94,6 +126,8 @@ int main(void)
         cmocka_unit_test(every_built_in_face_has_a_texture_that_is_clear_only_on_glass),
         cmocka_unit_test(textures_average_to_the_colour_of_their_block),
         cmocka_unit_test(textures_are_not_flat_and_show_no_seam_when_tiled),
+        cmocka_unit_test(a_material_takes_the_colour_in_its_name),
+        cmocka_unit_test(plants_are_cut_out_and_their_clear_pixels_are_not_dark),
         cmocka_unit_test(an_unknown_name_appends_nothing),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
