@@ -7,6 +7,9 @@
  * air gives our own air. */
 BlockType minecraft_block_type(const char *name);
 
+/* Whether the game has a block such as "minecraft:oak_stairs", or has had at any time since 1.13 gave blocks states. */
+bool minecraft_is_known(const char *family);
+
 /* The states that can stand in for a type of ours, by their looks. The caller frees it. */
 typedef struct StandIns StandIns;
 StandIns *minecraft_stand_ins(void);
