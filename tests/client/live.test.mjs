@@ -30,6 +30,30 @@ await daemonSuite("the client's socket", ({ api, daemon }) => {
     return { world, proxy, live, heard };
   }
 
+  it("hands over just the changed types if asked to, and all of them after a cut that hid a change", async (context) => {
+    const told = [];
+    const { world, proxy, live } = await watch(context, {
+      blocks: "changed",
+      onBlocks: (blocks) => told.push(["all", blocks.at(-1).name]),
+      onBlocksChanged: (blocks) => told.push(["changed", ...blocks.map(({ name }) => name)]),
+    });
+    await world.post("/blocks", { name: "brick" });
+    await world.post("/edits", set(1));
+    await eventually(() => live.revision === 1);
+    proxy.refusing = true;
+    proxy.cut();
+    await world.post("/blocks", { name: "tile" });
+    proxy.refusing = false;
+    await eventually(() => told.length === 2);
+    await world.ok("PATCH", "/blocks/sand", { color: "#010203" });
+    await eventually(() => told.length === 3);
+    assert.deepEqual(told, [
+      ["changed", "brick"],
+      ["all", "tile"],
+      ["changed", "sand"],
+    ]);
+  });
+
   for (const encoding of ["json", "binary"]) {
     it(`hears each commit once over a cut and a restart, in ${encoding}`, async (context) => {
       const { world, proxy, live, heard } = await watch(context, { encoding });

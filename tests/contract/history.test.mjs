@@ -86,6 +86,31 @@ await daemonSuite("history", ({ api, daemon }) => {
     );
   });
 
+  it("finds the revision at a tick in forks whose parents have gone far on", async () => {
+    const record = (world, ticks) =>
+      world.socket().then(async (socket) => {
+        for (const tick of ticks) socket.send({ type: "edit", id: tick, ops: [], tick, meta: 0 });
+        for (const _ of ticks) await socket.expect("receipt");
+      });
+    const run = (first, count, step) => Array.from({ length: count }, (_, index) => first + index * step);
+    const world = await api.createWorld();
+    const [early, own] = [[10, 500, 20, 500, 30], run(7, 150, 5)];
+    await record(world, [...early, ...run(0, 400, 3)]);
+    const fork = await world.fork(early.length);
+    await record(fork, own);
+    for (const [child, ticks] of [
+      [await world.fork(0), []],
+      [await world.fork(1), [10]],
+      [fork, [...early, ...own]],
+      [await fork.fork(early.length + 3), [...early, ...own.slice(0, 3)]],
+    ]) {
+      for (const tick of [1e15, 0, 9, 10, 17, 29, 30, 499, 500, 501, 900]) {
+        const expected = ticks.lastIndexOf(Math.max(...ticks.filter((each) => each <= tick))) + 1;
+        assert.equal((await child.get(`/revision?tick=${tick}`)).revision, expected, `tick ${tick} of ${ticks.length}`);
+      }
+    }
+  });
+
   it("finds the revision at a tick, where ticks repeat, go back or are missing", async () => {
     const world = await api.createWorld();
     for (const tick of [10, 20, 20, undefined, 40, 15]) await world.edit([], { tick, meta: 0 });

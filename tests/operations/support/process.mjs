@@ -72,6 +72,10 @@ export function heapMegabytes(daemon) {
   return statusMegabytes(daemon, "RssAnon");
 }
 
+export function residentMegabytes(daemon) {
+  return statusMegabytes(daemon, "VmRSS");
+}
+
 export function peakMegabytes(daemon) {
   return statusMegabytes(daemon, "VmHWM");
 }
