@@ -30,6 +30,8 @@ typedef struct {
     Bytes target;
     const Bytes *body;
     const char *token, *idempotency_key, *request_id, *if_match, *if_none_match; /* each may be NULL */
+    /* Lasts like the body. Once it is set the connection is closed, so the primary sees a client that has left. */
+    const _Atomic bool *abandoned;
 } Forward;
 
 /* As uplink_send(). The caller frees the exchange in any case. */

@@ -29,6 +29,7 @@ void follower_forward(Follower *follower, const Forward *forward, Exchange *exch
         return;
     }
     exchange_begin(exchange, primary, forward->method, forward->target, forward->body, PATIENCE_SECONDS);
+    exchange->abandoned = forward->abandoned;
     address_add_header(&exchange->headers, FORWARDED_HEADER ": ", follower->lineage.id);
     address_add_header(&exchange->headers, "Authorization: Bearer ", forward->token);
     address_add_header(&exchange->headers, "Idempotency-Key: ", forward->idempotency_key);

@@ -13,7 +13,7 @@ enum {
     /* The primary closes a connection that has been idle for longer, perhaps just as a write goes out on it. */
     IDLE_SECONDS_MAX = 20,
     POLL_MS = 100,
-    WINDING_DOWN_US = 5000000,
+    WINDING_DOWN_US = 3000000,
 };
 
 struct Uplink {
@@ -132,7 +132,8 @@ static void *run(void *argument)
         const bool is_cut = clock_elapsed_us() >= uplink->cut_at_us;
         for (Exchange *exchange = uplink->running, *next; exchange; exchange = next) {
             next = exchange->next;
-            if (is_cut || exchange->is_cancelled) finish(uplink, exchange, CURLE_ABORTED_BY_CALLBACK);
+            const bool is_unwanted = exchange->is_cancelled || (exchange->abandoned && *exchange->abandoned);
+            if (is_cut || is_unwanted) finish(uplink, exchange, CURLE_ABORTED_BY_CALLBACK);
         }
         curl_multi_perform(uplink->multi, &count);
         for (const CURLMsg *message; (message = curl_multi_info_read(uplink->multi, &count));) {

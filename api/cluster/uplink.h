@@ -11,10 +11,11 @@ typedef struct Uplink Uplink;
 
 typedef struct Exchange {
     CURL *curl;
-    struct curl_slist *headers; /* add to these before sending */
-    int file;                   /* if it is not -1, it takes the body of a 200 */
-    bool is_own;                /* the daemon's, and so never refused for the sake of its callers' */
-    _Atomic bool is_cancelled;  /* set it at any time to give up */
+    struct curl_slist *headers;    /* add to these before sending */
+    int file;                      /* if it is not -1, it takes the body of a 200 */
+    bool is_own;                   /* the daemon's, and so never refused for the sake of its callers' */
+    _Atomic bool is_cancelled;     /* set it at any time to give up */
+    const _Atomic bool *abandoned; /* or NULL; it does the same */
     Buffer reply;
     long http_status;
     /* STATUS_NO_PRIMARY if the request did not go out, and STATUS_UNCONFIRMED if it did but no whole reply came. */

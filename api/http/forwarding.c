@@ -91,7 +91,8 @@ void forwarding_begin(Request *request)
                              .idempotency_key = request_header(request, "Idempotency-Key"),
                              .request_id = request->id,
                              .if_match = precondition(request, "If-Match"),
-                             .if_none_match = precondition(request, "If-None-Match")};
+                             .if_none_match = precondition(request, "If-None-Match"),
+                             .abandoned = &request->abandoned};
     Forwarding *forwarding = memory_alloc(sizeof *forwarding);
     forwarding->request = request;
     follower_forward(request->site->follower, &forward, &forwarding->exchange, on_reply);
