@@ -11,7 +11,7 @@
 
 #include "storage/key.h"
 
-enum { FORMAT_FIRST = 1, FORMAT_INHERITED_BLOCKS = 2, FORMAT_NEWEST = 2 };
+enum { FORMAT_FIRST = 1, FORMAT_INHERITED_BLOCKS = 2, FORMAT_SHAPES = 2, FORMAT_NEWEST = 2 };
 
 /* The numbers seed the checksums and stand in the journal, so they never change. */
 typedef enum {

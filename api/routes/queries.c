@@ -113,7 +113,7 @@ static Status post_rays(Request *request)
         const Field item = field_item(&list, i);
         status = ray_from_json(&item, &rays[i]);
     }
-    if (status == STATUS_OK) status = query_rays(&request->view, rays, count, matter_mask, hits);
+    if (status == STATUS_OK) status = query_rays(&request->view, rays, count, (Obstacles){matter_mask, NULL}, hits);
 
     Buffer *out = open_answer(request);
     out_open(out, "hits", '[');
@@ -137,7 +137,7 @@ static Status post_sweeps(Request *request)
         const Field item = field_item(&list, i);
         status = sweep_from_json(&item, &sweeps[i]);
     }
-    if (status == STATUS_OK) status = query_sweeps(&request->view, sweeps, count, matter_mask, hits);
+    if (status == STATUS_OK) status = query_sweeps(&request->view, sweeps, count, (Obstacles){matter_mask, NULL}, hits);
 
     Buffer *out = open_answer(request);
     out_open(out, "hits", '[');

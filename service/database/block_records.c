@@ -3,6 +3,37 @@
 #include "service/database/fields.h"
 #include "service/database/records.h"
 
+enum { FLAG_PASSABLE = 1, FLAG_CUTOUT = 2, FLAG_WET = 4, FLAGS_END = 8 };
+
+/* The meta keeps its terminator, so that it can be read in place. */
+static void put_extension(Buffer *bytes, const BlockType *type)
+{
+    buffer_put_varint(bytes, type->shape);
+    buffer_put_varint(bytes, !type->collides * FLAG_PASSABLE + type->cutout * FLAG_CUTOUT + type->is_wet * FLAG_WET);
+    buffer_put_varint(bytes, type->light);
+    buffer_put_varint(bytes, type->outline.count);
+    buffer_put(bytes, type->outline.boxes, type->outline.count * sizeof(Cuboid));
+    const size_t meta_bytes = type->meta ? strlen(type->meta) + 1 : 0;
+    buffer_put_varint(bytes, meta_bytes);
+    buffer_put(bytes, type->meta, meta_bytes);
+}
+
+static void read_extension(Reader *reader, BlockType *type)
+{
+    type->shape = (BlockShape)read_below(reader, BLOCK_SHAPE_COUNT);
+    const uint32_t flags = read_below(reader, FLAGS_END);
+    type->collides = !(flags & FLAG_PASSABLE);
+    type->cutout = flags & FLAG_CUTOUT;
+    type->is_wet = flags & FLAG_WET;
+    type->light = (uint8_t)read_below(reader, LIGHT_MAX + 1);
+    type->outline.count = read_below(reader, OUTLINE_BOXES_MAX + 1);
+    reader_copy(reader, type->outline.boxes, type->outline.count * sizeof(Cuboid));
+    for (uint32_t i = 0; i < type->outline.count; i++) reader->failed |= !cuboid_is_valid(type->outline.boxes[i]);
+    const uint32_t meta_bytes = read_below(reader, UINT32_MAX);
+    if (meta_bytes) type->meta = (const char *)reader_take(reader, meta_bytes);
+    if (type->meta && type->meta[meta_bytes - 1]) reader->failed = true;
+}
+
 static void put_type(Writes *writes, Table table, Key key, const BlockType *type)
 {
     Buffer bytes = {0};
@@ -16,6 +47,10 @@ static void put_type(Writes *writes, Table table, Key key, const BlockType *type
     buffer_put_double(&bytes, type->speed);
     buffer_put_signed(&bytes, type->added_at);
     buffer_put_signed(&bytes, type->changed_at);
+    if (block_type_is_extended(type)) {
+        writes_need_format(writes, FORMAT_SHAPES);
+        put_extension(&bytes, type);
+    }
     writes_put(writes, table, &key, buffer_bytes(&bytes));
     buffer_free(&bytes);
 }
@@ -54,7 +89,7 @@ void records_put_blocks(Writes *writes, const WorldInfo *world, const BlockTable
 Status records_read_block(Bytes value, BlockType *type)
 {
     Reader reader = reader_over(value);
-    *type = (BlockType){0};
+    *type = (BlockType){.collides = true};
     reader_string_into(&reader, type->name, sizeof type->name);
     reader_string_into(&reader, type->guid, sizeof type->guid);
     for (Face face = 0; face < FACE_COUNT; face++)
@@ -66,6 +101,7 @@ Status records_read_block(Bytes value, BlockType *type)
     type->speed = reader_double(&reader);
     type->added_at = reader_signed(&reader);
     type->changed_at = reader_signed(&reader);
+    if (reader_left(&reader)) read_extension(&reader, type);
     return finished(&reader, "a block type");
 }
 

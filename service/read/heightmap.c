@@ -1,10 +1,10 @@
 #include "service/read/heightmap.h"
 
-#include "service/voxel/query/tops.h"
-#include "service/voxel/textures/image.h"
+#include "service/generated/scratch.h"
 #include "service/read/edited_nodes.h"
 #include "service/read/nodes.h"
-#include "service/generated/scratch.h"
+#include "service/voxel/query/tops.h"
+#include "service/voxel/textures/image.h"
 
 #include <inttypes.h>
 
@@ -109,7 +109,7 @@ Status map_tile_png(const View *view, int lod, int32_t x, int32_t z, Buffer *png
     bool *invisible = memory_zeroed(blocks->count, 2 * sizeof(bool)), *see_through = invisible + blocks->count;
     for (uint32_t id = 0; id < blocks->count; id++) {
         invisible[id] = blocks->types[id]->matter == MATTER_GAS;
-        see_through[id] = invisible[id] || blocks->types[id]->opacity < 1;
+        see_through[id] = invisible[id] || tops_share_hidden(blocks->types[id]) < 1;
     }
     /* Of each neighbour, only the row that touches the tile. */
     VoxelBox tile = column_of(x, z), west = tile, north = tile;

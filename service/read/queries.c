@@ -78,16 +78,19 @@ static Status chunk_at(void *context, ChunkPos pos, const Chunk **chunk)
 
 static void begin_reading(Reading *reading, const View *view)
 {
-    *reading = (Reading){.view = view, .source = {chunk_at, reading, view->blocks, world_bounds(view->world)}};
+    *reading = (Reading){.view = view, .source = {chunk_at, reading, view->blocks, world_bounds(view->world), NULL}};
 }
 
-/* Nearly every chunk that is not empty holds something solid, so only for other matter is it worth asking. */
-static void begin_probing(Reading *reading, const View *view, unsigned matter_mask)
+/* Nearly every chunk that is not empty holds something solid, so that is not worth asking. */
+static void begin_probing(Reading *reading, const View *view, Obstacles obstacles)
 {
     begin_reading(reading, view);
-    reading->sifts = !(matter_mask >> MATTER_SOLID & 1);
+    reading->source.ignored = obstacles.ignored;
+    reading->sifts = obstacles.ignored || !(obstacles.matter_mask >> MATTER_SOLID & 1);
     for (uint32_t id = 0; reading->sifts && id < view->blocks->count; id++)
-        if (block_is_obstacle(view->blocks, (BlockId)id, matter_mask)) id_set_add(&reading->obstacles, (BlockId)id);
+        if (block_is_obstacle(view->blocks, (BlockId)id, obstacles.matter_mask) &&
+            !block_is_ignored(&reading->source, (BlockId)id))
+            id_set_add(&reading->obstacles, (BlockId)id);
 }
 
 static Status end_reading(Reading *reading, Status status)
@@ -98,17 +101,17 @@ static Status end_reading(Reading *reading, Status status)
     return status;
 }
 
-Status query_rays(const View *view, const Ray *rays, size_t count, unsigned matter_mask, RayHit *hits)
+Status query_rays(const View *view, const Ray *rays, size_t count, Obstacles obstacles, RayHit *hits)
 {
     Reading reading;
-    begin_probing(&reading, view, matter_mask);
+    begin_probing(&reading, view, obstacles);
     Status status = STATUS_OK;
     for (size_t i = 0; i < count && status == STATUS_OK; i++)
-        status = ray_cast(&reading.source, rays[i], matter_mask, &hits[i]);
+        status = ray_cast(&reading.source, rays[i], obstacles.matter_mask, &hits[i]);
     return end_reading(&reading, status);
 }
 
-Status query_sweeps(const View *view, const Sweep *sweeps, size_t count, unsigned matter_mask, SweepHit *hits)
+Status query_sweeps(const View *view, const Sweep *sweeps, size_t count, Obstacles obstacles, SweepHit *hits)
 {
     uint64_t cost = 0;
     for (size_t i = 0; i < count; i++)
@@ -116,10 +119,10 @@ Status query_sweeps(const View *view, const Sweep *sweeps, size_t count, unsigne
     TRY(limit_voxels("the request", cost, LIMIT_VOXELS_VISITED));
 
     Reading reading;
-    begin_probing(&reading, view, matter_mask);
+    begin_probing(&reading, view, obstacles);
     Status status = STATUS_OK;
     for (size_t i = 0; i < count && status == STATUS_OK; i++)
-        status = sweep_box(&reading.source, sweeps[i], matter_mask, &hits[i]);
+        status = sweep_box(&reading.source, sweeps[i], obstacles.matter_mask, &hits[i]);
     return end_reading(&reading, status);
 }
 
@@ -134,7 +137,8 @@ static Status matter_at(Reading *reading, VoxelPos pos, Matter *matter)
 {
     const Chunk *chunk = NULL;
     if (box_contains(reading->source.bounds, pos)) TRY(chunk_at(reading, voxel_chunk(pos), &chunk));
-    *matter = chunk ? reading->source.blocks->types[chunk_get(chunk, voxel_cell_index(pos))]->matter : MATTER_GAS;
+    const BlockType *type = reading->source.blocks->types[chunk ? chunk_get(chunk, voxel_cell_index(pos)) : BLOCK_AIR];
+    *matter = type->collides || type->matter != MATTER_SOLID ? type->matter : MATTER_GAS;
     return STATUS_OK;
 }
 

@@ -15,8 +15,14 @@ Status query_region(const View *view, VoxelBox box, Volume *volume);
 /* The hash is that of the box's raw bytes. The caller frees the tally, also on failure. */
 Status query_summary(const View *view, VoxelBox box, Tally *counts, uint64_t *hash);
 
-Status query_rays(const View *view, const Ray *rays, size_t count, unsigned matter_mask, RayHit *hits);
-Status query_sweeps(const View *view, const Sweep *sweeps, size_t count, unsigned matter_mask, SweepHit *hits);
+/* What stops a ray or a sweep. */
+typedef struct {
+    unsigned matter_mask;
+    bool *ignored; /* by id; or NULL */
+} Obstacles;
+
+Status query_rays(const View *view, const Ray *rays, size_t count, Obstacles obstacles, RayHit *hits);
+Status query_sweeps(const View *view, const Sweep *sweeps, size_t count, Obstacles obstacles, SweepHit *hits);
 Status query_surface(const View *view, ChunkPos pos, ChunkSurface *surface);
 
 /* Where a newcomer can stand: the generator's choice, or the nearest safe place if edits have spoiled that.

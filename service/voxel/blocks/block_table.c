@@ -10,7 +10,10 @@ enum { LEAST_CAPACITY = 32, LEAST_TRAITS = 256, PAGE_TYPES = 256 };
 typedef struct {
     Shared shared;
     BlockType type;
+    uint64_t tail[]; /* its hull and its meta */
 } SharedType;
+
+typedef enum { BY_NAME, BY_STATE, BY_FAMILY, INDEX_COUNT } Index;
 
 /* It may hold more than a table that was cut short uses. */
 typedef struct TypePage {
@@ -43,6 +46,37 @@ static TypePage *copy_page(const TypePage *page)
     return copy;
 }
 
+uint64_t block_state_hash_of(const BlockType *type)
+{
+    BlockState state;
+    if (type->shape == BLOCK_SHAPE_NONE && !name_is_minecraft(type->name)) return 0;
+    return block_state_parse(type->name, &state) == STATUS_OK ? block_shape_state_hash(type->shape, &state) : 0;
+}
+
+static uint64_t family_hash_of(const char *name)
+{
+    char family[BLOCK_NAME_MAX + 1];
+    text_copy(family, LESSER(strcspn(name, "[") + 1, sizeof family), name);
+    return text_hash_caseless(family) | UINT64_C(1) << 63;
+}
+
+static SharedType *share_type(const BlockType *type)
+{
+    Buffer tail = {0};
+    if (type->outline.count) hull_put(&tail, &type->outline);
+    const size_t meta_at = tail.size;
+    if (type->meta) buffer_put(&tail, type->meta, strlen(type->meta) + 1);
+    SharedType *owned = shared_create(sizeof *owned + tail.size);
+    if (tail.size) memcpy(owned->tail, tail.data, tail.size);
+    buffer_free(&tail);
+    owned->type = *type;
+    owned->type.hull = type->outline.count ? (void *)owned->tail : NULL;
+    owned->type.meta = type->meta ? (char *)owned->tail + meta_at : NULL;
+    owned->type.state_hash = block_state_hash_of(type);
+    owned->type.family_hash = owned->type.state_hash ? family_hash_of(type->name) : 0;
+    return owned;
+}
+
 static void set_type(BlockTable *table, uint32_t id, const BlockType *type)
 {
     TypePage **page = &table->pages[id / PAGE_TYPES];
@@ -53,12 +87,12 @@ static void set_type(BlockTable *table, uint32_t id, const BlockType *type)
         *page = copy_page(shared);
         release_page(shared);
     }
-    SharedType *owned = shared_create(sizeof *owned);
-    owned->type = *type;
+    SharedType *owned = share_type(type);
+    table->may_have_wet |= type->is_wet;
+    table->traits[id] = block_type_traits(type);
     shared_release((*page)->types[id % PAGE_TYPES]);
     (*page)->types[id % PAGE_TYPES] = owned;
     table->types[id] = &owned->type;
-    table->traits[id] = block_type_traits(type);
 }
 
 /* The slot that holds `name`, or the empty one where it belongs. */
@@ -66,26 +100,56 @@ static uint32_t *name_slot(const BlockTable *table, const char *name)
 {
     uint32_t mask = table->capacity * 2 - 1;
     for (uint32_t at = (uint32_t)text_hash_caseless(name);; at++) {
-        uint32_t *slot = &table->by_name[at & mask];
+        uint32_t *slot = &table->slots[at & mask];
         if (*slot == 0 || text_equal_caseless(table->types[*slot - 1]->name, name)) return slot;
+    }
+}
+
+static uint64_t hash_in(Index index, const BlockType *type)
+{
+    return index == BY_STATE ? type->state_hash : type->family_hash;
+}
+
+/* The same for a state or a family. */
+static uint32_t *hash_slot(const BlockTable *table, Index index, uint64_t hash)
+{
+    const uint32_t size = table->capacity * 2;
+    for (uint32_t at = (uint32_t)hash;; at++) {
+        uint32_t *slot = &table->slots[index * size + (at & (size - 1))];
+        if (*slot == 0 || hash_in(index, table->types[*slot - 1]) == hash) return slot;
+    }
+}
+
+/* Each slot for the type that holds `from` gets `to`. */
+static void change_slots(BlockTable *table, const BlockType *type, uint32_t from, uint32_t to)
+{
+    for (Index index = 0; index < (type->state_hash ? INDEX_COUNT : 1); index++) {
+        uint32_t *slot =
+            index == BY_NAME ? name_slot(table, type->name) : hash_slot(table, index, hash_in(index, type));
+        if (*slot == from) *slot = to;
     }
 }
 
 static void index_type(BlockTable *table, uint32_t id)
 {
     table->traits[id] = block_type_traits(table->types[id]);
-    *name_slot(table, table->types[id]->name) = id + 1;
+    change_slots(table, table->types[id], 0, id + 1);
+}
+
+static size_t slots_bytes(const BlockTable *table)
+{
+    return sizeof *table->slots * table->capacity * 2 * INDEX_COUNT;
 }
 
 static void resize(BlockTable *table, uint32_t capacity)
 {
     free(table->traits);
-    free(table->by_name);
+    free(table->slots);
     table->capacity = capacity;
     table->types = memory_resize((void *)table->types, capacity * sizeof *table->types);
     table->pages = memory_resize((void *)table->pages, page_count(capacity) * sizeof(TypePage *));
     table->traits = memory_zeroed(traits_bytes(table), 1);
-    table->by_name = memory_zeroed((size_t)capacity * 2, sizeof *table->by_name);
+    table->slots = memory_zeroed(slots_bytes(table), 1);
     for (uint32_t id = 0; id < table->count; id++) index_type(table, id);
 }
 
@@ -119,11 +183,12 @@ BlockTable *block_table_copy(const BlockTable *table, uint32_t count)
                      .traits = memory_copy(table->traits, traits_bytes(table)),
                      .capacity = table->capacity,
                      .pages = memory_copy((const void *)table->pages, page_count(table->capacity) * sizeof(TypePage *)),
-                     .by_name = memory_copy(table->by_name, table->capacity * sizeof *table->by_name * 2)};
+                     .slots = memory_copy(table->slots, slots_bytes(table)),
+                     .may_have_wet = table->may_have_wet};
     for (uint32_t i = 0; i < page_count(count); i++) copy->pages[i]->references++;
     /* Names went in by rising id, so taking them out the other way round breaks no run of slots. */
     for (uint32_t id = table->count; id-- > count;) {
-        *name_slot(copy, table->types[id]->name) = 0;
+        change_slots(copy, table->types[id], id + 1, 0);
         copy->traits[id] = 0;
     }
     return copy;
@@ -143,7 +208,7 @@ void block_table_release(const BlockTable *table)
     free((void *)owned->pages);
     free((void *)owned->types);
     free(owned->traits);
-    free(owned->by_name);
+    free(owned->slots);
     free(owned);
 }
 
@@ -169,9 +234,23 @@ void block_table_replace(BlockTable *table, BlockId id, const BlockType *type)
     set_type(table, id, type);
 }
 
+static bool take_id(const uint32_t *slot, BlockId *id)
+{
+    if (*slot) *id = (BlockId)(*slot - 1);
+    return *slot != 0;
+}
+
 bool block_table_find(const BlockTable *table, const char *name, BlockId *id)
 {
-    uint32_t slot = *name_slot(table, name);
-    if (slot) *id = (BlockId)(slot - 1);
-    return slot != 0;
+    return take_id(name_slot(table, name), id);
+}
+
+bool block_table_find_state(const BlockTable *table, uint64_t state_hash, BlockId *id)
+{
+    return take_id(hash_slot(table, BY_STATE, state_hash), id);
+}
+
+bool block_table_find_family(const BlockTable *table, const char *family, BlockId *id)
+{
+    return take_id(hash_slot(table, BY_FAMILY, family_hash_of(family)), id);
 }

@@ -1,4 +1,4 @@
-/* block_table.h: a world's block types, by id and by name.
+/* block_table.h: a world's block types, by id, name, state and family.
  *
  * A table is changed only by whoever created or copied it, before anyone else sees it; a world swaps in a changed
  * copy. Copies share their types, a page of them at a time, so one costs only the copying of three arrays.
@@ -15,7 +15,8 @@ typedef struct {
     uint8_t *traits; /* block_type_traits() by id; zeros past `count`, and at least 256 entries */
     uint32_t capacity;
     struct TypePage **pages; /* they own the types */
-    uint32_t *by_name;       /* open addressing over twice the capacity: id + 1, or 0 */
+    uint32_t *slots;         /* an index each by name, state and family, of twice the capacity: id + 1, or 0 */
+    bool may_have_wet;
 } BlockTable;
 
 /* With the first `builtin_count` built-in types. Both return one reference, for block_table_release(). */
@@ -32,3 +33,10 @@ Status block_table_add(BlockTable *table, const BlockType *type, BlockId *id);
 void block_table_replace(BlockTable *table, BlockId id, const BlockType *type);
 /* In any ASCII letter case. */
 bool block_table_find(const BlockTable *table, const char *name, BlockId *id);
+
+/* Both give the lowest id. */
+bool block_table_find_state(const BlockTable *table, uint64_t state_hash, BlockId *id);
+bool block_table_find_family(const BlockTable *table, const char *family, BlockId *id);
+
+/* What a table takes for a type's `state_hash`: 0 unless it has a shape or is Minecraft's. */
+uint64_t block_state_hash_of(const BlockType *type);

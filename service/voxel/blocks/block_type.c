@@ -1,5 +1,6 @@
 #include "service/voxel/blocks/block_type.h"
 
+#include "service/base/memory.h"
 #include "service/base/text.h"
 
 #include <assert.h>
@@ -50,7 +51,13 @@ static const Builtin builtins[BLOCK_BUILTIN_COUNT] = {
 
 BlockType block_type_named(const char *name)
 {
-    BlockType type = {.color = 0x9a9a9a, .size = {1, 1, 1}, .opacity = 1, .speed = 1, .added_at = -1, .changed_at = -1};
+    BlockType type = {.color = 0x9a9a9a,
+                      .size = {1, 1, 1},
+                      .opacity = 1,
+                      .speed = 1,
+                      .added_at = -1,
+                      .changed_at = -1,
+                      .collides = true};
     text_copy(type.name, sizeof type.name, name);
     return type;
 }
@@ -75,17 +82,92 @@ BlockType block_type_builtin(BlockId id)
 uint8_t block_type_traits(const BlockType *type)
 {
     if (type->matter == MATTER_GAS) return 0;
-    if (type->size[0] < 1 || type->size[1] < 1 || type->size[2] < 1) return TRAIT_SMALL;
+    if (type->size[0] < 1 || type->size[1] < 1 || type->size[2] < 1 || type->cutout) return TRAIT_SMALL;
+    if (type->outline.count > 1 || (type->outline.count && !cuboid_is_whole(type->outline.boxes[0])))
+        return TRAIT_SMALL;
     return type->opacity < 1 ? TRAIT_SEE_THROUGH : TRAIT_OPAQUE;
+}
+
+bool block_type_is_extended(const BlockType *type)
+{
+    return type->outline.count || !type->collides || type->cutout || type->is_wet || type->light || type->meta;
+}
+
+void block_type_set_outline(BlockType *type, const Outline *outline)
+{
+    type->outline = *outline;
+    for (int axis = 0; axis < 3 && outline->count; axis++) {
+        int size = 0;
+        for (const Cuboid *box = outline->boxes; box != outline->boxes + outline->count; box++) {
+            const int reach = GREATER(2 * box->max[axis] - OUTLINE_UNIT, OUTLINE_UNIT - 2 * box->min[axis]);
+            size = GREATER(size, axis == 1 ? box->max[axis] : reach);
+        }
+        type->size[axis] = (double)size / OUTLINE_UNIT;
+    }
+}
+
+/* Lays a pillar's textures along its axis; done twice, it stands them up again. */
+static void tip_textures(BlockType *type, const BlockState *state)
+{
+    const char axis = *block_shape_value(type->shape, state, "axis");
+    if (type->shape != BLOCK_SHAPE_PILLAR || (axis != 'x' && axis != 'z')) return;
+    char ends[2][TEXTURE_NAME_MAX + 1];
+    const Face side = axis == 'x' ? FACE_POS_X : FACE_POS_Z;
+    memcpy(ends, &type->textures[FACE_POS_Y], sizeof ends);
+    memcpy(&type->textures[FACE_POS_Y], &type->textures[side], sizeof ends);
+    memcpy(&type->textures[side], ends, sizeof ends);
+}
+
+static BlockState state_of(const BlockType *type)
+{
+    BlockState state;
+    if (block_state_parse(type->name, &state) != STATUS_OK) state.count = 0;
+    return state;
+}
+
+static void follow_state(BlockType *type)
+{
+    const BlockState state = state_of(type);
+    const Outline outline = block_shape_outline(type->shape, &state);
+    const char *waterlogged = block_shape_value(type->shape, &state, "waterlogged");
+    block_type_set_outline(type, &outline);
+    tip_textures(type, &state);
+    if (*waterlogged && type->shape != BLOCK_SHAPE_PLANT) type->is_wet = strcmp(waterlogged, "true") == 0;
+}
+
+void block_type_set_shape(BlockType *type, BlockShape shape)
+{
+    type->shape = shape;
+    if (shape == BLOCK_SHAPE_PLANT) type->cutout = true;
+    if (shape == BLOCK_SHAPE_PLANT || shape == BLOCK_SHAPE_TORCH) type->collides = false;
+    if (shape != BLOCK_SHAPE_NONE) follow_state(type);
+}
+
+BlockType block_type_in_state(const BlockType *type, const char *name)
+{
+    const BlockState state = state_of(type);
+    BlockType other = *type;
+    tip_textures(&other, &state);
+    text_copy(other.name, sizeof other.name, name);
+    other.guid[0] = '\0';
+    follow_state(&other);
+    return other;
 }
 
 bool block_type_reaches(const BlockType *type, Face face)
 {
+    if (type->hull) return type->hull->flush >> face & 1;
     return face == FACE_NEG_Y || type->size[face / 2] >= 1;
 }
 
-void block_type_extent(const BlockType *type, Point *min, Point *max)
+bool block_type_box(const BlockType *type, uint32_t index, Point *min, Point *max)
 {
+    if (index < type->outline.count) {
+        cuboid_extent(type->outline.boxes[index], min, max);
+        return true;
+    }
+    if (index > 0) return false;
     *min = (Point){{(1 - type->size[0]) / 2, 0, (1 - type->size[2]) / 2}};
     *max = (Point){{(1 + type->size[0]) / 2, type->size[1], (1 + type->size[2]) / 2}};
+    return true;
 }

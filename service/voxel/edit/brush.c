@@ -198,7 +198,7 @@ static Status paste_part(RowWriter *writer, const BlockId *cells, const BlockId 
                 const BlockId cell = cells[at];
                 writer->block = ids ? ids[cell] : cell;
                 for (; z <= part.max.z && cells[at] == cell; at += walk.steps[2]) z++;
-                if (writer->block || placement->air) TRY(write_span(writer, x, y, (Span){start, z - 1}));
+                if (writer->block || (placement->air && !cell)) TRY(write_span(writer, x, y, (Span){start, z - 1}));
             }
         }
     return STATUS_OK;

@@ -1,6 +1,7 @@
 /* brush.h: the two ways to write into a draft: fill a shape, or paste a volume. Threads: the draft's. */
 #pragma once
 
+#include "service/voxel/blocks/outline.h"
 #include "service/voxel/edit/draft.h"
 #include "service/voxel/edit/shape.h"
 #include "service/voxel/grid/volume.h"
@@ -18,8 +19,6 @@ typedef struct {
     bool hollow; /* only the voxels that have a face towards the outside of the shape */
 } Fill;
 
-typedef enum { MIRROR_NONE, MIRROR_X, MIRROR_Y, MIRROR_Z } Mirror;
-
 typedef struct {
     VoxelPos to;       /* the least corner of the result */
     Mirror mirror;     /* applied first */
@@ -33,7 +32,8 @@ VoxelBox placement_box(const Placement *placement, const int64_t size[3]);
 /* The part of a source box that lands within `bounds`, which may be empty. The placement is changed to suit it. */
 VoxelBox placement_clip(Placement *placement, VoxelBox source, VoxelBox bounds);
 
-/* Both write only within `bounds`. `ids` gives the block for each value of a cell; NULL if that is the block. */
+/* Both write only within `bounds`. `ids` gives the block for each value of a cell; NULL if that is the block.
+ * A value other than 0 for which it gives air leaves what is there. */
 Status brush_fill(Draft *draft, const Fill *fill, const BlockFilter *only, VoxelBox bounds);
 Status brush_paste(Draft *draft, const Volume *volume, const BlockId *ids, const Placement *placement,
                    const BlockFilter *only, VoxelBox bounds);

@@ -56,6 +56,20 @@ static uint32_t occlusion_around(const Mesher *mesher, const int front[3], Face 
     return mesher->occlusion[around];
 }
 
+/* Blocks that are only smaller than a voxel hide nothing of each other. */
+static bool is_hidden_by(const BlockType *type, Face face, const BlockType *front)
+{
+    const bool is_alike = front == type || (type->family_hash && front->family_hash == type->family_hash);
+    if (!type->hull || !front->hull) return type->cutout && front == type && block_type_reaches(type, face ^ 1);
+    const bool is_opaque = front->opacity >= 1 && !front->cutout && front->matter != MATTER_GAS;
+    return (is_alike || is_opaque) && hull_is_covered(type->hull, face, front->hull);
+}
+
+static const BlockType *type_at(const MeshInput *input, const int cell[3])
+{
+    return input->blocks->types[neighbourhood_block(input, cell[0], cell[1], cell[2])];
+}
+
 static void add_small_block(Mesher *mesher, const MeshInput *input, uint32_t cell)
 {
     BlockId block = mesher_block(mesher, cell);
@@ -64,7 +78,9 @@ static void add_small_block(Mesher *mesher, const MeshInput *input, uint32_t cel
     for (Face face = 0; face < FACE_COUNT; face++) {
         int front[3] = {(int)(cell >> 10), (int)(cell >> 5 & 31), (int)(cell & 31)};
         front[face / 2] += face & 1 ? -1 : 1;
-        if (block_type_reaches(type, face) && opaque_at(mesher, front)) continue;
+        if (block_type_reaches(type, face) &&
+            (opaque_at(mesher, front) || is_hidden_by(type, face, type_at(input, front))))
+            continue;
         *(*end)++ = quad_make(cell, 1, 1, face, block, input->occlusion ? occlusion_around(mesher, front, face) : 0);
         mesher->any_face[cell >> 5] |= 1u << (cell & 31);
     }
@@ -75,6 +91,41 @@ static void add_small_blocks(Mesher *mesher, const MeshInput *input)
     for (uint32_t word = 0; word < WORDS; word++)
         for (uint32_t bits = mesher->small[word]; bits; bits &= bits - 1)
             add_small_block(mesher, input, word * CHUNK_SIDE + (uint32_t)__builtin_ctz(bits));
+}
+
+/* Gives the one-cell quads of a water quad whose fronts are not wet, and returns how many there are. */
+static int list_dry_faces(const MeshInput *input, Quad quad, Quad dry[CHUNK_AREA])
+{
+    const Face face = quad_face(quad);
+    const int u_axis = face_u_axis(face), v_axis = face_v_axis(face);
+    int count = 0;
+    for (int v = 0; v < quad_size(quad, v_axis); v++)
+        for (int u = 0; u < quad_size(quad, u_axis); u++) {
+            int at[3] = {quad_position(quad, 0), quad_position(quad, 1), quad_position(quad, 2)};
+            at[u_axis] += u;
+            at[v_axis] += v;
+            const uint32_t cell = (uint32_t)cell_index(at[0], at[1], at[2]);
+            at[face / 2] += face & 1 ? -1 : 1;
+            const BlockId front = neighbourhood_block(input, at[0], at[1], at[2]);
+            if (front != BLOCK_WATER && !input->blocks->types[front]->is_wet)
+                dry[count++] = quad_make(cell, 1, 1, face, quad_block(quad), (uint8_t)(quad >> 48));
+        }
+    return count;
+}
+
+/* Water is several types, and other blocks stand in it, yet it is one body with no walls inside. */
+static void remove_inner_water(Mesher *mesher, const MeshInput *input)
+{
+    for (Quad *quad = mesher->see_through_end; quad-- != mesher->see_through_quads;) {
+        const BlockType *type = input->blocks->types[quad_block(*quad)];
+        if (quad_block(*quad) != BLOCK_WATER && (type->matter != MATTER_LIQUID || !type->is_wet)) continue;
+        Quad dry[CHUNK_AREA];
+        const int count = list_dry_faces(input, *quad, dry);
+        if (count == quad_size(*quad, 0) * quad_size(*quad, 1) * quad_size(*quad, 2)) continue;
+        *quad = *--mesher->see_through_end;
+        memcpy(mesher->see_through_end, dry, (size_t)count * sizeof(Quad));
+        mesher->see_through_end += count;
+    }
 }
 
 /* Classic greedy merging: take the first run left in a row, and extend it over the rows that repeat it. */
@@ -132,6 +183,7 @@ Mesh mesher_build(Mesher *mesher, const MeshInput *input, Octants *octants)
     KERNEL_PICK(mesh_masks)(mesher, input);
     KERNEL_PICK(mesh_faces)(mesher, input);
     if (mesher->any_small) add_small_blocks(mesher, input);
+    if (input->blocks->may_have_wet) remove_inner_water(mesher, input);
 
     Mesh mesh = {.quads = mesher->opaque_quads};
     mesh.counts[RANGE_OPAQUE] = (uint32_t)(mesher->opaque_end - mesher->opaque_quads);

@@ -2,7 +2,7 @@
  * Threads: any. */
 #pragma once
 
-#include "service/voxel/blocks/block_table.h"
+#include "service/voxel/query/voxel_source.h"
 
 enum { NO_AXIS = -1, BRICK_SHIFT = 3, BRICK_SIDE = 1 << BRICK_SHIFT };
 
@@ -10,6 +10,11 @@ enum { NO_AXIS = -1, BRICK_SHIFT = 3, BRICK_SIDE = 1 << BRICK_SHIFT };
 static inline bool block_is_obstacle(const BlockTable *blocks, BlockId block, unsigned matter_mask)
 {
     return block != BLOCK_AIR && block < blocks->count && (matter_mask >> blocks->types[block]->matter & 1);
+}
+
+static inline bool block_is_ignored(const VoxelSource *source, BlockId block)
+{
+    return source->ignored && source->ignored[block];
 }
 
 /* The bricks of a chunk that may hold an obstacle; 0 for a chunk of nothing but air, or water that stops nothing. */

@@ -206,15 +206,29 @@ static bool enter_box(const Walk *walk, Point origin, Point min, Point max, Cros
     return within_reach(walk, entry->time);
 }
 
+/* The first of a block's boxes that the ray enters. */
+static bool enter_block(const Walk *walk, Point origin, const BlockType *type, Point *min, Point *max, Crossing *first)
+{
+    bool found = false;
+    Point low, high;
+    for (uint32_t box = 0; block_type_box(type, box, &low, &high); box++) {
+        Crossing entry;
+        if (!enter_box(walk, origin, low, high, &entry) || (found && !comes_before(entry, *first))) continue;
+        found = true;
+        *first = entry;
+        *min = low;
+        *max = high;
+    }
+    return found;
+}
+
 /* Fills in `hit` if the ray meets the block in its present voxel. */
 static bool strike(const Walk *walk, Point origin, const BlockType *type, BlockId block, RayHit *hit)
 {
     Point min = {{0, 0, 0}}, max = {{1, 1, 1}};
     Crossing entry = walk->entry;
-    if (type->size[0] < 1 || type->size[1] < 1 || type->size[2] < 1) {
-        block_type_extent(type, &min, &max);
-        if (!enter_box(walk, origin, min, max, &entry)) return false;
-    }
+    const bool is_cube = !type->hull && type->size[0] >= 1 && type->size[1] >= 1 && type->size[2] >= 1;
+    if (!is_cube && !enter_block(walk, origin, type, &min, &max, &entry)) return false;
 
     *hit = (RayHit){.hit = true, .voxel = walk_voxel(walk), .block = block, .point = origin};
     if (entry.axis == NO_AXIS) return true;
@@ -314,7 +328,7 @@ static bool cross_chunk(Walk *walk, const Chunk *chunk, const VoxelSource *sourc
         prefetched = true;
         BlockId block = step_to_obstacle(walk, chunk, source->blocks, matter_mask);
         if (block == BLOCK_AIR) continue;
-        if (box_contains(source->bounds, walk_voxel(walk)) &&
+        if (box_contains(source->bounds, walk_voxel(walk)) && !block_is_ignored(source, block) &&
             strike(walk, origin, source->blocks->types[block], block, hit))
             return true;
         walk_step(walk);

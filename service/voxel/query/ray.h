@@ -25,7 +25,7 @@ typedef struct {
 /* A segment, with both its ends. If they are equal, it tests only that point. */
 Ray ray_between(Point from, Point to);
 
-/* A block stops the ray if bit `1 << matter` is set in the mask; air never does. A smaller block is hit on its own box.
+/* A block stops the ray if bit `1 << matter` is set in the mask; air never does. A block is hit on its own boxes.
  * The caller has checked that the numbers are finite, that the origin is within the range of voxels, and that
  * `max_distance`, which bounds the work, is within its limit. The ray may leave the range, and leave or enter the
  * bounds. Asks for each chunk on its way once. Fails if the direction is zero, or if the source does. */

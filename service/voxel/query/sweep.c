@@ -78,10 +78,8 @@ static bool overlap_span(const Scan *scan, int axis, double low, double high, Sp
 }
 
 /* The box meets a block on the last axis to overlap, unless it has left it on another by then. */
-static bool find_contact(const Scan *scan, VoxelPos voxel, const BlockType *type, Contact *contact)
+static bool find_contact(const Scan *scan, VoxelPos voxel, Point min, Point max, Contact *contact)
 {
-    Point min, max;
-    block_type_extent(type, &min, &max);
     Span spans[3];
     *contact = (Contact){0, NO_AXIS};
     for (int axis = 0; axis < 3; axis++) {
@@ -104,15 +102,19 @@ static void visit_voxel(Scan *scan, VoxelPos voxel)
 {
     const BlockTable *blocks = scan->source->blocks;
     BlockId block = chunk_get(scan->chunk, voxel_cell_index(voxel));
-    Contact contact;
     if (!block_is_obstacle(blocks, block, scan->matter_mask)) return;
-    if (!find_contact(scan, voxel, blocks->types[block], &contact)) return;
-    /* Ties go to the lower axis. A block that is only met at its edge has the higher of two, and so gives way. */
-    if (scan->found && !comes_before(contact, scan->first)) return;
-    scan->found = true;
-    scan->first = contact;
-    scan->voxel = voxel;
-    scan->block = block;
+    if (!blocks->types[block]->collides || block_is_ignored(scan->source, block)) return;
+    Point min, max;
+    for (uint32_t box = 0; block_type_box(blocks->types[block], box, &min, &max); box++) {
+        Contact contact;
+        if (!find_contact(scan, voxel, min, max, &contact)) continue;
+        /* Ties go to the lower axis. A box that is only met at its edge has the higher of two, and so gives way. */
+        if (scan->found && !comes_before(contact, scan->first)) continue;
+        scan->found = true;
+        scan->first = contact;
+        scan->voxel = voxel;
+        scan->block = block;
+    }
 }
 
 /* The part of `span`, up to the first contact so far, in which the box is near the voxels from `first` to `last`. */

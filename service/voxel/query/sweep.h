@@ -27,8 +27,9 @@ typedef struct {
 /* At least as many voxels as sweep_box() visits, up to UINT64_MAX: about the volume that the box passes through. */
 uint64_t sweep_cost(Sweep sweep);
 
-/* A block stops the box if bit `1 << matter` is set in the mask; air never does. A smaller block's faces lie at the
- * doubles nearest to them, so that a box can rest on them. The caller has checked that the numbers are finite, that the
- * corners are within the range of voxels, and that the length of the move and sweep_cost() are within its limits. The
- * box may leave the range, and leave or enter the bounds. Fails only if the source does. */
+/* A block stops the box if bit `1 << matter` is set in the mask; air never does, nor one that does not collide. A
+ * smaller block's faces lie at the doubles nearest to them, so that a box can rest on them. The caller has checked that
+ * the numbers are finite, that the corners are within the range of voxels, and that the length of the move and
+ * sweep_cost() are within its limits. The box may leave the range, and leave or enter the bounds. Fails only if the
+ * source does. */
 Status sweep_box(const VoxelSource *source, Sweep sweep, unsigned matter_mask, SweepHit *hit);

@@ -18,6 +18,17 @@ void tops_scan(Tops *tops, const Chunk *node, VoxelBox part, const bool *ignored
         }
 }
 
+double tops_share_hidden(const BlockType *type)
+{
+    double area = !type->hull;
+    for (uint32_t i = 0; type->hull && i < type->hull->starts[FACE_POS_Y + 1] - type->hull->starts[FACE_POS_Y]; i++) {
+        Point min, max;
+        cuboid_extent(type->hull->rectangles[type->hull->starts[FACE_POS_Y] + i], &min, &max);
+        area += (max.x - min.x) * (max.z - min.z);
+    }
+    return type->opacity * fmin(area, 1);
+}
+
 static double rise_from(const Tops *other, int column, int64_t height)
 {
     return other->blocks[column] ? (double)(height - other->heights[column]) : 0;
@@ -40,7 +51,7 @@ void tops_paint_map(const MapColumns *columns, const BlockTable *blocks, int lod
         const BlockType *upper = blocks->types[surface], *lower = blocks->types[ground ? ground : surface];
 
         /* A liquid hides more of the ground, and grows darker, the deeper it is. */
-        double hidden = surface == ground ? 0 : ground ? upper->opacity : 1, gloom = 1;
+        double hidden = surface == ground ? 0 : ground ? tops_share_hidden(upper) : 1, gloom = 1;
         if (ground && surface != ground && upper->matter == MATTER_LIQUID) {
             double depth = (double)(columns->surface.heights[column] - columns->ground.heights[column]) * (1 << lod);
             hidden += (1 - hidden) * depth / (depth + 6);

@@ -21,3 +21,6 @@ typedef struct {
 
 /* 32 by 32 pixels, x to the right and z down, lit from the north-west. */
 void tops_paint_map(const MapColumns *columns, const BlockTable *blocks, int lod, uint8_t rgba[CHUNK_AREA * 4]);
+
+/* How much of what lies beneath a block it hides on a map, from 0 to 1. */
+double tops_share_hidden(const BlockType *type);

@@ -8,5 +8,6 @@ typedef struct {
     Status (*chunk_at)(void *context, ChunkPos pos, const Chunk **chunk);
     void *context;
     const BlockTable *blocks;
-    VoxelBox bounds; /* all outside is air, and no chunk wholly outside is asked for */
+    VoxelBox bounds;     /* all outside is air, and no chunk wholly outside is asked for */
+    const bool *ignored; /* by id: what stops no ray or sweep; or NULL */
 } VoxelSource;

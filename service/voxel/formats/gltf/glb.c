@@ -42,6 +42,7 @@ static const struct {
 typedef struct {
     Quad quad;
     NodePos node;
+    uint32_t piece;
 } PlacedQuad;
 
 typedef struct {
@@ -128,7 +129,7 @@ static void expand(const Glb *glb, const BlockType *type, PlacedQuad placed, Qua
 {
     VoxelPos corner = node_box(placed.node).min;
     for (int axis = 0; axis < 3; axis++) corner.axis[axis] -= glb->options.origin.axis[axis];
-    quad_geometry(placed.quad, type, placed.node.lod, corner, glb->options.voxel_size, geometry);
+    quad_geometry(placed.quad, type, placed.piece, placed.node.lod, corner, glb->options.voxel_size, geometry);
 }
 
 static Status check_size(const Glb *glb, size_t bytes)
@@ -139,21 +140,29 @@ static Status check_size(const Glb *glb, size_t bytes)
                 glb->options.bytes_max);
 }
 
+static void add_piece(Glb *glb, const BlockType *type, PlacedQuad placed)
+{
+    const Face face = type->shape == BLOCK_SHAPE_PLANT ? FACE_POS_X : quad_face(placed.quad);
+    Primitive *primitive = find_primitive(glb, quad_block(placed.quad), face);
+    *ARRAY_PUSH(primitive->quads, primitive->quad_count) = placed;
+
+    QuadGeometry geometry;
+    expand(glb, type, placed, &geometry);
+    for (int corner = 0; corner < 4; corner++)
+        for (int axis = 0; axis < 3; axis++) {
+            primitive->min[axis] = LESSER(primitive->min[axis], geometry.positions[corner][axis]);
+            primitive->max[axis] = GREATER(primitive->max[axis], geometry.positions[corner][axis]);
+        }
+    for (int stream = 0; stream < stream_count(primitive); stream++)
+        glb->binary_bytes += streams[stream].bytes_per_quad;
+}
+
 Status glb_add_mesh(Glb *glb, NodePos node, const Mesh *mesh)
 {
-    for (uint32_t i = 0; i < mesh_surface_count(mesh); i++) {
-        PlacedQuad placed = {mesh->quads[i], node};
-        Primitive *primitive = find_primitive(glb, quad_block(placed.quad), quad_face(placed.quad));
-        *ARRAY_PUSH(primitive->quads, primitive->quad_count) = placed;
-
-        QuadGeometry geometry;
-        expand(glb, primitive->type, placed, &geometry);
-        for (int axis = 0; axis < 3; axis++) {
-            primitive->min[axis] = LESSER(primitive->min[axis], geometry.positions[0][axis]);
-            primitive->max[axis] = GREATER(primitive->max[axis], geometry.positions[3][axis]);
-        }
-        for (int stream = 0; stream < stream_count(primitive); stream++)
-            glb->binary_bytes += streams[stream].bytes_per_quad;
+    for (const Quad *quad = mesh->quads; quad != mesh->quads + mesh_surface_count(mesh); quad++) {
+        const BlockType *type = glb->options.blocks->types[quad_block(*quad)];
+        for (uint32_t piece = 0; piece < quad_piece_count(*quad, type); piece++)
+            add_piece(glb, type, (PlacedQuad){*quad, node, piece});
         TRY(check_size(glb, glb->binary_bytes));
     }
     return STATUS_OK;
@@ -193,7 +202,10 @@ static void put_materials(Buffer *json, const Glb *glb)
         bool own_alpha = primitive->image != NO_IMAGE && glb->images[primitive->image].translucent;
         buffer_put_u8(json, '{');
         put_name(json, type->name);
-        if (type->opacity < 1) buffer_put_text(json, ",\"alphaMode\":\"BLEND\",\"doubleSided\":true");
+        if (type->opacity < 1)
+            buffer_put_text(json, ",\"alphaMode\":\"BLEND\",\"doubleSided\":true");
+        else if (type->cutout)
+            buffer_put_text(json, ",\"alphaMode\":\"MASK\",\"doubleSided\":true");
         buffer_printf(json, ",\"pbrMetallicRoughness\":{\"baseColorFactor\":[%.6g,%.6g,%.6g,%.6g]",
                       linear_light(color >> 16), linear_light(color >> 8), linear_light(color),
                       own_alpha ? 1 : type->opacity);

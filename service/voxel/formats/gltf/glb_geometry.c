@@ -24,14 +24,27 @@ static void split(Quad quad, uint32_t indices[6])
     for (int i = 0; i < 6; i++) indices[i] = splits[other][reversed ? 5 - i : i];
 }
 
-void quad_geometry(Quad quad, const BlockType *type, int lod, VoxelPos node_corner, double voxel_size,
+uint32_t quad_piece_count(Quad quad, const BlockType *type)
+{
+    const Face face = quad_face(quad);
+    if (type->shape == BLOCK_SHAPE_PLANT) return face == FACE_POS_Y ? 2 : 0;
+    return type->hull ? type->hull->starts[face + 1] - type->hull->starts[face] : 1;
+}
+
+void quad_geometry(Quad quad, const BlockType *type, uint32_t piece, int lod, VoxelPos node_corner, double voxel_size,
                    QuadGeometry *geometry)
 {
+    /* A plant's plane is a side of the voxel, with one edge moved across. */
+    const bool is_plant = type->shape == BLOCK_SHAPE_PLANT;
+    if (is_plant) quad = quad_make((uint32_t)quad % CHUNK_CELLS, 1, 1, FACE_POS_X, quad_block(quad), 0);
     Face face = quad_face(quad);
     int normal_axis = (int)face / 2;
     bool positive = face % 2 == 0;
-    Point low, high; /* of the cells covered, in cells from the node's corner */
-    block_type_extent(type, &low, &high);
+    Point low = {{0}}, high = {{1, 1, 1}}; /* of the cells covered, in cells from the node's corner */
+    if (!type->hull)
+        block_type_box(type, 0, &low, &high);
+    else if (!is_plant)
+        cuboid_extent(type->hull->rectangles[type->hull->starts[face] + piece], &low, &high);
     for (int axis = 0; axis < 3; axis++) {
         low.axis[axis] += quad_position(quad, axis);
         high.axis[axis] += quad_position(quad, axis) + quad_size(quad, axis) - 1;
@@ -42,11 +55,13 @@ void quad_geometry(Quad quad, const BlockType *type, int lod, VoxelPos node_corn
         if (positive) at.axis[normal_axis] = high.axis[normal_axis];
         if (corner & 1) at.axis[face_u_axis(face)] = high.axis[face_u_axis(face)];
         if (corner & 2) at.axis[face_v_axis(face)] = high.axis[face_v_axis(face)];
+        if (is_plant && (uint32_t)(corner & 1) == piece) at.x = low.x;
         for (int axis = 0; axis < 3; axis++) {
             double voxels = (double)node_corner.axis[axis] + at.axis[axis] * (1 << lod);
             geometry->positions[corner][axis] = (float)(voxels * voxel_size);
             geometry->normals[corner][axis] = axis != normal_axis ? 0.0F : positive ? 1.0F : -1.0F;
         }
+        if (is_plant) memcpy(geometry->normals[corner], (float[]){0, 1, 0}, sizeof geometry->normals[corner]);
         for (int i = 0; i < 2; i++) {
             double along = at.axis[texture_axes[face][i].axis];
             geometry->uvs[corner][i] = (float)(texture_axes[face][i].sign > 0 ? along : CHUNK_SIDE - along);

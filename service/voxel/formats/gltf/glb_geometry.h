@@ -13,6 +13,8 @@ typedef struct {
     uint32_t indices[6]; /* two counter-clockwise triangles */
 } QuadGeometry;
 
+/* How many rectangles a quad stands for: its shape's faces that way, or on top of a plant its two planes. */
+uint32_t quad_piece_count(Quad quad, const BlockType *type);
 /* `node_corner` is in voxels from the file's origin. */
-void quad_geometry(Quad quad, const BlockType *type, int lod, VoxelPos node_corner, double voxel_size,
+void quad_geometry(Quad quad, const BlockType *type, uint32_t piece, int lod, VoxelPos node_corner, double voxel_size,
                    QuadGeometry *geometry);
