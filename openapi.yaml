@@ -222,6 +222,26 @@ paths:
         '503': { $ref: '#/components/responses/Busy' }
         '507': { $ref: '#/components/responses/DiskFull' }
 
+  /v1/library:
+    get:
+      operationId: listLibrary
+      tags: [Blocks]
+      summary: List ready-made block types
+      description: A world gains one when an edit first names it or one of its states. That needs only the scope `write`.
+      responses:
+        '200':
+          description: Each type in its default state.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/Library' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '412': { $ref: '#/components/responses/PreconditionFailed' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
   /v1/worlds/{world}/blocks:
     parameters:
       - $ref: '#/components/parameters/World'
@@ -1296,7 +1316,7 @@ paths:
       tags: [Operating]
       summary: Check that the daemon can serve
       description: >-
-        It fails while the daemon is overloaded, stopping or superseded, or is a follower that is far behind; and, with
+        It fails while the daemon is stopping or superseded, or is a follower that is far behind; and, with
         the code `damaged`, once the background check has found damage in its data.
       security: []
       responses:
@@ -1986,7 +2006,9 @@ components:
       maxLength: 255
       examples: [stone]
     BlockRef:
-      description: A block type, by name or id.
+      description: >-
+        A block type, by name or id; or a state of a family, as `family[key=value,…]`, which a write adds if it is new.
+        In `only`, `ignore` and `expect`, `family[*]` stands for all of its states.
       oneOf:
         - $ref: '#/components/schemas/BlockName'
         - $ref: '#/components/schemas/BlockId'
@@ -2005,12 +2027,27 @@ components:
       pattern: '^#([0-9a-fA-F]{3}){1,2}$'
       examples: ['#55595e']
     BlockSize:
-      description: A size below 1 is a box centred on the floor of its voxel.
+      description: A box centred on the floor of its voxel. For a type with `boxes`, the least such box round them.
       type: array
       items: { type: number, exclusiveMinimum: 0, maximum: 1 }
       minItems: 3
       maxItems: 3
       examples: [[1, 0.5, 1]]
+    BlockShape:
+      description: A family of shapes whose boxes follow from the state in the type's name.
+      type: string
+      enum: [slab, stairs, fence, wall, pane, door, trapdoor, gate, ladder, torch, plant, layer, pillar]
+    BlockBoxes:
+      description: Each is `[x0,y0,z0,x1,y1,z1]` within the voxel, kept to 1/64,000. They may overlap.
+      type: array
+      minItems: 1
+      maxItems: 32
+      items: { type: array, items: { type: number, minimum: 0, maximum: 1 }, minItems: 6, maxItems: 6 }
+    Collides: { type: boolean, description: 'False lets sweeps and walkers through; rays still hit it. By default all do but plants and torches.' }
+    Cutout: { type: boolean, description: The clear pixels of its textures are holes. By default only a plant's are. }
+    Emission: { type: integer, minimum: 0, maximum: 15, description: 'The light that it gives off, for clients: the daemon lights nothing.' }
+    BlockMeta:
+      description: The caller's own JSON, at most 4 KiB. A new state starts with that of its family's first type.
     Opacity:
       description: Only 1 is opaque. The default is 1 for a solid, 0.65 for a liquid and 0 for gas.
       type: number
@@ -2061,8 +2098,44 @@ components:
         size: { $ref: '#/components/schemas/BlockSize' }
         opacity: { $ref: '#/components/schemas/Opacity' }
         speed: { $ref: '#/components/schemas/Speed' }
+        collides: { $ref: '#/components/schemas/Collides' }
+        cutout: { $ref: '#/components/schemas/Cutout' }
+        light: { $ref: '#/components/schemas/Emission' }
+        shape: { $ref: '#/components/schemas/BlockShape' }
+        boxes: { $ref: '#/components/schemas/BlockBoxes' }
+        family: { $ref: '#/components/schemas/Family' }
+        properties: { $ref: '#/components/schemas/StateProperties' }
+        meta: { $ref: '#/components/schemas/BlockMeta' }
+    Family: { type: string, description: 'For a type with a shape, or one of Minecraft''s: its name up to the bracket.' }
+    StateProperties:
+      description: Those in its name, and the defaults of the others that its shape knows.
+      type: object
+      additionalProperties: { type: string }
+    LibraryType:
+      type: object
+      required: [name, type, color, textures, size, opacity, speed, collides, cutout, light]
+      properties:
+        name: { $ref: '#/components/schemas/BlockName' }
+        type: { $ref: '#/components/schemas/Matter' }
+        color: { $ref: '#/components/schemas/Color' }
+        textures: { $ref: '#/components/schemas/FaceTextures' }
+        size: { $ref: '#/components/schemas/BlockSize' }
+        opacity: { $ref: '#/components/schemas/Opacity' }
+        speed: { $ref: '#/components/schemas/Speed' }
+        collides: { $ref: '#/components/schemas/Collides' }
+        cutout: { $ref: '#/components/schemas/Cutout' }
+        light: { $ref: '#/components/schemas/Emission' }
+        shape: { $ref: '#/components/schemas/BlockShape' }
+        boxes: { $ref: '#/components/schemas/BlockBoxes' }
+        family: { $ref: '#/components/schemas/Family' }
+        properties: { $ref: '#/components/schemas/StateProperties' }
+    Library:
+      type: object
+      required: [blocks]
+      properties:
+        blocks: { type: array, items: { $ref: '#/components/schemas/LibraryType' } }
     NewBlockType:
-      description: Solid, grey, full-size and opaque, unless said otherwise.
+      description: Solid, grey, full-size and opaque, unless said otherwise. Give at most one of `size`, `boxes` and `shape`.
       type: object
       additionalProperties: false
       required: [name]
@@ -2075,7 +2148,15 @@ components:
         size: { $ref: '#/components/schemas/BlockSize' }
         opacity: { $ref: '#/components/schemas/Opacity' }
         speed: { $ref: '#/components/schemas/Speed' }
-      examples: [{ name: slab, size: [1, 0.5, 1], textures: { all: planks } }]
+        collides: { $ref: '#/components/schemas/Collides' }
+        cutout: { $ref: '#/components/schemas/Cutout' }
+        light: { $ref: '#/components/schemas/Emission' }
+        shape: { $ref: '#/components/schemas/BlockShape' }
+        boxes: { $ref: '#/components/schemas/BlockBoxes' }
+        meta: { $ref: '#/components/schemas/BlockMeta' }
+      examples:
+        - { name: slab, size: [1, 0.5, 1], textures: { all: planks } }
+        - { name: oak_stairs, shape: stairs, textures: { all: planks } }
     BlockTypeUpdate:
       type: object
       additionalProperties: false
@@ -2083,6 +2164,7 @@ components:
         color: { $ref: '#/components/schemas/Color' }
         textures: { $ref: '#/components/schemas/TextureChoices' }
         speed: { $ref: '#/components/schemas/Speed' }
+        meta: { $ref: '#/components/schemas/BlockMeta' }
       examples: [{ color: '#70737a', speed: 1.2 }]
     BlockList:
       type: object
@@ -2209,6 +2291,7 @@ components:
           description: That voxel's block id.
           type: array
           items: { type: array, items: { type: [integer, 'null'] } }
+    Ignored: { type: array, description: Blocks to pass through., items: { $ref: '#/components/schemas/BlockRef' } }
     HitTypes:
       description: The kinds of block that count as a hit. Air never does.
       type: array
@@ -2242,6 +2325,7 @@ components:
       properties:
         rays: { type: array, maxItems: 65536, items: { $ref: '#/components/schemas/Ray' } }
         hit: { $ref: '#/components/schemas/HitTypes' }
+        ignore: { $ref: '#/components/schemas/Ignored' }
         rev: { $ref: '#/components/schemas/Revision' }
       examples:
         - rays: [{ origin: [0.5, 200, 0.5], direction: [0, -1, 0] }, { origin: [0, 60, 0], to: [40, 0, 9] }]
@@ -2281,6 +2365,7 @@ components:
       properties:
         sweeps: { type: array, maxItems: 65536, items: { $ref: '#/components/schemas/Sweep' } }
         hit: { $ref: '#/components/schemas/HitTypes' }
+        ignore: { $ref: '#/components/schemas/Ignored' }
         rev: { $ref: '#/components/schemas/Revision' }
       examples:
         - sweeps: [{ min: [0.2, 100, 0.2], max: [0.8, 101.8, 0.8], move: [0, -150, 0] }]
@@ -2485,6 +2570,11 @@ components:
         truncated: { type: boolean, const: true, description: '`chunks` was cut short; `min` and `max` hold the change.' }
         min: { $ref: '#/components/schemas/Position' }
         max: { $ref: '#/components/schemas/Position' }
+        added_blocks: { type: array, description: 'The types that the write added, if any.', items: { $ref: '#/components/schemas/BlockName' } }
+        notes:
+          description: Sentences on what was done otherwise than asked, such as blocks that could not be turned.
+          type: array
+          items: { type: string }
         cubic_metres:
           description: In bounded worlds.
           type: object

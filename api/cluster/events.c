@@ -39,8 +39,10 @@ static Status put_block(Buffer *out, const Outgoing *outgoing, const Change *cha
 {
     BlockId id;
     BlockType type;
-    const Status status = change_read_block(service_registry(outgoing->service), change, &id, &type);
+    Buffer kept = {0};
+    const Status status = change_read_block(service_registry(outgoing->service), change, &id, &type, &kept);
     if (status == STATUS_OK) block_to_json(out, id, &type);
+    buffer_free(&kept);
     return status == STATUS_NOT_FOUND ? STATUS_OK : status;
 }
 

@@ -2,8 +2,10 @@
 
 #include "api/http/preconditions.h"
 #include "api/wire/block_json.h"
+#include "api/wire/block_names.h"
 #include "api/wire/json_out.h"
 #include "service/manage/appearance.h"
+#include "service/voxel/families/library.h"
 
 static Status list_blocks(Request *request)
 {
@@ -25,13 +27,31 @@ static Status reply_block(Request *request, unsigned status, BlockId id)
     return STATUS_OK;
 }
 
+static Status list_library(Request *request)
+{
+    Buffer *out = reply_json(request, 200);
+    out_open(out, NULL, '{');
+    out_open(out, "blocks", '[');
+    for (size_t i = 0; i < library_count(); i++) {
+        const BlockType type = library_type(i);
+        out_open(out, NULL, '{');
+        block_put_fields(out, &type);
+        out_close(out, '}');
+    }
+    buffer_put_text(out, "]}");
+    return STATUS_OK;
+}
+
 static Status add_block(Request *request)
 {
     BlockType type;
-    BlockId id;
-    TRY(block_from_json(&request->json, &type));
-    TRY(preconditions_check(request));
-    TRY(appearance_add_block(request->world, &type, &id));
+    BlockId id = 0;
+    char *meta = NULL;
+    Status status = block_from_json(&request->json, &type, &meta);
+    if (status == STATUS_OK) status = preconditions_check(request);
+    if (status == STATUS_OK) status = appearance_add_block(request->world, &type, &id);
+    free(meta);
+    TRY(status);
     reply_header(request, "Location", WORLDS_PATH "/%s/blocks/%u", world_info(request->world)->id, id);
     return reply_block(request, 201, id);
 }
@@ -39,7 +59,7 @@ static Status add_block(Request *request)
 static Status find_block(const Request *request, BlockId *id)
 {
     const BlockTable *blocks = world_blocks(request->world);
-    Status status = field_block(required(&request->path, "id"), blocks, id);
+    Status status = block_id_from_json(required(&request->path, "id"), blocks, id);
     block_table_release(blocks);
     return status == STATUS_OK ? STATUS_OK : STATUS_NOT_FOUND;
 }
@@ -51,18 +71,27 @@ static Status get_block(Request *request)
     return reply_block(request, 200, id);
 }
 
+typedef struct {
+    Request *request;
+    char *meta;
+} Changing;
+
 static Status apply_change(void *context, BlockType *type)
 {
-    Request *request = context;
-    TRY(block_change_from_json(&request->json, type));
-    return preconditions_check(request);
+    Changing *changing = context;
+    TRY(block_change_from_json(&changing->request->json, type, &changing->meta));
+    return preconditions_check(changing->request);
 }
 
 static Status change_block(Request *request)
 {
     BlockId id;
     TRY(find_block(request, &id));
-    TRY(appearance_change_block(service_registry(request->service), request->world, id, apply_change, request));
+    Changing changing = {request, NULL};
+    const Status status =
+        appearance_change_block(service_registry(request->service), request->world, id, apply_change, &changing);
+    free(changing.meta);
+    TRY(status);
     return reply_block(request, 200, id);
 }
 
@@ -90,6 +119,7 @@ static Status put_texture(Request *request)
 }
 
 const Route block_routes[] = {
+    {"GET", "/v1/library", SCOPE_READ, LANE_READ, list_library, .body = BODY_NONE},
     {"GET", WORLD_PATH "/blocks", SCOPE_READ, LANE_READ, list_blocks, .body = BODY_NONE},
     {"POST", WORLD_PATH "/blocks", SCOPE_ADMIN, LANE_ADMIN, add_block, .body = BODY_JSON, .takes_turn = true},
     {"GET", WORLD_PATH "/blocks/{id}", SCOPE_READ, LANE_READ, get_block, .body = BODY_NONE},

@@ -16,10 +16,7 @@ static const char *const region_formats[] = {
 /* `context` is the text that report_to_json() wrote. */
 static void add_import_fields(Buffer *out, const Receipt *receipt, const void *context)
 {
-    out_open(out, "added_blocks", '[');
-    for (uint32_t i = 0; i < receipt->added_block_count; i++)
-        out_text(out, NULL, receipt->blocks->types[receipt->first_added_block + i]->name);
-    out_close(out, ']');
+    if (receipt->added_block_count == 0) out_raw(out, "added_blocks", "[]");
     buffer_printf(out, ",%s", (const char *)context);
 }
 

@@ -1,5 +1,6 @@
 #include "api/routes/subjects.h"
 
+#include "api/wire/block_names.h"
 #include "api/wire/commit_json.h"
 #include "api/wire/json_out.h"
 #include "api/wire/query_json.h"
@@ -35,18 +36,6 @@ static Status get_summary(Request *request)
     return status;
 }
 
-static Status read_ignored(Field list, const BlockTable *blocks, bool *ignored)
-{
-    size_t count;
-    TRY(field_list(&list, BLOCK_TYPES_MAX, &count));
-    for (size_t i = 0; i < count; i++) {
-        BlockId block;
-        TRY(field_block(field_item(&list, i), blocks, &block));
-        ignored[block] = true;
-    }
-    return STATUS_OK;
-}
-
 static void put_heightmap_npy(Buffer *out, const Heightmap *map)
 {
     const int64_t count = map->size_x * map->size_z;
@@ -66,7 +55,7 @@ static Status get_heightmap(Request *request)
 
     bool *ignored = memory_zeroed(request->view.blocks->count, sizeof *ignored);
     Heightmap map = {0};
-    Status status = read_ignored(optional(&request->query, "ignore"), request->view.blocks, ignored);
+    Status status = block_marks_from_json(optional(&request->query, "ignore"), request->view.blocks, ignored);
     if (status == STATUS_OK) status = heightmap_read(&request->view, box, ignored, &map);
     if (status == STATUS_OK && as_npy) put_heightmap_npy(reply_bytes(request, OCTET_STREAM), &map);
     if (status == STATUS_OK && !as_npy) {
@@ -91,21 +80,27 @@ static Status get_map_tile(Request *request)
     return map_tile_png(&request->view, (int)lod, x, z, reply_bytes(request, "image/png"));
 }
 
-/* What rays and sweeps have in common: a list of them, the types that stop them, and a revision. */
-static Status read_probes(Request *request, Field *list, size_t *count, unsigned *matter_mask)
+/* What rays and sweeps have in common: a list of them, the types that stop them, and a revision. The caller
+ * frees `ignored`, unless it fails. */
+static Status read_probes(Request *request, Field *list, size_t *count, Obstacles *obstacles)
 {
-    TRY(field_object(&request->json, NAMES(list->name, "hit", "rev")));
+    TRY(field_object(&request->json, NAMES(list->name, "hit", "ignore", "rev")));
     TRY(field_list(list, LIMIT_RAYS, count));
-    TRY(matter_mask_from_json(optional(&request->json, "hit"), matter_mask));
-    return request_view(request, &request->json);
+    TRY(matter_mask_from_json(optional(&request->json, "hit"), &obstacles->matter_mask));
+    TRY(request_view(request, &request->json));
+    const Field ignore = optional(&request->json, "ignore");
+    obstacles->ignored = ignore.value ? memory_zeroed(request->view.blocks->count, sizeof(bool)) : NULL;
+    const Status status = block_marks_from_json(ignore, request->view.blocks, obstacles->ignored);
+    if (status != STATUS_OK) free(obstacles->ignored);
+    return status;
 }
 
 static Status post_rays(Request *request)
 {
     Field list = required(&request->json, "rays");
     size_t count;
-    unsigned matter_mask;
-    TRY(read_probes(request, &list, &count, &matter_mask));
+    Obstacles obstacles;
+    TRY(read_probes(request, &list, &count, &obstacles));
     Ray *rays = memory_zeroed(count, sizeof *rays);
     RayHit *hits = memory_zeroed(count, sizeof *hits);
     Status status = STATUS_OK;
@@ -113,7 +108,7 @@ static Status post_rays(Request *request)
         const Field item = field_item(&list, i);
         status = ray_from_json(&item, &rays[i]);
     }
-    if (status == STATUS_OK) status = query_rays(&request->view, rays, count, (Obstacles){matter_mask, NULL}, hits);
+    if (status == STATUS_OK) status = query_rays(&request->view, rays, count, obstacles, hits);
 
     Buffer *out = open_answer(request);
     out_open(out, "hits", '[');
@@ -121,6 +116,7 @@ static Status post_rays(Request *request)
     buffer_put_text(out, "]}");
     free(rays);
     free(hits);
+    free(obstacles.ignored);
     return status;
 }
 
@@ -128,8 +124,8 @@ static Status post_sweeps(Request *request)
 {
     Field list = required(&request->json, "sweeps");
     size_t count;
-    unsigned matter_mask;
-    TRY(read_probes(request, &list, &count, &matter_mask));
+    Obstacles obstacles;
+    TRY(read_probes(request, &list, &count, &obstacles));
     Sweep *sweeps = memory_zeroed(count, sizeof *sweeps);
     SweepHit *hits = memory_zeroed(count, sizeof *hits);
     Status status = STATUS_OK;
@@ -137,7 +133,7 @@ static Status post_sweeps(Request *request)
         const Field item = field_item(&list, i);
         status = sweep_from_json(&item, &sweeps[i]);
     }
-    if (status == STATUS_OK) status = query_sweeps(&request->view, sweeps, count, (Obstacles){matter_mask, NULL}, hits);
+    if (status == STATUS_OK) status = query_sweeps(&request->view, sweeps, count, obstacles, hits);
 
     Buffer *out = open_answer(request);
     out_open(out, "hits", '[');
@@ -145,6 +141,7 @@ static Status post_sweeps(Request *request)
     buffer_put_text(out, "]}");
     free(sweeps);
     free(hits);
+    free(obstacles.ignored);
     return status;
 }
 

@@ -1,6 +1,7 @@
 /* Single voxels, and writing regions. */
 #include "api/routes/subjects.h"
 
+#include "api/wire/block_names.h"
 #include "api/wire/edit_json.h"
 #include "api/wire/json_out.h"
 #include "service/read/nodes.h"
@@ -39,7 +40,7 @@ static Status read_voxel_edit(const Request *request, const BlockTable *blocks, 
     TRY(field_object(&request->json, NAMES("block", NOTE_FIELDS)));
     Op *op = edit_add_op(edit, OP_SET);
     op->fill.shape = shape_box((VoxelBox){pos, pos});
-    TRY(field_block(required(&request->json, "block"), blocks, &op->fill.block));
+    TRY(block_state_from_json(required(&request->json, "block"), blocks, &op->fill.block, &op->state));
     return edit_note_from_json(&request->json, edit);
 }
 

@@ -4,8 +4,10 @@
 #include "service/base/text.h"
 #include "service/database/textures.h"
 #include "service/runtime/entropy.h"
+#include "service/values/limits.h"
 
 #include <ctype.h>
+#include <math.h>
 #include <stdio.h>
 
 enum { SPEED_MAX = 100, TEXT_MAX = 255 };
@@ -57,19 +59,80 @@ static Status read_textures(Field textures, BlockType *type)
     return STATUS_OK;
 }
 
-static Status read_changeable(const Field *object, BlockType *type)
+static Status read_box(Field field, Cuboid *box)
 {
+    size_t count;
+    TRY(field_list(&field, SIZE_MAX, &count));
+    for (size_t i = 0; i < 6 && count == 6; i++) {
+        double number = -1;
+        TRY(field_number(field_item(&field, i), 0, 1, &number));
+        (i < 3 ? box->min : box->max)[i % 3] = (uint16_t)lround(number * OUTLINE_UNIT);
+    }
+    if (count == 6 && cuboid_is_valid(*box)) return STATUS_OK;
+    return FIELD_FAIL(STATUS_INVALID, &field, "must be [x0,y0,z0,x1,y1,z1], with each of the first three the lesser");
+}
+
+static Status read_boxes(Field list, BlockType *type)
+{
+    size_t count;
+    TRY(field_list(&list, OUTLINE_BOXES_MAX, &count));
+    if (list.value && count == 0)
+        return FIELD_FAIL(STATUS_INVALID, &list, "is empty; for a block that cannot be seen, use the type gas");
+    Outline outline = {.count = (uint32_t)count};
+    for (size_t i = 0; i < count; i++) TRY(read_box(field_item(&list, i), &outline.boxes[i]));
+    block_type_set_outline(type, &outline);
+    return STATUS_OK;
+}
+
+static Status read_shape(Field field, BlockType *type)
+{
+    int place = -1;
+    BlockState state;
+    TRY(field_keyword(field, block_shape_names + 1, BLOCK_SHAPE_COUNT - 1, &place));
+    if (place < 0) return STATUS_OK;
+    if (block_state_parse(type->name, &state) != STATUS_OK ||
+        block_shape_check((BlockShape)(place + 1), &state, false) != STATUS_OK) {
+        Failure cause;
+        failure_capture(&cause, STATUS_INVALID);
+        return FAIL(STATUS_INVALID, "name is \"%s\", but %.300s", type->name, cause.detail);
+    }
+    block_type_set_shape(type, (BlockShape)(place + 1));
+    return STATUS_OK;
+}
+
+/* After the textures, which a pillar's state may turn. */
+static Status read_body(const Field *object, BlockType *type)
+{
+    const Field size = optional(object, "size"), boxes = optional(object, "boxes"), shape = optional(object, "shape");
+    int64_t light = 0;
+    if (!!size.value + !!boxes.value + !!shape.value > 1)
+        return FAIL(STATUS_INVALID, "size, boxes and shape each give a block its form; keep one of them");
+    TRY(field_triple(size, SIZE_MIN, 1, type->size));
+    TRY(read_boxes(boxes, type));
+    TRY(read_shape(shape, type));
+    TRY(field_bool(optional(object, "collides"), &type->collides));
+    TRY(field_bool(optional(object, "cutout"), &type->cutout));
+    TRY(field_integer(optional(object, "light"), 0, LIGHT_MAX, &light));
+    type->light = (uint8_t)light;
+    return STATUS_OK;
+}
+
+static Status read_changeable(const Field *object, BlockType *type, char **meta)
+{
+    TRY(field_json_text(optional(object, "meta"), LIMIT_BLOCK_META_BYTES, meta));
+    if (*meta) type->meta = *meta;
     TRY(read_color(optional(object, "color"), &type->color));
     TRY(field_number(optional(object, "speed"), 0, SPEED_MAX, &type->speed));
     return read_textures(optional(object, "textures"), type);
 }
 
-Status block_from_json(const Field *object, BlockType *type)
+Status block_from_json(const Field *object, BlockType *type, char **meta)
 {
     static const double standard_opacity[MATTER_COUNT] = {1, 0.65, 0};
     const char *name = "", *guid = NULL;
     int matter = MATTER_SOLID;
-    TRY(field_object(object, NAMES("name", "guid", "type", "color", "textures", "size", "opacity", "speed")));
+    TRY(field_object(object, NAMES("name", "guid", "type", "color", "textures", "size", "opacity", "speed", "shape",
+                                   "boxes", "collides", "cutout", "light", "meta")));
     TRY(field_text(required(object, "name"), BLOCK_NAME_MAX, &name));
     *type = block_type_named(name);
 
@@ -84,29 +147,54 @@ Status block_from_json(const Field *object, BlockType *type)
     type->matter = (Matter)matter;
     type->opacity = standard_opacity[matter];
     TRY(field_number(optional(object, "opacity"), 0, 1, &type->opacity));
-    TRY(field_triple(optional(object, "size"), SIZE_MIN, 1, type->size));
-    return read_changeable(object, type);
+    TRY(read_changeable(object, type, meta));
+    return read_body(object, type);
 }
 
-Status block_change_from_json(const Field *object, BlockType *type)
+Status block_change_from_json(const Field *object, BlockType *type, char **meta)
 {
-    for (const char *const *name = NAMES("id", "guid", "name", "type", "size", "opacity"); *name; name++)
+    for (const char *const *name =
+             NAMES("id", "guid", "name", "type", "size", "opacity", "shape", "boxes", "collides", "cutout", "light");
+         *name; name++)
         if (optional(object, *name).value)
             return FAIL(
                 STATUS_INVALID,
-                "a block's %s never changes, only its color, textures and speed; leave it out, or add a new type",
+                "a block's %s never changes, only its color, textures, speed and meta; leave it out, or add a new type",
                 *name);
-    TRY(field_object(object, NAMES("color", "textures", "speed")));
-    return read_changeable(object, type);
+    TRY(field_object(object, NAMES("color", "textures", "speed", "meta")));
+    return read_changeable(object, type, meta);
 }
 
-void block_to_json(Buffer *out, BlockId id, const BlockType *type)
+static void put_boxes(Buffer *out, const Outline *outline)
+{
+    out_open(out, "boxes", '[');
+    for (uint32_t i = 0; i < outline->count; i++) {
+        Point corners[2];
+        cuboid_extent(outline->boxes[i], &corners[0], &corners[1]);
+        out_open(out, NULL, '[');
+        for (int k = 0; k < 6; k++) out_number(out, NULL, corners[k / 3].axis[k % 3]);
+        out_close(out, ']');
+    }
+    out_close(out, ']');
+}
+
+static void put_state(Buffer *out, const BlockType *type)
+{
+    BlockState state;
+    if (block_state_parse(type->name, &state) != STATUS_OK) return;
+    for (const KnownProperty *known = block_shape_properties(type->shape); known->key; known++)
+        if (!block_state_get(&state, known->key))
+            block_state_set(&state, known->key, block_shape_value(type->shape, &state, known->key));
+    out_text(out, "family", state.family);
+    out_open(out, "properties", '{');
+    for (int i = 0; i < state.count; i++) out_text(out, state.properties[i].key, state.properties[i].value);
+    out_close(out, '}');
+}
+
+void block_put_fields(Buffer *out, const BlockType *type)
 {
     char color[16];
     snprintf(color, sizeof color, "#%06x", type->color);
-    out_open(out, NULL, '{');
-    out_integer(out, "id", id);
-    out_text(out, "guid", type->guid);
     out_text(out, "name", type->name);
     out_text(out, "type", matter_names[type->matter]);
     out_text(out, "color", color);
@@ -117,6 +205,21 @@ void block_to_json(Buffer *out, BlockId id, const BlockType *type)
     out_numbers(out, "size", type->size);
     out_number(out, "opacity", type->opacity);
     out_number(out, "speed", type->speed);
+    out_bool(out, "collides", type->collides);
+    out_bool(out, "cutout", type->cutout);
+    out_integer(out, "light", type->light);
+    if (type->shape) out_text(out, "shape", block_shape_names[type->shape]);
+    if (type->outline.count) put_boxes(out, &type->outline);
+    if (type->shape || name_is_minecraft(type->name)) put_state(out, type);
+    if (type->meta) out_raw(out, "meta", type->meta);
+}
+
+void block_to_json(Buffer *out, BlockId id, const BlockType *type)
+{
+    out_open(out, NULL, '{');
+    out_integer(out, "id", id);
+    out_text(out, "guid", type->guid);
+    block_put_fields(out, type);
     out_close(out, '}');
 }
 

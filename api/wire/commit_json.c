@@ -50,6 +50,17 @@ void receipt_put_fields(Buffer *out, const Receipt *receipt, const World *world)
         out_box_fields(out, outcome->box);
     }
 
+    if (receipt->added_block_count) {
+        out_open(out, "added_blocks", '[');
+        for (uint32_t i = 0; i < receipt->added_block_count; i++)
+            out_text(out, NULL, receipt->blocks->types[receipt->first_added_block + i]->name);
+        out_close(out, ']');
+    }
+    if (receipt->note[0]) {
+        out_open(out, "notes", '[');
+        out_text(out, NULL, receipt->note);
+        out_close(out, ']');
+    }
     if (receipt->dry_run) out_bool(out, "dry_run", true);
     if (receipt->skipped >= 0) out_integer(out, "skipped", receipt->skipped);
     if (!settings->bounded) return;
@@ -66,9 +77,9 @@ void receipt_put_conflict(Buffer *out, Status status, const Receipt *receipt)
     if (receipt->conflict.revision) {
         out_integer(out, "revision", receipt->conflict.revision);
     } else {
-        out_integers(out, "pos", receipt->conflict.expected.pos.axis, 3);
+        out_integers(out, "pos", receipt->conflict.pos.axis, 3);
         out_text(out, "block", receipt->blocks->types[receipt->conflict.found]->name);
-        out_text(out, "expected", receipt->blocks->types[receipt->conflict.expected.block]->name);
+        out_text(out, "expected", receipt->conflict.expected);
     }
     out_close(out, '}');
 }

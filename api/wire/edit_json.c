@@ -1,5 +1,6 @@
 #include "api/wire/edit_json.h"
 
+#include "api/wire/block_names.h"
 #include "api/wire/json_out.h"
 
 /* Lengths may span the whole range, so that a shape can be far larger than the bounds that clip it. */
@@ -14,41 +15,31 @@ static Status read_label(Field field, char **copy)
     return STATUS_OK;
 }
 
-static Status read_meta(Field field, char **json)
-{
-    if (!field.value) return STATUS_OK;
-    Buffer text = {0};
-    out_value(&text, NULL, field.value);
-    const size_t size = text.size;
-    buffer_put_u8(&text, 0);
-    *json = memory_resize(text.data, text.size);
-    if (size <= LIMIT_META_BYTES) return STATUS_OK;
-    return FIELD_FAIL(STATUS_TOO_LARGE, &field, "has %zu bytes as JSON, and the limit is %d; keep less in it", size,
-                      LIMIT_META_BYTES);
-}
-
 Status edit_note_from_json(const Field *object, Edit *edit)
 {
     TRY(read_label(optional(object, "actor"), &edit->note.actor));
     TRY(read_label(optional(object, "label"), &edit->note.label));
     TRY(field_integer(optional(object, "tick"), 0, INTEGER_MAX, &edit->note.tick));
-    TRY(read_meta(optional(object, "meta"), &edit->note.meta));
+    TRY(field_json_text(optional(object, "meta"), LIMIT_META_BYTES, &edit->note.meta));
     return field_bool(optional(object, "dry_run"), &edit->dry_run);
 }
 
-static int compare_blocks(const void *a, const void *b)
+static Status read_only(Field list, const BlockTable *blocks, Op *op)
 {
-    return *(const BlockId *)a - *(const BlockId *)b;
-}
-
-static Status read_only(Field list, const BlockTable *blocks, BlockFilter *only)
-{
-    if (!list.value) return STATUS_OK;
     size_t count;
     TRY(field_list(&list, BLOCK_TYPES_MAX, &count));
-    *only = (BlockFilter){true, memory_zeroed(count, sizeof(BlockId)), (uint32_t)count};
-    for (size_t i = 0; i < count; i++) TRY(field_block(field_item(&list, i), blocks, &only->blocks[i]));
-    qsort(only->blocks, count, sizeof(BlockId), compare_blocks);
+    op->only.active = list.value != NULL;
+    for (size_t i = 0; i < count; i++) {
+        BlockId id;
+        char *pattern;
+        TRY(block_pattern_from_json(field_item(&list, i), blocks, &id, &pattern));
+        if (pattern)
+            *ARRAY_PUSH(op->only_patterns, op->only_pattern_count) = pattern;
+        else
+            *ARRAY_PUSH(op->only.blocks, op->only.count) = id;
+        TRY(block_check_pattern_count(&list, op->only_pattern_count));
+    }
+    block_filter_sort(&op->only);
     return STATUS_OK;
 }
 
@@ -149,9 +140,9 @@ static Status read_op(const Field *object, const BlockTable *blocks, Edit *edit)
     TRY(field_object(object, op_readers[which].fields));
     Op *op = edit_add_op(edit, op_readers[which].kind);
     TRY(op_readers[which].read(object, op));
-    TRY(read_only(optional(object, "only"), blocks, &op->only));
+    TRY(read_only(optional(object, "only"), blocks, op));
     if (op->kind == OP_COPY) return STATUS_OK;
-    TRY(field_block(required(object, "block"), blocks, &op->fill.block));
+    TRY(block_state_from_json(required(object, "block"), blocks, &op->fill.block, &op->state));
     return field_bool(optional(object, "hollow"), &op->fill.hollow);
 }
 
@@ -163,9 +154,10 @@ static Status read_expectations(const Field *object, const BlockTable *blocks, E
     for (size_t i = 0; i < count; i++) {
         const Field item = field_item(&list, i);
         Expectation *expected = ARRAY_PUSH(edit->expectations, edit->expectation_count);
+        expected->pattern = NULL;
         TRY(field_object(&item, NAMES("pos", "block")));
         TRY(field_voxel(required(&item, "pos"), &expected->pos));
-        TRY(field_block(required(&item, "block"), blocks, &expected->block));
+        TRY(block_pattern_from_json(required(&item, "block"), blocks, &expected->block, &expected->pattern));
     }
     const Field unchanged = optional(object, "expect_unchanged");
     if (!unchanged.value) return STATUS_OK;

@@ -219,6 +219,19 @@ Status field_revision(Field field, int64_t *revision)
     return field_integer(field, 0, INTEGER_MAX, revision);
 }
 
+Status field_json_text(Field field, size_t bytes_max, char **json)
+{
+    if (!field.value) return STATUS_OK;
+    Buffer text = {0};
+    out_value(&text, NULL, field.value);
+    const size_t size = text.size;
+    buffer_put_u8(&text, 0);
+    *json = memory_resize(text.data, text.size);
+    if (size <= bytes_max) return STATUS_OK;
+    return FIELD_FAIL(STATUS_TOO_LARGE, &field, "has %zu bytes as JSON, and the limit is %zu; keep less in it", size,
+                      bytes_max);
+}
+
 Status field_voxel(Field field, VoxelPos *pos)
 {
     split_if_text(&field);

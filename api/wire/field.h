@@ -43,6 +43,8 @@ Status field_text(Field field, size_t bytes_max, const char **text);
 Status field_keyword(Field field, const char *const *names, int count, int *place);
 
 Status field_revision(Field field, int64_t *revision);
+/* Any value as JSON text, for the caller to free, also on failure. */
+Status field_json_text(Field field, size_t bytes_max, char **json);
 Status field_voxel(Field field, VoxelPos *pos);
 /* Three numbers, each from `least` to `most`. */
 Status field_triple(Field field, double least, double most, double values[3]);

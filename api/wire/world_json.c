@@ -3,6 +3,7 @@
 #include "api/wire/block_json.h"
 #include "api/wire/json_out.h"
 #include "service/read/queries.h"
+#include "service/voxel/families/naming.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -30,9 +31,13 @@ static Status read_blocks(Field list, BlockTable *blocks)
     for (size_t i = 0; i < count; i++) {
         const Field item = field_item(&list, i);
         BlockType type;
-        TRY(block_from_json(&item, &type));
-        if (block_table_add(blocks, &type, NULL) != STATUS_OK)
-            return FIELD_FAIL(STATUS_INVALID, &item, "cannot be added: %s", status_detail());
+        char *meta = NULL;
+        const Status read = block_from_json(&item, &type, &meta);
+        const bool is_added = read == STATUS_OK && block_check_family(blocks, &type) == STATUS_OK &&
+                              block_table_add(blocks, &type, NULL) == STATUS_OK;
+        free(meta);
+        TRY(read);
+        if (!is_added) return FIELD_FAIL(STATUS_INVALID, &item, "cannot be added: %s", status_detail());
     }
     return STATUS_OK;
 }
@@ -173,7 +178,8 @@ Status world_to_json(Buffer *out, World *world)
     const WorldInfo *info = world_info(world);
     const VoxelPos spawn = query_spawn(&view);
     const int64_t oldest = world_oldest_revision(world);
-    const int64_t generated = (int64_t)land_stored_chunks(world_land(world)), edited = (int64_t)world_head(world).edited_chunks;
+    const int64_t generated = (int64_t)land_stored_chunks(world_land(world)),
+                  edited = (int64_t)world_head(world).edited_chunks;
 
     out_open(out, NULL, '{');
     out_text(out, "id", info->id);

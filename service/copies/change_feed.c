@@ -49,12 +49,20 @@ Status change_read_world(const Change *change, WorldInfo *info, Retention *reten
     return STATUS_OK;
 }
 
-Status change_read_block(Registry *registry, const Change *change, BlockId *id, BlockType *type)
+static Status keep_block(Txn *txn, int64_t world_key, BlockId id, BlockType *type, Buffer *kept)
+{
+    TRY(records_find_block(txn, world_key, id, type));
+    if (type->meta) buffer_put(kept, type->meta, strlen(type->meta) + 1);
+    type->meta = (const char *)kept->data;
+    return STATUS_OK;
+}
+
+Status change_read_block(Registry *registry, const Change *change, BlockId *id, BlockType *type, Buffer *kept)
 {
     *id = change->inherited_id ? change->inherited_id : (BlockId)number_of(change);
     if (!change->inherited_id) return records_read_block(change->value, type);
     return WITH_READ(registry_home(registry)->database->store, txn,
-                     records_find_block(txn, change->world_key, *id, type));
+                     keep_block(txn, change->world_key, *id, type, kept));
 }
 
 void change_read_texture(const Change *change, char name[TEXTURE_NAME_MAX + 1])

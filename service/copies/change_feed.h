@@ -21,8 +21,9 @@ typedef struct {
 size_t changes_in_entry(const JournalEntry *entry, Change **changes);
 
 Status change_read_world(const Change *change, WorldInfo *info, Retention *retention, int64_t *oldest);
-/* STATUS_NOT_FOUND for an inherited type whose world is gone by now. */
-Status change_read_block(Registry *registry, const Change *change, BlockId *id, BlockType *type);
+/* STATUS_NOT_FOUND for an inherited type whose world is gone by now. The type borrows its meta from the change, or from
+ * `kept`, which the caller frees. */
+Status change_read_block(Registry *registry, const Change *change, BlockId *id, BlockType *type, Buffer *kept);
 void change_read_texture(const Change *change, char name[TEXTURE_NAME_MAX + 1]);
 /* Its runs are read from the world, so it is truncated if they were pruned or deleted since. The caller releases it. */
 Status change_read_commit(Registry *registry, const JournalEntry *entry, const Change *change, Commit **commit);

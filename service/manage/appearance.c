@@ -2,6 +2,7 @@
 
 #include "service/database/block_records.h"
 #include "service/database/textures.h"
+#include "service/voxel/families/naming.h"
 #include "service/voxel/textures/image.h"
 
 static BlockTable *copy_blocks(World *world)
@@ -28,7 +29,8 @@ Status appearance_add_block(World *world, const BlockType *type, BlockId *id)
     BlockType added = *type;
     added.added_at = added.changed_at = world_revision(world);
     if (!added.guid[0]) uuid_create(added.guid);
-    Status status = block_table_add(table, &added, id);
+    Status status = block_check_family(table, &added);
+    if (status == STATUS_OK) status = block_table_add(table, &added, id);
     if (status == STATUS_OK) status = store_block(world, table, *id, &(Writes){0});
     block_table_release(table);
     return status;

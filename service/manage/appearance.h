@@ -8,7 +8,7 @@
 /* A type without a guid gets one. */
 Status appearance_add_block(World *world, const BlockType *type, BlockId *id);
 
-/* `change` gets a copy of the type as it is now, and may alter its colour, textures and speed. */
+/* `change` gets a copy of the type as it is now, and may alter its colour, textures, speed and meta. */
 typedef Status BlockChange(void *context, BlockType *type);
 Status appearance_change_block(Registry *registry, World *world, BlockId id, BlockChange *change, void *context);
 

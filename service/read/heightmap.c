@@ -58,7 +58,7 @@ static VoxelBox column_of(int64_t x, int64_t z)
                       {{x * CHUNK_SIDE + 31, VOXEL_MAX, z * CHUNK_SIDE + 31}}};
 }
 
-Status heightmap_read(const View *view, VoxelBox box, const bool *ignored, Heightmap *map)
+Status heightmap_read(const View *view, VoxelBox box, bool *ignored, Heightmap *map)
 {
     *map = (Heightmap){box_side(box, 0), box_side(box, 2), NULL, NULL};
     VoxelBox floor = box;
@@ -73,6 +73,10 @@ Status heightmap_read(const View *view, VoxelBox box, const bool *ignored, Heigh
     map->heights = memory_zeroed(box_volume(floor), sizeof *map->heights);
     map->blocks = memory_zeroed(box_volume(floor), sizeof *map->blocks);
 
+    BlockId light;
+    if (block_table_find_family(view->blocks, MINECRAFT_PREFIX "light", &light))
+        for (uint32_t id = light; id < view->blocks->count; id++)
+            ignored[id] |= view->blocks->types[id]->family_hash == view->blocks->types[light]->family_hash;
     Scan scan = {view, 0, ignored, 0, LIMIT_CHUNKS};
     const ChunkBox columns = box_nodes(floor, 0);
     FOR_EACH_CHUNK (pos, columns) {

@@ -11,8 +11,9 @@ typedef struct {
     BlockId *blocks;
 } Heightmap;
 
-/* `ignored` has an entry for each of the view's block ids. The caller frees the map, also on failure. */
-Status heightmap_read(const View *view, VoxelBox box, const bool *ignored, Heightmap *map);
+/* `ignored` has an entry for each of the view's block ids, and gains Minecraft's invisible light. The caller frees the
+ * map, also on failure. */
+Status heightmap_read(const View *view, VoxelBox box, bool *ignored, Heightmap *map);
 void heightmap_free(Heightmap *map);
 
 /* Appends the shaded tile of the nodes at (x, z) of one level. */

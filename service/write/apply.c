@@ -1,7 +1,9 @@
 #include "service/write/apply.h"
 
-#include "service/database/textures.h"
+#include "service/base/text.h"
 #include "service/read/nodes.h"
+#include "service/voxel/families/naming.h"
+#include "service/write/edit_types.h"
 #include "service/write/revert.h"
 #include "service/write/stored_receipts.h"
 
@@ -13,15 +15,26 @@ typedef struct {
     PendingCommits *pending;
     VoxelBox bounds;
     Draft voxels;
-    BlockTable *grown; /* the pending block types and those that the edit adds, if it adds any */
+    EditTypes types;
     struct {
-        const CopySource *source; /* NULL if it cannot be used again */
+        const Op *op; /* NULL if it cannot be used again */
         VoxelBox box;
         Volume volume;
         BlockId *ids;
-    } copied;        /* what the last copy read, for the next one from the same place */
-    Writes textures; /* of the types that it brings from another world */
+    } copied; /* what the last copy read, for the next one from the same place */
 } Work;
+
+static Status meets(const BlockTable *blocks, BlockId found, const Expectation *expected, bool *is_met)
+{
+    *is_met = !expected->pattern && found == expected->block;
+    if (!expected->pattern) return STATUS_OK;
+    BlockId *ids = NULL;
+    uint32_t count = 0;
+    const Status status = blocks_matching(blocks, expected->pattern, &ids, &count);
+    for (uint32_t i = 0; i < count; i++) *is_met |= ids[i] == found;
+    free(ids);
+    return status;
+}
 
 static Status check_voxels(Work *work, const Edit *edit, Receipt *receipt)
 {
@@ -30,13 +43,17 @@ static Status check_voxels(Work *work, const Edit *edit, Receipt *receipt)
         const Chunk *chunk;
         TRY(draft_read(&work->voxels, voxel_chunk(expected.pos), &chunk));
         const BlockId found = chunk_get(chunk, voxel_cell_index(expected.pos));
-        if (found == expected.block) continue;
-        receipt->conflict.expected = expected;
-        receipt->conflict.found = found;
+        bool is_met;
+        TRY(meets(work->pending->blocks, found, &expected, &is_met));
+        if (is_met) continue;
         const BlockType *const *types = work->pending->blocks->types;
+        receipt->conflict.pos = expected.pos;
+        receipt->conflict.found = found;
+        text_copy(receipt->conflict.expected, sizeof receipt->conflict.expected,
+                  expected.pattern ? expected.pattern : types[expected.block]->name);
         return FAIL(STATUS_EXPECTATION_FAILED,
                     "expect[%zu] failed: the voxel at [%" PRId64 ",%" PRId64 ",%" PRId64 "] is %s, not %s", i,
-                    expected.pos.x, expected.pos.y, expected.pos.z, types[found]->name, types[expected.block]->name);
+                    expected.pos.x, expected.pos.y, expected.pos.z, types[found]->name, receipt->conflict.expected);
     }
     return STATUS_OK;
 }
@@ -60,103 +77,93 @@ static Status check_unchanged(const Work *work, const Edit *edit, Receipt *recei
                 since);
 }
 
-static Status find_or_add_type(Work *work, const BlockType *type, const View *source, BlockId *id)
-{
-    PendingCommits *pending = work->pending;
-    if (block_table_find(work->grown ? work->grown : pending->blocks, type->name, id)) return STATUS_OK;
-    if (!work->grown) work->grown = block_table_copy(pending->blocks, pending->blocks->count);
-    BlockType added = *type;
-    added.added_at = added.changed_at = pending->head.revision + 1;
-    if (!added.guid[0]) uuid_create(added.guid);
-    TRY(block_table_add(work->grown, &added, id));
-    if (!source) return STATUS_OK;
-    return textures_copy_missing(source->txn, world_key(source->world), pending->view.txn, world_key(pending->world),
-                                 &added, &work->textures);
-}
-
-/* Gives this world's id for each of a volume's cells, for the caller to free. Only the entries that it uses are looked
- * up, or added. */
-static Status translate(Work *work, const Volume *volume, const PaletteEntry *palette, uint32_t palette_count,
-                        const View *source, BlockId **translated)
-{
-    Tally used = {0};
-    tally_add_ids(&used, volume->cells, volume_cell_count(volume));
-    BlockId *ids = *translated = memory_zeroed(used.size, sizeof *ids);
-    Status status = STATUS_OK;
-    for (uint32_t cell = 1; cell < used.size && status == STATUS_OK; cell++) {
-        if (used.counts[cell] == 0) continue;
-        PaletteEntry entry = source                 ? (PaletteEntry){source->blocks->types[cell], 0}
-                             : cell < palette_count ? palette[cell]
-                                                    : (PaletteEntry){NULL, (BlockId)cell};
-        ids[cell] = entry.id;
-        if (entry.type)
-            status = find_or_add_type(work, entry.type, source, &ids[cell]);
-        else if (entry.id >= work->pending->blocks->count)
-            status = FAIL(STATUS_INVALID,
-                          "the data holds the block id %u, but this world's ids end at %u; add the type first",
-                          entry.id, work->pending->blocks->count - 1);
-    }
-    tally_free(&used);
-    return status;
-}
-
 static void forget_copied(Work *work)
 {
     volume_free(&work->copied.volume);
     free(work->copied.ids);
     work->copied.ids = NULL;
-    work->copied.source = NULL;
+    work->copied.op = NULL;
 }
 
-static bool has_copied(const Work *work, const CopySource *source, VoxelBox box)
+static bool has_copied(const Work *work, const Op *op, VoxelBox box)
 {
-    const CopySource *last = work->copied.source;
-    return last && last->revision == source->revision && memcmp(&work->copied.box, &box, sizeof box) == 0 &&
-           strcmp(last->world ? last->world : "", source->world ? source->world : "") == 0;
+    const Op *last = work->copied.op;
+    return last && last->source.revision == op->source.revision && memcmp(&work->copied.box, &box, sizeof box) == 0 &&
+           strcmp(last->source.world ? last->source.world : "", op->source.world ? op->source.world : "") == 0 &&
+           last->placement.mirror == op->placement.mirror &&
+           last->placement.quarter_turns == op->placement.quarter_turns;
 }
 
-static Status read_from(Work *work, World *world, const CopySource *source, VoxelBox box)
+/* `source` is NULL for the edit's own world, whose ids stay unless they are turned. */
+static Status translate_copied(Work *work, const Op *op, const View *source)
+{
+    if (!source && op->placement.mirror == MIRROR_NONE && op->placement.quarter_turns == 0) return STATUS_OK;
+    return edit_types_translate(&work->types, &(Paste){.volume = work->copied.volume}, source, &op->placement,
+                                &work->copied.ids);
+}
+
+static Status read_from(Work *work, World *world, const Op *op, VoxelBox box)
 {
     const bool is_own = world == work->pending->world;
     Volume *volume = &work->copied.volume;
     forget_copied(work);
-    if (is_own && source->revision == REVISION_NEWEST)
-        return box_is_empty(box) ? STATUS_OK : brush_pick_up(&work->voxels, box, work->bounds, volume);
+    if (is_own && op->source.revision == REVISION_NEWEST) {
+        if (!box_is_empty(box)) TRY(brush_pick_up(&work->voxels, box, work->bounds, volume));
+        return translate_copied(work, op, NULL);
+    }
     if (!is_own) pending_begin_copying(work->pending);
-    work->copied.source = source;
+    work->copied.op = op;
     work->copied.box = box;
     View view;
-    Status status = view_open(world, source->revision, &view);
+    Status status = view_open(world, op->source.revision, &view);
     if (status == STATUS_OK && !box_is_empty(box)) status = nodes_read_volume(&view, box, 0, volume);
-    if (status == STATUS_OK && !is_own) status = translate(work, volume, NULL, 0, &view, &work->copied.ids);
+    if (status == STATUS_OK) status = translate_copied(work, op, is_own ? NULL : &view);
     view_close(&view);
     return status;
 }
 
 /* Only what will land within the bounds is read. */
-static Status apply_copy(Work *work, const Op *op)
+static Status apply_copy(Work *work, const Op *op, const BlockFilter *only)
 {
     Placement placement = op->placement;
     const VoxelBox box = placement_clip(&placement, op->source.box, work->bounds);
     World *other = NULL;
     if (op->source.world) TRY(registry_find(work->registry, op->source.world, &other));
-    const Status status = has_copied(work, &op->source, box)
-                              ? STATUS_OK
-                              : read_from(work, other ? other : work->pending->world, &op->source, box);
+    const Status status =
+        has_copied(work, op, box) ? STATUS_OK : read_from(work, other ? other : work->pending->world, op, box);
     world_release(other);
     if (status != STATUS_OK || box_is_empty(box)) return status;
-    return brush_paste(&work->voxels, &work->copied.volume, work->copied.ids, &placement, &op->only, work->bounds);
+    return brush_paste(&work->voxels, &work->copied.volume, work->copied.ids, &placement, only, work->bounds);
 }
 
+static Status apply_filtered(Work *work, const Op *op, const BlockFilter *only)
+{
+    if (op->kind == OP_COPY) return apply_copy(work, op, only);
+    if (op->kind != OP_PASTE) {
+        Fill fill = op->fill;
+        if (op->state) TRY(edit_types_find(&work->types, op->state, &fill.block));
+        return brush_fill(&work->voxels, &fill, only, work->bounds);
+    }
+    BlockId *ids;
+    Status status = edit_types_translate(&work->types, &op->paste, NULL, &op->placement, &ids);
+    if (status == STATUS_OK)
+        status = brush_paste(&work->voxels, &op->paste.volume, ids, &op->placement, only, work->bounds);
+    free(ids);
+    return status;
+}
+
+/* Patterns are matched only now, as the ops and edits before may have added states. */
 static Status apply_op(Work *work, const Op *op)
 {
-    if (op->kind == OP_COPY) return apply_copy(work, op);
-    if (op->kind != OP_PASTE) return brush_fill(&work->voxels, &op->fill, &op->only, work->bounds);
-    BlockId *ids;
-    Status status = translate(work, &op->paste.volume, op->paste.palette, op->paste.palette_count, NULL, &ids);
-    if (status == STATUS_OK)
-        status = brush_paste(&work->voxels, &op->paste.volume, ids, &op->placement, &op->only, work->bounds);
-    free(ids);
+    if (op->only_pattern_count == 0) return apply_filtered(work, op, &op->only);
+    BlockFilter only = {.active = true};
+    for (uint32_t i = 0; i < op->only.count; i++) *ARRAY_PUSH(only.blocks, only.count) = op->only.blocks[i];
+    Status status = STATUS_OK;
+    for (uint32_t i = 0; i < op->only_pattern_count && status == STATUS_OK; i++)
+        status = blocks_matching(edit_types_table(&work->types), op->only_patterns[i], &only.blocks, &only.count);
+    block_filter_sort(&only);
+    if (status == STATUS_OK) status = apply_filtered(work, op, &only);
+    free(only.blocks);
     return status;
 }
 
@@ -179,13 +186,14 @@ static Status finish(Work *work, Edit *edit, Receipt *receipt)
     }
     receipt->revision = pending->head.revision;
     receipt->dry_run = edit->dry_run;
+    edit_types_note(&work->types, receipt->note);
 
-    if (work->grown && receipt->outcome.changed) {
+    if (work->types.grown && receipt->outcome.changed) {
         receipt->first_added_block = pending->blocks->count;
-        receipt->added_block_count = work->grown->count - pending->blocks->count;
+        receipt->added_block_count = work->types.grown->count - pending->blocks->count;
         if (!edit->dry_run) {
-            pending_add_blocks(pending, work->grown);
-            buffer_put(&pending->writes.entries, work->textures.entries.data, work->textures.entries.size);
+            pending_add_blocks(pending, work->types.grown);
+            buffer_put(&pending->writes.entries, work->types.textures.entries.data, work->types.textures.entries.size);
         }
     }
     if (edit->has_key && !edit->dry_run) stored_receipts_record(pending, edit, receipt);
@@ -203,10 +211,6 @@ static Status work_through(Work *work, Edit *edit, Receipt *receipt)
     TRY(check_unchanged(work, edit, receipt));
     if (edit->revert) TRY(revert_apply(&work->pending->view, edit, &work->voxels, &receipt->skipped));
     for (size_t i = 0; i < edit->op_count; i++) TRY(apply_op(work, &edit->ops[i]));
-    if (work->grown && !edit->may_add_blocks)
-        return FAIL(STATUS_FORBIDDEN,
-                    "the copy would add the block type \"%s\" to this world, which needs the scope admin",
-                    work->grown->types[work->pending->blocks->count]->name);
     return finish(work, edit, receipt);
 }
 
@@ -215,13 +219,13 @@ Status apply_edit(Registry *registry, PendingCommits *pending, Edit *edit, Recei
     DraftSource source;
     Work work = {.registry = registry,
                  .pending = pending,
+                 .types = {pending, edit->may_add_blocks},
                  .bounds = world_bounds(pending->world),
                  .voxels = pending_draft(pending, CHANNEL_VOXELS, &source)};
     receipt->skipped = -1;
     Status status = work_through(&work, edit, receipt);
-    receipt->blocks = block_table_retain(work.grown ? work.grown : pending->blocks);
-    block_table_release(work.grown);
-    writes_free(&work.textures);
+    receipt->blocks = block_table_retain(edit_types_table(&work.types));
+    edit_types_free(&work.types);
     forget_copied(&work);
     draft_free(&work.voxels);
     return status;

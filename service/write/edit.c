@@ -22,6 +22,9 @@ void edit_free(Edit *edit)
     for (size_t i = 0; i < edit->op_count; i++) {
         Op *op = &edit->ops[i];
         free(op->only.blocks);
+        for (uint32_t k = 0; k < op->only_pattern_count; k++) free(op->only_patterns[k]);
+        free((void *)op->only_patterns);
+        free(op->state);
         if (op->kind == OP_COPY) free(op->source.world);
         if (op->kind != OP_PASTE) continue;
         volume_free(&op->paste.volume);
@@ -30,6 +33,7 @@ void edit_free(Edit *edit)
     }
     if (edit->revert) free(edit->revert->select.actor);
     commit_note_free(&edit->note);
+    for (size_t i = 0; i < edit->expectation_count; i++) free(edit->expectations[i].pattern);
     free(edit->expectations);
     free(edit->ops);
     free(edit->revert);

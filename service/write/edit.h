@@ -37,6 +37,9 @@ typedef struct {
 typedef struct {
     OpKind kind;
     BlockFilter only;
+    char **only_patterns; /* more that `only` takes: whole families, and states by another spelling or yet to come */
+    uint32_t only_pattern_count;
+    char *state; /* or NULL. Such a state, in place of the fill's block. */
     union {
         Fill fill; /* OP_FILL; and OP_SET, a box of one voxel that must lie within the bounds */
         struct {
@@ -52,6 +55,7 @@ typedef struct {
 typedef struct {
     VoxelPos pos;
     BlockId block;
+    char *pattern; /* or NULL. In place of the block, as for `only`. */
 } Expectation;
 
 typedef struct {
@@ -83,25 +87,29 @@ typedef struct {
     /* What the sender's token allows. */
     VoxelBox allowed_region;
     uint64_t allowed_voxels;
-    bool may_add_blocks;
+    bool may_add_blocks; /* of new families */
 
     bool has_key;
     Hash128 key;          /* of the idempotency key and whose it is */
     uint64_t fingerprint; /* of the request that carried it */
 } Edit;
 
+enum { RECEIPT_NOTE_BYTES = BLOCK_NAME_MAX + 128 };
+
 typedef struct {
     int64_t revision;
     Outcome outcome;
     int64_t skipped; /* by a revert; else -1 */
     uint32_t first_added_block, added_block_count;
+    char note[RECEIPT_NOTE_BYTES]; /* on what was done otherwise than asked, or "" */
     bool dry_run, replayed;
     const BlockTable *blocks; /* names every id here */
 
     /* With STATUS_EXPECTATION_FAILED: the revision that changed the box, or if that is 0, the voxel that differs. */
     struct {
         int64_t revision;
-        Expectation expected;
+        VoxelPos pos;
+        char expected[BLOCK_NAME_MAX + 1];
         BlockId found;
     } conflict;
 } Receipt;

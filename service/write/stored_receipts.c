@@ -39,6 +39,7 @@ Status stored_receipts_recall(const PendingCommits *pending, const Edit *edit, R
     receipt->added_block_count = (uint32_t)reader_varint(&reader);
     if (receipt->added_block_count) receipt->first_added_block = (uint32_t)reader_varint(&reader);
     receipt->outcome = outcome_decode(&reader);
+    if (reader_left(&reader)) reader_string_into(&reader, receipt->note, sizeof receipt->note);
     receipt->replayed = true;
     return reader.failed ? FAIL(STATUS_DAMAGED, "the stored answer to this idempotency key is malformed") : STATUS_OK;
 }
@@ -53,6 +54,7 @@ void stored_receipts_record(PendingCommits *pending, const Edit *edit, const Rec
     buffer_put_varint(&value, receipt->added_block_count);
     if (receipt->added_block_count) buffer_put_varint(&value, receipt->first_added_block);
     outcome_encode(&receipt->outcome, &value);
+    if (receipt->note[0]) buffer_put_string(&value, receipt->note);
 
     const Key key = key_for(pending, edit);
     writes_put(&pending->writes, TABLE_RECEIPTS, &key, buffer_bytes(&value));

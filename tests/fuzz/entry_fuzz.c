@@ -13,7 +13,7 @@ static void read_change(const JournalEntry *entry, const Change *change)
     if (change->kind == CHANGE_WORLD)
         ACCEPTED(change_read_world(change, &(WorldInfo){0}, &(Retention){0}, &(int64_t){0}));
     if (change->kind == CHANGE_BLOCK && !change->inherited_id)
-        ACCEPTED(change_read_block(no_worlds, change, &(BlockId){0}, &(BlockType){0}));
+        ACCEPTED(change_read_block(no_worlds, change, &(BlockId){0}, &(BlockType){0}, &(Buffer){0}));
     if (change->kind == CHANGE_TEXTURE) change_read_texture(change, name);
     if (change->kind == CHANGE_COMMIT && ACCEPTED(change_read_commit(no_worlds, entry, change, &commit)))
         assert(commit->truncated == (commit->outcome.changed > 0));

@@ -50,8 +50,13 @@ static void try_block(const Field *root, BlockTable *blocks)
 {
     BlockType type = *blocks->types[BLOCK_GRASS];
     BlockId id;
-    ACCEPTED(block_change_from_json(root, &type));
-    if (!ACCEPTED(block_from_json(root, &type)) || !ACCEPTED(block_table_add(blocks, &type, &id))) return;
+    char *changed_meta = NULL, *meta = NULL;
+    ACCEPTED(block_change_from_json(root, &type, &changed_meta));
+    const bool is_added =
+        ACCEPTED(block_from_json(root, &type, &meta)) && ACCEPTED(block_table_add(blocks, &type, &id));
+    free(changed_meta);
+    free(meta);
+    if (!is_added) return;
     Buffer text = {0};
     block_to_json(&text, id, blocks->types[id]);
     json_t *written = json_loadb((const char *)text.data, text.size, 0, NULL);

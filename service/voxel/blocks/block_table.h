@@ -34,7 +34,7 @@ void block_table_replace(BlockTable *table, BlockId id, const BlockType *type);
 /* In any ASCII letter case. */
 bool block_table_find(const BlockTable *table, const char *name, BlockId *id);
 
-/* Both give the lowest id. */
+/* Both give the lowest id. Any member's name stands for its family. */
 bool block_table_find_state(const BlockTable *table, uint64_t state_hash, BlockId *id);
 bool block_table_find_family(const BlockTable *table, const char *family, BlockId *id);
 

@@ -114,6 +114,16 @@ static Status fill_shell(RowWriter *writer, const Shape *shape)
     return STATUS_OK;
 }
 
+static int compare_blocks(const void *a, const void *b)
+{
+    return *(const BlockId *)a - *(const BlockId *)b;
+}
+
+void block_filter_sort(BlockFilter *filter)
+{
+    if (filter->count) qsort(filter->blocks, filter->count, sizeof(BlockId), compare_blocks);
+}
+
 Status brush_fill(Draft *draft, const Fill *fill, const BlockFilter *only, VoxelBox bounds)
 {
     const VoxelBox box = box_intersection(fill->shape.box, bounds);

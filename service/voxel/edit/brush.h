@@ -13,6 +13,8 @@ typedef struct {
     uint32_t count;
 } BlockFilter;
 
+void block_filter_sort(BlockFilter *filter);
+
 typedef struct {
     Shape shape;
     BlockId block;
