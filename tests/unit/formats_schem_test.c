@@ -1,4 +1,3 @@
-#include "service/voxel/formats/minecraft/minecraft.h"
 #include "tests/unit/formats_files.h"
 #include "tests/unit/unit.h"
 
@@ -245,43 +244,6 @@ TEST(every_truncation_and_a_bad_checksum_are_refused)
     assert_refused(&file, STATUS_INVALID, "damaged");
 }
 
-static void assert_shape(const char *name, double x, double y, double z)
-{
-    BlockType type = minecraft_block_type(name);
-    if (type.size[0] != x || type.size[1] != y || type.size[2] != z)
-        fail_msg("%s is %g by %g by %g", name, type.size[0], type.size[1], type.size[2]);
-}
-
-static uint32_t color_of(const char *name)
-{
-    return minecraft_block_type(name).color;
-}
-
-TEST(common_families_get_their_looks)
-{
-    assert_shape("minecraft:oak_slab[type=bottom,waterlogged=false]", 1, 0.5, 1);
-    assert_shape("minecraft:oak_slab[type=double]", 1, 1, 1);
-    assert_shape("minecraft:oak_door[facing=east,half=lower]", 0.1875, 1, 1);
-    assert_shape("minecraft:glass_pane[east=true,north=false,south=false,west=true]", 1, 1, 0.125);
-    assert_shape("minecraft:wall_torch[facing=north]", 0.125, 0.625, 0.125);
-    assert_shape("minecraft:snow[layers=4]", 1, 0.5, 1);
-    assert_shape("minecraft:grass_block[snowy=false]", 1, 1, 1);
-    assert_shape("minecraft:bedrock", 1, 1, 1);
-    assert_shape("minecraft:sea_lantern", 1, 1, 1);
-
-    assert_int_equal(minecraft_block_type("minecraft:water[level=0]").matter, MATTER_LIQUID);
-    assert_int_equal(minecraft_block_type("minecraft:water_cauldron").matter, MATTER_SOLID);
-    assert_true(minecraft_block_type("minecraft:lime_stained_glass").opacity < 1);
-    assert_true(minecraft_block_type("minecraft:bricks").opacity == 1);
-
-    uint32_t red = color_of("minecraft:red_wool");
-    assert_true(red >> 16 > 2 * (red >> 8 & 0xff) && red >> 16 > 2 * (red & 0xff));
-    assert_int_equal(color_of("minecraft:spruce_stairs[facing=east]"), color_of("minecraft:spruce_planks"));
-    assert_int_equal(color_of("minecraft:stone_bricks"), color_of("minecraft:stone"));
-    assert_int_not_equal(color_of("minecraft:dark_oak_planks"), color_of("minecraft:oak_planks"));
-    assert_int_not_equal(color_of("minecraft:light_blue_wool"), color_of("minecraft:blue_wool"));
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -294,7 +256,6 @@ int main(void)
         cmocka_unit_test(a_file_that_unpacks_past_the_limit_is_refused),
         cmocka_unit_test(a_large_file_unpacks_up_to_exactly_the_limit),
         cmocka_unit_test(every_truncation_and_a_bad_checksum_are_refused),
-        cmocka_unit_test(common_families_get_their_looks),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -98,17 +98,11 @@ static Color paint_chest(Color base, uint32_t seed, int x, int y)
     return y < 6 || y == 12 || y == 13 ? timber(base, seed, x, y, 0.58) : paint_crate(base, seed, x, y);
 }
 
-/* A track from the top of the tile to its bottom. */
+/* Metal wherever a rail may run, either way, and wood between. */
 static Color paint_rails(Color base, uint32_t seed, int x, int y)
 {
-    int u = from_middle(x);
-    if (u >= 8 && u < 11) return shade(base, u == 9 ? 1.15 : 0.85);
-    return u < 14 && y % 8 >= 2 && y % 8 < 6 ? timber(rgb(STICK_COLOR), seed, x, y, 1) : CLEAR;
-}
-
-static Color paint_rails_across(Color base, uint32_t seed, int x, int y)
-{
-    return paint_rails(base, seed, y, x);
+    bool is_metal = abs(from_middle(x) - 9) <= 1 || abs(from_middle(y) - 9) <= 1;
+    return shade(is_metal ? base : rgb(STICK_COLOR), 1 + 0.06 * speck(seed, x, y));
 }
 
 static Color paint_web(Color base, uint32_t seed, int x, int y)
@@ -138,7 +132,6 @@ const Recipe fitting_recipes[] = {
     {"crate", paint_crate, .color = 0x97723e},
     {"chest", paint_chest, .color = 0x97723e},
     {"rails", paint_rails, .color = 0xa9abb0, .mixed = true},
-    {"rails_across", paint_rails_across, .color = 0xa9abb0, .mixed = true},
     {"web", paint_web, .color = 0xf1f5fa},
     {"fire", paint_fire, .color = 0xf59a2c, .mixed = true},
     {0},

@@ -86,7 +86,7 @@ static void free_palette(Palette *palette)
     free((void *)palette->states);
     free(palette->type_of);
     free(palette->state_of);
-    free(palette->stand_ins);
+    minecraft_stand_ins_free(palette->stand_ins);
 }
 
 /* Appends a byte array of one varint a voxel, and returns the check of its contents. */
