@@ -91,6 +91,15 @@ await daemonSuite("the client", ({ api, daemon }) => {
     );
   });
 
+  it("lists the library, and casts rays through a family", async () => {
+    assert.deepEqual(await client.library(), (await api.get("/v1/library")).blocks);
+    const world = await create("rails", { blocks: [{ name: "rail", shape: "fence" }] });
+    await world.setVoxel([0, 0, 0], "rail[east=true]");
+    const firstHit = async (options) =>
+      (await world.raycasts([{ origin: [0.5, 4, 0.5], direction: [0, -1, 0] }], options)).hits[0].block;
+    assert.deepEqual([await firstHit(), await firstHit({ ignore: ["rail[*]"] })], ["rail[east=true]", "grass"]);
+  });
+
   it("works out the daemon's summary hash", async () => {
     const world = client.world("main");
     for (const box of [boxAt([-50, -70, -50], [101, 97, 99]), boxAt([0, 0, 0], [1, 1, 1])]) {

@@ -1,7 +1,7 @@
 import { FormatError } from "./errors.js";
 import { sleep } from "./retry.js";
 import { type CallOptions, type ClientOptions, Transport } from "./transport.js";
-import type { Job, NewJob, NewWorld, Query, Replication, WorldInfo, WorldList } from "./types.js";
+import type { Job, LibraryType, NewJob, NewWorld, Query, Replication, Schemas, WorldInfo, WorldList } from "./types.js";
 import { World } from "./world.js";
 
 export interface WaitOptions extends CallOptions {
@@ -47,6 +47,11 @@ export class Client {
       worlds.push(...page.worlds);
     }
     return worlds;
+  }
+
+  /** The ready-made block types. A world gains one when an edit names it. */
+  async library({ signal }: CallOptions = {}): Promise<readonly LibraryType[]> {
+    return (await this.#transport.json<Schemas["Library"]>("/v1/library", { signal })).blocks;
   }
 
   startJob(job: NewJob, { signal }: CallOptions = {}): Promise<Job> {

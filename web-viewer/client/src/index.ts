@@ -21,6 +21,35 @@ export type { Live, LiveHandlers, LiveOptions, LiveState, Subscribed, Subscripti
 export type { PaceOptions } from "./pace.js";
 export { Region, summaryHash } from "./region.js";
 export type { PlayOptions, Replica, ReplicaMode, ReplicaOptions } from "./replica.js";
+export {
+  boxesOf,
+  collisionBoxes,
+  coversSide,
+  type Extent,
+  expandQuad,
+  exposedFaces,
+  fillsVoxel,
+  type Geometry,
+} from "./shapes/boxes.js";
+export { type Click, oriented } from "./shapes/orienting.js";
+export {
+  canToggle,
+  editFor,
+  type Placement,
+  placeBlock,
+  removeBlock,
+  setBlocks,
+  toggleBlock,
+} from "./shapes/placing.js";
+export {
+  familyOf,
+  type Properties,
+  type State,
+  type StateAt,
+  stateKey,
+  stateName,
+  withProperties,
+} from "./shapes/states.js";
 export type { CallOptions, ClientOptions, ConditionalOptions, Socket, SocketClass } from "./transport.js";
 export type * from "./types.js";
 export type * from "./world.js";

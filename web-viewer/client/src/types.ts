@@ -27,6 +27,7 @@ export type BlockRef = Schemas["BlockRef"];
 export type BlockCounts = Schemas["BlockCounts"];
 export type Matter = Schemas["Matter"];
 export type BlockType = Schemas["BlockType"];
+export type LibraryType = Schemas["LibraryType"];
 export type NewBlockType = Schemas["NewBlockType"];
 export type BlockTypeUpdate = Schemas["BlockTypeUpdate"];
 export type TextureReceipt = Schemas["TextureReceipt"];

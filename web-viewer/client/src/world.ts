@@ -28,6 +28,8 @@ export interface BatchOptions extends ReadOptions {
 
 export interface HitOptions extends ReadOptions {
   readonly hit?: readonly api.Matter[] | undefined;
+  /** Blocks to pass through. `family[*]` stands for all states of a family. */
+  readonly ignore?: readonly api.BlockRef[] | undefined;
 }
 
 export interface HeightmapOptions extends ReadOptions {
