@@ -6,7 +6,7 @@ import { ABOVE_ORIGIN, isGreen, isRed, RED_BLOCK } from "./browser.mjs";
 
 const AROUND_ORIGIN = { min: [-8, -8, -8], max: [8, 8, 8] };
 
-async function chooseBlock(view, name) {
+export async function chooseBlock(view, name) {
   await view.button("All blocks").click();
   await view.page.getByLabel("Search blocks").fill(name);
   await view.page.locator("#block-list").getByRole("button", { name, exact: true }).click();

@@ -8,6 +8,7 @@ import { historyTests } from "./history.mjs";
 import { movingTests } from "./moving.mjs";
 import { pictureTests } from "./picture.mjs";
 import { servingTests } from "./serving.mjs";
+import { shapeTests } from "./shapes.mjs";
 
 describe("the viewer", () => {
   const bench = useViewer();
@@ -15,6 +16,7 @@ describe("the viewer", () => {
     buildingTests,
     historyTests,
     pictureTests,
+    shapeTests,
     movingTests,
     controlTests,
     servingTests,

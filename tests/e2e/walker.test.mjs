@@ -112,6 +112,53 @@ describe("a walker who is inside something", () => {
   });
 });
 
+describe("a walker among shapes", () => {
+  /** The feet after a second's walk along +x, towards a column of two blocks at x = 2 with open ground behind it. */
+  function feetAfter(lower, upper, seconds = 1) {
+    const land = ([x, y]) => (y < 0 ? ROCK : (x === 2 && [lower, upper][y]) || AIR);
+    const walker = new Walker([0.5, 1.63, 0.5], 1, land);
+    for (let frame = 0; frame < 60 * seconds; frame++) walker.advance([1, 0, 0], 0, false, 1 / 60);
+    return walker.body.min.slice(0, 2).map((place, axis) => Number((place + (axis ? 0 : 0.3)).toFixed(1)));
+  }
+
+  it("stands on the boxes, not on the voxel", () => {
+    const stairs = {
+      ...ROCK,
+      boxes: [
+        [0, 0, 0, 1, 0.5, 1],
+        [0.5, 0.5, 0, 1, 1, 1],
+      ],
+    };
+    assert.deepEqual(
+      [0.33, 0.5].map((seconds) => feetAfter(stairs, AIR, seconds)[1]),
+      [0.5, 1],
+    );
+  });
+
+  it("is stopped by a shut door, and passes an open one and what does not collide", () => {
+    const [shut, open] = [
+      [0.8, 0, 0, 1, 1, 1],
+      [0, 0, 0, 1, 1, 0.18],
+    ].map((box) => ({ ...ROCK, boxes: [box] }));
+    const veil = { ...ROCK, collides: false };
+    assert.deepEqual(
+      [shut, open, veil].map((type) => feetAfter(type, type)),
+      [
+        [2.5, 0],
+        [5.1, 0],
+        [5.1, 0],
+      ],
+    );
+  });
+
+  it("climbs a ladder", () => {
+    const ladder = { ...ROCK, shape: "ladder", boxes: [[0, 0, 0, 1, 1, 0.1]] };
+    const walker = new Walker([0.5, 1.63, 0.5], 1, ([, y]) => (y < 0 ? ROCK : ladder));
+    walker.advance(STILL, 1, false, 2);
+    assert.ok(walker.body.min[1] > 5);
+  });
+});
+
 describe("a swimmer", () => {
   function getsOnto(bankHeight, depth) {
     const shore = ([x, y]) => (y < (x >= 2 ? bankHeight : -depth) ? ROCK : y < 0 ? WATER : AIR);

@@ -1,104 +1,111 @@
-// A world's block types and the pictures on them.
+// A world's block types, those that the library offers, and the pictures on them.
 
-import { type BlockType, FACES, type World } from "@voxeld/client";
+import { type BlockType, FACES, type State, stateKey, type World } from "@voxeld/client";
+import { type Block, isSlight } from "./block_traits.ts";
+import { Picture } from "./pictures.ts";
 import { Signal } from "./signal.ts";
-import { type Box, type Vec3, vec3 } from "./space.ts";
 
 const PARALLEL_DOWNLOADS = 4;
 
-export const isFullSize = (type: BlockType) => type.size.every((side) => side >= 1);
-export const isOpaque = (type: BlockType) => type.type !== "gas" && type.opacity >= 1 && isFullSize(type);
-
-/** Channels from 0 to 255. */
-export const colorOf = (type: BlockType) =>
-  vec3((channel) => Number.parseInt(type.color.slice(1 + 2 * channel, 3 + 2 * channel), 16));
-
-/** The block's box within its voxel. */
-export function blockExtent({ size: [x, y, z] }: BlockType): Box {
-  return { min: [(1 - x) / 2, 0, (1 - z) / 2], max: [(1 + x) / 2, y, (1 + z) / 2] };
-}
-
-/** What of the block stops a walker, within its voxel. */
-export const collisionBoxes = (type: BlockType): Box[] => (type.type === "solid" ? [blockExtent(type)] : []);
-
-export async function decodePng(bytes: Uint8Array): Promise<ImageBitmap> {
-  return createImageBitmap(new Blob([bytes.slice()], { type: "image/png" }));
-}
-
-export class Picture {
-  readonly average: Vec3;
-  readonly hasAlpha: boolean;
-
-  constructor(readonly bitmap: ImageBitmap) {
-    const pixels = this.pixelsAt(32);
-    const sums = [0, 0, 0];
-    let coverage = 0;
-    for (let at = 0; at < pixels.length; at += 4) {
-      for (let channel = 0; channel < 3; channel++) sums[channel] += pixels[at + channel] * pixels[at + 3];
-      coverage += pixels[at + 3];
-    }
-    this.average = vec3((channel) => Math.round(sums[channel] / Math.max(coverage, 1)));
-    this.hasAlpha = coverage < (255 * pixels.length) / 4;
-  }
-
-  /** RGBA, stretched to a square. Enlarged pixels stay crisp. */
-  pixelsAt(side: number): Uint8ClampedArray {
-    const canvas = Object.assign(document.createElement("canvas"), { width: side, height: side });
-    const context = canvas.getContext("2d", { willReadFrequently: true });
-    if (!context) throw new Error("The browser has no memory left for textures.");
-    context.imageSmoothingEnabled = Math.max(this.bitmap.width, this.bitmap.height) > side;
-    context.imageSmoothingQuality = "high";
-    context.drawImage(this.bitmap, 0, 0, side, side);
-    return context.getImageData(0, 0, side, side).data;
-  }
-}
+const textureNames = (types: readonly Block[]) => new Set(types.flatMap((type) => Object.values(type.textures)));
 
 export class Blocks {
   readonly changed = new Signal();
   /** By id. */
   types: readonly BlockType[] = [];
+  /** Empty until `offer`. */
+  library: readonly Block[] = [];
+  /** Whether any type of the world has a named shape. */
+  hasShapes = false;
   isLoading = false;
-  private byName = new Map<string, Picture>();
+  private byName = new Map<string, Block>();
+  private byState = new Map<string, BlockType>();
+  private slight: boolean[] = [];
+  private readonly byTexture = new Map<string, Picture>();
+  /** The textures that have been asked for since any last changed. */
+  private readonly asked = new Set<string>();
 
   constructor(private readonly world: World) {}
 
+  readonly isSlight = (id: number): boolean => this.slight[id] === true;
+
+  /** The world's type of that name, or else the library's. */
+  named(name: string): Block | undefined {
+    return this.byName.get(name);
+  }
+
+  /** The world's type for a state, however it is spelt. */
+  typeOf(state: State): BlockType | undefined {
+    return this.byState.get(stateKey(state));
+  }
+
+  /** Those of the world's own types. */
   pictures(): Picture[] {
-    return [...this.byName.values()];
+    return [...textureNames(this.types)].flatMap((name) => this.byTexture.get(name) ?? []);
   }
 
-  pictureOf(type: BlockType, face: number): Picture | undefined {
-    return this.byName.get(type.textures[FACES[face]] ?? "");
+  pictureOf(type: Block, face: number): Picture | undefined {
+    return this.byTexture.get(type.textures[FACES[face]] ?? "");
   }
 
-  /** Takes effect at once, and again when the pictures have been fetched anew. */
-  async update(types: readonly BlockType[]): Promise<void> {
+  /** Takes effect at once, and again when all of the pictures have been fetched anew. */
+  replace(types: readonly BlockType[]): void {
+    this.asked.clear();
+    this.use(types);
+  }
+
+  /** Takes types that were added or changed. New states of families bring no news of the pictures in hand. */
+  merge(changed: readonly BlockType[]): void {
+    const types = [...this.types];
+    for (const type of changed) types[type.id] = type;
+    if (changed.length > 0 && changed.every((type) => type.family !== undefined)) this.use(types);
+    else this.replace(types);
+  }
+
+  /** Learns of types that the socket has not told of yet. */
+  async catchUp(): Promise<void> {
+    const added = (await this.world.blocks()).slice(this.types.length);
+    if (added.length > 0) this.merge(added);
+  }
+
+  offer(library: readonly Block[]): void {
+    this.library = library;
+    this.use(this.types);
+  }
+
+  private use(types: readonly BlockType[]): void {
     this.types = types;
+    this.hasShapes = types.some((type) => type.shape !== undefined);
+    this.slight = types.map(isSlight);
+    this.byName = new Map([...this.library, ...types].map((type) => [type.name, type]));
+    this.byState = new Map(types.toReversed().map((type) => [stateKey(type), type]));
     this.changed.emit();
-    if (this.isLoading) return;
+    if (!this.isLoading) void this.loadPictures();
+  }
+
+  private async loadPictures(): Promise<void> {
     this.isLoading = true;
-    for (let fetchedFor: readonly BlockType[] = []; fetchedFor !== this.types; ) {
-      fetchedFor = this.types;
-      this.byName = await this.fetchPictures();
+    for (let names = this.takeUnasked(); names.length > 0; names = this.takeUnasked()) {
+      await Promise.all(Array.from({ length: PARALLEL_DOWNLOADS }, () => this.download(names)));
       this.changed.emit();
     }
     this.isLoading = false;
   }
 
-  private async fetchPictures(): Promise<Map<string, Picture>> {
-    const waiting = [...new Set(this.types.flatMap((type) => Object.values(type.textures)))];
-    const pictures = new Map<string, Picture>();
-    const download = async () => {
-      for (let name = waiting.shift(); name !== undefined; name = waiting.shift()) {
-        // A texture need not have been uploaded yet, and the block's colour shows until it is.
-        const bitmap = await this.world
-          .texture(name)
-          .then(decodePng)
-          .catch(() => undefined);
-        const picture = bitmap ? new Picture(bitmap) : this.byName.get(name);
-        if (picture) pictures.set(name, picture);
-      }
-    };
-    await Promise.all(Array.from({ length: PARALLEL_DOWNLOADS }, download));
-    return pictures;
+  private takeUnasked(): string[] {
+    const names = [...textureNames([...this.types, ...this.library])].filter((name) => !this.asked.has(name));
+    for (const name of names) this.asked.add(name);
+    return names;
+  }
+
+  private async download(waiting: string[]): Promise<void> {
+    for (let name = waiting.shift(); name !== undefined; name = waiting.shift()) {
+      // A texture need not have been uploaded yet, and the block's colour shows until it is.
+      const picture = await this.world
+        .texture(name)
+        .then(Picture.decode)
+        .catch(() => undefined);
+      if (picture) this.byTexture.set(name, picture);
+    }
   }
 }

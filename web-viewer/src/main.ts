@@ -73,7 +73,6 @@ async function start(): Promise<void> {
     mountHud,
     mountHelp,
     mountToolbar,
-    mountPalette,
     mountTouchControls,
     mountTimeline,
     mountMap,
@@ -81,6 +80,7 @@ async function start(): Promise<void> {
     mountAddress,
   ])
     mount(viewer);
+  mountPalette(viewer, client);
   mountStats(viewer, traffic);
   viewer.follow(link);
 }

@@ -1,7 +1,8 @@
 // The page's stay in one world: its live socket, its blocks and land, and which revision is wanted.
 
 import { type BlockType, type Live, VoxeldError, type World, type WorldInfo } from "@voxeld/client";
-import { Blocks, isOpaque } from "./blocks.ts";
+import { isOpaque } from "./block_traits.ts";
+import { Blocks } from "./blocks.ts";
 import type { Budget } from "./land/detail.ts";
 import { NearbyVoxels } from "./land/nearby_voxels.ts";
 import { RecentCommits } from "./land/recent_commits.ts";
@@ -42,10 +43,10 @@ export class Visit {
     this.newest = info.revision;
     this.blocks = new Blocks(world);
     const commits = new RecentCommits();
-    this.land = new LandStream(world, commits, this.bounds, info.revision, budget);
+    this.land = new LandStream(world, commits, this.bounds, info.revision, budget, this.blocks.isSlight);
     this.voxels = new NearbyVoxels(world, commits);
     this.land.failed.listen((error) => this.onFailure(error));
-    void this.blocks.update(types);
+    this.blocks.replace(types);
 
     this.live = world.live({
       ...this.subscription(),
@@ -54,12 +55,13 @@ export class Visit {
         this.heardOf(commit.revision);
       },
       onProgress: (revision) => this.heardOf(revision),
-      onBlocks: (changedTypes) => void this.blocks.update(changedTypes),
+      onBlocks: (all) => this.blocks.replace(all),
+      onBlocksChanged: (changed) => this.blocks.merge(changed),
       onResync: ({ revision }) => {
         this.heardOf(revision);
         this.live.subscribe(this.subscription());
         world.blocks().then(
-          (current) => this.blocks.update(current),
+          (current) => this.blocks.replace(current),
           (error) => this.onFailure(error),
         );
       },
@@ -101,7 +103,7 @@ export class Visit {
   }
 
   private subscription() {
-    return { since: this.newest, lods: ALL_LODS, runs: false };
+    return { since: this.newest, lods: ALL_LODS, runs: false, blocks: "changed" } as const;
   }
 
   private heardOf(revision: number): void {

@@ -1,22 +1,25 @@
 // The user's own edits: shown at once, sent in order, taken back if refused, and undone or redone on request.
 
-import { boxContains, type Receipt } from "@voxeld/client";
+import { boxContains, type Edit, type Receipt, type StateAt } from "@voxeld/client";
 import type { Snapshot } from "../land/stream.ts";
 import { Queue } from "../queue.ts";
 import { Signal } from "../signal.ts";
 import type { Box, Vec3 } from "../space.ts";
 import { tabStorage } from "../tab_storage.ts";
 import type { Visit } from "../visit.ts";
-import { AIR, type Stroke } from "./brush.ts";
+import type { Stroke } from "./brush.ts";
 import { voxelsAround, withStroke } from "./preview.ts";
 import { type Outcome, takeBack } from "./take_back.ts";
 import { type Direction, UndoStack } from "./undo_stack.ts";
 
 interface Pending {
-  stroke: Stroke;
+  strokes: Stroke[];
   /** The revision that holds it, once the receipt has come. */
   revision?: number;
 }
+
+const strokeOver = (strokes: Stroke[], voxel: Vec3) =>
+  strokes.findLast((each) => boxContains(each.voxels, voxel) && each.covers(voxel));
 
 export class Editor {
   /** The server's land with the pending strokes in it. */
@@ -39,11 +42,18 @@ export class Editor {
 
   /** What the previews need loaded. Empty when no stroke is pending. */
   get voxelsNeeded(): Box[] {
-    return this.pending.map(({ stroke }) => voxelsAround(stroke));
+    return this.pendingStrokes.map(voxelsAround);
   }
 
   get unsavedStrokes(): Stroke[] {
-    return this.pending.filter(({ revision }) => revision === undefined).map(({ stroke }) => stroke);
+    return this.pending.filter(({ revision }) => revision === undefined).flatMap(({ strokes }) => strokes);
+  }
+
+  /** The voxels in hand, with the pending strokes in them. */
+  readonly stateAt: StateAt = (voxel) => strokeOver(this.pendingStrokes, voxel)?.state ?? this.visit.typeAt(voxel);
+
+  private get pendingStrokes(): Stroke[] {
+    return this.pending.flatMap(({ strokes }) => strokes);
   }
 
   requirePresent(): void {
@@ -51,16 +61,14 @@ export class Editor {
       throw new Error("The past cannot be changed. Return to live, or fork from here.");
   }
 
-  /** Rejects with the server's reason if the stroke is refused. */
-  async apply(stroke: Stroke): Promise<void> {
-    const { world, actor, blocks } = this.visit;
-    const entry: Pending = { stroke };
-    const shape = stroke.op.op === "set" ? "" : ` (${stroke.op.op})`;
-    const label = (stroke.block === AIR ? "break" : `place ${blocks.types[stroke.block].name.slice(0, 48)}`) + shape;
+  /** Shows `strokes` until the edit is made. Rejects with the server's reason if it is refused. */
+  async apply(label: string, strokes: Stroke[], prepare: () => Edit | Promise<Edit>): Promise<void> {
+    const { world, actor } = this.visit;
+    const entry: Pending = { strokes };
     this.pending.push(entry);
     this.preview();
     try {
-      entry.revision = (await this.commit(() => world.edit({ ops: [stroke.op], actor, label }))).revision;
+      entry.revision = (await this.commit(async () => world.edit({ ...(await prepare()), actor, label }))).revision;
     } catch (error) {
       this.pending = this.pending.filter((other) => other !== entry);
       throw error;
@@ -95,11 +103,13 @@ export class Editor {
     const isAwaited = ({ revision }: Pending) =>
       revision === undefined || (revision > snapshot.revision && visit.pinned === undefined);
     this.pending = this.pending.filter(isAwaited);
-    const strokes = this.pending.map(({ stroke }) => stroke).filter((stroke) => visit.voxels.has(voxelsAround(stroke)));
+    // A state that the world lacks has no boxes yet, and shows when the server has added it.
+    const strokes = this.pendingStrokes.filter(
+      (stroke) => visit.blocks.typeOf(stroke.state) && visit.voxels.has(voxelsAround(stroke)),
+    );
     const typeAt = (voxel: Vec3) => {
-      const stroke = strokes.findLast((each) => boxContains(each.voxels, voxel) && each.covers(voxel));
-      const block = stroke && boxContains(visit.bounds, voxel) ? stroke.block : visit.voxels.blockAt(voxel);
-      return visit.blocks.types[block ?? AIR];
+      const stroke = boxContains(visit.bounds, voxel) ? strokeOver(strokes, voxel) : undefined;
+      return (stroke ? visit.blocks.typeOf(stroke.state) : visit.typeAt(voxel)) ?? visit.blocks.types[0];
     };
     this.previewed.emit({
       ...snapshot,

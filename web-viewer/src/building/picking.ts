@@ -1,14 +1,12 @@
 // Finds the block under the pointer in the quads on screen, so it is always the one that the user sees.
 
-import { type BlockType, type Matter, nodeBox } from "@voxeld/client";
-import { blockExtent } from "../blocks.ts";
+import { type BlockType, type Click, type Matter, nodeBox } from "@voxeld/client";
+import { facesOf } from "../block_traits.ts";
 import type { Piece } from "../land/octree.ts";
 import { opaqueRange, seeThroughRange } from "../land/quads.ts";
 import { AXES, add, type Box, clamp, extentOf, FACES, faceNormal, subtract, type Vec3, vec3 } from "../space.ts";
 
-export interface Target {
-  voxel: Vec3;
-  normal: Vec3;
+export interface Target extends Click {
   block: number;
   distance: number;
   /** False if it was found in a coarse cell, where the voxel is only near the real one. */
@@ -51,14 +49,15 @@ function pickInPiece(
     for (const { min, max, block } of [...quads.inRange(opaqueRange(face)), ...quads.inRange(seeThroughRange(face))]) {
       const type = types[block];
       if (!hit.includes(type?.type)) continue;
-      const shape = blockExtent(type);
-      const travelled = (min[axis] + (face & 1 ? shape.min : shape.max)[axis] - start[axis]) / direction[axis];
-      if (travelled < 0 || (nearest && travelled * cell >= nearest.distance)) continue;
-      const point = add(start, direction, travelled);
-      if (AXES.some((i) => i !== axis && (point[i] < min[i] + shape.min[i] || point[i] > max[i] + shape.max[i])))
-        continue;
-      const voxel = vec3((i) => corner[i] + clamp(Math.floor(point[i] * cell), min[i] * cell, (max[i] + 1) * cell - 1));
-      nearest = { voxel, normal, block, distance: travelled * cell, isExact: cell === 1 };
+      for (const patch of facesOf(type, face)) {
+        const travelled = (min[axis] + patch.min[axis] - start[axis]) / direction[axis];
+        if (travelled < 0 || (nearest && travelled * cell >= nearest.distance)) continue;
+        const at = add(start, direction, travelled);
+        if (AXES.some((i) => i !== axis && (at[i] < min[i] + patch.min[i] || at[i] > max[i] + patch.max[i]))) continue;
+        const voxel = vec3((i) => corner[i] + clamp(Math.floor(at[i] * cell), min[i] * cell, (max[i] + 1) * cell - 1));
+        const point = add(corner, at, cell);
+        nearest = { voxel, normal, point, direction, block, distance: travelled * cell, isExact: cell === 1 };
+      }
     }
   }
   return nearest;

@@ -1,8 +1,8 @@
 // Shows an edit before the server has answered. Around the stroke the server's quads are cut away, and the faces
 // there are found again one voxel at a time, by the rules of docs/formats.md.
 
-import { type BlockType, boxOverlap, nodeBox, nodesIn } from "@voxeld/client";
-import { isFullSize, isOpaque } from "../blocks.ts";
+import { type BlockType, boxOverlap, fillsVoxel, nodeBox, nodesIn } from "@voxeld/client";
+import { facesOf, isOpaque } from "../block_traits.ts";
 import type { Piece } from "../land/octree.ts";
 import { NodeQuads, opaqueRange, type Quad, RANGE_COUNT, seeThroughRange, uAxisOf, vAxisOf } from "../land/quads.ts";
 import {
@@ -22,8 +22,6 @@ import {
 import type { Stroke } from "./brush.ts";
 
 export type TypeAt = (voxel: Vec3) => BlockType;
-
-const FACE_DOWN = 3;
 
 /** The voxels that a preview of this stroke reads. */
 export const voxelsAround = (stroke: Stroke) => grown(stroke.voxels, 2);
@@ -73,8 +71,9 @@ function quadsWithin(cells: Box, typeAt: TypeAt): Quad[] {
     for (const face of FACES) {
       const front = add(cell, faceNormal(face));
       const other = typeAt(front);
-      const reaches = face === FACE_DOWN || type.size[face >> 1] >= 1;
-      if (reaches && (isOpaque(other) || (other === type && isFullSize(other)))) continue;
+      const reaches =
+        type.shape !== "plant" && facesOf(type, face).every(({ min }) => min[face >> 1] === 1 - (face & 1));
+      if (reaches && (isOpaque(other) || (other === type && fillsVoxel(other)))) continue;
       const range = type.opacity < 1 ? seeThroughRange(face) : opaqueRange(face);
       quads.push({ min: cell, max: cell, face, block: type.id, occlusion: occlusionOf(front, face, typeAt), range });
     }

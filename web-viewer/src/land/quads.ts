@@ -17,7 +17,11 @@ export const RANGE_COUNT = 18;
 
 export const uAxisOf = (face: number) => (face >= 4 ? 0 : 2);
 export const vAxisOf = (face: number) => (face >> 1 === 1 ? 0 : 1);
-const faceOf = (firstWord: number) => (firstWord >> 25) & 7;
+export const FACE_BITS = 7 << 25;
+export const faceOf = (firstWord: number) => (firstWord >> 25) & 7;
+
+/** Of a block's id. */
+export type BlockTest = (block: number) => boolean;
 
 export interface Quad {
   /** The least and greatest of the cells whose faces it covers. */
@@ -41,7 +45,7 @@ export class NodeQuads {
   /** By 32x + z, the height in cells of the highest opaque face that looks up. Absent if there is none at all. */
   readonly tops: Int8Array | undefined;
 
-  private constructor(words: Uint32Array, ranges: Uint8Array) {
+  private constructor(words: Uint32Array, ranges: Uint8Array, isSlight?: BlockTest) {
     this.count = ranges.length;
     for (const range of ranges) this.starts[range + 1]++;
     for (let range = 0; range < RANGE_COUNT; range++) this.starts[range + 1] += this.starts[range];
@@ -53,17 +57,17 @@ export class NodeQuads {
       this.words[2 * to] = words[2 * from];
       this.words[2 * to + 1] = words[2 * from + 1];
     }
-    this.tops = this.findTops();
+    this.tops = this.findTops(isSlight);
   }
 
-  /** From a mesh blob's quads: the opaque ones, then the see-through ones, then the skirts. */
-  static fromMesh({ quads: words, opaque, seeThrough }: Mesh): NodeQuads {
+  /** From a mesh blob's quads: the opaque ones, then the see-through ones, then the skirts. Slight blocks make no tops. */
+  static fromMesh({ quads: words, opaque, seeThrough }: Mesh, isSlight?: BlockTest): NodeQuads {
     const ranges = new Uint8Array(words.length / 2);
     for (let index = 0; index < ranges.length; index++) {
       const rangeOf = index < opaque ? opaqueRange : index < opaque + seeThrough ? seeThroughRange : skirtRange;
       ranges[index] = rangeOf(faceOf(words[2 * index]));
     }
-    return new NodeQuads(words, ranges);
+    return new NodeQuads(words, ranges, isSlight);
   }
 
   static fromList(quads: Quad[]): NodeQuads {
@@ -84,6 +88,25 @@ export class NodeQuads {
     return this.starts[range + 1] - this.starts[range];
   }
 
+  hasBlock(test: BlockTest): boolean {
+    for (let index = 0; index < this.count; index++) if (test(this.words[2 * index + 1] & 0xffff)) return true;
+    return false;
+  }
+
+  without(test: BlockTest): NodeQuads {
+    const [words, ranges] = [new Uint32Array(2 * this.count), new Uint8Array(this.count)];
+    let kept = 0;
+    for (let range = 0; range < RANGE_COUNT; range++) {
+      for (let index = this.starts[range]; index < this.starts[range + 1]; index++) {
+        if (test(this.words[2 * index + 1] & 0xffff)) continue;
+        words[2 * kept] = this.words[2 * index];
+        words[2 * kept + 1] = this.words[2 * index + 1];
+        ranges[kept++] = range;
+      }
+    }
+    return new NodeQuads(words, ranges.subarray(0, kept));
+  }
+
   *inRange(range: number): Generator<Quad> {
     for (let index = this.starts[range]; index < this.starts[range + 1]; index++) {
       const [place, look] = [this.words[2 * index], this.words[2 * index + 1]];
@@ -96,10 +119,11 @@ export class NodeQuads {
     }
   }
 
-  private findTops(): Int8Array | undefined {
+  private findTops(isSlight?: BlockTest): Int8Array | undefined {
     if (this.countIn(opaqueRange(FACE_UP)) === 0) return undefined;
     const tops = new Int8Array(NODE_CELLS * NODE_CELLS).fill(NO_TOP);
-    for (const { min, max } of this.inRange(opaqueRange(FACE_UP))) {
+    for (const { min, max, block } of this.inRange(opaqueRange(FACE_UP))) {
+      if (isSlight?.(block)) continue;
       for (let x = min[0]; x <= max[0]; x++) {
         for (let z = min[2]; z <= max[2]; z++)
           tops[NODE_CELLS * x + z] = Math.max(tops[NODE_CELLS * x + z], min[1] + 1);

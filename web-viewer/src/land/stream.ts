@@ -8,7 +8,7 @@ import { Signal } from "../signal.ts";
 import { type Box, boxAround, COARSEST_LOD, distance, nodeKey, type Vec3, voxelAt } from "../space.ts";
 import { type Budget, Detail } from "./detail.ts";
 import { type LandNode, type NodeContent, Octree, type Piece, type Selection } from "./octree.ts";
-import { NodeQuads } from "./quads.ts";
+import { type BlockTest, NodeQuads } from "./quads.ts";
 import { type IsStale, isAmong, type RecentCommits } from "./recent_commits.ts";
 
 export const ALL_LODS = Array.from({ length: COARSEST_LOD + 1 }, (_, lod) => lod);
@@ -59,6 +59,7 @@ export class LandStream {
     bounds: Box,
     private revision: number,
     budget: Budget,
+    private readonly isSlight?: BlockTest,
   ) {
     this.octree = new Octree(bounds);
     this.target = revision;
@@ -196,7 +197,7 @@ export class LandStream {
         );
         for (const { index, etag, mesh } of entries) {
           const { children, seen, solid } = mesh;
-          arrived.set(batch[index], { quads: NodeQuads.fromMesh(mesh), etag, children, seen, solid });
+          arrived.set(batch[index], { quads: NodeQuads.fromMesh(mesh, this.isSlight), etag, children, seen, solid });
         }
       }
     };

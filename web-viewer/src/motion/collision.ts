@@ -1,7 +1,6 @@
 // What a box runs into among the voxels, and the shortest way out when it is already inside something.
 
-import type { BlockType } from "@voxeld/client";
-import { collisionBoxes } from "../blocks.ts";
+import { type BlockType, collisionBoxes } from "@voxeld/client";
 import { AXES, type Box, clamp, dot, moved, overlaps, type Vec3, voxelAt, voxelsIn, withAxis } from "../space.ts";
 
 /** Undefined where the land has not arrived yet. */

@@ -1,4 +1,4 @@
-// A body that walks, jumps, climbs steps and swims among the voxels. Its measures are in metres, a voxel of an
+// A body that walks, jumps, climbs steps and ladders, and swims among the voxels. Its measures are in metres, a voxel of an
 // ordinary world being one.
 
 import type { BlockType } from "@voxeld/client";
@@ -8,7 +8,7 @@ import { type Surroundings, travel, wayOut } from "./collision.ts";
 const BODY = { halfWidth: 0.3, height: 1.8, eye: 1.62 };
 /** The highest ledge that is climbed. A swimmer floats half a metre deep, and must get onto a bank one metre high. */
 const LEDGE = { walking: 1.01, swimming: 1.7 };
-const PACE = { walk: 4.6, run: 8.5, jump: 8.6, swim: 3.6, sink: 0.8, fall: 55, gravity: 28 };
+const PACE = { walk: 4.6, run: 8.5, jump: 8.6, swim: 3.6, climb: 3, sink: 0.8, fall: 55, gravity: 28 };
 const STEP_SECONDS = 1 / 90;
 /** How far a walker who is inside something is moved to get out. */
 export const NUDGE_VOXELS = 9;
@@ -39,7 +39,7 @@ export class Walker {
     return this.bodyAt(this.feet);
   }
 
-  /** `heading` is level and at most 1 long; `lift` is 1 to jump or swim up, and -1 to dive. */
+  /** `heading` is level and at most 1 long; `lift` is 1 to jump, climb or swim up, and -1 to dive. */
   advance(heading: Vec3, lift: number, isRunning: boolean, seconds: number): void {
     const nudge = wayOut(this.body, NUDGE_VOXELS, this.surroundings);
     this.isBuried = nudge === "none";
@@ -56,11 +56,12 @@ export class Walker {
     const isSwimming = medium?.type === "liquid";
     if (isSwimming) this.rising += ((lift ? lift * PACE.swim : -PACE.sink) - this.rising) * 6 * seconds;
     else if (this.isGrounded && lift > 0) this.rising = PACE.jump;
+    else if (this.typeAbove(0)?.shape === "ladder") this.rising = (lift > 0 ? 1 : -1) * PACE.climb;
     else this.rising = Math.max(this.rising - PACE.gravity * seconds, -PACE.fall);
 
     const floor = this.isGrounded && !isSwimming ? this.typeAbove(-0.01) : undefined;
-    const pace =
-      (isRunning ? PACE.run : PACE.walk) * (floor?.speed ?? 1) * (medium?.type === "solid" ? 1 : (medium?.speed ?? 1));
+    const drag = medium && (medium.type !== "solid" || medium.collides === false) ? medium.speed : 1;
+    const pace = (isRunning ? PACE.run : PACE.walk) * (floor?.speed ?? 1) * drag;
     const ledge = isSwimming ? LEDGE.swimming : this.isGrounded ? LEDGE.walking : 0;
     for (const axis of [0, 2]) this.stride(axis, heading[axis] * pace * metres, ledge * this.stature);
 

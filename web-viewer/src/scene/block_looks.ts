@@ -8,7 +8,9 @@ import { RawTexture } from "@babylonjs/core/Materials/Textures/rawTexture.js";
 import { RawTexture2DArray } from "@babylonjs/core/Materials/Textures/rawTexture2DArray.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import type { BlockType } from "@voxeld/client";
-import { type Blocks, colorOf, type Picture } from "../blocks.ts";
+import { colorOf } from "../block_traits.ts";
+import type { Blocks } from "../blocks.ts";
+import type { Picture } from "../pictures.ts";
 import { distance, FACES, type Vec3 } from "../space.ts";
 
 /** Texels in one row of the table. */
@@ -16,24 +18,42 @@ export const FACE_ROW = 2048;
 export const FLAG_LIQUID = 1;
 /** The picture has clear parts, and its alpha stands in for the block's opacity. */
 export const FLAG_OWN_ALPHA = 2;
+export const FLAG_CUTOUT = 4;
+export const FLAG_GLOWS = 8;
 
 const ARRAY_BYTES_MAX = 48 << 20;
 const LAYER_SIDE = { least: 32, most: 256 };
 
 export class BlockLooks {
-  readonly faces: RawTexture;
-  readonly pictures: RawTexture2DArray;
+  faces: RawTexture;
+  pictures: RawTexture2DArray;
+  private layers: Picture[];
 
-  constructor(blocks: Blocks, scene: Scene) {
-    // Past the number of layers that the GPU allows, a face shows its picture's average colour.
-    const pictures = blocks.pictures().slice(0, scene.getEngine().getCaps().texture2DArrayMaxLayerCount);
-    this.pictures = createPictureArray(pictures, scene);
-    this.faces = createFaceTable(blocks, new Map(pictures.map((picture, layer) => [picture, layer])), scene);
+  constructor(
+    private readonly blocks: Blocks,
+    private readonly scene: Scene,
+  ) {
+    this.layers = this.chooseLayers();
+    this.pictures = createPictureArray(this.layers, scene);
+    this.faces = createFaceTable(blocks, this.layers, scene);
   }
 
-  dispose(): void {
+  /** Replaces `faces`, and `pictures` only if one has changed. */
+  update(): void {
+    const layers = this.chooseLayers();
+    if (layers.length !== this.layers.length || layers.some((picture, layer) => picture !== this.layers[layer])) {
+      this.layers = layers;
+      this.pictures.dispose();
+      this.pictures = createPictureArray(layers, this.scene);
+    }
     this.faces.dispose();
-    this.pictures.dispose();
+    this.faces = createFaceTable(this.blocks, layers, this.scene);
+  }
+
+  /** Past the number of layers that the GPU allows, a face shows its average colour. Those with holes need one most. */
+  private chooseLayers(): Picture[] {
+    const pictures = this.blocks.pictures().sort((a, b) => Number(b.hasAlpha) - Number(a.hasAlpha));
+    return pictures.slice(0, this.scene.getEngine().getCaps().texture2DArrayMaxLayerCount);
   }
 }
 
@@ -61,7 +81,8 @@ function createPictureArray(pictures: Picture[], scene: Scene): RawTexture2DArra
   return array;
 }
 
-function createFaceTable(blocks: Blocks, layers: Map<Picture, number>, scene: Scene): RawTexture {
+function createFaceTable(blocks: Blocks, inArray: Picture[], scene: Scene): RawTexture {
+  const layers = new Map(inArray.map((picture, layer) => [picture, layer]));
   const rows = Math.ceil((8 * blocks.types.length) / FACE_ROW);
   const table = new Uint32Array(4 * FACE_ROW * rows);
   for (const type of blocks.types) {
@@ -69,8 +90,10 @@ function createFaceTable(blocks: Blocks, layers: Map<Picture, number>, scene: Sc
     const colors = pictures.map((picture) => picture?.average ?? colorOf(type));
     const size = type.size.reduce((bits, side, axis) => bits | (Math.ceil(side * 1020) << (10 * axis)), 0);
     const far = farColor(type, colors);
+    const traits =
+      (type.type === "liquid" ? FLAG_LIQUID : 0) | (type.cutout ? FLAG_CUTOUT : 0) | (type.light ? FLAG_GLOWS : 0);
     pictures.forEach((picture, face) => {
-      const flags = (type.type === "liquid" ? FLAG_LIQUID : 0) | (picture?.hasAlpha ? FLAG_OWN_ALPHA : 0);
+      const flags = traits | (picture?.hasAlpha ? FLAG_OWN_ALPHA : 0);
       const layer = (picture && layers.get(picture)) ?? -1;
       table.set(
         [packed(colors[face], type.opacity * 255), packed(far, flags), size, layer + 1],

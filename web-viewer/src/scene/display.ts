@@ -3,7 +3,7 @@
 import type { ShaderMaterial } from "@babylonjs/core/Materials/shaderMaterial.js";
 import { Vector4 } from "@babylonjs/core/Maths/math.vector.js";
 import type { BlockType } from "@voxeld/client";
-import { colorOf } from "../blocks.ts";
+import { colorOf } from "../block_traits.ts";
 import type { Snapshot } from "../land/stream.ts";
 import { add, clamp, type Pose } from "../space.ts";
 import type { Visit } from "../visit.ts";
@@ -51,7 +51,7 @@ export class Display {
   ) {
     this.stage = new Stage(canvas, !isSoftware);
     this.pacer = new Pacer(isSoftware);
-    this.land = new LandRenderer(this.stage.scene, bounds, info.params.sea_level);
+    this.land = new LandRenderer(this.stage.scene, blocks, bounds, info.params.sea_level);
     this.sky = new Sky(this.stage.scene);
     this.materials = [...this.land.materials, this.sky.material];
     this.pose = pose;
@@ -59,9 +59,8 @@ export class Display {
 
     const noise = createNoiseTexture(this.stage.scene);
     for (const material of this.materials) material.setTexture("noise", noise);
-    this.land.useBlocks(blocks);
     blocks.changed.listen(() => {
-      this.land.useBlocks(blocks);
+      this.land.updateBlocks();
       this.pacer.changed();
     });
     new ResizeObserver(() => this.pacer.changed()).observe(canvas);
@@ -104,8 +103,9 @@ export class Display {
 
   /** A frozen material is not checked again for each of its draws. */
   private compileShaders(): boolean {
-    for (const material of this.materials) if (!material.isFrozen && material.isReady()) material.freeze();
-    return this.materials.every((material) => material.isFrozen);
+    const inUse = [...this.land.materialsInUse, this.sky.material];
+    for (const material of inUse) if (!material.isFrozen && material.isReady()) material.freeze();
+    return inUse.every((material) => material.isFrozen);
   }
 
   private draw(): void {

@@ -1,20 +1,20 @@
 // Puts a snapshot of the land on screen. A new one is uploaded over as many frames as its time budget needs, while
 // the old one is still drawn, and then replaces it whole.
 
-import { Constants } from "@babylonjs/core/Engines/constants.js";
 import { Material } from "@babylonjs/core/Materials/material.js";
 import { ShaderMaterial } from "@babylonjs/core/Materials/shaderMaterial.js";
-import { RawTexture } from "@babylonjs/core/Materials/Textures/rawTexture.js";
 import { Vector3 } from "@babylonjs/core/Maths/math.vector.js";
 import type { Scene } from "@babylonjs/core/scene.js";
 import type { Blocks } from "../blocks.ts";
 import type { Piece } from "../land/octree.ts";
-import { type NodeQuads, opaqueRange, QUAD_ROW, seeThroughRange, skirtRange } from "../land/quads.ts";
+import { type NodeQuads, opaqueRange, seeThroughRange, skirtRange } from "../land/quads.ts";
 import type { Snapshot } from "../land/stream.ts";
 import { type Box, distanceToCube, extentOf, FACES, nodeSize, subtract, type Vec3, vec3 } from "../space.ts";
 import { BlockLooks } from "./block_looks.ts";
 import type { Lens } from "./lens.ts";
-import { createQuadGeometry, type Draw, QuadPass, quadsIn } from "./quad_pass.ts";
+import { NodeTextures } from "./node_textures.ts";
+import { Shapes } from "./patches.ts";
+import { createQuadGeometry, type Draw, MOST_QUADS, QuadPass, quadsIn } from "./quad_pass.ts";
 import { ReliefTextures } from "./relief_textures.ts";
 import { AIR_UNIFORMS, LAND_FRAGMENT, LAND_VERTEX, PATTERN_PERIOD } from "./shaders.ts";
 import { Layer } from "./stage.ts";
@@ -33,6 +33,7 @@ const UNIFORMS = [
   "patternShift",
 ];
 const SAMPLERS = ["quads", "faces", "textures", "relief", "noise"];
+const NO_RUN = { start: 0, count: 0 };
 
 export class LandRenderer {
   readonly materials: ShaderMaterial[];
@@ -44,39 +45,64 @@ export class LandRenderer {
 
   private readonly opaque: QuadPass;
   private readonly seeThrough: QuadPass;
+  private readonly shapedOpaque: QuadPass;
+  private readonly shapedSeeThrough: QuadPass;
   private readonly relief: ReliefTextures;
-  private readonly textures = new Map<NodeQuads, RawTexture>();
-  private looks: BlockLooks | undefined;
+  private readonly textures = new Map<NodeQuads, NodeTextures>();
+  private readonly looks: BlockLooks;
+  private shapes: Shapes;
+  private hasMetShapes = false;
   private uploading: Snapshot | undefined;
   private newest: Snapshot | undefined;
   private eye: Vec3 = [0, 0, 0];
 
   constructor(
     private readonly scene: Scene,
+    private readonly blocks: Blocks,
     private readonly bounds: Box,
     private readonly seaLevel: number | undefined,
   ) {
     const geometry = createQuadGeometry(scene);
     this.relief = new ReliefTextures(scene, bounds);
-    const createPass = (name: string, isSeeThrough: boolean, layer: number) =>
-      new QuadPass(createMaterial(name, isSeeThrough, scene), geometry, layer, (effect, draw) =>
-        this.relief.bind(effect, draw.lod, this.eye),
+    const createPass = (isSeeThrough: boolean, isShaped: boolean) =>
+      new QuadPass(
+        createMaterial(isSeeThrough, isShaped, scene),
+        geometry,
+        isSeeThrough ? Layer.SeeThrough : Layer.Opaque,
+        Number(isShaped),
+        (effect, draw) => this.relief.bind(effect, draw.lod, this.eye),
       );
-    this.opaque = createPass("opaque land", false, Layer.Opaque);
-    this.seeThrough = createPass("see-through land", true, Layer.SeeThrough);
-    this.materials = [this.opaque.material, this.seeThrough.material];
+    this.opaque = createPass(false, false);
+    this.seeThrough = createPass(true, false);
+    this.shapedOpaque = createPass(false, true);
+    this.shapedSeeThrough = createPass(true, true);
+    this.materials = [this.opaque, this.seeThrough, this.shapedOpaque, this.shapedSeeThrough].map(
+      (pass) => pass.material,
+    );
+    this.shapes = new Shapes(blocks.types);
+    this.looks = new BlockLooks(blocks, scene);
+    this.bindLooks();
+  }
+
+  /** Those for shapes are not compiled until some are met. */
+  get materialsInUse(): ShaderMaterial[] {
+    return this.hasMetShapes ? this.materials : [this.opaque.material, this.seeThrough.material];
   }
 
   get isWorking(): boolean {
     return (this.uploading ?? this.newest) !== undefined || this.relief.isWorking;
   }
 
-  useBlocks(blocks: Blocks): void {
-    const old = this.looks;
-    this.looks = new BlockLooks(blocks, this.scene);
-    for (const material of this.materials)
-      material.setTexture("faces", this.looks.faces).setTexture("textures", this.looks.pictures);
-    old?.dispose();
+  /** Call when the block types or their pictures have changed. */
+  updateBlocks(): void {
+    this.looks.update();
+    this.bindLooks();
+    const earlier = this.shapes;
+    this.shapes = new Shapes(this.blocks.types);
+    // A mesh may arrive before the type of one of its blocks.
+    const changed = this.shapes.changedSince(earlier);
+    if (changed.size === 0) return;
+    for (const quads of this.textures.keys()) if (quads.hasBlock((block) => changed.has(block))) this.uploadNode(quads);
   }
 
   offer(snapshot: Snapshot): void {
@@ -101,15 +127,22 @@ export class LandRenderer {
     this.clearance = inView[0]?.away ?? 0;
     const opaque = inView.flatMap(({ piece }) => this.drawOf(piece, opaqueRun));
     const seeThrough = inView.flatMap(({ piece }) => this.drawOf(piece, seeThroughRun, isSubmerged)).reverse();
+    const shapedOpaque = inView.flatMap(({ piece }) => this.shapedDrawsOf(piece, false));
+    const shapedSeeThrough = inView.flatMap(({ piece }) => this.shapedDrawsOf(piece, true)).reverse();
     this.opaque.prepare(opaque);
     this.seeThrough.prepare(seeThrough);
+    this.shapedOpaque.prepare(shapedOpaque);
+    this.shapedSeeThrough.prepare(shapedSeeThrough);
     this.drawn = {
       nodes: inView.length,
-      quads: [...opaque, ...seeThrough].reduce((sum, draw) => sum + quadsIn(draw), 0),
+      quads: [...opaque, ...seeThrough, ...shapedOpaque, ...shapedSeeThrough].reduce(
+        (sum, draw) => sum + quadsIn(draw),
+        0,
+      ),
     };
 
     // A swimmer sees the surface from behind.
-    this.seeThrough.material.backFaceCulling = !isSubmerged;
+    for (const { material } of [this.seeThrough, this.shapedSeeThrough]) material.backFaceCulling = !isSubmerged;
     for (const material of this.materials) {
       material.setVector3("boundsMin", Vector3.FromArray(subtract(this.bounds.min, eye)));
       material.setVector3("boundsMax", Vector3.FromArray(subtract(extentOf(this.bounds).max, eye)));
@@ -127,7 +160,7 @@ export class LandRenderer {
     if (snapshot === this.newest) this.newest = undefined;
     for (const { quads } of snapshot.drawn) {
       if (this.textures.has(quads)) continue;
-      this.textures.set(quads, createQuadTexture(quads, this.scene));
+      this.uploadNode(quads);
       if (performance.now() > deadline) return false;
     }
 
@@ -143,55 +176,64 @@ export class LandRenderer {
     return true;
   }
 
+  private uploadNode(quads: NodeQuads): void {
+    const textures = new NodeTextures(quads, this.shapes, this.scene);
+    this.textures.get(quads)?.dispose();
+    this.textures.set(quads, textures);
+    this.hasMetShapes ||= textures.shaped !== undefined;
+  }
+
+  private bindLooks(): void {
+    const { faces, pictures } = this.looks;
+    for (const material of this.materials) material.setTexture("faces", faces).setTexture("textures", pictures);
+  }
+
   private drawOf(piece: Piece, runOf: typeof opaqueRun, bothSides = false): Draw[] {
-    const texture = this.textures.get(piece.quads);
+    const plain = this.textures.get(piece.quads)?.plain;
+    if (!plain) return [];
     const corner = subtract(piece.corner, this.eye);
     const size = nodeSize(piece.node[0]);
     const mayFaceEye = (face: number) => bothSides || (face & 1 ? corner[face >> 1] + size > 0 : corner[face >> 1] < 0);
-    const runs = FACES.map((face) => (mayFaceEye(face) ? runOf(piece, face) : { start: 0, count: 0 }));
-    return texture && runs.some((run) => run.count > 0) ? [{ texture, lod: piece.node[0], corner, runs }] : [];
+    const runs = FACES.map((face) => (mayFaceEye(face) ? runOf(plain.quads, face, piece.skirts) : NO_RUN));
+    return runs.some((run) => run.count > 0) ? [{ texture: plain.texture, lod: piece.node[0], corner, runs }] : [];
+  }
+
+  /** Patches are not sorted by face, so they make one run, in as many draws as the index buffer needs. */
+  private shapedDrawsOf(piece: Piece, isSeeThrough: boolean): Draw[] {
+    const shaped = this.textures.get(piece.quads)?.shaped;
+    if (!shaped) return [];
+    const [first, count] = isSeeThrough ? [shaped.opaque, shaped.seeThrough] : [0, shaped.opaque];
+    return Array.from({ length: Math.ceil(count / MOST_QUADS) }, (_, part) => {
+      const run = { start: first + part * MOST_QUADS, count: Math.min(count - part * MOST_QUADS, MOST_QUADS) };
+      const runs = FACES.map((face) => (face === 0 ? run : NO_RUN));
+      return { texture: shaped.texture, lod: piece.node[0], corner: subtract(piece.corner, this.eye), runs };
+    });
   }
 }
 
-function opaqueRun({ quads, skirts }: Piece, face: number) {
+function opaqueRun(quads: NodeQuads, face: number, skirts: number) {
   const skirt = skirts & (1 << face) ? quads.countIn(skirtRange(face)) : 0;
   return { start: quads.starts[opaqueRange(face)], count: quads.countIn(opaqueRange(face)) + skirt };
 }
 
-function seeThroughRun({ quads }: Piece, face: number) {
+function seeThroughRun(quads: NodeQuads, face: number) {
   return { start: quads.starts[seeThroughRange(face)], count: quads.countIn(seeThroughRange(face)) };
 }
 
-function createMaterial(name: string, isSeeThrough: boolean, scene: Scene): ShaderMaterial {
+function createMaterial(isSeeThrough: boolean, isShaped: boolean, scene: Scene): ShaderMaterial {
   const material = new ShaderMaterial(
-    name,
+    `${isSeeThrough ? "see-through" : "opaque"} ${isShaped ? "shapes" : "land"}`,
     scene,
     { vertexSource: LAND_VERTEX, fragmentSource: LAND_FRAGMENT },
     {
       attributes: ["position"],
       uniforms: [...UNIFORMS, ...AIR_UNIFORMS],
       samplers: SAMPLERS,
-      defines: isSeeThrough ? ["#define SEE_THROUGH"] : [],
+      defines: [...(isSeeThrough ? ["#define SEE_THROUGH"] : []), ...(isShaped ? ["#define SHAPED"] : [])],
       needAlphaBlending: isSeeThrough,
     },
     false,
   );
   material.sideOrientation = Material.CounterClockWiseSideOrientation;
   return material;
-}
-
-function createQuadTexture({ words }: NodeQuads, scene: Scene): RawTexture {
-  const { TEXTUREFORMAT_RG_INTEGER, TEXTURE_NEAREST_SAMPLINGMODE, TEXTURETYPE_UNSIGNED_INTEGER } = Constants;
-  const rows = words.length / (2 * QUAD_ROW);
-  return new RawTexture(
-    words,
-    QUAD_ROW,
-    rows,
-    TEXTUREFORMAT_RG_INTEGER,
-    scene,
-    false,
-    false,
-    TEXTURE_NEAREST_SAMPLINGMODE,
-    TEXTURETYPE_UNSIGNED_INTEGER,
-  );
 }

@@ -11,7 +11,8 @@ import type { Scene } from "@babylonjs/core/scene.js";
 import { NODE_CELLS, type Vec3 } from "../space.ts";
 
 /** Six faces of every cell, as in a node full of small blocks, and six skirts. */
-const MOST_QUADS = 6 * NODE_CELLS ** 3 + 6 * NODE_CELLS ** 2;
+export const MOST_QUADS = 6 * NODE_CELLS ** 3 + 6 * NODE_CELLS ** 2;
+const DRAWS_MAX = 1 << 20;
 
 export interface Draw {
   texture: BaseTexture;
@@ -43,10 +44,12 @@ export class QuadPass {
     readonly material: ShaderMaterial,
     private readonly geometry: Geometry,
     private readonly renderingGroup: number,
+    /** Within a rendering group, passes are drawn in this order. */
+    private readonly order: number,
     bindMore: (effect: Effect, draw: Draw) => void,
   ) {
     material.onBindObservable.add((mesh) => {
-      const [effect, draw] = [material.getEffect(), this.draws[mesh.alphaIndex]];
+      const [effect, draw] = [material.getEffect(), this.draws[mesh.alphaIndex % DRAWS_MAX]];
       bindDraw(effect, draw);
       bindMore(effect, draw);
     });
@@ -68,7 +71,7 @@ export class QuadPass {
     mesh.releaseSubMeshes();
     new SubMesh(0, 0, 1, 0, 6, mesh, mesh, false).setBoundingInfo(mesh.getBoundingInfo());
     mesh.material = this.material;
-    mesh.alphaIndex = this.meshes.length;
+    mesh.alphaIndex = this.order * DRAWS_MAX + this.meshes.length;
     mesh.renderingGroupId = this.renderingGroup;
     mesh.alwaysSelectAsActiveMesh = true;
     mesh.doNotSyncBoundingInfo = true;

@@ -4,7 +4,8 @@
 import { VIEW_DISTANCE } from "../land/octree.ts";
 import { QUAD_ROW } from "../land/quads.ts";
 import { SHADOW_CODE, TOWARDS_SUN } from "../land/relief.ts";
-import { FACE_ROW, FLAG_LIQUID, FLAG_OWN_ALPHA } from "./block_looks.ts";
+import { FACE_ROW, FLAG_CUTOUT, FLAG_GLOWS, FLAG_LIQUID, FLAG_OWN_ALPHA } from "./block_looks.ts";
+import { PATCH_STEPS } from "./patches.ts";
 
 /** The shaders are compiled for one of these at a time, with VIEW_<name> defined. */
 export const VIEWS = ["normal", "wireframe", "levels", "gaps"] as const;
@@ -57,14 +58,24 @@ uniform vec3 boundsMax;
 uniform float seaLevel;
 uniform float pixelAngle;
 
+#ifdef SHAPED
+const float GROWTH_MAX = 0.02;
+#else
+const float GROWTH_MAX = 0.25;
+#endif
+
 vec4 unpackColor(uint bits) {
   return vec4(uvec4(bits, bits >> 8, bits >> 16, bits >> 24) & 255u) / 255.0;
+}
+
+vec3 unpackTriple(uint bits) {
+  return vec3(uvec3(bits, bits >> 10, bits >> 20) & 1023u);
 }
 
 void main() {
   vec3 drawn = vec3(gl_VertexID >> 2);
   int index = int(drawn.x + dot(step(runStarts[0], drawn), runSkips[0]) + dot(step(runStarts[1], drawn), runSkips[1]));
-  uvec2 quad = texelFetch(quads, ivec2(index & ${QUAD_ROW - 1}, index >> ${Math.log2(QUAD_ROW)}), 0).xy;
+  uvec4 quad = texelFetch(quads, ivec2(index & ${QUAD_ROW - 1}, index >> ${Math.log2(QUAD_ROW)}), 0);
   int face = int(quad.x >> 25) & 7;
   int entry = int(quad.y & 65535u) * 8 + face;
   uvec4 look = texelFetch(faces, ivec2(entry & ${FACE_ROW - 1}, entry >> ${Math.log2(FACE_ROW)}), 0);
@@ -82,8 +93,17 @@ void main() {
   vec3 side = u * float(corner.x) + v * float(corner.y) + axis * max(outward, 0.0);
   vec3 cell = vec3(uvec3(quad.x >> 10, quad.x >> 5, quad.x) & 31u);
   vec3 span = u * float(quad.x >> 15 & 31u) + v * float(quad.x >> 20 & 31u);
-  vec3 size = vec3(uvec3(look.z, look.z >> 10, look.z >> 20) & 1023u) / 1020.0;
+#ifdef SHAPED
+  // A patch lies between two corners in its cell. Those of a plant differ along the face's axis too.
+  vec3 from = unpackTriple(quad.z) / ${PATCH_STEPS}.0;
+  vec3 to = unpackTriple(quad.w) / ${PATCH_STEPS}.0;
+  bool isCross = dot(to - from, axis) != 0.0;
+  vec3 inCell = mix(from, to, (u + axis) * float(corner.x) + v * float(corner.y));
+  vec3 local = (cell + span * side + inCell) * node.w;
+#else
+  vec3 size = unpackTriple(look.z) / 1020.0;
   vec3 local = (cell + (span + size) * side + (1.0 - size) * vec3(0.5, 0.0, 0.5)) * node.w;
+#endif
   vec3 position = clamp(node.xyz + local, boundsMin, boundsMax);
   float away = length(position);
 
@@ -95,11 +115,14 @@ void main() {
 #else
   float growth = 0.1;
 #endif
+#ifdef SHAPED
+  if (isCross) growth = 0.0;
+#endif
   // Moving each edge out by a fraction of a pixel closes the cracks at T-junctions. The more an edge is seen along
   // the face, the farther that is. What is see-through would show the overlap, and gets less.
   float height = max(abs(dot(position, axis)), 0.001);
   vec3 foreshortening = sqrt(position * position + height * height) / height;
-  position += sign(side - 0.5) * (1.0 - axis) * min(foreshortening * (away * pixelAngle * growth), 0.25 * node.w);
+  position += sign(side - 0.5) * (1.0 - axis) * min(foreshortening * (away * pixelAngle * growth), GROWTH_MAX * node.w);
 
   // Far land turns blue, then pale, and at last into the sky behind it.
   float haze = mix(away / (away + 4200.0), 1.0, smoothstep(8000.0, ${VIEW_DISTANCE}.0, away));
@@ -111,6 +134,14 @@ void main() {
   vec2 texel = axis.y > 0.5 ? local.xz : vec2((local.x * axis.z - local.z * axis.x) * outward, -local.y);
   vTexel = vec3(texel, float(quad.y >> (16 + 2 * corner.x + 4 * corner.y) & 3u));
   vNormal = vec4(axis * outward, float(look.w) - 1.0);
+#ifdef SHAPED
+  // Texture coordinates count from the cell's own corner, and occlusion is that of the cell's face at this point.
+  vec3 middle = (cell + 0.5) * node.w;
+  vTexel.xy -= (axis.y > 0.5 ? middle.xz : vec2((middle.x * axis.z - middle.z * axis.x) * outward, -middle.y)) - 0.5 * node.w;
+  vec2 darkness = mix(vec2(occlusion.xz), vec2(occlusion.yw), dot(inCell, u));
+  vTexel.z = mix(darkness.x, darkness.y, dot(inCell, v));
+  if (isCross) vNormal.xyz = vec3(0.0, 1.0, 0.0);
+#endif
   vColor = unpackColor(look.x);
   vFarColor = vec4(unpackColor(look.y).rgb, float(look.y >> 24));
   gl_Position = viewProjection * vec4(position, 1.0);
@@ -163,7 +194,24 @@ void main() {
   // Textures repeat once a voxel at every level, and from level 3 on only their average is left.
   vec4 color = vColor;
   if (node.w < 8.0) {
+#ifdef SHAPED
+    // Kept off the picture's edge, where filtering would wrap round and leave a line over a plant.
+    vec2 stepX = 0.75 * dFdx(vTexel.xy);
+    vec2 stepY = 0.75 * dFdy(vTexel.xy);
+    float footprint = max(length(stepX), length(stepY));
+    float inset = clamp(footprint, 0.001, 0.5);
+    vec4 texel = textureGrad(textures, vec3(clamp(vTexel.xy, inset, node.w - inset), vNormal.w), stepX, stepY);
+    if (vNormal.w >= 0.0 && (flags & ${FLAG_CUTOUT}) != 0) {
+#ifdef SEE_THROUGH
+      texel.a = min(texel.a, color.a);
+#else
+      // Mipmaps thin out what is sparse, so less is asked of them.
+      if (texel.a < mix(0.5, 0.25, RAMP(0.04, 0.25, footprint))) discard;
+#endif
+    }
+#else
     vec4 texel = texture(textures, vec3(vTexel.xy, vNormal.w), -0.4);
+#endif
     if (vNormal.w >= 0.0) color = vec4(texel.rgb, (flags & ${FLAG_OWN_ALPHA}) != 0 ? texel.a : color.a);
   }
   color.rgb = mix(color.rgb, vFarColor.rgb, RAMP(20.0, 100.0, away) * (1.0 - abs(normal.y)));
@@ -206,7 +254,7 @@ void main() {
   // A rim of light marks ledges, which seen from above would have no other sign.
   open += 0.5 * clamp(-buried, 0.0, 0.5) * max(normal.y, 0.0) * RAMP(160.0, 40.0, away) * step(0.002, land.r);
 #endif
-  color.rgb *= sqrt((ambient * open + SUNLIGHT * facing * sunshine) * open);
+  color.rgb *= (flags & ${FLAG_GLOWS}) != 0 ? vec3(1.08) : sqrt((ambient * open + SUNLIGHT * facing * sunshine) * open);
 
 #ifdef SEE_THROUGH
   if ((flags & ${FLAG_LIQUID}) != 0 && normal.y > 0.5) {

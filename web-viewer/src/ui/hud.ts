@@ -1,6 +1,6 @@
 // What lies over the land at all times: the world's name and state, the modes and the outlines.
 
-import { blockExtent } from "../blocks.ts";
+import { boxesOf } from "@voxeld/client";
 import type { Stroke } from "../building/brush.ts";
 import { MODES } from "../motion/rig.ts";
 import { boxBetween, extentOf, moved } from "../space.ts";
@@ -72,7 +72,7 @@ function targetFigures({ target, tools, visit }: Viewer): Figure[] {
   if (!target) return [];
   const { tool, shape } = tools.choice;
   if (tool !== "select" && shape !== "single") return [strokeFigure(tools.strokeOn(target, tool === "place"))];
-  return [{ extent: moved(blockExtent(visit.blocks.types[target.block]), target.voxel) }];
+  return boxesOf(visit.blocks.types[target.block]).map((box) => ({ extent: moved(box, target.voxel) }));
 }
 
 function selectionFigures({ target, tools: { anchor, selection } }: Viewer): Figure[] {

@@ -1,7 +1,7 @@
 // A map around the camera, north (-z) up, on which a click travels. It marks the spawn point and where you came from.
 
 import { boxOverlap } from "@voxeld/client";
-import { decodePng } from "../blocks.ts";
+import { decodePng } from "../pictures.ts";
 import { COARSEST_LOD, centerOf, clamp, extentOf, nodeSize, type Pose, type Vec3, vec3, voxelAt } from "../space.ts";
 import type { Viewer } from "../viewer.ts";
 import { byId, counted, onKey, setText, throttled } from "./dom.ts";

@@ -1,102 +1,87 @@
-// The blocks to build with: nine at hand, and a panel with all of them.
+// The blocks to build with: nine at hand, and a panel with those of the world and the library, one for each family.
 
-import type { BlockType } from "@voxeld/client";
+import { type Client, familyOf } from "@voxeld/client";
+import type { Block } from "../block_traits.ts";
 import type { Blocks } from "../blocks.ts";
 import type { Viewer } from "../viewer.ts";
-import { button, byId, counted, element, onKey, setChildren, setText } from "./dom.ts";
+import { drawBlock } from "./block_icon.ts";
+import { button, byId, counted, onKey, setChildren, setText } from "./dom.ts";
+import { report } from "./messages.ts";
 import { isOpen, onOpen, togglePanel } from "./panels.ts";
 
 const FIRST_AT_HAND = ["planks", "stone", "grass", "sand", "wood", "leaves", "glass", "water", "gold_ore"];
 /** A world may have 65,536 types; the search finds the rest. */
 const LISTED_MAX = 160;
-const SWATCH_PIXELS = 56;
 
-export function mountPalette({ visit: { blocks }, tools }: Viewer): void {
+export function mountPalette({ visit: { blocks }, tools }: Viewer, client: Client): void {
   const search = byId("block-search", HTMLInputElement);
-  const atHand = FIRST_AT_HAND.map((name) => blocks.types.findIndex((type) => type.name === name));
+  const atHand = [...FIRST_AT_HAND];
   let slot = 0;
 
-  function choose(block: number): void {
+  function choose(block: string): void {
     // With no right button, whoever picks a block means to place it.
     tools.choose(document.body.classList.contains("touch") ? { block, tool: "place" } : { block });
   }
 
   const [hotbar, list] = ["hotbar", "block-list"].map((id) => new Swatches(byId(id), blocks, choose));
+  const typesAtHand = () => atHand.map((name) => blocks.named(name) ?? blocks.types[0]);
 
   function show(): void {
-    if (!atHand.includes(tools.choice.block)) atHand[slot] = tools.choice.block;
-    slot = atHand.indexOf(tools.choice.block);
-    const chosen = blocks.types[tools.choice.block];
-    hotbar.show(
-      atHand.map((id) => blocks.types[id]),
-      chosen,
-    );
+    const chosen = tools.blockInHand;
+    const held = typesAtHand().findIndex((type) => familyOf(type) === familyOf(chosen));
+    if (held >= 0) slot = held;
+    atHand[slot] = chosen.name;
+    hotbar.show(typesAtHand(), chosen);
     byId("block-in-hand").replaceChildren(drawBlock(chosen, blocks));
     if (!isOpen("blocks")) return;
-    const sought = search.value.trim().toLowerCase();
-    const found = blocks.types.filter((type) => type.id > 0 && type.name.toLowerCase().includes(sought));
+    const found = findFamilies(blocks, search.value.trim().toLowerCase());
     list.show(found.slice(0, LISTED_MAX), chosen);
     const count = `${found.length > LISTED_MAX ? `the first ${LISTED_MAX} of ` : ""}${counted(found.length, "type")}`;
-    setText(byId("block-count"), `In hand: ${chosen.name} · ${count}`);
+    setText(byId("block-count"), `In hand: ${familyOf(chosen)} · ${count}`);
   }
 
   for (const index of atHand.keys()) onKey(`Digit${index + 1}`, () => choose(atHand[index]));
   onKey("KeyB", () => togglePanel("blocks"));
-  onOpen("blocks", show);
+  onOpen("blocks", () => {
+    show();
+    if (blocks.library.length > 0) return;
+    client.library().then((library) => blocks.offer(library), report("The library of blocks was not loaded"));
+  });
   search.addEventListener("input", show);
   blocks.changed.listen(show);
   tools.choiceChanged.listen(show);
   show();
 }
 
+/** The world's own blocks, then the library's, then the world's families, of which an import may bring hundreds. */
+function findFamilies(blocks: Blocks, sought: string): Block[] {
+  const own = blocks.types.slice(1);
+  const library = blocks.library.map((type) => blocks.named(type.name) ?? type);
+  const found = new Map<string, Block>();
+  for (const type of [...own.filter((each) => each.family === undefined), ...library, ...own]) {
+    if (!found.has(familyOf(type)) && type.name.toLowerCase().includes(sought)) found.set(familyOf(type), type);
+  }
+  return [...found.values()];
+}
+
 /** A row of buttons. Each stays the same element while it is shown, and so keeps the focus. */
 class Swatches {
-  private byId = new Map<number, HTMLElement>();
+  private byName = new Map<string, HTMLElement>();
 
   constructor(
     private readonly parent: HTMLElement,
     private readonly blocks: Blocks,
-    private readonly choose: (block: number) => void,
+    private readonly choose: (block: string) => void,
   ) {}
 
-  show(types: BlockType[], chosen: BlockType): void {
-    this.byId = new Map(types.map((type) => [type.id, this.swatchOf(type, type === chosen)]));
-    setChildren(this.parent, [...this.byId.values()]);
+  show(types: Block[], chosen: Block): void {
+    this.byName = new Map(types.map((type) => [type.name, this.swatchOf(type, familyOf(type) === familyOf(chosen))]));
+    setChildren(this.parent, [...this.byName.values()]);
   }
 
-  private swatchOf(type: BlockType, isChosen: boolean): HTMLElement {
-    const swatch = this.byId.get(type.id) ?? button({ className: "swatch" }, () => this.choose(type.id));
+  private swatchOf(type: Block, isChosen: boolean): HTMLElement {
+    const swatch = this.byName.get(type.name) ?? button({ className: "swatch" }, () => this.choose(type.name));
     swatch.replaceChildren(drawBlock(type, this.blocks));
-    return Object.assign(swatch, { title: type.name, ariaLabel: type.name, ariaPressed: String(isChosen) });
+    return Object.assign(swatch, { title: familyOf(type), ariaLabel: familyOf(type), ariaPressed: String(isChosen) });
   }
-}
-
-/** The block seen from a corner, with its own pictures and size. */
-function drawBlock(type: BlockType, blocks: Blocks): HTMLCanvasElement {
-  const canvas = element("canvas", { width: SWATCH_PIXELS, height: SWATCH_PIXELS });
-  const context = canvas.getContext("2d", { willReadFrequently: true });
-  if (!context) return canvas;
-  const [half, rise, height] = [0.43 * SWATCH_PIXELS, 0.23 * SWATCH_PIXELS, 0.52 * SWATCH_PIXELS];
-  const [x, y, z] = type.size;
-  // The top corner nearest the eye, from which the three faces spread.
-  const [left, top] = [
-    SWATCH_PIXELS / 2 + ((x - z) * half) / 2,
-    SWATCH_PIXELS - 1 - y * height - ((2 - x - z) * rise) / 2,
-  ];
-  const sides = [
-    { face: 2, across: [-x * half, -x * rise], down: [z * half, -z * rise], shade: 0 },
-    { face: 4, across: [-x * half, -x * rise], down: [0, y * height], shade: 0.16 },
-    { face: 0, across: [z * half, -z * rise], down: [0, y * height], shade: 0.34 },
-  ];
-  for (const { face, across, down, shade } of sides) {
-    const picture = blocks.pictureOf(type, face);
-    context.setTransform(across[0], across[1], down[0], down[1], left, top);
-    context.globalAlpha = picture?.hasAlpha ? 1 : 0.3 + 0.7 * type.opacity;
-    context.fillStyle = type.color;
-    if (picture) context.drawImage(picture.bitmap, 0, 0, 1, 1);
-    else context.fillRect(0, 0, 1, 1);
-    context.fillStyle = `rgb(0 0 0 / ${shade})`;
-    context.fillRect(0, 0, 1, 1);
-  }
-  return canvas;
 }
