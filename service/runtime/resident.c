@@ -8,7 +8,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { IDLE_SHARE_DIVISOR = 10, WORTH_BYTES = 16 << 20 };
+enum { IDLE_SHARE_DIVISOR = 10, WORTH_BYTES = 8 << 20 };
 
 /* 0 if it is not known. */
 static uint64_t resident_bytes(void)
@@ -21,17 +21,27 @@ static uint64_t resident_bytes(void)
     return strtoull(second_field, NULL, 10) * (uint64_t)getpagesize();
 }
 
+/* What is resident and not allocated. Unlike the sum, it says the same after a trim in the middle of a request. */
+static int64_t spare_bytes(void)
+{
+    const struct mallinfo2 heap = mallinfo2();
+    return (int64_t)resident_bytes() - (int64_t)(heap.uordblks + heap.hblkhd);
+}
+
 bool resident_is_worth_trimming(Resident *resident, uint64_t needed_bytes)
 {
     const int64_t elapsed_us = clock_elapsed_us(), busy_us = clock() / (CLOCKS_PER_SEC / 1000000);
     const bool is_idle = (busy_us - resident->busy_us) * IDLE_SHARE_DIVISOR < elapsed_us - resident->elapsed_us;
-    const uint64_t bytes = resident_bytes();
-    *resident = (Resident){elapsed_us, busy_us, LESSER(resident->settled_bytes, bytes)};
-    return is_idle && bytes > GREATER(needed_bytes, resident->settled_bytes) + WORTH_BYTES;
+    resident->elapsed_us = elapsed_us;
+    resident->busy_us = busy_us;
+    if (!is_idle || resident_bytes() <= needed_bytes + WORTH_BYTES) return false;
+    const int64_t spare = spare_bytes();
+    resident->spare_bytes = LESSER(resident->spare_bytes, spare);
+    return spare > resident->spare_bytes + WORTH_BYTES;
 }
 
 void resident_trim(Resident *resident)
 {
     malloc_trim(0);
-    resident->settled_bytes = resident_bytes();
+    resident->spare_bytes = spare_bytes();
 }

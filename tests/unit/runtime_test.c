@@ -3,11 +3,13 @@
 #include "service/runtime/clock.h"
 #include "service/runtime/latch.h"
 #include "service/runtime/pool.h"
+#include "service/runtime/resident.h"
 #include "service/runtime/thread.h"
 #include "storage/key.h"
 #include "tests/unit/scratch_folder.h"
 #include "tests/unit/unit.h"
 
+#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -117,6 +119,31 @@ TEST(a_full_pool_refuses_new_work_and_finishes_the_old)
     assert_int_equal(tasks_run, 3);
 }
 
+static bool is_worth_trimming_when_idle(Resident *resident)
+{
+    resident_is_worth_trimming(resident, 0);
+    usleep(100000);
+    return resident_is_worth_trimming(resident, 0);
+}
+
+TEST(memory_that_is_freed_after_a_trim_is_worth_another)
+{
+    enum { BLOCKS = 1024, BLOCK_BYTES = 48 << 10, KEEP_EVERY = 32 };
+    static void *blocks[BLOCKS];
+    Resident resident = {0};
+    for (size_t i = 0; i < BLOCKS; i++) blocks[i] = memset(memory_alloc(BLOCK_BYTES), 1, BLOCK_BYTES);
+    /* A sanitizer's allocator keeps no such books. */
+    const bool is_counted = mallinfo2().uordblks >= (size_t)BLOCKS * BLOCK_BYTES;
+    resident_trim(&resident);
+    assert_false(is_worth_trimming_when_idle(&resident));
+    for (size_t i = 0; i < BLOCKS; i++)
+        if ((i + 1) % KEEP_EVERY) free(blocks[i]);
+    if (is_counted) assert_true(is_worth_trimming_when_idle(&resident));
+    resident_trim(&resident);
+    assert_false(is_worth_trimming_when_idle(&resident));
+    for (size_t i = KEEP_EVERY - 1; i < BLOCKS; i += KEEP_EVERY) free(blocks[i]);
+}
+
 static void write_file(const char *folder, const char *name, const char *text)
 {
     char path[512];
@@ -193,6 +220,7 @@ int main(void)
         cmocka_unit_test(the_cache_stays_within_its_budget_and_keeps_what_is_used),
         cmocka_unit_test(many_askers_make_one_object_and_a_failure_strands_none),
         cmocka_unit_test(a_full_pool_refuses_new_work_and_finishes_the_old),
+        cmocka_unit_test(memory_that_is_freed_after_a_trim_is_worth_another),
         cmocka_unit_test(the_tightest_cgroup_quota_limits_the_cores),
         cmocka_unit_test(times_are_read_in_any_zone_and_impossible_ones_refused),
         cmocka_unit_test(keys_sort_as_their_numbers_do),
