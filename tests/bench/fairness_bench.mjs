@@ -80,7 +80,10 @@ function heavyClients() {
   const ray = (y, z) => ({ origin: [0.5, y, z + 0.5], direction: [1, 0, 0], max_distance: 16384 });
   const rays = (y) => ({ hit: ["liquid"], rays: times(3900, (index) => ray(y, index % 32)) });
   const line = { min: [0, 0, 0], max: [0, 0, 524287] };
-  const copies = { dry_run: true, ops: times(256, () => ({ op: "copy", ...line, to: [0, 1, 0] })) };
+  const copies = {
+    dry_run: true,
+    ops: times(256, () => ({ op: "copy", ...line, to: [0, 1, 0], source: { world: "main" } })),
+  };
   const lines = (round) => ({ ops: times(8, (index) => ({ op: "box", ...line, block: 1 + ((index + round) % 9) })) });
   const land = (x) => `min=${x * 512},-200,0&max=${x * 512 + 511},55,511`;
   return [
