@@ -8,6 +8,7 @@ import { Signal } from "./signal.ts";
 const PARALLEL_DOWNLOADS = 4;
 
 const textureNames = (types: readonly Block[]) => new Set(types.flatMap((type) => Object.values(type.textures)));
+const comesWithUse = ({ family, name }: Block) => family !== undefined || name.startsWith("voxeld:");
 
 export class Blocks {
   readonly changed = new Signal();
@@ -54,11 +55,14 @@ export class Blocks {
     this.use(types);
   }
 
-  /** Takes types that were added or changed. New states of families bring no news of the pictures in hand. */
+  /**
+   * Takes types that were added or changed. The socket does not say which texture has changed, or whether one did along
+   * with a type, so all are fetched again unless the types are of the kinds that come with ordinary building.
+   */
   merge(changed: readonly BlockType[]): void {
     const types = [...this.types];
     for (const type of changed) types[type.id] = type;
-    if (changed.length > 0 && changed.every((type) => type.family !== undefined)) this.use(types);
+    if (changed.length > 0 && changed.every(comesWithUse)) this.use(types);
     else this.replace(types);
   }
 

@@ -140,7 +140,8 @@ void main() {
   vTexel.xy -= (axis.y > 0.5 ? middle.xz : vec2((middle.x * axis.z - middle.z * axis.x) * outward, -middle.y)) - 0.5 * node.w;
   vec2 darkness = mix(vec2(occlusion.xz), vec2(occlusion.yw), dot(inCell, u));
   vTexel.z = mix(darkness.x, darkness.y, dot(inCell, v));
-  if (isCross) vNormal.xyz = vec3(0.0, 1.0, 0.0);
+  // A plant is lit alike from all sides, a little less than level ground.
+  if (isCross) vNormal.xyz = vec3(0.0, 0.7, 0.0);
 #endif
   vColor = unpackColor(look.x);
   vFarColor = vec4(unpackColor(look.y).rgb, float(look.y >> 24));
@@ -250,7 +251,7 @@ void main() {
   ambient = mix(ambient, CAVELIGHT * (0.55 + 0.45 * skyward), RAMP(4.0, 16.0, buried));
   // With multisampling, a pixel at the edge of a quad may be shaded from far outside it.
   float open = 1.0 - clamp(vTexel.z, 0.0, 3.0) * (0.2 - 0.16 * rounding);
-#ifndef SEE_THROUGH
+#if !defined(SEE_THROUGH) && !defined(SHAPED)
   // A rim of light marks ledges, which seen from above would have no other sign.
   open += 0.5 * clamp(-buried, 0.0, 0.5) * max(normal.y, 0.0) * RAMP(160.0, 40.0, away) * step(0.002, land.r);
 #endif

@@ -24,7 +24,8 @@ export function drawBlock(type: Block, blocks: Blocks): HTMLCanvasElement {
   const context = canvas.getContext("2d", { willReadFrequently: true });
   if (!context) return canvas;
   context.imageSmoothingEnabled = false;
-  if (type.shape === "plant") {
+  // A pane that joins nothing is only a thin post.
+  if (type.shape === "plant" || type.shape === "pane") {
     context.scale(PIXELS, PIXELS);
     paint(context, type, blocks, 0, [0, 0, 1, 1]);
     return canvas;
