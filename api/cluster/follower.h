@@ -30,7 +30,7 @@ typedef struct {
     Bytes target;
     const Bytes *body;
     const char *token, *idempotency_key, *request_id, *if_match, *if_none_match; /* each may be NULL */
-    /* Lasts like the body. Once it is set the connection is closed, so the primary sees a client that has left. */
+    /* Lasts like the body. Once it is set and all is sent, the primary is shown a client that has left. */
     const _Atomic bool *abandoned;
 } Forward;
 

@@ -122,6 +122,15 @@ static void take_queue(Uplink *uplink)
     }
 }
 
+static bool is_left_to_the_other_side(const Exchange *exchange)
+{
+    curl_off_t sent = 0, length = 0;
+    if (!exchange->abandoned || !*exchange->abandoned) return false;
+    curl_easy_getinfo(exchange->curl, CURLINFO_SIZE_UPLOAD_T, &sent);
+    curl_easy_getinfo(exchange->curl, CURLINFO_CONTENT_LENGTH_UPLOAD_T, &length);
+    return sent > 0 && sent >= length;
+}
+
 static void *run(void *argument)
 {
     Uplink *uplink = argument;
@@ -132,8 +141,8 @@ static void *run(void *argument)
         const bool is_cut = clock_elapsed_us() >= uplink->cut_at_us;
         for (Exchange *exchange = uplink->running, *next; exchange; exchange = next) {
             next = exchange->next;
-            const bool is_unwanted = exchange->is_cancelled || (exchange->abandoned && *exchange->abandoned);
-            if (is_cut || is_unwanted) finish(uplink, exchange, CURLE_ABORTED_BY_CALLBACK);
+            if (is_cut || exchange->is_cancelled || is_left_to_the_other_side(exchange))
+                finish(uplink, exchange, CURLE_ABORTED_BY_CALLBACK);
         }
         curl_multi_perform(uplink->multi, &count);
         for (const CURLMsg *message; (message = curl_multi_info_read(uplink->multi, &count));) {

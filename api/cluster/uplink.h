@@ -15,7 +15,7 @@ typedef struct Exchange {
     int file;                      /* if it is not -1, it takes the body of a 200 */
     bool is_own;                   /* the daemon's, and so never refused for the sake of its callers' */
     _Atomic bool is_cancelled;     /* set it at any time to give up */
-    const _Atomic bool *abandoned; /* or NULL; it does the same */
+    const _Atomic bool *abandoned; /* or NULL; the same, but only once a body has gone out whole */
     Buffer reply;
     long http_status;
     /* STATUS_NO_PRIMARY if the request did not go out, and STATUS_UNCONFIRMED if it did but no whole reply came. */

@@ -1,12 +1,23 @@
 // Clients that leave and daemons that stop, where another process is part of the work.
 import assert from "node:assert/strict";
 import { describe } from "node:test";
-import { begin, holdTurn, LONG_DRY_RUN, statusesIn, untilInProgress } from "../operations/support/long-work.mjs";
+import { setTimeout as sleep } from "node:timers/promises";
+import {
+  begin,
+  holdTurn,
+  LONG_DRY_RUN,
+  statusesIn,
+  untilInProgress,
+  untilMetric,
+} from "../operations/support/long-work.mjs";
 import { readMetrics } from "../operations/support/metrics.mjs";
 import { patience } from "../operations/support/scale.mjs";
+import { eventually } from "../support/suite.mjs";
 import { untilCaughtUp, whilePaused } from "./support/nodes.mjs";
 import { scenario } from "./support/scene.mjs";
 
+/** Enough for a daemon to see that a client has left. */
+const NOTICING_MS = 700;
 const SET = { ops: [{ op: "set", pos: [0, 0, 0], block: "sand" }] };
 
 async function assertStopsInTime(daemon) {
@@ -34,6 +45,20 @@ describe("work that nobody waits for", { ...patience, concurrency: true }, () =>
     const name = 'voxeld_requests_total{method="POST",route="/v1/worlds/{world}/edits",status="5xx"}';
     assert.equal((await readMetrics(primary.api))[name], 1);
     assert.equal(await world.blockAt([0, 0, 0]), "sand");
+  });
+
+  scenario("is done all the same if it is a write that the follower had not yet passed on whole", async (scene) => {
+    const broker = await scene.broker();
+    const primary = await scene.primary(broker);
+    const follower = await scene.follower(broker, primary);
+    const body = JSON.stringify(SET).padEnd(15 << 20);
+    await whilePaused(primary, async () => {
+      const client = await begin(follower, "POST", "/v1/worlds/main/edits", body);
+      await untilMetric(follower.api, "request_memory_bytes", (bytes) => bytes === body.length);
+      client.resetAndDestroy();
+      await sleep(NOTICING_MS);
+    });
+    await eventually(async () => (await primary.api.world("main").revision()) === 1);
   });
 
   scenario("does not keep a follower from stopping in 5 s, though its primary hangs", async (scene) => {
