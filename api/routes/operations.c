@@ -37,7 +37,7 @@ static Status get_backup(Request *request)
     return backup_create(service_backups(request->service), &request->reply.file, &request->reply.file_size);
 }
 
-/* Readiness passes through the read lane, so a server whose queue is full, or that is stopping, answers 503. */
+/* Readiness passes through the read lane, so it waits while that is stuck, and is refused during a stop. */
 const Route operation_routes[] = {
     {"GET", "/healthz", SCOPE_NONE, .handle_quickly = get_health},
     {"GET", "/readyz", SCOPE_NONE, LANE_READ, get_readiness, .body = BODY_NONE},

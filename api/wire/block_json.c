@@ -159,7 +159,7 @@ Status block_change_from_json(const Field *object, BlockType *type, char **meta)
         if (optional(object, *name).value)
             return FAIL(
                 STATUS_INVALID,
-                "a block's %s never changes, only its color, textures, speed and meta; leave it out, or add a new type",
+                "%s never changes in a block, only color, textures, speed and meta do; leave it out, or add a new type",
                 *name);
     TRY(field_object(object, NAMES("color", "textures", "speed", "meta")));
     return read_changeable(object, type, meta);

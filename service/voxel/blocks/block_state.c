@@ -160,6 +160,8 @@ const char *minecraft_default(const char *family, const char *key)
         {"torch", "facing", "up"},
         {"_rod", "facing", "up"},
         {"shulker_box", "facing", "up"},
+        {"_bud", "facing", "up"},
+        {"_cluster", "facing", "up"},
         {"hopper", "facing", "down"},
         {"", "facing", "north"},
         {"stairs", "half", "bottom"},
