@@ -532,6 +532,43 @@ paths:
         '500': { $ref: '#/components/responses/Failed' }
         '503': { $ref: '#/components/responses/Busy' }
 
+  /v1/worlds/{world}/light/{cx}/{cy}/{cz}:
+    parameters:
+      - $ref: '#/components/parameters/World'
+      - $ref: '#/components/parameters/Cx'
+      - $ref: '#/components/parameters/Cy'
+      - $ref: '#/components/parameters/Cz'
+    get:
+      operationId: getLight
+      tags: [Reading]
+      summary: Get a chunk's light
+      parameters:
+        - $ref: '#/components/parameters/Rev'
+        - name: format
+          in: query
+          description: Each voxel's value is `sky << 4 | block`. `blob` is a chunk blob with those in place of ids; `raw` is 32,768 bytes.
+          schema: { type: string, enum: [blob, raw], default: blob }
+      responses:
+        '200':
+          description: The light in each voxel.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+            Cache-Control: { $ref: '#/components/headers/Cache-Control' }
+            Voxel-Revision: { $ref: '#/components/headers/Voxel-Revision' }
+            Voxel-World: { $ref: '#/components/headers/Voxel-World' }
+          content:
+            application/octet-stream: {}
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '412': { $ref: '#/components/responses/PreconditionFailed' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
   /v1/worlds/{world}/batch:
     parameters:
       - $ref: '#/components/parameters/World'
@@ -573,6 +610,10 @@ paths:
       tags: [Reading]
       summary: Get one voxel
       parameters:
+        - name: light
+          in: query
+          description: Whether to give its light too.
+          schema: { type: boolean, default: false }
         - $ref: '#/components/parameters/Rev'
       responses:
         '200':
@@ -2045,7 +2086,18 @@ components:
       items: { type: array, items: { type: number, minimum: 0, maximum: 1 }, minItems: 6, maxItems: 6 }
     Collides: { type: boolean, description: 'False lets sweeps and walkers through; rays still hit it. By default all do but plants and torches.' }
     Cutout: { type: boolean, description: The clear pixels of its textures are holes. By default only a plant's are. }
-    Emission: { type: integer, minimum: 0, maximum: 15, description: 'The light that it gives off, for clients: the daemon lights nothing.' }
+    Emission: { type: integer, minimum: 0, maximum: 15, description: The block light that it gives off. }
+    LightFilter:
+      description: >-
+        `opaque` stops light, and is the default for a full opaque cube. `dim` lets it spread but stops the sky from
+        falling through, and is the default for liquids. `clear` does neither.
+      type: string
+      enum: [opaque, dim, clear]
+    LightLevel: { type: integer, minimum: 0, maximum: 15 }
+    ChangedLight:
+      description: For a subscription with `light`, the parts of its box in which light may have changed.
+      type: array
+      items: { $ref: '#/components/schemas/Box' }
     BlockMeta:
       description: The caller's own JSON, at most 4 KiB. A new state starts with that of its family's first type.
     Opacity:
@@ -2101,6 +2153,7 @@ components:
         collides: { $ref: '#/components/schemas/Collides' }
         cutout: { $ref: '#/components/schemas/Cutout' }
         light: { $ref: '#/components/schemas/Emission' }
+        light_filter: { $ref: '#/components/schemas/LightFilter' }
         shape: { $ref: '#/components/schemas/BlockShape' }
         boxes: { $ref: '#/components/schemas/BlockBoxes' }
         family: { $ref: '#/components/schemas/Family' }
@@ -2113,7 +2166,7 @@ components:
       additionalProperties: { type: string }
     LibraryType:
       type: object
-      required: [name, type, color, textures, size, opacity, speed, collides, cutout, light]
+      required: [name, type, color, textures, size, opacity, speed, collides, cutout, light, light_filter]
       properties:
         name: { $ref: '#/components/schemas/BlockName' }
         type: { $ref: '#/components/schemas/Matter' }
@@ -2125,6 +2178,7 @@ components:
         collides: { $ref: '#/components/schemas/Collides' }
         cutout: { $ref: '#/components/schemas/Cutout' }
         light: { $ref: '#/components/schemas/Emission' }
+        light_filter: { $ref: '#/components/schemas/LightFilter' }
         shape: { $ref: '#/components/schemas/BlockShape' }
         boxes: { $ref: '#/components/schemas/BlockBoxes' }
         family: { $ref: '#/components/schemas/Family' }
@@ -2151,6 +2205,7 @@ components:
         collides: { $ref: '#/components/schemas/Collides' }
         cutout: { $ref: '#/components/schemas/Cutout' }
         light: { $ref: '#/components/schemas/Emission' }
+        light_filter: { $ref: '#/components/schemas/LightFilter' }
         shape: { $ref: '#/components/schemas/BlockShape' }
         boxes: { $ref: '#/components/schemas/BlockBoxes' }
         meta: { $ref: '#/components/schemas/BlockMeta' }
@@ -2187,6 +2242,12 @@ components:
         block: { $ref: '#/components/schemas/BlockName' }
         id: { $ref: '#/components/schemas/BlockId' }
         revision: { $ref: '#/components/schemas/Revision' }
+        light:
+          type: object
+          required: [sky, block]
+          properties:
+            sky: { $ref: '#/components/schemas/LightLevel' }
+            block: { $ref: '#/components/schemas/LightLevel' }
       examples: [{ block: stone, id: 1, revision: 7 }]
     Quad:
       description: A rectangle of like faces.
@@ -2226,7 +2287,7 @@ components:
       additionalProperties: false
       required: [kind, nodes]
       properties:
-        kind: { type: string, enum: [mesh, chunk] }
+        kind: { type: string, enum: [mesh, chunk, light], description: Light is for nodes of level 0 only. }
         nodes: { type: array, maxItems: 1024, items: { $ref: '#/components/schemas/Node' } }
         etags:
           description: In step with `nodes`, the ETag that the caller holds for each, or `null`.
@@ -2845,6 +2906,10 @@ components:
           type: string
           enum: [json, binary]
           default: json
+        light:
+          description: Whether each commit says where light may have changed. Commits above and around the box then come too.
+          type: boolean
+          default: false
         blocks:
           description: With `changed`, a change of block types is told by `blocks_changed`, which lists only those types.
           type: string
@@ -2944,6 +3009,7 @@ components:
               $ref: '#/components/schemas/Revision'
             chunks: { type: array, items: { $ref: '#/components/schemas/ChunkChange' } }
             stale: { $ref: '#/components/schemas/StaleMeshes' }
+            light: { $ref: '#/components/schemas/ChangedLight' }
     TruncatedCommit:
       description: A commit of more than 1 MiB. Read the box from `min` to `max` again at its revision.
       allOf:
@@ -2955,6 +3021,7 @@ components:
             truncated: { type: boolean, const: true }
             min: { $ref: '#/components/schemas/Position' }
             max: { $ref: '#/components/schemas/Position' }
+            light: { $ref: '#/components/schemas/ChangedLight' }
     ProgressMessage:
       description: Nothing has changed in the box up to this revision.
       type: object

@@ -1,9 +1,10 @@
-/* Chunks and meshes, alone and in batches. */
+/* Chunks, meshes and light, alone and in batches. */
 #include "api/routes/subjects.h"
 
 #include "api/routes/files.h"
 #include "api/wire/json_out.h"
 #include "api/wire/query_json.h"
+#include "service/read/lighting.h"
 #include "service/read/nodes.h"
 #include "service/voxel/codec/mesh_blob.h"
 
@@ -88,6 +89,25 @@ static Status get_chunk(Request *request)
     return STATUS_OK;
 }
 
+static Status get_light(Request *request)
+{
+    Wanted wanted;
+    TRY(read_chunk_request(request, &wanted));
+    TRY(request_view(request, &request->query));
+    if (wanted.format == FORMAT_BLOB) {
+        const Blob *blob;
+        TRY(lighting_read_blob(&request->view, wanted.node.pos, &blob));
+        reply_blob(request, blob);
+        return STATUS_OK;
+    }
+    const Chunk *light;
+    TRY(lighting_read(&request->view, wanted.node.pos, &light));
+    Buffer *out = reply_bytes(request, OCTET_STREAM);
+    for (int cell = 0; cell < CHUNK_CELLS; cell++) buffer_put_u8(out, (uint8_t)chunk_get(light, cell));
+    chunk_release(light);
+    return STATUS_OK;
+}
+
 static Status reply_mesh_json(Request *request, const Mesh *mesh)
 {
     Buffer *out = reply_json(request, 200);
@@ -164,41 +184,48 @@ static Status read_batch_entry(Field item, Field etag, BatchEntry *entry)
     return STATUS_OK;
 }
 
-static Status read_batch(const Field *body, BlobKind *kind, BatchEntry *entries, size_t *count)
+enum { BATCH_OF_CHUNKS, BATCH_OF_MESHES, BATCH_OF_LIGHT };
+
+static Status read_batch(const Field *body, int *contents, BlobKind *kind, BatchEntry *entries, size_t *count)
 {
-    static const char *const kinds[] = {"chunk", "mesh"};
+    static const char *const kinds[] = {"chunk", "mesh", "light"};
     Field nodes = required(body, "nodes"), etags = optional(body, "etags");
-    int is_mesh = 0;
     size_t etag_count;
     TRY(field_object(body, NAMES("kind", "nodes", "etags", "ao", "rev")));
-    TRY(field_keyword(required(body, "kind"), kinds, COUNT_OF(kinds), &is_mesh));
+    TRY(field_keyword(required(body, "kind"), kinds, COUNT_OF(kinds), contents));
     TRY(read_mesh_kind(body, kind));
-    if (!is_mesh) *kind = BLOB_CHUNK;
+    if (*contents != BATCH_OF_MESHES) *kind = BLOB_CHUNK;
     TRY(field_list(&nodes, LIMIT_BATCH_NODES, count));
     TRY(field_list(&etags, LIMIT_BATCH_NODES, &etag_count));
     if (etags.value && etag_count != *count)
         return FIELD_FAIL(STATUS_INVALID, &etags, "has %zu items for %zu nodes; give one for each, or null", etag_count,
                           *count);
-    for (size_t i = 0; i < *count; i++)
-        TRY(read_batch_entry(field_item(&nodes, i), field_item(&etags, i), &entries[i]));
+    for (size_t i = 0; i < *count; i++) {
+        const Field node = field_item(&nodes, i);
+        TRY(read_batch_entry(node, field_item(&etags, i), &entries[i]));
+        if (*contents == BATCH_OF_LIGHT && entries[i].node.lod > 0)
+            return FIELD_FAIL(STATUS_INVALID, &node, "must be of level 0, as only chunks have light");
+    }
     return STATUS_OK;
 }
 
 static Status get_batch(Request *request)
 {
     BatchEntry entries[LIMIT_BATCH_NODES];
+    int contents = 0;
     BlobKind kind;
     size_t count;
-    TRY(read_batch(&request->json, &kind, entries, &count));
+    TRY(read_batch(&request->json, &contents, &kind, entries, &count));
     TRY(request_view(request, &request->json));
 
     Buffer *out = reply_bytes(request, OCTET_STREAM);
     uint32_t sent = 0;
-    buffer_put(out, (uint8_t[8]){BATCH_VERSION, kind != BLOB_CHUNK}, 8);
+    buffer_put(out, (uint8_t[8]){BATCH_VERSION, (uint8_t)contents}, 8);
     buffer_put_u64(out, (uint64_t)request->view.revision);
     for (uint32_t i = 0; i < count; i++) {
         const Blob *blob;
-        TRY(blob_read(&request->view, kind, entries[i].node, &blob));
+        TRY(contents == BATCH_OF_LIGHT ? lighting_read_blob(&request->view, entries[i].node.pos, &blob)
+                                       : blob_read(&request->view, kind, entries[i].node, &blob));
         if (!entries[i].has_etag || entries[i].etag != blob->etag) {
             buffer_put_u32(out, i);
             buffer_put(out, &entries[i].node, sizeof(NodePos));
@@ -223,6 +250,7 @@ const Route node_routes[] = {
      .parameters = NAMES("lod", "ao", "format", "rev"), .handle_quickly = get_cached_mesh},
     {"GET", WORLD_PATH "/chunks/{cx}/{cy}/{cz}/surface", SCOPE_READ, LANE_READ, get_surface,
      .parameters = NAMES("rev")},
+    {"GET", WORLD_PATH "/light/{cx}/{cy}/{cz}", SCOPE_READ, LANE_READ, get_light, .parameters = NAMES("format", "rev")},
     {"POST", WORLD_PATH "/batch", SCOPE_READ, LANE_READ, get_batch, .body = BODY_JSON},
     {0},
 };

@@ -74,6 +74,7 @@ static void put_work(Buffer *out)
     static const char *const counters[COUNTER_COUNT][2] = {
         [COUNTER_CHUNKS_GENERATED] = {"nodes_generated_total", "Chunks and coarse nodes made by a generator."},
         [COUNTER_MESHES_BUILT] = {"meshes_built_total", "Runs of the mesher."},
+        [COUNTER_CHUNKS_LIT] = {"chunks_lit_total", "Runs of the light kernel."},
         [COUNTER_COMMITS] = {"commits_total", "Commits to worlds."},
         [COUNTER_VOXELS_CHANGED] = {"voxels_changed_total", "Voxels that commits changed."},
         [COUNTER_DISK_COMMITS] = {"disk_commits_total", "Durable transactions; each holds a group of commits."},

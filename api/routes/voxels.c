@@ -4,6 +4,7 @@
 #include "api/wire/block_names.h"
 #include "api/wire/edit_json.h"
 #include "api/wire/json_out.h"
+#include "service/read/lighting.h"
 #include "service/read/nodes.h"
 
 #include <inttypes.h>
@@ -20,15 +21,26 @@ static Status get_voxel(Request *request)
 {
     VoxelPos pos;
     BlockId block;
+    bool wants_light = false;
+    const Chunk *light = NULL;
     TRY(read_position(request, &pos));
+    TRY(field_bool(optional(&request->query, "light"), &wants_light));
     TRY(request_view(request, &request->query));
     TRY(nodes_read_voxel(&request->view, pos, &block));
+    if (wants_light) TRY(lighting_read(&request->view, voxel_chunk(pos), &light));
 
     Buffer *out = reply_json(request, 200);
     out_open(out, NULL, '{');
     out_text(out, "block", request->view.blocks->types[block]->name);
     out_integer(out, "id", block);
     out_integer(out, "revision", request->view.revision);
+    if (light) {
+        out_open(out, "light", '{');
+        out_integer(out, "sky", chunk_get(light, voxel_cell_index(pos)) >> 4);
+        out_integer(out, "block", chunk_get(light, voxel_cell_index(pos)) & LIGHT_MAX);
+        out_close(out, '}');
+        chunk_release(light);
+    }
     out_close(out, '}');
     return STATUS_OK;
 }
@@ -82,7 +94,7 @@ static Status put_region(Request *request)
 }
 
 const Route voxel_routes[] = {
-    {"GET", WORLD_PATH "/voxels/{x}/{y}/{z}", SCOPE_READ, LANE_READ, get_voxel, .parameters = NAMES("rev")},
+    {"GET", WORLD_PATH "/voxels/{x}/{y}/{z}", SCOPE_READ, LANE_READ, get_voxel, .parameters = NAMES("rev", "light")},
     {"PUT", WORLD_PATH "/voxels/{x}/{y}/{z}", SCOPE_WRITE, LANE_EDIT, put_voxel, .body = BODY_JSON},
     {"PUT", WORLD_PATH "/region", SCOPE_WRITE, LANE_EDIT, put_region, .body = BODY_FILE,
      .parameters = NAMES("min", "max", "format", "actor", "tick", "label", "dry_run")},

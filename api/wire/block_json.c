@@ -105,6 +105,7 @@ static Status read_body(const Field *object, BlockType *type)
 {
     const Field size = optional(object, "size"), boxes = optional(object, "boxes"), shape = optional(object, "shape");
     int64_t light = 0;
+    int filter = -1;
     if (!!size.value + !!boxes.value + !!shape.value > 1)
         return FAIL(STATUS_INVALID, "size, boxes and shape each give a block its form; keep one of them");
     TRY(field_triple(size, SIZE_MIN, 1, type->size));
@@ -113,7 +114,9 @@ static Status read_body(const Field *object, BlockType *type)
     TRY(field_bool(optional(object, "collides"), &type->collides));
     TRY(field_bool(optional(object, "cutout"), &type->cutout));
     TRY(field_integer(optional(object, "light"), 0, LIGHT_MAX, &light));
+    TRY(field_keyword(optional(object, "light_filter"), light_filter_names + 1, FILTER_COUNT - 1, &filter));
     type->light = (uint8_t)light;
+    type->light_filter = (LightFilter)(filter + 1);
     return STATUS_OK;
 }
 
@@ -132,7 +135,7 @@ Status block_from_json(const Field *object, BlockType *type, char **meta)
     const char *name = "", *guid = NULL;
     int matter = MATTER_SOLID;
     TRY(field_object(object, NAMES("name", "guid", "type", "color", "textures", "size", "opacity", "speed", "shape",
-                                   "boxes", "collides", "cutout", "light", "meta")));
+                                   "boxes", "collides", "cutout", "light", "light_filter", "meta")));
     TRY(field_text(required(object, "name"), BLOCK_NAME_MAX, &name));
     *type = block_type_named(name);
 
@@ -153,8 +156,8 @@ Status block_from_json(const Field *object, BlockType *type, char **meta)
 
 Status block_change_from_json(const Field *object, BlockType *type, char **meta)
 {
-    for (const char *const *name =
-             NAMES("id", "guid", "name", "type", "size", "opacity", "shape", "boxes", "collides", "cutout", "light");
+    for (const char *const *name = NAMES("id", "guid", "name", "type", "size", "opacity", "shape", "boxes", "collides",
+                                         "cutout", "light", "light_filter");
          *name; name++)
         if (optional(object, *name).value)
             return FAIL(
@@ -208,6 +211,7 @@ void block_put_fields(Buffer *out, const BlockType *type)
     out_bool(out, "collides", type->collides);
     out_bool(out, "cutout", type->cutout);
     out_integer(out, "light", type->light);
+    out_text(out, "light_filter", light_filter_names[block_type_filter(type)]);
     if (type->shape) out_text(out, "shape", block_shape_names[type->shape]);
     if (type->outline.count) put_boxes(out, &type->outline);
     if (type->shape || name_is_minecraft(type->name)) put_state(out, type);

@@ -2,14 +2,23 @@
 
 #include "api/wire/commit_json.h"
 #include "api/wire/json_out.h"
+#include "service/voxel/light/relighting.h"
 
 /* A delivery costs about 10 µs whatever its size, so waiting commits share a message, up to about this size. */
 enum { MESSAGE_BYTES_ENOUGH = 60 << 10 };
+/* A commit in more chunks than this has one box of light for them all. */
+enum { LIGHT_BOXES_MAX = 64 };
 
-VoxelBox interest_reach(const Interest *interest)
+static VoxelBox mesh_reach(const Interest *interest)
 {
     return interest->lods ? box_grown(interest->box, INT64_C(1) << (31 - __builtin_clz(interest->lods)))
                           : interest->box;
+}
+
+VoxelBox interest_reach(const Interest *interest)
+{
+    return interest->with_light ? box_union(mesh_reach(interest), relighting_causes(interest->box))
+                                : mesh_reach(interest);
 }
 
 static bool change_touches(const ChunkChange *change, VoxelBox box)
@@ -30,7 +39,7 @@ static bool is_of_interest(const Commit *commit, VoxelBox reach)
 /* Gives up, leaving the text unfinished, once it has passed `size_max`. */
 static bool put_changes(Buffer *out, const Interest *interest, const Commit *commit, size_t size_max)
 {
-    const VoxelBox reach = interest_reach(interest);
+    const VoxelBox reach = mesh_reach(interest);
     StaleSet stale = {.lods = interest->lods};
     out_open(out, "chunks", '[');
     for (const ChunkChange *change = commit->changes;
@@ -48,20 +57,40 @@ static bool put_changes(Buffer *out, const Interest *interest, const Commit *com
     return out->size <= size_max;
 }
 
-static void put_commit(Buffer *out, const Interest *interest, const Commit *commit, int64_t previous)
+static void put_light(Buffer *out, const Interest *interest, const BlockTable *blocks, const Commit *commit)
+{
+    const Relighting relighting = relighting_after(blocks, commit->outcome.removed, commit->outcome.placed);
+    const bool as_one = commit->truncated || commit->outcome.chunk_count > LIGHT_BOXES_MAX;
+    out_open(out, "light", '[');
+    for (uint32_t i = 0; i < (as_one ? 1 : commit->change_count); i++) {
+        const VoxelBox changed = as_one ? commit->outcome.box : commit->changes[i].reach.box;
+        const VoxelBox lit = box_intersection(relighting_box(relighting, changed), interest->box);
+        if (box_is_empty(lit)) continue;
+        out_open(out, NULL, '{');
+        out_box_fields(out, lit);
+        out_close(out, '}');
+    }
+    out_close(out, ']');
+}
+
+static void put_commit(Buffer *out, const Interest *interest, const BlockTable *blocks, const Commit *commit,
+                       int64_t previous)
 {
     const size_t size_max = out->size + TRUNCATE_FROM_BYTES;
     commit_open_for_diff(out, commit, previous);
     const size_t before_changes = out->size;
-    if (commit->truncated || !put_changes(out, interest, commit, size_max)) {
+    if ((commit->truncated && box_overlaps(commit->outcome.box, mesh_reach(interest))) ||
+        !put_changes(out, interest, commit, size_max)) {
         const VoxelBox changed = commit->outcome.box;
-        const VoxelBox shown = box_overlaps(changed, interest->box) ? interest->box : interest_reach(interest);
+        const VoxelBox shown = box_overlaps(changed, interest->box) ? interest->box : mesh_reach(interest);
         commit_put_truncated(out, before_changes, box_intersection(changed, shown));
     }
+    if (interest->with_light) put_light(out, interest, blocks, commit);
     out_close(out, '}');
 }
 
-Message *diffs_build(const Interest *interest, const Commit *const *commits, size_t count, Progress *progress)
+Message *diffs_build(const Interest *interest, const BlockTable *blocks, const Commit *const *commits, size_t count,
+                     Progress *progress)
 {
     const VoxelBox reach = interest_reach(interest);
     Buffer text = {0};
@@ -72,7 +101,7 @@ Message *diffs_build(const Interest *interest, const Commit *const *commits, siz
             text = message_begin("diff", NULL);
             out_open(&text, "commits", '[');
         }
-        put_commit(&text, interest, commits[i], progress->told);
+        put_commit(&text, interest, blocks, commits[i], progress->told);
         progress->told = progress->seen;
     }
     if (!text.size) return NULL;

@@ -2,14 +2,15 @@
 #pragma once
 
 #include "api/ws/message.h"
-#include "service/values/commit.h"
 #include "service/state/world.h"
+#include "service/values/commit.h"
 
 /* What decides a subscriber's messages. It is compared as bytes, and has no padding. */
 typedef struct {
     VoxelBox box;
     uint32_t lods;
-    uint16_t with_runs, binary;
+    uint8_t with_runs, with_light;
+    uint16_t binary;
 } Interest;
 
 /* How far a subscriber has come. Commits outside its box move `seen` on, but not `told`. */
@@ -17,12 +18,13 @@ typedef struct {
     int64_t seen, told;
 } Progress;
 
-/* The box, and as far around it as a change can reach into its meshes. */
+/* The box, and as far around it as a change can reach into its meshes or its light. */
 VoxelBox interest_reach(const Interest *interest);
 
 /* A message of some of the first commits, which follow `progress->seen`, or NULL if none of them is of interest.
- * Either way it moves `progress` past those that it has dealt with. */
-Message *diffs_build(const Interest *interest, const Commit *const *commits, size_t count, Progress *progress);
+ * `blocks` has all their ids. Either way it moves `progress` past those that it has dealt with. */
+Message *diffs_build(const Interest *interest, const BlockTable *blocks, const Commit *const *commits, size_t count,
+                     Progress *progress);
 
 /* Subscribers with the same interest mostly stand at the same revision, and can be sent the very same message. */
 enum { DIFF_MEMO_SIZE = 16 };

@@ -141,22 +141,24 @@ static Status read_subscription(const Field *message, Subscription *subscription
 {
     static const char *const encodings[] = {"json", "binary"}, *const block_lists[] = {"all", "changed"};
     unsigned lods = 1;
-    bool with_runs = true;
+    bool with_runs = true, with_light = false;
     int binary = 0, changed_blocks = 0;
     VoxelBox box = box_everywhere;
     int64_t until = INT64_MAX;
-    TRY(field_object(
-        message, NAMES("type", "id", "world", "min", "max", "since", "until", "lods", "runs", "encoding", "blocks")));
+    TRY(field_object(message, NAMES("type", "id", "world", "min", "max", "since", "until", "lods", "runs", "encoding",
+                                    "blocks", "light")));
     TRY(field_text(optional(message, "world"), LIMIT_WORLD_NAME_BYTES, world));
     TRY(field_box(message, false, &box));
     TRY(field_revision(optional(message, "since"), since));
     TRY(field_revision(optional(message, "until"), &until));
     TRY(field_lods(optional(message, "lods"), &lods));
     TRY(field_bool(optional(message, "runs"), &with_runs));
+    TRY(field_bool(optional(message, "light"), &with_light));
     TRY(field_keyword(optional(message, "encoding"), encodings, COUNT_OF(encodings), &binary));
     TRY(field_keyword(optional(message, "blocks"), block_lists, COUNT_OF(block_lists), &changed_blocks));
     if (until < *since) return FAIL(STATUS_INVALID, "until must not be before since; diffs only run forwards");
-    *subscription = (Subscription){true, NULL, {box, lods, with_runs, (uint16_t)binary}, until, changed_blocks};
+    *subscription =
+        (Subscription){true, NULL, {box, lods, with_runs, with_light, (uint16_t)binary}, until, changed_blocks};
     return STATUS_OK;
 }
 
@@ -282,13 +284,21 @@ static void begin_replay(Subscriber *subscriber, int64_t goal)
     pool_submit(service_pool(subscriber->peer->home->service, LANE_READ), &replay->errand.task, read_log);
 }
 
+static Message *build_diffs(Subscriber *subscriber, const Commit *const *commits, size_t count)
+{
+    const Interest *interest = &subscriber->subscription.interest;
+    const BlockTable *blocks = interest->with_light ? world_blocks(subscriber->world) : NULL;
+    Message *message = diffs_build(interest, blocks, commits, count, &subscriber->progress);
+    block_table_release(blocks);
+    return message;
+}
+
 static Message *diffs_from_log(Subscriber *subscriber, int64_t goal)
 {
     const int64_t seen = subscriber->progress.seen;
     const size_t left = subscriber->replayed.count - subscriber->replayed_used;
-    Message *message =
-        diffs_build(&subscriber->subscription.interest, subscriber->replayed.items + subscriber->replayed_used,
-                    LESSER(left, (size_t)(goal - seen)), &subscriber->progress);
+    Message *message = build_diffs(subscriber, subscriber->replayed.items + subscriber->replayed_used,
+                                   LESSER(left, (size_t)(goal - seen)));
     subscriber->replayed_used += (size_t)(subscriber->progress.seen - seen);
     if (subscriber->replayed_used == subscriber->replayed.count) forget_replay(subscriber);
     return message;
@@ -310,7 +320,7 @@ static Message *diffs_from_memory(Subscriber *subscriber, int64_t goal)
         resync(subscriber, "you fell too far behind");
     else if (count == 0)
         begin_replay(subscriber, goal);
-    message = diffs_build(interest, commits, count, &subscriber->progress);
+    message = build_diffs(subscriber, commits, count);
     if (message) diff_memo_keep(subscriber->memo, subscriber->world, interest, before, subscriber->progress, message);
     for (size_t i = 0; i < count; i++) commit_release(commits[i]);
     return message;

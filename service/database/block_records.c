@@ -11,6 +11,7 @@ static void put_extension(Buffer *bytes, const BlockType *type)
     buffer_put_varint(bytes, type->shape);
     buffer_put_varint(bytes, !type->collides * FLAG_PASSABLE + type->cutout * FLAG_CUTOUT + type->is_wet * FLAG_WET);
     buffer_put_varint(bytes, type->light);
+    buffer_put_varint(bytes, type->light_filter);
     buffer_put_varint(bytes, type->outline.count);
     buffer_put(bytes, type->outline.boxes, type->outline.count * sizeof(Cuboid));
     const size_t meta_bytes = type->meta ? strlen(type->meta) + 1 : 0;
@@ -26,6 +27,7 @@ static void read_extension(Reader *reader, BlockType *type)
     type->cutout = flags & FLAG_CUTOUT;
     type->is_wet = flags & FLAG_WET;
     type->light = (uint8_t)read_below(reader, LIGHT_MAX + 1);
+    type->light_filter = (LightFilter)read_below(reader, FILTER_COUNT);
     type->outline.count = read_below(reader, OUTLINE_BOXES_MAX + 1);
     reader_copy(reader, type->outline.boxes, type->outline.count * sizeof(Cuboid));
     for (uint32_t i = 0; i < type->outline.count; i++) reader->failed |= !cuboid_is_valid(type->outline.boxes[i]);

@@ -2,7 +2,9 @@
 #pragma once
 
 #include "service/voxel/generator/generator.h"
+#include "service/voxel/light/light.h"
 #include "service/voxel/mesh/mesher.h"
 
 GeneratorScratch *scratch_generator(void);
 Mesher *scratch_mesher(void);
+Lighter *scratch_lighter(void);

@@ -30,6 +30,15 @@ typedef struct {
     _Atomic int64_t until;
 } Range;
 
+const Blob *blob_create(Bytes bytes)
+{
+    Blob *blob = shared_create(sizeof *blob + bytes.size);
+    blob->etag = hash_bytes(bytes.data, bytes.size, 0);
+    blob->size = bytes.size;
+    memcpy(blob->bytes, bytes.data, bytes.size);
+    return blob;
+}
+
 static CacheKey blob_key(const World *world, int64_t revision, BlobKind kind, NodePos node)
 {
     return cache_key(CACHED_BLOB + (int)kind, world_key(world_owner(world, revision)), revision, node.lod, node.pos);
@@ -168,13 +177,7 @@ static Status make_blob(void *context, const void **object)
     Status status = wanted->kind == BLOB_CHUNK
                         ? encode_chunk(wanted->view, wanted->node, &bytes)
                         : encode_mesh(wanted->view, wanted->node, wanted->kind == BLOB_MESH, &bytes);
-    if (status == STATUS_OK) {
-        Blob *blob = shared_create(sizeof *blob + bytes.size);
-        blob->etag = hash_bytes(bytes.data, bytes.size, 0);
-        blob->size = bytes.size;
-        memcpy(blob->bytes, bytes.data, bytes.size);
-        *object = blob;
-    }
+    if (status == STATUS_OK) *object = blob_create(buffer_bytes(&bytes));
     buffer_free(&bytes);
     return status;
 }

@@ -22,6 +22,9 @@ static inline Bytes blob_bytes(const Blob *blob)
     return (Bytes){blob->bytes, blob->size};
 }
 
+/* With a copy of the bytes. */
+const Blob *blob_create(Bytes bytes);
+
 /* NULL on a miss. `revision` has been through world_resolve_revision(). */
 const Blob *blob_cached(World *world, int64_t revision, BlobKind kind, NodePos node);
 Status blob_read(const View *view, BlobKind kind, NodePos node, const Blob **blob);

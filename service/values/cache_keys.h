@@ -13,6 +13,9 @@ typedef enum {
     CACHED_VERSION,       /* owner and revision: a Stamp. level: a Channel */
     CACHED_COARSE,        /* owner and revision: the newest Stamp below the node. level: of detail */
     CACHED_GREATEST_TICK, /* owner and revision: a world, and the newest of its commits that counts */
+    CACHED_COLUMN_CHANGE, /* owner and revision: a view's. It gives the revision for the next. */
+    CACHED_SKYLINE,       /* owner and revision: the last change in the column */
+    CACHED_LIGHT,         /* revision: the last change around the chunk. owner: a hash of its world and the sky above */
     CACHED_BLOB, /* plus its BlobKind, like the next two. owner and revision: when it holds. level: of detail */
     CACHED_NEWEST_RANGE = CACHED_BLOB + 8, /* owner: a world. level: of detail */
     CACHED_PAST_RANGE = CACHED_NEWEST_RANGE + 8,

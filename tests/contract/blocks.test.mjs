@@ -22,7 +22,8 @@ await daemonSuite("block types", ({ api, daemon }) => {
   it("belong to one world, and keep every field over a restart", async () => {
     const [world, other] = await Promise.all([api.createWorld(), api.createWorld()]);
     const fields = { name: "Honey", guid: "123e4567-e89b-42d3-a456-426614174000", type: "liquid", color: "#e0a010" };
-    const more = { size: [1, 0.875, 1], opacity: 0.8, speed: 0.25, collides: false, cutout: true, light: 3, meta: 1 };
+    const more = { size: [1, 0.875, 1], opacity: 0.8, speed: 0.25, meta: 1 };
+    Object.assign(more, { collides: false, cutout: true, light: 3, light_filter: "clear" });
     const { id } = await world.post("/blocks", {
       ...fields,
       ...more,

@@ -107,6 +107,9 @@ await daemonSuite("the contract", ({ api }) => {
     const world = await api.createWorld({ generator: "layers" });
     assert.equal((await world.get("/chunks/0/-1/0?lod=0&rev=0"))[0], 1);
     assert.equal(idsOf(await world.get("/chunks/0/-1/0?format=raw"))[31 * 32], ID.grass);
+    assert.equal((await world.get("/light/0/0/0?format=raw&rev=0"))[0], 15 << 4);
+    assert.deepEqual((await world.get("/voxels/0/-9/0?light=true")).light, { sky: 0, block: 0 });
+    assert.ok((await api.get("/v1/library")).blocks.some(({ name }) => name === "voxeld:torch"));
     assert.equal((await world.get("/chunks/0/-1/0/surface?rev=0")).counts.surface, 1024);
     assert.equal((await world.get("/meshes/0/-1/0?lod=2&rev=0"))[2], 2);
     const { quads } = await world.get("/meshes/0/-1/0?format=json&ao=false");

@@ -63,7 +63,13 @@ static uint64_t family_hash_of(const char *name)
 static SharedType *share_type(const BlockType *type)
 {
     Buffer tail = {0};
-    if (type->outline.count) hull_put(&tail, &type->outline);
+    const bool has_shade = block_type_traits(type) == TRAIT_SMALL && type->opacity >= 1 && !type->cutout &&
+                           type->matter == MATTER_SOLID && block_type_filter(type) != FILTER_OPAQUE;
+    Outline outline = type->outline;
+    Point min, max;
+    if (has_shade && outline.count == 0 && block_type_box(type, 0, &min, &max))
+        outline_add(&outline, 16 * min.x, 16 * min.y, 16 * min.z, 16 * max.x, 16 * max.y, 16 * max.z);
+    if (outline.count) hull_put(&tail, &outline);
     const size_t meta_at = tail.size;
     if (type->meta) buffer_put(&tail, type->meta, strlen(type->meta) + 1);
     SharedType *owned = shared_create(sizeof *owned + tail.size);
@@ -71,6 +77,7 @@ static SharedType *share_type(const BlockType *type)
     buffer_free(&tail);
     owned->type = *type;
     owned->type.hull = type->outline.count ? (void *)owned->tail : NULL;
+    owned->type.shade = has_shade ? (void *)owned->tail : NULL;
     owned->type.meta = type->meta ? (char *)owned->tail + meta_at : NULL;
     owned->type.state_hash = block_state_hash_of(type);
     owned->type.family_hash = owned->type.state_hash ? family_hash_of(type->name) : 0;
@@ -89,7 +96,6 @@ static void set_type(BlockTable *table, uint32_t id, const BlockType *type)
     }
     SharedType *owned = share_type(type);
     table->may_have_wet |= type->is_wet;
-    table->traits[id] = block_type_traits(type);
     shared_release((*page)->types[id % PAGE_TYPES]);
     (*page)->types[id % PAGE_TYPES] = owned;
     table->types[id] = &owned->type;
@@ -132,8 +138,12 @@ static void change_slots(BlockTable *table, const BlockType *type, uint32_t from
 
 static void index_type(BlockTable *table, uint32_t id)
 {
-    table->traits[id] = block_type_traits(table->types[id]);
-    change_slots(table, table->types[id], 0, id + 1);
+    const BlockType *type = table->types[id];
+    const LightFilter filter = block_type_filter(type);
+    table->traits[id] = block_type_traits(type);
+    table->light_traits[id] = (filter != FILTER_OPAQUE ? LIGHT_OPEN : 0) | (filter == FILTER_CLEAR ? LIGHT_CLEAR : 0) |
+                              (type->light || type->shade ? LIGHT_SPECIAL : 0);
+    change_slots(table, type, 0, id + 1);
 }
 
 static size_t slots_bytes(const BlockTable *table)
@@ -144,11 +154,13 @@ static size_t slots_bytes(const BlockTable *table)
 static void resize(BlockTable *table, uint32_t capacity)
 {
     free(table->traits);
+    free(table->light_traits);
     free(table->slots);
     table->capacity = capacity;
     table->types = memory_resize((void *)table->types, capacity * sizeof *table->types);
     table->pages = memory_resize((void *)table->pages, page_count(capacity) * sizeof(TypePage *));
     table->traits = memory_zeroed(traits_bytes(table), 1);
+    table->light_traits = memory_zeroed(traits_bytes(table), 1);
     table->slots = memory_zeroed(slots_bytes(table), 1);
     for (uint32_t id = 0; id < table->count; id++) index_type(table, id);
 }
@@ -181,6 +193,7 @@ BlockTable *block_table_copy(const BlockTable *table, uint32_t count)
                      .count = count,
                      .types = memory_copy((const void *)table->types, table->capacity * sizeof *table->types),
                      .traits = memory_copy(table->traits, traits_bytes(table)),
+                     .light_traits = memory_copy(table->light_traits, traits_bytes(table)),
                      .capacity = table->capacity,
                      .pages = memory_copy((const void *)table->pages, page_count(table->capacity) * sizeof(TypePage *)),
                      .slots = memory_copy(table->slots, slots_bytes(table)),
@@ -189,7 +202,7 @@ BlockTable *block_table_copy(const BlockTable *table, uint32_t count)
     /* Names went in by rising id, so taking them out the other way round breaks no run of slots. */
     for (uint32_t id = table->count; id-- > count;) {
         change_slots(copy, table->types[id], id + 1, 0);
-        copy->traits[id] = 0;
+        copy->traits[id] = copy->light_traits[id] = 0;
     }
     return copy;
 }
@@ -208,6 +221,7 @@ void block_table_release(const BlockTable *table)
     free((void *)owned->pages);
     free((void *)owned->types);
     free(owned->traits);
+    free(owned->light_traits);
     free(owned->slots);
     free(owned);
 }
@@ -232,6 +246,7 @@ Status block_table_add(BlockTable *table, const BlockType *type, BlockId *id)
 void block_table_replace(BlockTable *table, BlockId id, const BlockType *type)
 {
     set_type(table, id, type);
+    index_type(table, id);
 }
 
 static bool take_id(const uint32_t *slot, BlockId *id)

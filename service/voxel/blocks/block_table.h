@@ -1,7 +1,7 @@
 /* block_table.h: a world's block types, by id, name, state and family.
  *
  * A table is changed only by whoever created or copied it, before anyone else sees it; a world swaps in a changed
- * copy. Copies share their types, a page of them at a time, so one costs only the copying of three arrays.
+ * copy. Copies share their types, a page of them at a time, so one costs only the copying of a few arrays.
  * Threads: one while it is being changed, then any. */
 #pragma once
 
@@ -12,7 +12,8 @@ typedef struct {
     _Atomic uint32_t references;
     uint32_t count;
     const BlockType **types;
-    uint8_t *traits; /* block_type_traits() by id; zeros past `count`, and at least 256 entries */
+    uint8_t *traits;       /* block_type_traits() by id; zeros past `count`, and at least 256 entries */
+    uint8_t *light_traits; /* likewise */
     uint32_t capacity;
     struct TypePage **pages; /* they own the types */
     uint32_t *slots;         /* an index each by name, state and family, of twice the capacity: id + 1, or 0 */

@@ -7,6 +7,7 @@
 #include <stdio.h>
 
 const char *const matter_names[MATTER_COUNT] = {"solid", "liquid", "gas"};
+const char *const light_filter_names[FILTER_COUNT] = {"", "opaque", "dim", "clear"};
 
 typedef struct {
     const char *name;
@@ -88,9 +89,18 @@ uint8_t block_type_traits(const BlockType *type)
     return type->opacity < 1 ? TRAIT_SEE_THROUGH : TRAIT_OPAQUE;
 }
 
+LightFilter block_type_filter(const BlockType *type)
+{
+    if (type->light_filter != FILTER_USUAL) return type->light_filter;
+    if (type->matter == MATTER_LIQUID) return FILTER_DIM;
+    if (block_type_traits(type) == TRAIT_OPAQUE) return FILTER_OPAQUE;
+    return type->is_wet ? FILTER_DIM : FILTER_CLEAR;
+}
+
 bool block_type_is_extended(const BlockType *type)
 {
-    return type->outline.count || !type->collides || type->cutout || type->is_wet || type->light || type->meta;
+    return type->outline.count || !type->collides || type->cutout || type->is_wet || type->light ||
+           type->light_filter || type->meta;
 }
 
 void block_type_set_outline(BlockType *type, const Outline *outline)

@@ -1,8 +1,8 @@
 /* block_type.h: what a block id stands for. Threads: plain values. */
 #pragma once
 
-#include "service/voxel/blocks/hull.h"
 #include "service/voxel/blocks/block_shape.h"
+#include "service/voxel/blocks/hull.h"
 
 enum { TEXTURE_NAME_MAX = 63, BLOCK_TYPES_MAX = 65536, GUID_LENGTH = 36, LIGHT_MAX = 15 };
 
@@ -36,6 +36,11 @@ typedef enum { MATTER_SOLID, MATTER_LIQUID, MATTER_GAS, MATTER_COUNT } Matter;
 
 extern const char *const matter_names[MATTER_COUNT];
 
+/* What a block does to light. Stored by number. The first, which has no name, leaves it to block_type_filter(). */
+typedef enum { FILTER_USUAL, FILTER_OPAQUE, FILTER_DIM, FILTER_CLEAR, FILTER_COUNT } LightFilter;
+
+extern const char *const light_filter_names[FILTER_COUNT];
+
 /* Only the colour, textures, speed and meta ever change, so meshes and query results stay true for good. */
 typedef struct {
     char name[BLOCK_NAME_MAX + 1];
@@ -50,15 +55,17 @@ typedef struct {
     int64_t changed_at; /* the same for its last change */
 
     BlockShape shape;
-    Outline outline;  /* with no boxes, the block is its `size` */
-    bool collides;    /* stops sweeps; rays hit it anyway */
-    bool cutout;      /* its textures' clear pixels are holes */
-    bool is_wet;      /* it is water, or stands in it, so water shows no face towards it */
-    uint8_t light;    /* what it gives off, up to LIGHT_MAX */
+    Outline outline; /* with no boxes, the block is its `size` */
+    bool collides;   /* stops sweeps; rays hit it anyway */
+    bool cutout;     /* its textures' clear pixels are holes */
+    bool is_wet;     /* it is water, or stands in it, so water shows no face towards it */
+    uint8_t light;   /* what it gives off, up to LIGHT_MAX */
+    LightFilter light_filter;
     const char *meta; /* JSON, or NULL. Borrowed: a table keeps a copy of its own. */
 
     /* A table works these out. */
-    const Hull *hull;                 /* NULL if there is no outline */
+    const Hull *hull;  /* NULL if there is no outline */
+    const Hull *shade; /* its sides may wall off light; NULL unless it is small, opaque and not cut out */
     uint64_t family_hash, state_hash; /* 0 if it is of no family */
 } BlockType;
 
@@ -69,10 +76,19 @@ enum {
     TRAIT_SMALL = 4,       /* or shaped, or cut out: hides no face of a full-size block */
 };
 
+/* How a type behaves in light. An opaque one that gives none has none of these. */
+enum {
+    LIGHT_OPEN = 1,    /* light spreads into it */
+    LIGHT_CLEAR = 2,   /* the sky falls through it too */
+    LIGHT_SPECIAL = 4, /* it gives light, or has a shade */
+};
+
 /* A grey, solid, full-size, opaque type with no guid. */
 BlockType block_type_named(const char *name);
 BlockType block_type_builtin(BlockId id);
 uint8_t block_type_traits(const BlockType *type);
+/* Never FILTER_USUAL. */
+LightFilter block_type_filter(const BlockType *type);
 /* Whether it has anything that storage format 1 cannot hold. */
 bool block_type_is_extended(const BlockType *type);
 

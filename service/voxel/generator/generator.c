@@ -12,6 +12,8 @@ struct Generator {
     const KindOfGenerator *kind;
     void *self;
     VoxelBox bounds;
+    uint32_t layer_count;
+    GeneratorLayer layers[GENERATOR_LAYERS_MAX];
 };
 
 const char *const generator_names[GENERATOR_COUNT] = {"terrain", "density", "layers", "empty"};
@@ -91,7 +93,9 @@ Status generator_create(const GeneratorSpec *spec, Generator **generator)
     if (spec->kind == GENERATOR_LAYERS) TRY(check_layers(spec));
 
     *generator = memory_alloc(sizeof **generator);
-    **generator = (Generator){kinds[spec->kind], kinds[spec->kind]->create(spec), spec->bounds};
+    **generator = (Generator){kinds[spec->kind], kinds[spec->kind]->create(spec), spec->bounds,
+                              .layer_count = spec->kind == GENERATOR_LAYERS ? spec->layer_count : 0};
+    memcpy((*generator)->layers, spec->layers, sizeof spec->layers);
     return STATUS_OK;
 }
 
@@ -233,4 +237,13 @@ VoxelPos generator_spawn(const Generator *generator, GeneratorScratch *scratch)
     VoxelPos spawn = generator->kind->spawn(generator->self, scratch);
     spawn.y = clamped(spawn.y, generator->bounds.min.y, LESSER(generator->bounds.max.y + 1, VOXEL_MAX));
     return spawn;
+}
+
+int64_t generator_alike_down_to(const Generator *generator, int64_t y)
+{
+    if (generator->layer_count == 0 || y > generator->bounds.max.y) return y;
+    int64_t bottom = generator->bounds.min.y;
+    for (uint32_t i = 0; i < generator->layer_count && generator->layers[i].below <= y; i++)
+        bottom = GREATER(bottom, generator->layers[i].below);
+    return bottom;
 }

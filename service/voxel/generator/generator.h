@@ -40,3 +40,6 @@ bool generator_top_range(const Generator *generator, GeneratorScratch *scratch, 
 /* The voxel for a newcomer's feet: on dry, open land inside the bounds, where there is any.
  * In an endless `terrain` world it is next to x = z = 0, and the view is best towards -z. */
 VoxelPos generator_spawn(const Generator *generator, GeneratorScratch *scratch);
+
+/* The lowest height down to which every level of the land is known to be the same as that at `y`. */
+int64_t generator_alike_down_to(const Generator *generator, int64_t y);
