@@ -1,8 +1,8 @@
 /* grant.h: what a caller may do, alike on HTTP and on sockets. Threads: any; a grant is immutable. */
 #pragma once
 
-#include "service/write/edit.h"
 #include "service/service.h"
+#include "service/write/edit.h"
 
 /* Each includes those before it. */
 typedef enum { SCOPE_NONE, SCOPE_READ, SCOPE_WRITE, SCOPE_ADMIN, SCOPE_COUNT } Scope;

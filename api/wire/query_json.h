@@ -2,9 +2,9 @@
 #pragma once
 
 #include "api/wire/field.h"
-#include "service/voxel/mesh/quad.h"
 #include "service/read/heightmap.h"
 #include "service/read/queries.h"
+#include "service/voxel/mesh/quad.h"
 
 /* A list of block types, as the bits 1 << Matter. Absent means solid. */
 Status matter_mask_from_json(Field list, unsigned *mask);

@@ -1,8 +1,8 @@
 #include "service/copies/lineage.h"
 
 #include "service/base/text.h"
-#include "service/runtime/clock.h"
 #include "service/database/records.h"
+#include "service/runtime/clock.h"
 
 struct LineageKeeper {
     Registry *registry;

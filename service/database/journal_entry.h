@@ -24,7 +24,7 @@ typedef struct {
 } JournalEntry;
 
 /* `world` may be NULL. */
-void journal_entry_encode(uint64_t previous_hash, const WorldInfo *world, WorldEvent event, Bytes writes, Buffer *bytes);
+void journal_entry_encode(uint64_t previous_hash, const WorldInfo *world, WorldEvent event, Bytes writes,
+                          Buffer *bytes);
 Status journal_entry_parse(Bytes bytes, JournalEntry *entry);
 JournalPosition journal_entry_position(int64_t sequence, Bytes bytes);
-

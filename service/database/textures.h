@@ -20,7 +20,8 @@ Status textures_newest(Txn *txn, int64_t world_key, int64_t *revision);
 /* For a fork that begins at `revision`. */
 Status textures_copy_all(Txn *txn, int64_t from_key, int64_t to_key, int64_t revision, Writes *writes);
 /* Those of one type's textures that one world has and the other lacks. */
-Status textures_copy_missing(Txn *from, int64_t from_key, Txn *to, int64_t to_key, const BlockType *type, Writes *writes);
+Status textures_copy_missing(Txn *from, int64_t from_key, Txn *to, int64_t to_key, const BlockType *type,
+                             Writes *writes);
 
 /* Deletes the pictures that no row names. No row may be added until the writes are durable. */
 Status textures_collect(Txn *txn, Writes *writes);

@@ -70,8 +70,7 @@ static Status commit_jobs(Writer *writer, const WriteJob *first, const WriteJob 
 static Status commit_alone(Writer *writer, const WriteJob *job)
 {
     Status status = commit_jobs(writer, job, job->next);
-    if (status == STATUS_DISK_FULL && job->note.kind != WRITE_ORDINARY &&
-        directory_spend_reserve(writer->directory))
+    if (status == STATUS_DISK_FULL && job->note.kind != WRITE_ORDINARY && directory_spend_reserve(writer->directory))
         status = commit_jobs(writer, job, job->next);
     return status;
 }
@@ -113,7 +112,8 @@ static void *run(void *argument)
 Writer *writer_start(Directory *directory, Store *store, Journal *journal, uint64_t cap_bytes)
 {
     Writer *writer = memory_alloc(sizeof *writer);
-    *writer = (Writer){directory, store, journal, cap_bytes, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+    *writer = (Writer){
+        directory, store, journal, cap_bytes, .lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
     writer->thread = thread_start("writer", run, writer);
     return writer;
 }

@@ -1,8 +1,8 @@
 /* history.h: readings of a world's log, up to a view's revision. Threads: the view's. */
 #pragma once
 
-#include "service/values/commit.h"
 #include "service/read/view.h"
+#include "service/values/commit.h"
 
 enum { REVISION_OLDEST = -1 };
 

@@ -1,6 +1,5 @@
 #include "service/state/recent_commits.h"
 
-
 #include <pthread.h>
 
 enum { RING_BYTES_MAX = 4 << 20, FIRST_CAPACITY = 64 };

@@ -63,4 +63,3 @@ void import_report_free(ImportReport *report)
     free(report->left_out);
     *report = (ImportReport){0};
 }
-

@@ -15,4 +15,3 @@ typedef struct {
 /* Reads a file and adds the op that places it to `edit`. The world changes only once the edit is submitted. */
 Status import_into_edit(const World *world, Bytes file, Placement placement, Edit *edit, ImportReport *report);
 void import_report_free(ImportReport *report);
-

@@ -1,7 +1,7 @@
 #include "service/write/revert.h"
 
-#include "service/voxel/edit/undo.h"
 #include "service/read/versions.h"
+#include "service/voxel/edit/undo.h"
 
 #include <inttypes.h>
 

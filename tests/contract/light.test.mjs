@@ -1,8 +1,8 @@
 // Light at every revision, against a model; and the notices that keep a client's light fresh.
 import assert from "node:assert/strict";
 import { it } from "node:test";
-import { modelLight } from "../support/light-model.mjs";
 import { readMetrics } from "../operations/support/metrics.mjs";
+import { modelLight } from "../support/light-model.mjs";
 import { daemonSuite } from "../support/suite.mjs";
 
 const BLOCKS = [
@@ -59,9 +59,19 @@ await daemonSuite("light", ({ api }) => {
       await fork.edit(randomOps(least, 25));
       const corner = least.map((at) => Math.floor((at + (at < -40 ? 0 : at < 0 ? 20 : 79)) / 32));
       let values = 0;
-      for (const [from, rev] of [[world, 4], [world, 3], [fork, 3], [world, 1]])
+      for (const [from, rev] of [
+        [world, 4],
+        [world, 3],
+        [fork, 3],
+        [world, 1],
+      ])
         values += await assertLikeModel(from, corner, rev, least[1] + 81);
-      values += await assertLikeModel(world, least.map((at) => Math.floor((at + 40) / 32)), 4, least[1] + 81);
+      values += await assertLikeModel(
+        world,
+        least.map((at) => Math.floor((at + 40) / 32)),
+        4,
+        least[1] + 81,
+      );
       assert.ok(values > 40, "the worlds have light and shade");
     });
 
@@ -69,7 +79,8 @@ await daemonSuite("light", ({ api }) => {
     const world = await api.createWorld({ generator: "terrain", seed: 7, blocks: BLOCKS });
     const ground = Math.floor(world.info.spawn[1] / 32);
     await world.set([3, 32 * ground - 40, 3], "lamp");
-    for (const y of [ground + 3, ground, ground - 1, ground - 2]) await assertLikeModel(world, [0, y, 0], 1, 32 * ground + 200);
+    for (const y of [ground + 3, ground, ground - 1, ground - 2])
+      await assertLikeModel(world, [0, y, 0], 1, 32 * ground + 200);
   });
 
   it("is shaded by a roof 70,000 voxels up, from the revision that built it", async () => {
@@ -81,10 +92,18 @@ await daemonSuite("light", ({ api }) => {
   });
 
   it("falls through land of any depth, and past land that is narrower than a chunk", async () => {
-    const layers = [{ block: "stone", below: -(2 ** 35) }, { block: "glass", below: 0 }];
+    const layers = [
+      { block: "stone", below: -(2 ** 35) },
+      { block: "glass", below: 0 },
+    ];
     const glass = await api.createWorld({ generator: "layers", params: { layers } });
     await glass.fill({ min: [-20, -(2 ** 30), -20], max: [20, -(2 ** 30), 20] }, "stone");
-    const skies = [[0, 1 - 2 ** 30, 0], [0, -(2 ** 35), 0], [30, -(2 ** 35), 0], [30, -(2 ** 35) - 1, 0]];
+    const skies = [
+      [0, 1 - 2 ** 30, 0],
+      [0, -(2 ** 35), 0],
+      [30, -(2 ** 35), 0],
+      [30, -(2 ** 35) - 1, 0],
+    ];
     assert.deepEqual(await Promise.all(skies.map(async (pos) => (await lightAt(glass, pos)).sky)), [15, 0, 15, 0]);
     const bounds = { min: [0, -(2 ** 35), 0], max: [3, 9, 3] };
     const narrow = await api.createWorld({ generator: "layers", bounds });
@@ -92,7 +111,11 @@ await daemonSuite("light", ({ api }) => {
   });
 
   it("comes from land that glows", async () => {
-    const layers = [{ block: "lamp", below: -64 }, { block: "air", below: -50 }, { block: "stone", below: 0 }];
+    const layers = [
+      { block: "lamp", below: -64 },
+      { block: "air", below: -50 },
+      { block: "stone", below: 0 },
+    ];
     const world = await api.createWorld({ generator: "layers", params: { layers }, blocks: BLOCKS });
     assert.deepEqual(await lightAt(world, [0, -62, 0]), { sky: 0, block: 12 });
   });
@@ -107,7 +130,11 @@ await daemonSuite("light", ({ api }) => {
     assert.equal(await lit(), 0, "open sky");
     await world.set([5, 0, 5], "lamp");
     assert.equal(await lit(), 1);
-    for (const pos of [[90_000, 0, 0], [5, -500, 5], [64, 0, 0]]) {
+    for (const pos of [
+      [90_000, 0, 0],
+      [5, -500, 5],
+      [64, 0, 0],
+    ]) {
       await world.set(pos, "lamp");
       assert.equal(await lit(), 0, String(pos));
     }
@@ -118,7 +145,10 @@ await daemonSuite("light", ({ api }) => {
   it("comes in batches, of chunks only", async () => {
     const world = await api.createWorld({ blocks: BLOCKS });
     await world.set([0, 0, 0], "lamp");
-    const [batch, blob] = [await world.post("/batch", { kind: "light", nodes: [[0, 0, 0, 0]] }), await world.get("/light/0/0/0")];
+    const [batch, blob] = [
+      await world.post("/batch", { kind: "light", nodes: [[0, 0, 0, 0]] }),
+      await world.get("/light/0/0/0"),
+    ];
     assert.deepEqual([batch[1], batch.subarray(48)], [2, blob]);
     const { detail } = await world.refused("invalid", "POST", "/batch", { kind: "light", nodes: [[1, 0, 0, 0]] });
     assert.match(detail, /nodes\[0\] must be of level 0/);
@@ -151,7 +181,10 @@ await daemonSuite("light", ({ api }) => {
       const now = await rawLight(world, [0, 0, 0], rev);
       const boxes = notices.get(rev)?.light ?? [];
       const isTold = (pos) => boxes.some(({ min, max }) => pos.every((at, axis) => min[axis] <= at && at <= max[axis]));
-      assert.equal(now.findIndex((value, i) => value !== held[i] && !isTold([i >> 10, (i >> 5) & 31, i & 31])), -1);
+      assert.equal(
+        now.findIndex((value, i) => value !== held[i] && !isTold([i >> 10, (i >> 5) & 31, i & 31])),
+        -1,
+      );
       changes += !now.equals(held);
       held = now;
       if (plain.has(rev)) assert.deepEqual(notices.get(rev).stale, plain.get(rev).stale);

@@ -132,7 +132,10 @@ await daemonSuite("shapes", ({ api }) => {
     const slab = documentOf(await exportOf(world, voxel([0, 0, 0]), "glb")).accessors[0];
     assert.deepEqual([slab.count, slab.min, slab.max], [24, [0, 0.5, 0], [1, 1, 1]]);
     const plant = documentOf(await exportOf(world, voxel([2, 0, 0]), "glb"));
-    assert.deepEqual([plant.accessors[0].count, plant.accessors[0].min, plant.accessors[0].max], [8, [0, 0, 0], [1, 1, 1]]);
+    assert.deepEqual(
+      [plant.accessors[0].count, plant.accessors[0].min, plant.accessors[0].max],
+      [8, [0, 0, 0], [1, 1, 1]],
+    );
     assert.equal(plant.materials[0].alphaMode, "MASK");
   });
 

@@ -56,7 +56,10 @@ await daemonSuite("states", ({ api }) => {
     const names = ["minecraft:oak_stairs[facing=east,half=bottom]", "minecraft:oak_stairs[facing=east]"];
     const world = await api.createWorld({ blocks: names.map((name) => ({ name })) });
     await world.edit(pile([...names, "minecraft:oak_stairs[waterlogged=false,facing=east]"]));
-    assert.deepEqual((await typesIn(world, column(0, 3))).map(({ name }) => name), [...names, names[0]]);
+    assert.deepEqual(
+      (await typesIn(world, column(0, 3))).map(({ name }) => name),
+      [...names, names[0]],
+    );
   });
 
   it("are matched as a family by only and expect, also when the same edit adds them", async () => {
@@ -77,7 +80,10 @@ await daemonSuite("states", ({ api }) => {
     const { blocks } = await api.get("/v1/library");
     await world.edit(pile(blocks.map(({ name }) => name)));
     const types = await typesIn(world, column(0, blocks.length));
-    assert.deepEqual(types.map(({ id: _id, guid: _guid, ...type }) => type), blocks);
+    assert.deepEqual(
+      types.map(({ id: _id, guid: _guid, ...type }) => type),
+      blocks,
+    );
     for (const name of new Set(blocks.flatMap(({ textures }) => Object.values(textures))))
       await world.get(`/textures/${name}`);
   });
@@ -145,7 +151,10 @@ await daemonSuite("states", ({ api }) => {
     const world = await api.createWorld({ blocks: [{ name, color: "#123456" }] });
     await world.set(ORIGIN, name);
     const [turned] = (await turnColumn(world, 0, 1, { rotate: 90 })).types;
-    assert.deepEqual([turned.name, turned.boxes, turned.color], ["minecraft:oak_stairs[facing=north]", undefined, "#123456"]);
+    assert.deepEqual(
+      [turned.name, turned.boxes, turned.color],
+      ["minecraft:oak_stairs[facing=north]", undefined, "#123456"],
+    );
   });
 
   it("tell what cannot be turned, also when the answer is repeated", async () => {

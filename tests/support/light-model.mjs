@@ -46,7 +46,8 @@ export async function modelLight(world, chunk, rev, top, range = 2 ** 36) {
     for (let z = 0; z < size[2]; z++)
       for (let y = size[1] - 1; y >= 0; y--) {
         const cell = x * strides[0] + y * strides[1] + z;
-        if (blocks[ids[cell]].light_filter !== "clear" || (y < size[1] - 1 && isWalled(cell, cell + strides[1], 1))) break;
+        if (blocks[ids[cell]].light_filter !== "clear" || (y < size[1] - 1 && isWalled(cell, cell + strides[1], 1)))
+          break;
         sky[cell] = 15;
       }
   flood(sky);

@@ -6,8 +6,9 @@
 #include "service/base/memory.h"
 #include "service/base/text.h"
 
-const char *const block_shape_names[BLOCK_SHAPE_COUNT] = {"",         "slab", "stairs", "fence", "wall",  "pane",  "door",
-                                                  "trapdoor", "gate", "ladder", "torch", "plant", "layer", "pillar"};
+const char *const block_shape_names[BLOCK_SHAPE_COUNT] = {"",      "slab",  "stairs",   "fence", "wall",
+                                                          "pane",  "door",  "trapdoor", "gate",  "ladder",
+                                                          "torch", "plant", "layer",    "pillar"};
 
 #define VALUES(...) ((const char *const[]){__VA_ARGS__, NULL})
 
@@ -18,22 +19,23 @@ static const char *const flags[] = {"false", "true", NULL}, *const heights[] = {
 static const KnownProperty known[BLOCK_SHAPE_COUNT][7] = {
     [BLOCK_SHAPE_SLAB] = {{"type", VALUES("bottom", "top", "double")}, {"waterlogged", flags}},
     [BLOCK_SHAPE_STAIRS] = {{"facing", compass},
-                     {"half", halves},
-                     {"shape", VALUES("straight", "inner_left", "inner_right", "outer_left", "outer_right")},
-                     {"waterlogged", flags}},
-    [BLOCK_SHAPE_FENCE] = {{"east", flags}, {"north", flags}, {"south", flags}, {"waterlogged", flags}, {"west", flags}},
+                            {"half", halves},
+                            {"shape", VALUES("straight", "inner_left", "inner_right", "outer_left", "outer_right")},
+                            {"waterlogged", flags}},
+    [BLOCK_SHAPE_FENCE] =
+        {{"east", flags}, {"north", flags}, {"south", flags}, {"waterlogged", flags}, {"west", flags}},
     [BLOCK_SHAPE_WALL] = {{"east", heights},
-                   {"north", heights},
-                   {"south", heights},
-                   {"up", VALUES("true", "false")},
-                   {"waterlogged", flags},
-                   {"west", heights}},
+                          {"north", heights},
+                          {"south", heights},
+                          {"up", VALUES("true", "false")},
+                          {"waterlogged", flags},
+                          {"west", heights}},
     [BLOCK_SHAPE_PANE] = {{"east", flags}, {"north", flags}, {"south", flags}, {"waterlogged", flags}, {"west", flags}},
     [BLOCK_SHAPE_DOOR] = {{"facing", compass},
-                   {"half", VALUES("lower", "upper")},
-                   {"hinge", VALUES("left", "right")},
-                   {"open", flags},
-                   {"powered", flags}},
+                          {"half", VALUES("lower", "upper")},
+                          {"hinge", VALUES("left", "right")},
+                          {"open", flags},
+                          {"powered", flags}},
     [BLOCK_SHAPE_TRAPDOOR] =
         {{"facing", compass}, {"half", halves}, {"open", flags}, {"powered", flags}, {"waterlogged", flags}},
     [BLOCK_SHAPE_GATE] = {{"facing", compass}, {"in_wall", flags}, {"open", flags}, {"powered", flags}},

@@ -50,7 +50,8 @@ static void find_sources_and_walls(Lighter *lighter, const LightInput *input)
                 const int cell[3] = {x, y, __builtin_ctzll(bits)};
                 const BlockType *type = type_at(input, cell);
                 WindowCells *sources = &lighter->sources[type->light];
-                if (type->light) *ARRAY_PUSH(sources->cells, sources->count) = (uint32_t)(window_row(x, y) * 64 + cell[2]);
+                if (type->light)
+                    *ARRAY_PUSH(sources->cells, sources->count) = (uint32_t)(window_row(x, y) * 64 + cell[2]);
                 if (type->shade) add_walls(lighter, input, type, cell);
             }
 }

@@ -24,7 +24,8 @@ INLINE void step_out(const Lighter *lighter, const WindowMask *restrict lit, Win
                      bool has_walls)
 {
     for (int x = margin; x < WINDOW_SIDE - margin; x++)
-        for (int row = window_row(x, margin) & -ROW_LANES; row < window_row(x, WINDOW_SIDE - margin); row += ROW_LANES) {
+        for (int row = window_row(x, margin) & -ROW_LANES; row < window_row(x, WINDOW_SIDE - margin);
+             row += ROW_LANES) {
             const Rows here = rows_at(lit, row), along_z = no_wall(lighter, 2, row, has_walls);
             const Rows reached = (here & along_z) << 1 | (here >> 1 & along_z) |
                                  (rows_at(lit, row - 1) & no_wall(lighter, 1, row - 1, has_walls)) |
@@ -84,7 +85,8 @@ static void gather_cells(const Lighter *lighter, int first_plane, uint8_t cells[
         uint64_t bytes[4] = {0};
         for (int plane = first_plane; plane < 8; plane++) {
             const uint32_t bits = lighter->planes[plane][row];
-            for (int part = 0; bits && part < 4; part++) bytes[part] |= bits_to_bytes((uint8_t)(bits >> 8 * part)) << plane;
+            for (int part = 0; bits && part < 4; part++)
+                bytes[part] |= bits_to_bytes((uint8_t)(bits >> 8 * part)) << plane;
         }
         memcpy(cells + row * CHUNK_SIDE, bytes, sizeof bytes);
     }

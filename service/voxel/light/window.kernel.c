@@ -13,7 +13,8 @@ INLINE uint64_t pair_with(const Chunk *chunk, int at, const uint8_t *traits, con
     if (chunk->layout == CHUNK_NARROW) return bytes_in(chunk->cells + at, set);
     if (chunk->layout == CHUNK_UNIFORM) return traits[chunk->uniform] & wanted[trait] ? UINT64_MAX : 0;
     uint64_t bits = 0;
-    for (int i = 0; i < PAIR; i++) bits |= (uint64_t)((traits[chunk_wide_cells(chunk)[at + i]] & wanted[trait]) != 0) << i;
+    for (int i = 0; i < PAIR; i++)
+        bits |= (uint64_t)((traits[chunk_wide_cells(chunk)[at + i]] & wanted[trait]) != 0) << i;
     return bits;
 }
 
