@@ -197,6 +197,27 @@ TEST(light_and_wetness_follow_the_state)
     }
 }
 
+TEST(light_is_filtered_as_in_the_game)
+{
+    static const struct {
+        LightFilter filter;
+        const char *paths[12];
+    } cases[] = {
+        {FILTER_OPAQUE,
+         {"stone", "tinted_glass", "packed_ice", "soul_sand", "mud", "glowstone", "oak_slab[type=double]"}},
+        {FILTER_DIM,
+         {"oak_leaves", "ice", "cobweb", "slime_block", "red_shulker_box", "trial_spawner", "water", "lava", "kelp",
+          "oak_stairs[waterlogged=true]", "copper_grate[waterlogged=true]"}},
+        {FILTER_CLEAR,
+         {"glass", "red_stained_glass", "barrier", "light", "copper_grate", "oak_slab", "oak_stairs", "torch"}},
+    };
+    for (size_t i = 0; i < COUNT_OF(cases); i++)
+        for (const char *const *path = cases[i].paths; *path; path++) {
+            const BlockType type = type_of(*path);
+            if (block_type_filter(&type) != cases[i].filter) fail_msg("%s is wrong", *path);
+        }
+}
+
 TEST(any_name_gives_valid_boxes_and_textures_that_exist)
 {
     const char *const paths[] = {
@@ -232,6 +253,7 @@ int main(void)
         cmocka_unit_test(a_mods_block_gets_boxes_but_no_shape),
         cmocka_unit_test(a_turned_states_boxes_are_the_turned_boxes),
         cmocka_unit_test(light_and_wetness_follow_the_state),
+        cmocka_unit_test(light_is_filtered_as_in_the_game),
         cmocka_unit_test(any_name_gives_valid_boxes_and_textures_that_exist),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

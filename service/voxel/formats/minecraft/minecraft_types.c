@@ -52,6 +52,18 @@ static int block_light(const Wording *block, bool is_wet)
     return 0;
 }
 
+/* The game asks whether a block can be seen through, and we draw some of those as opaque cubes. */
+static LightFilter block_filter(const Wording *block, const BlockType *type)
+{
+    if (wording_is(block, "tinted_glass soul_sand mud")) return FILTER_OPAQUE;
+    if (wording_ends(block, "leaves spawner shulker_box") ||
+        wording_is(block, "ice frosted_ice cobweb slime_block honey_block beacon vault mangrove_roots powder_snow "
+                          "chorus_plant chorus_flower sculk_shrieker end_gateway test_instance_block"))
+        return FILTER_DIM;
+    if (wording_ends(block, "grate")) return type->is_wet ? FILTER_DIM : FILTER_CLEAR;
+    return FILTER_USUAL;
+}
+
 static void give_matter(const Wording *block, BlockType *type)
 {
     if (wording_is(block, "water bubble_column lava")) {
@@ -98,5 +110,6 @@ BlockType minecraft_block_type(const char *name)
     type.is_wet = wording_is(&block, "water bubble_column kelp kelp_plant seagrass tall_seagrass") ||
                   wording_meets(&block, "waterlogged=true");
     type.light = (uint8_t)block_light(&block, type.is_wet);
+    type.light_filter = block_filter(&block, &type);
     return type;
 }
