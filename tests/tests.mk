@@ -39,7 +39,7 @@ BENCH_SCRIPTS := $(sort $(wildcard tests/bench/*_bench.mjs))
 BENCH_HELPERS := $(patsubst %.c,build/release/%,$(wildcard tests/bench/programs/*.c))
 chosen = $(if $(ONLY),$(foreach part,$(ONLY),$(filter %/$(part)_bench %/$(part)_bench.mjs,$(1))),$(1))
 
-$(BENCH_HELPERS): %: %.o build/release/tests/bench/bench.o build/release/libvoxeld.a
+$(BENCH_HELPERS): %: %.o build/release/libtests.a build/release/libvoxeld.a
 	$(call link,$(FLAGS_release))
 
 bench-programs: build/voxeld $(BENCH_PROGRAMS:%=build/release/%) $(BENCH_HELPERS) $(TEST_MODULES) $(CLIENT_STAMP)
