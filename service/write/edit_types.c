@@ -78,6 +78,10 @@ static Status translate_value(EditTypes *types, const Paste *paste, const View *
     const PaletteEntry entry = value < paste->palette_count ? paste->palette[value] : (PaletteEntry){NULL, value};
     const BlockTable *blocks = edit_types_table(types);
     if (entry.type && text_equal_caseless(entry.type->name, MINECRAFT_PREFIX "structure_void")) return STATUS_OK;
+    /* A state that the world has as a cube turns into a cube, as it would in a copy. */
+    BlockId own;
+    if (entry.type && name_is_minecraft(entry.type->name) && block_table_find(blocks, entry.type->name, &own))
+        return find_turned(types, blocks->types[own], NULL, turning, id);
     if (entry.type || entry.id < blocks->count)
         return find_turned(types, entry.type ? entry.type : blocks->types[entry.id], NULL, turning, id);
     return FAIL(STATUS_INVALID, "the data holds the block id %u, but this world's ids end at %u; add the type first",

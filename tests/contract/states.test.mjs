@@ -157,6 +157,22 @@ await daemonSuite("states", ({ api }) => {
     );
   });
 
+  it("turn as cubes in an import too, where the world has them as cubes", async () => {
+    const name = "minecraft:oak_stairs[facing=east]";
+    const source = await api.createWorld();
+    await source.set(ORIGIN, name);
+    const file = await exportOf(source, column(0, 1), "schem");
+    const world = await api.createWorld({ blocks: [{ name }, { name: "minecraft:oak_stairs[facing=west]" }] });
+    for (const [rotate, facing] of [
+      [90, "north"],
+      [180, "west"],
+    ]) {
+      const { notes } = await world.post(`/imports?at=0,0,0&rotate=${rotate}`, file);
+      const [turned] = await typesIn(world, column(0, 1));
+      assert.deepEqual([turned.name, turned.boxes, notes], [name.replace("east", facing), undefined, undefined]);
+    }
+  });
+
   it("tell what cannot be turned, also when the answer is repeated", async () => {
     const world = await api.createWorld({ blocks: [{ name: "shelf", boxes: [[0, 0, 0, 1, 0.5, 0.5]] }] });
     await world.set(ORIGIN, "shelf");
