@@ -1,3 +1,5 @@
+#include "service/voxel/light/light.h"
+
 #include "service/voxel/light/lighter_state.h"
 
 Lighter *lighter_create(void)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "service/base/simd.h"
-#include "service/voxel/light/light.h"
+#include "service/voxel/light/light_input.h"
 
 /* Rows start a little way into their slice, so that whole vectors can pass over either end. */
 enum { SLICE_ROWS = 64, FIRST_ROW = 2, WINDOW_ROWS = WINDOW_SIDE * SLICE_ROWS };
@@ -23,14 +23,14 @@ typedef struct {
     uint32_t count;
 } WindowCells;
 
-struct Lighter {
+typedef struct Lighter {
     WindowMask open, clear, special; /* by the LIGHT_ traits */
     WindowMask walls[3];             /* light cannot cross between this cell and the next along that axis */
     bool has_walls;
     WindowCells sources[LIGHT_MAX + 1]; /* by level */
     WindowMask lit[2];
     uint32_t planes[8][CHUNK_AREA]; /* the answer, a bit of each cell at a time */
-};
+} Lighter;
 
 /* Fills in the three masks of traits. */
 typedef void LightMasks(Lighter *lighter, const LightInput *input);
