@@ -70,8 +70,7 @@ TEST(every_kernel_equals_the_plain_flood)
         for (int i = 0; i < NEIGHBOURHOOD_SIZE; i++)
             if (round < 9 || (round == 9 ? i / 9 : round == 10 ? i / 3 % 3 : i % 3) != 0)
                 input.chunks[i] = random_chunk(&random, lamp_counts[round % 4]);
-        for (int x = 0; x < WINDOW_SIDE && round != 5; x++)
-            input.under_sky[x] = (random_next(&random) | random_next(&random)) >> 4;
+        for (int x = 0; x < WINDOW_SIDE && round != 5; x++) input.under_sky[x] = random_next(&random) >> 4;
         naive_light(&input, expected);
         for (SimdLevel level = 0; level < SIMD_COUNT; level++) {
             if (simd_select(level) != STATUS_OK) continue;

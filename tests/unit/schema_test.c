@@ -13,7 +13,7 @@ static char *folder, path[4096];
 static bool has_newest_table(bool drops)
 {
     MDB_env *environment;
-    MDB_txn *txn;
+    MDB_txn *txn = NULL;
     MDB_dbi table;
     assert_int_equal(mdb_env_create(&environment) || mdb_env_set_maxdbs(environment, 1) ||
                          mdb_env_open(environment, path, MDB_NOSUBDIR, 0) || mdb_txn_begin(environment, NULL, 0, &txn),

@@ -42,6 +42,8 @@ const SAMPLES = {
   "PUT ~/textures/{name}": { scope: "admin", body: texture },
   "GET ~/chunks/{cx}/{cy}/{cz}": { scope: "read" },
   "GET ~/chunks/{cx}/{cy}/{cz}/surface": { scope: "read" },
+  "GET ~/light/{cx}/{cy}/{cz}": { scope: "read" },
+  "GET /v1/library": { scope: "read", spansWorlds: true },
   "GET ~/meshes/{cx}/{cy}/{cz}": { scope: "read" },
   "GET ~/map/{lod}/{cx}/{cz}.png": { scope: "read" },
   "POST ~/batch": { scope: "read", body: { kind: "mesh", nodes: [[0, 0, 0, 0]] } },
