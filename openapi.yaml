@@ -271,6 +271,7 @@ paths:
       tags: [Blocks]
       summary: Add a block type
       parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
         - $ref: '#/components/parameters/IfMatch'
         - $ref: '#/components/parameters/IfNoneMatch'
       requestBody:
@@ -282,6 +283,7 @@ paths:
           description: The new type.
           headers:
             Location: { $ref: '#/components/headers/Location' }
+            Idempotent-Replay: { $ref: '#/components/headers/Idempotent-Replay' }
           content:
             application/json: { schema: { $ref: '#/components/schemas/BlockType' } }
         '400': { $ref: '#/components/responses/Invalid' }
@@ -1186,6 +1188,8 @@ paths:
       description: >-
         The fork has its parent's settings, block types and history, and carries on from `rev`. The cost does not depend
         on the world's size.
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
       requestBody:
         required: true
         content:
@@ -1195,6 +1199,7 @@ paths:
           description: The new world.
           headers:
             Location: { $ref: '#/components/headers/Location' }
+            Idempotent-Replay: { $ref: '#/components/headers/Idempotent-Replay' }
           content:
             application/json: { schema: { $ref: '#/components/schemas/World' } }
         '400': { $ref: '#/components/responses/Invalid' }

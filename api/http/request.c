@@ -105,7 +105,7 @@ static enum MHD_Result add_argument(void *context, enum MHD_ValueKind kind, cons
     return MHD_YES;
 }
 
-static Status read_idempotency_key(const Request *request, Edit *edit)
+Status request_read_key(const Request *request, Edit *edit)
 {
     const char *key = request_header(request, "Idempotency-Key");
     if (!key) return STATUS_OK;
@@ -123,7 +123,7 @@ static Status read_idempotency_key(const Request *request, Edit *edit)
 
 Status request_submit(Request *request, Edit *edit, Status status)
 {
-    if (status == STATUS_OK) status = read_idempotency_key(request, edit);
+    if (status == STATUS_OK) status = request_read_key(request, edit);
     if (status == STATUS_OK) status = grant_apply_to_edit(request->grant, request->service, edit);
     if (status != STATUS_OK) {
         edit_free(edit);

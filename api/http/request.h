@@ -93,6 +93,7 @@ struct Route {
     bool ignores_query;            /* for pages: links gather parameters that are nobody's mistake */
     bool is_local;                 /* a follower answers it itself, though it needs more than the scope read */
     bool takes_turn;               /* `handle` runs in the world's turn, between its edits */
+    bool takes_turn_with_key;      /* likewise, if the request has an Idempotency-Key */
     /* Runs first, on the network thread, so it must not block. If it sets no reply, `handle` runs, on the lane that
      * is left in `request->lane`. */
     Handler *handle_quickly;
@@ -119,6 +120,8 @@ Status request_expect_revision(Request *request, int64_t revision);
 /* From the path's {cx}, {cy} and {cz}, and the query's lod. */
 Status request_node(const Request *request, NodePos *node);
 
+/* Gives the edit the request's Idempotency-Key, if it has one. */
+Status request_read_key(const Request *request, Edit *edit);
 /* Takes the edit, also if `status`, the result of reading it, is a failure. The reply is its receipt, once that is
  * durable. To add fields, first set `add_to_receipt` and `receipt_context`, which the server passes to free(). */
 Status request_submit(Request *request, Edit *edit, Status status);

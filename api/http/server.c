@@ -263,6 +263,12 @@ static void await_revision(Request *request)
                             handle_again);
 }
 
+static bool takes_turn(const Request *request)
+{
+    const Route *route = request->route;
+    return route->takes_turn || (route->takes_turn_with_key && request_header(request, "Idempotency-Key"));
+}
+
 /* Once a handler has submitted an edit, the reply is the edit's to write, and may be written at any moment. */
 static void run_handler(Task *task)
 {
@@ -273,7 +279,7 @@ static void run_handler(Task *task)
     task_begin_work(route_only_reads(request->route) ? &request->abandoned : NULL);
     Status status = call_handler(request, &document);
     view_close(&request->view);
-    if (request->route->takes_turn) sequencer_end_turn(service_sequencer(request->service), request->world);
+    if (takes_turn(request)) sequencer_end_turn(service_sequencer(request->service), request->world);
     if (status == STATUS_DISPLACED) {
         json_document_free(&document);
         reply_free(&request->reply);
@@ -314,7 +320,7 @@ static void dispatch(Request *request)
         return;
     }
     Pool *pool = service_pool(request->service, request->lane);
-    if (request->route->takes_turn) {
+    if (takes_turn(request)) {
         sequencer_await_turn(service_sequencer(request->service), request->world, pool, &request->task, run_handler);
         return;
     }

@@ -1,5 +1,6 @@
 #include "api/routes/subjects.h"
 
+#include "api/http/creation.h"
 #include "api/http/preconditions.h"
 #include "api/wire/block_json.h"
 #include "api/wire/block_names.h"
@@ -19,10 +20,10 @@ static Status list_blocks(Request *request)
     return STATUS_OK;
 }
 
-static Status reply_block(Request *request, unsigned status, BlockId id)
+static Status reply_block(Request *request, BlockId id)
 {
     const BlockTable *blocks = world_blocks(request->world);
-    block_to_json(reply_json(request, status), id, blocks->types[id]);
+    block_to_json(reply_json(request, 200), id, blocks->types[id]);
     block_table_release(blocks);
     return STATUS_OK;
 }
@@ -42,18 +43,35 @@ static Status list_library(Request *request)
     return STATUS_OK;
 }
 
+static void answer_new_block(void *context, BlockId id, const BlockType *type, Writes *writes)
+{
+    const Creation *creation = context;
+    Buffer location = {0}, json = {0};
+    buffer_printf(&location, "%s/blocks/%u", world_info(creation->request->world)->id, id);
+    buffer_put_u8(&location, 0);
+    block_to_json(&json, id, type);
+    creation_answer(creation, (const char *)location.data, buffer_bytes(&json), writes);
+    buffer_free(&location);
+    buffer_free(&json);
+}
+
+static Status add_block_once(Request *request, const BlockType *type)
+{
+    Creation creation;
+    TRY(creation_begin(request, &creation));
+    if (creation.replayed) return STATUS_OK;
+    TRY(preconditions_check(request));
+    return appearance_add_block(request->world, type, answer_new_block, &creation);
+}
+
 static Status add_block(Request *request)
 {
     BlockType type;
-    BlockId id = 0;
     char *meta = NULL;
     Status status = block_from_json(&request->json, &type, &meta);
-    if (status == STATUS_OK) status = preconditions_check(request);
-    if (status == STATUS_OK) status = appearance_add_block(request->world, &type, &id);
+    if (status == STATUS_OK) status = add_block_once(request, &type);
     free(meta);
-    TRY(status);
-    reply_header(request, "Location", WORLDS_PATH "/%s/blocks/%u", world_info(request->world)->id, id);
-    return reply_block(request, 201, id);
+    return status;
 }
 
 static Status find_block(const Request *request, BlockId *id)
@@ -68,7 +86,7 @@ static Status get_block(Request *request)
 {
     BlockId id;
     TRY(find_block(request, &id));
-    return reply_block(request, 200, id);
+    return reply_block(request, id);
 }
 
 typedef struct {
@@ -92,7 +110,7 @@ static Status change_block(Request *request)
         appearance_change_block(service_registry(request->service), request->world, id, apply_change, &changing);
     free(changing.meta);
     TRY(status);
-    return reply_block(request, 200, id);
+    return reply_block(request, id);
 }
 
 static const char *texture_name(const Request *request)

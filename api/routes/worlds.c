@@ -1,5 +1,6 @@
 #include "api/routes/subjects.h"
 
+#include "api/http/creation.h"
 #include "api/http/preconditions.h"
 #include "api/wire/json_out.h"
 #include "api/wire/world_json.h"
@@ -27,18 +28,34 @@ static Status create_world(Request *request)
     return status == STATUS_OK ? reply_new_world(request, world) : status;
 }
 
+static Status answer_new_fork(void *context, const WorldInfo *info, Standing standing, Writes *writes)
+{
+    const Creation *creation = context;
+    Buffer json = {0};
+    const Status status = world_new_fork_to_json(&json, creation->request->world, info, standing);
+    if (status == STATUS_OK) creation_answer(creation, info->id, buffer_bytes(&json), writes);
+    buffer_free(&json);
+    return status;
+}
+
 static Status fork_world(Request *request)
 {
     const char *name = "";
     int64_t revision = REVISION_NEWEST;
     World *fork;
+    Creation creation;
     TRY(field_object(&request->json, NAMES("name", "rev")));
     TRY(field_text(required(&request->json, "name"), LIMIT_WORLD_NAME_BYTES, &name));
     TRY(field_revision(optional(&request->json, "rev"), &revision));
     TRY(grant_require_name(request->grant, name));
+    TRY(creation_begin(request, &creation));
+    if (creation.replayed) return STATUS_OK;
     TRY(preconditions_check(request));
-    TRY(catalog_fork(service_catalog(request->service), request->world, name, revision, &fork));
-    return reply_new_world(request, fork);
+    TRY(catalog_fork_witnessed(service_catalog(request->service), request->world, name, revision,
+                               creation.has_key ? answer_new_fork : NULL, &creation, &fork));
+    if (!creation.has_key) return reply_new_world(request, fork);
+    world_release(fork);
+    return STATUS_OK;
 }
 
 static Status list_worlds(Request *request)
@@ -124,6 +141,6 @@ const Route world_routes[] = {
     {"GET", WORLD_PATH, SCOPE_READ, LANE_READ, get_world, .body = BODY_NONE},
     {"PATCH", WORLD_PATH, SCOPE_ADMIN, LANE_ADMIN, change_world, .body = BODY_JSON, .takes_turn = true},
     {"DELETE", WORLD_PATH, SCOPE_ADMIN, LANE_ADMIN, delete_world, .takes_turn = true},
-    {"POST", WORLD_PATH "/forks", SCOPE_ADMIN, LANE_ADMIN, fork_world, .body = BODY_JSON},
+    {"POST", WORLD_PATH "/forks", SCOPE_ADMIN, LANE_ADMIN, fork_world, .body = BODY_JSON, .takes_turn_with_key = true},
     {0},
 };

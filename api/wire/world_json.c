@@ -171,30 +171,43 @@ void world_put_parent(Buffer *out, const WorldInfo *info)
     out_close(out, '}');
 }
 
-Status world_to_json(Buffer *out, World *world)
+static void put_world(Buffer *out, const WorldInfo *info, View *view, Standing standing, int64_t edited)
 {
-    View view;
-    TRY(view_open(world, REVISION_NEWEST, &view));
-    const WorldInfo *info = world_info(world);
-    const VoxelPos spawn = query_spawn(&view);
-    const int64_t oldest = world_oldest_revision(world);
-    const int64_t generated = (int64_t)land_stored_chunks(world_land(world)),
-                  edited = (int64_t)world_head(world).edited_chunks;
+    const VoxelPos spawn = query_spawn(view);
+    const int64_t generated = (int64_t)land_stored_chunks(world_land(view->world));
 
     out_open(out, NULL, '{');
     out_text(out, "id", info->id);
     out_text(out, "name", info->name);
-    put_settings(out, &info->settings, view.blocks);
-    world_put_retention(out, world_standing(world).retention);
+    put_settings(out, &info->settings, view->blocks);
+    world_put_retention(out, standing.retention);
     out_time(out, "created", info->created_ms);
-    out_integer(out, "revision", view.revision);
-    out_integer(out, "oldest_revision", LESSER(oldest, view.revision));
+    out_integer(out, "revision", view->revision);
+    out_integer(out, "oldest_revision", LESSER(standing.oldest, view->revision));
     world_put_parent(out, info);
     out_integers(out, "spawn", spawn.axis, 3);
     out_integer(out, "stored_chunks", generated + edited);
     out_integer(out, "generated_chunks", generated);
     out_integer(out, "edited_chunks", edited);
     out_close(out, '}');
+}
+
+Status world_to_json(Buffer *out, World *world)
+{
+    View view;
+    TRY(view_open(world, REVISION_NEWEST, &view));
+    Standing standing = world_standing(world);
+    standing.oldest = world_oldest_revision(world);
+    put_world(out, world_info(world), &view, standing, (int64_t)world_head(world).edited_chunks);
+    view_close(&view);
+    return STATUS_OK;
+}
+
+Status world_new_fork_to_json(Buffer *out, World *parent, const WorldInfo *info, Standing standing)
+{
+    View view;
+    TRY(view_open(parent, info->parent_revision, &view));
+    put_world(out, info, &view, standing, 0);
     view_close(&view);
     return STATUS_OK;
 }

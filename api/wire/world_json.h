@@ -12,6 +12,8 @@ Status retention_from_json(Field field, Retention *retention);
 
 /* It looks at the land under the spawn point, so it does not belong on a network thread. */
 Status world_to_json(Buffer *out, World *world);
+/* The same for a fork that is about to be stored. */
+Status world_new_fork_to_json(Buffer *out, World *parent, const WorldInfo *info, Standing standing);
 /* Into an open object, as "retention" and "parent". */
 void world_put_retention(Buffer *out, Retention retention);
 void world_put_parent(Buffer *out, const WorldInfo *info);

@@ -22,16 +22,21 @@ static Status store_block(World *world, const BlockTable *table, BlockId id, Wri
     return STATUS_OK;
 }
 
-Status appearance_add_block(World *world, const BlockType *type, BlockId *id)
+Status appearance_add_block(World *world, const BlockType *type, BlockWitness *witness, void *context)
 {
     TRY(world_resolve_revision(world, &(int64_t){REVISION_NEWEST}));
     BlockTable *table = copy_blocks(world);
     BlockType added = *type;
     added.added_at = added.changed_at = world_revision(world);
     if (!added.guid[0]) uuid_create(added.guid);
+    BlockId id = 0;
     Status status = block_check_family(table, &added);
-    if (status == STATUS_OK) status = block_table_add(table, &added, id);
-    if (status == STATUS_OK) status = store_block(world, table, *id, &(Writes){0});
+    if (status == STATUS_OK) status = block_table_add(table, &added, &id);
+    if (status == STATUS_OK) {
+        Writes writes = {0};
+        witness(context, id, table->types[id], &writes);
+        status = store_block(world, table, id, &writes);
+    }
     block_table_release(table);
     return status;
 }

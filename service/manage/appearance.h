@@ -5,8 +5,10 @@
 #include "service/base/bytes.h"
 #include "service/state/registry.h"
 
+/* Sees the type just before it is stored, and may add rows to the same transaction. */
+typedef void BlockWitness(void *context, BlockId id, const BlockType *type, Writes *writes);
 /* A type without a guid gets one. */
-Status appearance_add_block(World *world, const BlockType *type, BlockId *id);
+Status appearance_add_block(World *world, const BlockType *type, BlockWitness *witness, void *context);
 
 /* `change` gets a copy of the type as it is now, and may alter its colour, textures, speed and meta. */
 typedef Status BlockChange(void *context, BlockType *type);

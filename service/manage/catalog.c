@@ -79,6 +79,8 @@ typedef struct {
     const BlockTable *blocks;
     int64_t appearance_revision;
     Writes writes;
+    ForkWitness *witness;
+    void *witness_context;
 } Founding;
 
 /* Under the change lock: names the world, stores it, and enters it. */
@@ -91,6 +93,7 @@ static Status establish(Catalog *catalog, Founding *founding, const char *name, 
     text_copy(info->name, sizeof info->name, name);
     uuid_create(info->id);
     info->key = catalog->next_key;
+    if (founding->witness) TRY(founding->witness(founding->witness_context, info, founding->standing, writes));
 
     const Head head = {info->parent_revision, info->created_ms, 0};
     const Key counter = KEY(META_NEXT_WORLD);
@@ -168,9 +171,10 @@ static Status plan_fork(const Catalog *catalog, World *parent, int64_t revision,
 }
 
 /* The change lock keeps pruning away between the check of the revision and the fork's entry, which pins it. */
-Status catalog_fork(Catalog *catalog, World *parent, const char *name, int64_t revision, World **fork)
+Status catalog_fork_witnessed(Catalog *catalog, World *parent, const char *name, int64_t revision, ForkWitness *witness,
+                              void *context, World **fork)
 {
-    Founding founding = {0};
+    Founding founding = {.witness = witness, .witness_context = context};
     *fork = NULL;
     registry_begin_change(catalog->registry);
     Status status = plan_fork(catalog, parent, revision, &founding);
@@ -179,6 +183,11 @@ Status catalog_fork(Catalog *catalog, World *parent, const char *name, int64_t r
     block_table_release(founding.blocks);
     writes_free(&founding.writes);
     return status;
+}
+
+Status catalog_fork(Catalog *catalog, World *parent, const char *name, int64_t revision, World **fork)
+{
+    return catalog_fork_witnessed(catalog, parent, name, revision, NULL, NULL, fork);
 }
 
 Status catalog_delete(Catalog *catalog, World *world)

@@ -27,6 +27,11 @@ bool catalog_is_new(const Catalog *catalog);
 Status catalog_create(Catalog *catalog, const WorldPlan *plan, World **created);
 /* Copies no voxels: the fork reads through to its ancestors for what it has not changed. */
 Status catalog_fork(Catalog *catalog, World *parent, const char *name, int64_t revision, World **fork);
+/* Sees a fork just before it is stored, and may add rows to the same transaction. Its failure stops the fork. */
+typedef Status ForkWitness(void *context, const WorldInfo *info, Standing standing, Writes *writes);
+/* `witness` may be NULL. It runs under the change lock. */
+Status catalog_fork_witnessed(Catalog *catalog, World *parent, const char *name, int64_t revision, ForkWitness *witness,
+                              void *context, World **fork);
 /* In the world's turn. The name is free at once. Space comes back in the background, except what forks still need. */
 Status catalog_delete(Catalog *catalog, World *world);
 Status catalog_set_retention(Catalog *catalog, World *world, Retention retention);
