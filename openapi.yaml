@@ -990,6 +990,10 @@ paths:
           in: query
           description: Only this actor's commits.
           schema: { $ref: '#/components/schemas/Actor' }
+        - name: label
+          in: query
+          description: Only commits with this label.
+          schema: { $ref: '#/components/schemas/Label' }
         - $ref: '#/components/parameters/FilterMin'
         - $ref: '#/components/parameters/FilterMax'
         - $ref: '#/components/parameters/Limit'
@@ -1070,8 +1074,8 @@ paths:
     get:
       operationId: findRevision
       tags: [History]
-      summary: Find the revision at a time or tick
-      description: Give exactly one of `time` and `tick`. Before the first commit, the answer is 0.
+      summary: Find the revision at a time, tick or tag
+      description: Give exactly one of `time`, `tick` and `tag`. Before the first commit, the answer is 0.
       parameters:
         - name: time
           in: query
@@ -1081,6 +1085,7 @@ paths:
           in: query
           description: Finds the last commit with the greatest tick at or below this one.
           schema: { $ref: '#/components/schemas/Tick' }
+        - { name: tag, in: query, schema: { $ref: '#/components/schemas/TagName' } }
       responses:
         '200':
           description: The revision.
@@ -1108,7 +1113,23 @@ paths:
       summary: Get the net difference between two revisions
       description: '`from` may be later than `to`, which gives the way back.'
       parameters:
-        - { name: from, in: query, required: true, schema: { $ref: '#/components/schemas/Revision' }, example: 0 }
+        - name: from
+          in: query
+          description: Required, unless there is a `from_world`; then it is a revision of that, and its newest by default.
+          schema: { $ref: '#/components/schemas/Revision' }
+          example: 0
+        - name: from_world
+          in: query
+          description: Compares with another world, with block types matched by name. One that is not related needs a box.
+          schema: { type: string }
+        - name: actor
+          in: query
+          description: Only what this actor's commits did, from what the first found to what the last left.
+          schema: { $ref: '#/components/schemas/Actor' }
+        - name: label
+          in: query
+          description: Only what was done by commits with this label.
+          schema: { $ref: '#/components/schemas/Label' }
         - name: to
           in: query
           description: The newest revision, unless given.
@@ -1172,6 +1193,140 @@ paths:
         '410': { $ref: '#/components/responses/Pruned' }
         '412': { $ref: '#/components/responses/PreconditionFailed' }
         '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+
+  /v1/worlds/{world}/merges:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    post:
+      operationId: merge
+      tags: [History]
+      summary: Merge a related world's changes
+      description: >-
+        Three-way, voxel by voxel, as one commit. The base is where the worlds parted, or what their last merge in either
+        direction took. It needs `read` in the source, and `admin` to bring a new family of blocks.
+      parameters:
+        - $ref: '#/components/parameters/IdempotencyKey'
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: '#/components/schemas/Merge' } }
+      responses:
+        '200':
+          description: The changes are merged.
+          headers:
+            Idempotent-Replay: { $ref: '#/components/headers/Idempotent-Replay' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/MergeReceipt' } }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '409': { $ref: '#/components/responses/Conflict' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '412': { $ref: '#/components/responses/PreconditionFailed' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+
+  /v1/worlds/{world}/tags:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    get:
+      operationId: listTags
+      tags: [History]
+      summary: List tags
+      responses:
+        '200':
+          description: Every tag, in order of name.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/TagList' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '412': { $ref: '#/components/responses/PreconditionFailed' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /v1/worlds/{world}/tags/{name}:
+    parameters:
+      - $ref: '#/components/parameters/World'
+      - { name: name, in: path, required: true, schema: { $ref: '#/components/schemas/TagName' } }
+    get:
+      operationId: getTag
+      tags: [History]
+      summary: Get a tag
+      responses:
+        '200':
+          description: The tag.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/Tag' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '412': { $ref: '#/components/responses/PreconditionFailed' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+    put:
+      operationId: putTag
+      tags: [History]
+      summary: Name a revision
+      description: It moves a tag that has the name. A tag does not stop pruning, and a fork starts with none.
+      parameters:
+        - $ref: '#/components/parameters/IfMatch'
+        - $ref: '#/components/parameters/IfNoneMatch'
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: '#/components/schemas/NewTag' } }
+      responses:
+        '200':
+          description: The tag.
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/Tag' } }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '412': { $ref: '#/components/responses/PreconditionFailed' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+    delete:
+      operationId: deleteTag
+      tags: [History]
+      summary: Delete a tag
+      parameters:
+        - $ref: '#/components/parameters/IfMatch'
+        - $ref: '#/components/parameters/IfNoneMatch'
+      responses:
+        '204': { description: The tag is gone. }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '412': { $ref: '#/components/responses/PreconditionFailed' }
         '429': { $ref: '#/components/responses/RateLimited' }
         '500': { $ref: '#/components/responses/Failed' }
         '502': { $ref: '#/components/responses/Unconfirmed' }
@@ -1695,7 +1850,7 @@ components:
       content:
         application/problem+json: { schema: { $ref: '#/components/schemas/Problem' } }
     Conflict:
-      description: '`name_taken`, `expectation_failed`, or `idempotency_conflict` for a key used with another request.'
+      description: '`name_taken`, `expectation_failed`, `merge_conflict`, or `idempotency_conflict` for a key used with another request.'
       content:
         application/problem+json: { schema: { $ref: '#/components/schemas/Problem' } }
     Pruned:
@@ -1846,6 +2001,7 @@ components:
         - timeout
         - name_taken
         - expectation_failed
+        - merge_conflict
         - idempotency_conflict
         - pruned
         - precondition_failed
@@ -1869,6 +2025,8 @@ components:
         code: { $ref: '#/components/schemas/ErrorCode' }
         detail: { type: string, minLength: 1, description: 'Names the field, the limit and the fix.' }
         conflict: { $ref: '#/components/schemas/Conflict' }
+        conflicts: { $ref: '#/components/schemas/Count' }
+        conflicting: { $ref: '#/components/schemas/Conflicting' }
     Conflict:
       description: Why an expectation failed.
       anyOf:
@@ -2619,7 +2777,7 @@ components:
       type: object
       additionalProperties: { type: number, minimum: 0 }
     Receipt:
-      description: The net change of a write.
+      description: The net change of a write. For an import, `min` and `max` are where it was placed, unless it is `truncated`.
       type: object
       required: [revision, changed, removed, placed, chunks]
       properties:
@@ -2638,7 +2796,7 @@ components:
         max: { $ref: '#/components/schemas/Position' }
         added_blocks: { type: array, description: 'The types that the write added, if any.', items: { $ref: '#/components/schemas/BlockName' } }
         notes:
-          description: Sentences on what was done otherwise than asked, such as blocks that could not be turned.
+          description: Sentences on what the request matched nothing of, left out, or took otherwise than it was sent.
           type: array
           items: { type: string }
         cubic_metres:
@@ -2689,6 +2847,7 @@ components:
         tick: { type: [integer, 'null'], minimum: 0 }
         label: { type: [string, 'null'] }
         meta: { description: "The writer's own JSON, or `null`." }
+        kind: { type: string, enum: [revert, merge], description: 'Left out for any other write, and for reverts by version 1.0.0.' }
         changed: { $ref: '#/components/schemas/Count' }
     Commit:
       allOf:
@@ -2768,6 +2927,7 @@ components:
               description: Only commits up to and including this revision.
               $ref: '#/components/schemas/Revision'
             actor: { type: string, description: Only this actor's commits. }
+            label: { type: string, description: Only commits with this label. }
             min:
               description: With `max`, only their voxels inside this box.
               $ref: '#/components/schemas/Position'
@@ -2794,6 +2954,71 @@ components:
             skipped:
               description: Voxels left alone because others had changed them since.
               $ref: '#/components/schemas/Count'
+    Merge:
+      type: object
+      additionalProperties: false
+      required: [source]
+      properties:
+        source:
+          type: object
+          additionalProperties: false
+          required: [world]
+          properties:
+            world: { type: string, description: A name or an id. }
+            rev: { $ref: '#/components/schemas/Revision' }
+        conflicts:
+          description: What to do with a voxel that both changed, to different things. A dry run never fails for them.
+          type: string
+          enum: [fail, ours, theirs]
+          default: fail
+        min:
+          description: With `max`, only this box. The rest is left to a later merge.
+          $ref: '#/components/schemas/Position'
+        max: { $ref: '#/components/schemas/Position' }
+        actor: { $ref: '#/components/schemas/Actor' }
+        tick: { $ref: '#/components/schemas/Tick' }
+        label: { $ref: '#/components/schemas/Label' }
+        meta: { $ref: '#/components/schemas/Meta' }
+        dry_run: { $ref: '#/components/schemas/DryRun' }
+    Conflicting:
+      description: The first 1,000 of a merge's conflicts.
+      type: array
+      items:
+        type: object
+        required: [pos, base, ours, theirs]
+        properties:
+          pos: { $ref: '#/components/schemas/Position' }
+          base: { $ref: '#/components/schemas/BlockName' }
+          ours: { $ref: '#/components/schemas/BlockName' }
+          theirs: { $ref: '#/components/schemas/BlockName' }
+    MergeReceipt:
+      allOf:
+        - $ref: '#/components/schemas/Receipt'
+        - type: object
+          required: [conflicts, conflicting]
+          properties:
+            conflicts: { $ref: '#/components/schemas/Count' }
+            conflicting: { $ref: '#/components/schemas/Conflicting' }
+    TagName: { type: string, minLength: 1, maxLength: 64, description: Up to 64 bytes of printable UTF-8. Matched in any ASCII letter case. }
+    NewTag:
+      type: object
+      additionalProperties: false
+      properties:
+        rev:
+          description: The newest, unless given.
+          $ref: '#/components/schemas/Revision'
+      examples: [{ rev: 0 }]
+    Tag:
+      type: object
+      required: [name, rev]
+      properties:
+        name: { $ref: '#/components/schemas/TagName' }
+        rev: { $ref: '#/components/schemas/Revision' }
+    TagList:
+      type: object
+      required: [tags]
+      properties:
+        tags: { type: array, items: { $ref: '#/components/schemas/Tag' } }
     Fork:
       type: object
       additionalProperties: false
@@ -3094,3 +3319,5 @@ components:
         code: { $ref: '#/components/schemas/ErrorCode' }
         detail: { type: string, minLength: 1 }
         conflict: { $ref: '#/components/schemas/Conflict' }
+        conflicts: { $ref: '#/components/schemas/Count' }
+        conflicting: { $ref: '#/components/schemas/Conflicting' }

@@ -16,6 +16,8 @@ const TableSchema table_schemas[TABLE_COUNT] = {
     [TABLE_GENERATED_COUNTS] = {"generated_counts", FORMAT_FIRST},
     [TABLE_JOURNAL] = {"journal", FORMAT_FIRST},
     [TABLE_FORMER_BLOCKS] = {"former_blocks", FORMAT_INHERITED_BLOCKS},
+    [TABLE_MERGES] = {"merges", FORMAT_MERGES},
+    [TABLE_TAGS] = {"tags", FORMAT_MERGES},
 };
 
 bool row_is_format(Table table, Bytes key)

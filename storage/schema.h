@@ -11,7 +11,7 @@
 
 #include "storage/key.h"
 
-enum { FORMAT_FIRST = 1, FORMAT_INHERITED_BLOCKS = 2, FORMAT_SHAPES = 2, FORMAT_NEWEST = 2 };
+enum { FORMAT_FIRST = 1, FORMAT_INHERITED_BLOCKS = 2, FORMAT_SHAPES = 2, FORMAT_MERGES = 2, FORMAT_NEWEST = 2 };
 
 /* The numbers seed the checksums and stand in the journal, so they never change. */
 typedef enum {
@@ -30,6 +30,8 @@ typedef enum {
     TABLE_GENERATED_COUNTS,
     TABLE_JOURNAL,
     TABLE_FORMER_BLOCKS,
+    TABLE_MERGES,
+    TABLE_TAGS,
     TABLE_COUNT
 } Table;
 

@@ -96,6 +96,8 @@ Status grant_apply_to_edit(const Grant *grant, Service *service, Edit *edit)
 {
     TRY(grant_require(grant, SCOPE_WRITE));
     if (!grant->from_token) return STATUS_OK;
+    if (edit->note.actor && strcmp(edit->note.actor, grant->subject) != 0)
+        notes_add(&edit->notes, "The actor is the token's, \"%s\", and not \"%s\".", grant->subject, edit->note.actor);
     replace_text(&edit->note.actor, grant->subject);
     edit->allowed_region = grant->region;
     edit->allowed_voxels = grant->max_voxels;
@@ -103,6 +105,7 @@ Status grant_apply_to_edit(const Grant *grant, Service *service, Edit *edit)
     for (size_t i = 0; i < edit->op_count; i++)
         if (edit->ops[i].kind == OP_COPY && edit->ops[i].source.world)
             TRY(check_source(grant, service, &edit->ops[i].source));
+    if (edit->merge) TRY(check_source(grant, service, &edit->merge->source));
 
     if (!edit->revert || grant->scope == SCOPE_ADMIN) return STATUS_OK;
     char **actor = &edit->revert->select.actor;

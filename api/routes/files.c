@@ -47,6 +47,7 @@ static Status read_import(Request *request, Edit *edit)
     if (status == STATUS_INVALID && request->body.size && !memchr(request->body.data, 0, request->body.size))
         return FAIL(status, "%s. If curl sent it, use --data-binary, as -d damages a file", status_detail());
     TRY(status);
+    for (uint32_t i = 0; i < report.left_out_count; i++) notes_add(&edit->notes, "%s", report.left_out[i]);
     request->add_to_receipt = add_import_fields;
     request->receipt_context = report_to_json(&report);
     import_report_free(&report);

@@ -3,6 +3,8 @@
 #include "api/wire/commit_json.h"
 #include "api/wire/edit_json.h"
 #include "api/wire/json_out.h"
+#include "service/manage/tags.h"
+#include "service/read/comparison.h"
 #include "service/runtime/clock.h"
 
 enum { PAGE_STANDARD = 100, PAGE_MAX = 1000, TIME_BYTES_MAX = 64 };
@@ -52,28 +54,31 @@ static Status list_commits(Request *request)
     CommitList list = {0};
     Status status = reply_commits(request, &filter, &list);
     commit_list_free(&list);
-    free(filter.actor);
+    commit_filter_free(&filter);
     return status;
 }
 
 static Status find_revision(Request *request)
 {
     const Field time = optional(&request->query, "time"), tick = optional(&request->query, "tick");
-    const char *text = NULL;
-    int64_t moment = 0, revision;
-    if (!time.value == !tick.value) return FAIL(STATUS_INVALID, "give either time or tick, and not both");
+    const char *text = NULL, *tag_name = NULL;
+    int64_t moment = 0;
+    Tag found;
+    TRY(field_text(optional(&request->query, "tag"), LIMIT_TAG_NAME_BYTES, &tag_name));
+    if (!!time.value + !!tick.value + !!tag_name != 1) return FAIL(STATUS_INVALID, "give one of time, tick and tag");
     TRY(field_integer(tick, 0, INTEGER_MAX, &moment));
     TRY(field_text(time, TIME_BYTES_MAX, &text));
     if (text && !clock_parse(text, &moment))
         return FIELD_FAIL(STATUS_INVALID, &time, "must be an RFC 3339 time such as 2030-01-31T12:00:00Z, not \"%s\"",
                           text);
     TRY(request_view(request, &request->query));
-    TRY(text ? history_revision_at_time(&request->view, moment, &revision)
-             : history_revision_at_tick(&request->view, moment, &revision));
+    TRY(tag_name ? tags_find(&request->view, tag_name, &found)
+        : text   ? history_revision_at_time(&request->view, moment, &found.revision)
+                 : history_revision_at_tick(&request->view, moment, &found.revision));
 
     Buffer *out = reply_json(request, 200);
     out_open(out, NULL, '{');
-    out_integer(out, "revision", revision);
+    out_integer(out, "revision", found.revision);
     out_close(out, '}');
     return STATUS_OK;
 }
@@ -99,45 +104,91 @@ static Status report_change(void *context, const ChunkChange *change, const Chun
     return STATUS_OK;
 }
 
-static Status get_changes(Request *request)
+static void open_report(Request *request, ChangeReport *report, int64_t from, int64_t to)
 {
-    const Field *query = &request->query;
-    ChangeReport report = {.with_runs = true};
-    int64_t from = 0, to = REVISION_NEWEST;
-    VoxelBox box = box_everywhere;
-    TRY(field_revision(required(query, "from"), &from));
-    TRY(field_revision(optional(query, "to"), &to));
-    TRY(field_box(query, false, &box));
-    TRY(field_bool(optional(query, "runs"), &report.with_runs));
-    TRY(field_lods(optional(query, "lods"), &report.stale.lods));
+    Buffer *out = report->out = reply_json(request, 200);
+    request->reply.revision = to;
+    out_open(out, NULL, '{');
+    out_integer(out, "from", from);
+    out_integer(out, "to", to);
+    out_open(out, "chunks", '[');
+}
+
+static void close_report(const Request *request, ChangeReport *report, const BlockTable *blocks)
+{
+    out_close(report->out, ']');
+    Outcome outcome = outcome_finish(&report->outcome);
+    outcome_put_counts(report->out, &outcome, blocks);
+    if (optional(&request->query, "lods").value) stale_to_json(report->out, &report->stale);
+    out_close(report->out, '}');
+    outcome_free(&outcome);
+    stale_free(&report->stale);
+}
+
+static Status report_own(Request *request, ChangeReport *report, const CommitFilter *filter, int64_t from, int64_t to)
+{
     request->reply.immutable = request->by_world_id && to != REVISION_NEWEST;
     TRY(request_expect_revision(request, GREATER(from, to)));
     TRY(world_resolve_revision(request->world, &from));
     TRY(world_resolve_revision(request->world, &to));
     TRY(view_open(request->world, GREATER(from, to), &request->view));
-    request->reply.revision = to;
+    open_report(request, report, from, to);
+    const Status status = changes_visit(&request->view, from, to, filter, report_change, report);
+    close_report(request, report, request->view.blocks);
+    return status;
+}
 
-    Buffer *out = report.out = reply_json(request, 200);
-    out_open(out, NULL, '{');
-    out_integer(out, "from", from);
-    out_integer(out, "to", to);
-    out_open(out, "chunks", '[');
-    Status status = history_changes(&request->view, from, to, box, report_change, &report);
-    out_close(out, ']');
-    Outcome outcome = outcome_finish(&report.outcome);
-    outcome_put_counts(out, &outcome, request->view.blocks);
-    if (optional(query, "lods").value) stale_to_json(out, &report.stale);
-    out_close(out, '}');
-    outcome_free(&outcome);
-    stale_free(&report.stale);
+static Status report_from(Request *request, ChangeReport *report, VoxelBox box, const View *other)
+{
+    Comparison comparison = comparison_begin(service_registry(request->service), &request->view, other);
+    open_report(request, report, other->revision, request->view.revision);
+    const Status status = comparison_visit_changes(&comparison, box, report_change, report);
+    close_report(request, report, comparison_blocks(&comparison));
+    comparison_end(&comparison);
+    return status;
+}
+
+static Status report_changes(Request *request, CommitFilter *filter)
+{
+    const Field *query = &request->query;
+    ChangeReport report = {.with_runs = true};
+    int64_t from = REVISION_NEWEST, to = REVISION_NEWEST;
+    const char *name = NULL;
+    TRY(field_text(optional(query, "from_world"), LIMIT_LABEL_BYTES, &name));
+    TRY(field_revision(name ? optional(query, "from") : required(query, "from"), &from));
+    TRY(field_revision(optional(query, "to"), &to));
+    TRY(commit_filter_from_json(query, filter));
+    TRY(field_bool(optional(query, "runs"), &report.with_runs));
+    TRY(field_lods(optional(query, "lods"), &report.stale.lods));
+    if (!name) return report_own(request, &report, filter, from, to);
+    if (filter->actor || filter->label)
+        return FAIL(STATUS_INVALID, "actor and label choose among one world's commits; leave out them or from_world");
+
+    World *world;
+    View other = {0};
+    TRY(request_expect_revision(request, to));
+    TRY(view_open(request->world, to, &request->view));
+    TRY(grant_find_world(request->grant, request->service, name, &world));
+    Status status = view_open(world, from, &other);
+    if (status == STATUS_OK) status = report_from(request, &report, filter->box, &other);
+    view_close(&other);
+    world_release(world);
+    return status;
+}
+
+static Status get_changes(Request *request)
+{
+    CommitFilter filter = {0};
+    const Status status = report_changes(request, &filter);
+    commit_filter_free(&filter);
     return status;
 }
 
 const Route history_routes[] = {
     {"GET", WORLD_PATH "/edits", SCOPE_READ, LANE_READ, list_commits,
-     .parameters = NAMES("after", "until", "actor", "min", "max", "limit")},
-    {"GET", WORLD_PATH "/revision", SCOPE_READ, LANE_READ, find_revision, .parameters = NAMES("time", "tick")},
+     .parameters = NAMES("after", "until", "actor", "label", "min", "max", "limit")},
+    {"GET", WORLD_PATH "/revision", SCOPE_READ, LANE_READ, find_revision, .parameters = NAMES("time", "tick", "tag")},
     {"GET", WORLD_PATH "/changes", SCOPE_READ, LANE_READ, get_changes,
-     .parameters = NAMES("from", "to", "min", "max", "runs", "lods")},
+     .parameters = NAMES("from", "from_world", "to", "actor", "label", "min", "max", "runs", "lods")},
     {0},
 };

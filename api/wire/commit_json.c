@@ -32,6 +32,26 @@ static void put_volumes(Buffer *out, const char *key, BlockCounts counts, const 
     out_close(out, '}');
 }
 
+static void put_conflicting(Buffer *out, const Receipt *receipt)
+{
+    static const char *const sides[] = {"base", "ours", "theirs"};
+    out_integer(out, "conflicts", receipt->conflicts);
+    out_open(out, "conflicting", '[');
+    for (Reader reader = reader_over(buffer_bytes(&receipt->conflicting)); reader_left(&reader) && !reader.failed;) {
+        VoxelPos pos;
+        for (int axis = 0; axis < 3; axis++) pos.axis[axis] = reader_signed(&reader);
+        out_open(out, NULL, '{');
+        out_integers(out, "pos", pos.axis, 3);
+        for (size_t side = 0; side < COUNT_OF(sides); side++) {
+            char name[BLOCK_NAME_MAX + 1] = "";
+            reader_string_into(&reader, name, sizeof name);
+            out_text(out, sides[side], name);
+        }
+        out_close(out, '}');
+    }
+    out_close(out, ']');
+}
+
 void receipt_put_fields(Buffer *out, const Receipt *receipt, const World *world)
 {
     const Outcome *outcome = &receipt->outcome;
@@ -48,6 +68,8 @@ void receipt_put_fields(Buffer *out, const Receipt *receipt, const World *world)
     if (listed < outcome->chunk_count) {
         out_bool(out, "truncated", true);
         out_box_fields(out, outcome->box);
+    } else if (receipt->has_target) {
+        out_box_fields(out, receipt->target);
     }
 
     if (receipt->added_block_count) {
@@ -56,11 +78,13 @@ void receipt_put_fields(Buffer *out, const Receipt *receipt, const World *world)
             out_text(out, NULL, receipt->blocks->types[receipt->first_added_block + i]->name);
         out_close(out, ']');
     }
-    if (receipt->note[0]) {
+    if (receipt->notes.size) {
+        const char *notes = (const char *)receipt->notes.data;
         out_open(out, "notes", '[');
-        out_text(out, NULL, receipt->note);
+        for (size_t at = 0; at < receipt->notes.size; at += strlen(notes + at) + 1) out_text(out, NULL, notes + at);
         out_close(out, ']');
     }
+    if (receipt->is_merge) put_conflicting(out, receipt);
     if (receipt->dry_run) out_bool(out, "dry_run", true);
     if (receipt->skipped >= 0) out_integer(out, "skipped", receipt->skipped);
     if (!settings->bounded) return;
@@ -72,6 +96,7 @@ void receipt_put_fields(Buffer *out, const Receipt *receipt, const World *world)
 
 void receipt_put_conflict(Buffer *out, Status status, const Receipt *receipt)
 {
+    if (status == STATUS_MERGE_CONFLICT && receipt) put_conflicting(out, receipt);
     if (status != STATUS_EXPECTATION_FAILED || !receipt) return;
     out_open(out, "conflict", '{');
     if (receipt->conflict.revision) {
@@ -94,6 +119,8 @@ void commit_put_note(Buffer *out, const Commit *commit)
         out_integer(out, "tick", commit->note.tick);
     out_text(out, "label", commit->note.label);
     out_raw(out, "meta", commit->note.meta);
+    if (commit->note.kind == COMMIT_REVERT) out_text(out, "kind", "revert");
+    if (commit->note.kind == COMMIT_MERGE) out_text(out, "kind", "merge");
 }
 
 void commit_open_for_diff(Buffer *out, const Commit *commit, int64_t previous)

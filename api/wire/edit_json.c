@@ -186,6 +186,7 @@ Status commit_filter_from_json(const Field *object, CommitFilter *filter)
     TRY(field_revision(optional(object, "after"), &filter->after));
     TRY(field_revision(optional(object, "until"), &filter->until));
     TRY(field_box(object, false, &filter->box));
+    TRY(read_label(optional(object, "label"), &filter->label));
     return read_label(optional(object, "actor"), &filter->actor);
 }
 
@@ -194,15 +195,34 @@ Status revert_from_json(const Field *object, Edit *edit)
     static const char *const policies[] = {"skip", "force"};
     const Field select = required(object, "select");
     int policy = 0;
+    edit->note.kind = COMMIT_REVERT;
     edit->revert = memory_zeroed(1, sizeof *edit->revert);
     const CommitFilter *filter = &edit->revert->select;
-    TRY(field_object(&select, NAMES("after", "until", "actor", "min", "max")));
+    TRY(field_object(&select, NAMES("after", "until", "actor", "label", "min", "max")));
     TRY(commit_filter_from_json(&select, &edit->revert->select));
-    if (filter->after == REVISION_OLDEST && filter->until == INT64_MAX && !filter->actor && !filter->boxed)
+    if (filter->after == REVISION_OLDEST && filter->until == INT64_MAX && !filter->actor && !filter->label &&
+        !filter->boxed)
         return FIELD_FAIL(STATUS_INVALID, &select,
-                          "is empty; give after, until, actor, or min and max (after 0 selects everything)");
+                          "is empty; give after, until, actor, label, or min and max (after 0 selects everything)");
     TRY(field_keyword(optional(object, "conflicts"), policies, COUNT_OF(policies), &policy));
     edit->revert->force = policy == 1;
+    return edit_note_from_json(object, edit);
+}
+
+Status merge_from_json(const Field *object, Edit *edit)
+{
+    static const char *const policies[] = {"fail", "ours", "theirs"};
+    const Field source = required(object, "source");
+    int policy = CONFLICTS_FAIL;
+    Merge *merge = edit->merge =
+        memory_copy(&(Merge){.source = {box_everywhere, NULL, REVISION_NEWEST}}, sizeof *merge);
+    TRY(field_object(&source, NAMES("world", "rev")));
+    TRY(read_label(required(&source, "world"), &merge->source.world));
+    TRY(field_revision(optional(&source, "rev"), &merge->source.revision));
+    TRY(field_box(object, false, &merge->source.box));
+    TRY(field_keyword(optional(object, "conflicts"), policies, COUNT_OF(policies), &policy));
+    edit->note.kind = COMMIT_MERGE;
+    merge->policy = (ConflictPolicy)policy;
     return edit_note_from_json(object, edit);
 }
 

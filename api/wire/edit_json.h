@@ -12,6 +12,7 @@
 Status edit_note_from_json(const Field *object, Edit *edit);
 Status edit_from_json(const Field *object, const BlockTable *blocks, Edit *edit);
 Status revert_from_json(const Field *object, Edit *edit);
+Status merge_from_json(const Field *object, Edit *edit);
 
 /* "rotate", "mirror" and "air", leaving alone what is absent. */
 Status placement_from_json(const Field *object, Placement *placement);

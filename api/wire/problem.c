@@ -14,6 +14,7 @@ static const Problem problems[STATUS_COUNT] = {
     [STATUS_TIMEOUT] = {408, "timeout", "Request Timeout"},
     [STATUS_NAME_TAKEN] = {409, "name_taken", "Conflict"},
     [STATUS_EXPECTATION_FAILED] = {409, "expectation_failed", "Conflict"},
+    [STATUS_MERGE_CONFLICT] = {409, "merge_conflict", "Conflict"},
     [STATUS_IDEMPOTENCY_CONFLICT] = {409, "idempotency_conflict", "Conflict"},
     [STATUS_PRUNED] = {410, "pruned", "Gone"},
     [STATUS_PRECONDITION_FAILED] = {412, "precondition_failed", "Precondition Failed"},

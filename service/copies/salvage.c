@@ -87,8 +87,9 @@ static Status fill_block_gaps(Salvage *salvage, const WorldInfo *info, int64_t e
 
 static Status drop_world(Salvage *salvage, int64_t key)
 {
-    static const Table tables[] = {TABLE_WORLDS, TABLE_HEADS, TABLE_BLOCKS,   TABLE_TEXTURES,     TABLE_VERSIONS,
-                                   TABLE_LOG,    TABLE_TICKS, TABLE_RECEIPTS, TABLE_FORMER_BLOCKS};
+    static const Table tables[] = {TABLE_WORLDS,        TABLE_HEADS,  TABLE_BLOCKS, TABLE_TEXTURES,
+                                   TABLE_VERSIONS,      TABLE_LOG,    TABLE_TICKS,  TABLE_RECEIPTS,
+                                   TABLE_FORMER_BLOCKS, TABLE_MERGES, TABLE_TAGS};
     for (size_t i = 0; i < COUNT_OF(tables); i++) TRY(drop(salvage, tables[i], KEY(key), 0, INT64_MIN));
     return STATUS_OK;
 }
@@ -319,6 +320,9 @@ static Status cut_back(Salvage *salvage)
              "The world \"%s\" lost its revisions from %" PRId64 " to %" PRId64 ", and now ends at %" PRId64 ".",
              info.name, cut + 1, head.revision, cut);
         TRY(drop(salvage, TABLE_RECEIPTS, KEY(info.key), 0, INT64_MIN));
+        /* Those numbers will be used again, for other commits. */
+        TRY(drop(salvage, TABLE_TAGS, KEY(info.key), 0, INT64_MIN));
+        TRY(txn_clear(salvage->view.txn, TABLE_MERGES));
     }
     head = (Head){cut, head.time_ms, 0};
     TRY(versions_each(salvage->view.txn, world, CHANNEL_VOXELS, true, count_chunk, &head.edited_chunks));

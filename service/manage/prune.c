@@ -1,5 +1,6 @@
 #include "service/manage/prune.h"
 
+#include "service/database/merge_records.h"
 #include "service/database/records.h"
 #include "service/read/history.h"
 #include "service/read/versions.h"
@@ -48,13 +49,13 @@ static Progress *progress_of(Pruner *pruner, const World *world)
     return *found;
 }
 
-/* A world keeps the revisions from `oldest` to `newest`, and those that forks began from. */
+/* A world keeps the revisions from `oldest` to `newest`, and those that forks began from or that were merged. */
 typedef struct {
     Pruner *pruner;
     World *world;
     Progress *progress;
     int64_t oldest, newest;
-    int64_t *pins; /* `oldest` and the forks' revisions below it, falling */
+    int64_t *pins; /* `oldest` and those others below it, falling */
     size_t pin_count;
     bool has_forks, needs_sweep;
     Txn *txn;
@@ -111,11 +112,16 @@ static Status decide(Pass *pass, int64_t wanted_oldest)
     Standing standing = world_standing(world);
     int64_t forks_oldest = INT64_MAX, forks_newest = 0;
     pin_forks(pass, world, &forks_oldest, &forks_newest);
+    /* A merge holds its source until its pin is stored, so the hold is looked at first. */
+    const int64_t held_from = world_held_from(world);
+    TRY(WITH_READ(world_store(world), txn,
+                  merge_records_list_pins(txn, world_key(world), &pass->pins, &pass->pin_count)));
     pass->has_forks = world_first_fork(world) != NULL;
 
     pass->needs_sweep = standing.needs_sweep;
     pass->newest = standing.deleted ? forks_newest : INT64_MAX;
     if (standing.deleted) wanted_oldest = LESSER(forks_oldest, forks_newest);
+    wanted_oldest = LESSER(wanted_oldest, held_from);
     if (wanted_oldest > standing.oldest) {
         standing.oldest = wanted_oldest;
         TRY(world_store_standing(world, standing));
@@ -316,9 +322,9 @@ static Status finish_sweep(Pass *pass, bool reclaims)
 
 static Status run_pass(Pass *pass, bool *reclaimed)
 {
-    static const Table own_tables[] = {TABLE_HEADS, TABLE_TEXTURES, TABLE_RECEIPTS};
-    static const Table inherited_tables[] = {TABLE_VERSIONS, TABLE_EDITED_NODES, TABLE_LOG,
-                                             TABLE_TICKS,    TABLE_BLOCKS,       TABLE_FORMER_BLOCKS};
+    static const Table own_tables[] = {TABLE_HEADS, TABLE_TEXTURES, TABLE_RECEIPTS, TABLE_TAGS};
+    static const Table inherited_tables[] = {TABLE_VERSIONS, TABLE_EDITED_NODES,  TABLE_LOG,   TABLE_TICKS,
+                                             TABLE_BLOCKS,   TABLE_FORMER_BLOCKS, TABLE_MERGES};
     World *world = pass->world;
     const bool deleted = pass->newest != INT64_MAX, reclaims = deleted && !pass->has_forks;
     if (!pass->needs_sweep && !reclaims && pass->progress->pruned_to >= pass->oldest) return STATUS_OK;

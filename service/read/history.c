@@ -9,7 +9,13 @@ enum { LIST_SCAN_MAX = 200000, TICKS_PASSED_MAX = 64, REPLAY_COMMITS_MAX = 2048,
 
 CommitFilter commit_filter_all(void)
 {
-    return (CommitFilter){REVISION_OLDEST, INT64_MAX, NULL, false, box_everywhere};
+    return (CommitFilter){REVISION_OLDEST, INT64_MAX, NULL, NULL, false, box_everywhere};
+}
+
+void commit_filter_free(CommitFilter *filter)
+{
+    free(filter->actor);
+    free(filter->label);
 }
 
 void commit_list_free(CommitList *list)
@@ -26,7 +32,7 @@ static int64_t oldest_in(const View *view)
     return LESSER(oldest, view->revision);
 }
 
-static Status check_kept(const View *view, int64_t revision)
+Status history_check_kept(const View *view, int64_t revision)
 {
     view_reach_back(view, revision);
     return revision >= oldest_in(view) ? STATUS_OK : world_resolve_revision(view->world, &revision);
@@ -37,7 +43,7 @@ Status history_resolve(const View *view, CommitFilter *filter)
     if (filter->after == REVISION_OLDEST)
         view_reach_back(view, filter->after = oldest_in(view));
     else
-        TRY(check_kept(view, filter->after));
+        TRY(history_check_kept(view, filter->after));
     filter->until = LESSER(filter->until, view->revision);
     return STATUS_OK;
 }
@@ -63,10 +69,15 @@ static Status version_touches(const View *view, ChunkPos pos, int64_t revision, 
     return STATUS_OK;
 }
 
+static bool text_passes(const char *text, const char *wanted)
+{
+    return !wanted || (text && strcmp(text, wanted) == 0);
+}
+
 Status history_matches(const View *view, const CommitFilter *filter, const Commit *commit, bool *matches)
 {
     const Outcome *outcome = &commit->outcome;
-    *matches = !filter->actor || (commit->note.actor && strcmp(commit->note.actor, filter->actor) == 0);
+    *matches = text_passes(commit->note.actor, filter->actor) && text_passes(commit->note.label, filter->label);
     if (!*matches || !filter->boxed) return STATUS_OK;
     *matches = outcome->changed && box_encloses(filter->box, outcome->box);
     if (!box_overlaps(filter->box, outcome->box)) return STATUS_OK;
@@ -112,7 +123,7 @@ Status history_load_changes(const View *view, Commit *commit, VoxelBox box, PosM
 Status history_replay(const View *view, int64_t after, int64_t until, VoxelBox box, CommitList *list)
 {
     *list = (CommitList){.reached = after};
-    TRY(check_kept(view, after));
+    TRY(history_check_kept(view, after));
     until = LESSER(until, view->revision);
     for (size_t bytes = 0; list->reached < until && list->count < REPLAY_COMMITS_MAX && bytes < REPLAY_BYTES_MAX;) {
         Commit *commit;
@@ -248,61 +259,4 @@ Status history_first_change(const View *view, VoxelBox box, int64_t after, int64
         }
     }
     return STATUS_OK;
-}
-
-/* Whichever is less work: the box's chunks, or the chunks that the commits between name. */
-static Status find_candidates(const View *view, int64_t after, int64_t until, VoxelBox box, PosMap *candidates)
-{
-    const uint64_t in_box = box_chunk_count(box);
-    if (in_box <= LIMIT_CHUNKS && in_box < (uint64_t)(until - after)) {
-        const ChunkBox chunks = box_nodes(box, 0);
-        FOR_EACH_CHUNK (pos, chunks) {
-            Stamp stamp;
-            TRY(checkpoint());
-            TRY(versions_stamp(view, CHANNEL_VOXELS, pos, until, &stamp));
-            if (stamp.revision > after) pos_map_add(candidates, pos);
-        }
-        return STATUS_OK;
-    }
-    TRY(limit_commits("the change between those revisions", until - after));
-    while (after < until) {
-        Commit *commit;
-        TRY(history_commit(view, ++after, &commit));
-        for (uint32_t i = 0; i < commit->outcome.chunk_count; i++)
-            if (box_overlaps(box, chunk_box(commit->outcome.chunks[i])))
-                pos_map_add(candidates, commit->outcome.chunks[i]);
-        commit_release(commit);
-        TRY(limit_chunks("the change between those revisions", candidates->count));
-    }
-    return STATUS_OK;
-}
-
-static Status visit_change(const View *view, ChunkPos pos, const int64_t revisions[2], VoxelBox box,
-                           ChangeVisitor *visit, void *context)
-{
-    const Chunk *before = NULL, *after = NULL;
-    Status status = versions_load(view, CHANNEL_VOXELS, pos, revisions[0], &before);
-    if (status == STATUS_OK) status = versions_load(view, CHANNEL_VOXELS, pos, revisions[1], &after);
-    if (status == STATUS_OK) {
-        Diff whole = diff_between(before, after, 0, CHUNK_CELLS - 1), inside = diff_clip(whole, pos, box);
-        if (inside.count) status = visit(context, &(ChunkChange){pos, inside, diff_reach(inside, pos)}, before);
-        free(whole.runs);
-        free(inside.runs);
-    }
-    chunk_release(before);
-    chunk_release(after);
-    return status;
-}
-
-Status history_changes(const View *view, int64_t from, int64_t to, VoxelBox box, ChangeVisitor *visit, void *context)
-{
-    TRY(check_kept(view, LESSER(from, to)));
-    box = box_intersection(box, world_bounds(view->world));
-    PosMap candidates = {0};
-    Status status = find_candidates(view, LESSER(from, to), GREATER(from, to), box, &candidates);
-    pos_map_sort(&candidates);
-    for (uint32_t i = 0; i < candidates.count && status == STATUS_OK; i++)
-        status = visit_change(view, candidates.positions[i], (int64_t[]){from, to}, box, visit, context);
-    pos_map_free(&candidates);
-    return status;
 }

@@ -7,10 +7,10 @@
 enum { REVISION_OLDEST = -1 };
 
 typedef struct {
-    int64_t after; /* exclusive; may be REVISION_OLDEST */
-    int64_t until; /* inclusive; past the view's revision it means that one */
-    char *actor;   /* NULL for anyone */
-    bool boxed;    /* only commits that changed a voxel in `box` */
+    int64_t after;       /* exclusive; may be REVISION_OLDEST */
+    int64_t until;       /* inclusive; past the view's revision it means that one */
+    char *actor, *label; /* NULL for any */
+    bool boxed;          /* only commits that changed a voxel in `box` */
     VoxelBox box;
 } CommitFilter;
 
@@ -23,8 +23,11 @@ typedef struct {
 
 /* Every kept commit. */
 CommitFilter commit_filter_all(void);
+void commit_filter_free(CommitFilter *filter);
 void commit_list_free(CommitList *list);
 
+/* Fails if it is pruned. Otherwise the view goes on keeping it. */
+Status history_check_kept(const View *view, int64_t revision);
 /* Turns `after` and `until` into revisions. Fails if commits after `after` have been pruned. */
 Status history_resolve(const View *view, CommitFilter *filter);
 /* One commit, without its changes. The caller releases it. */
@@ -45,8 +48,3 @@ Status history_revision_at_tick(const View *view, int64_t tick, int64_t *revisio
 
 /* Some revision past `after` that changed a voxel in the box, or 0. The box's chunks are within the limit. */
 Status history_first_change(const View *view, VoxelBox box, int64_t after, int64_t *revision);
-
-/* Visits the net change from one revision to another, in either direction, chunk by chunk in order. `before` is the
- * chunk at `from`. Both revisions are kept, and at most the view's. */
-typedef Status ChangeVisitor(void *context, const ChunkChange *change, const Chunk *before);
-Status history_changes(const View *view, int64_t from, int64_t to, VoxelBox box, ChangeVisitor *visit, void *context);

@@ -72,6 +72,8 @@ void commit_encode(const Commit *commit, Buffer *bytes)
     buffer_put_string(bytes, commit->note.label);
     buffer_put_string(bytes, commit->note.meta);
     outcome_encode(&commit->outcome, bytes);
+    /* An older reader loses nothing by passing it over, so it needs no newer format. */
+    if (commit->note.kind != COMMIT_EDIT) buffer_put_varint(bytes, commit->note.kind);
 }
 
 Status commit_decode(Bytes bytes, int64_t revision, Commit **decoded)
@@ -84,6 +86,7 @@ Status commit_decode(Bytes bytes, int64_t revision, Commit **decoded)
     commit->note.label = reader_string(&reader);
     commit->note.meta = reader_string(&reader);
     commit->outcome = outcome_decode(&reader);
+    if (reader_left(&reader)) commit->note.kind = (CommitKind)reader_varint(&reader);
     *decoded = reader.failed ? NULL : commit;
     if (*decoded) return STATUS_OK;
     commit_release(commit);

@@ -5,10 +5,14 @@
 
 enum { TICK_NONE = -1 };
 
+/* Stored by number. */
+typedef enum { COMMIT_EDIT, COMMIT_REVERT, COMMIT_MERGE } CommitKind;
+
 /* What the sender says of a commit. Each text may be NULL; `meta` is JSON. */
 typedef struct {
     char *actor, *label, *meta;
     int64_t tick;
+    CommitKind kind;
 } CommitNote;
 
 typedef struct {

@@ -22,7 +22,10 @@ enum {
     LIMIT_WORLDS = 100000,
     LIMIT_WORLD_NAME_BYTES = 64,
     LIMIT_WRITERS_BLOCK_TYPES = 49152, /* past this, only an admin adds states */
-    LIMIT_PATTERNS = 1024,             /* in one list of blocks */
+    LIMIT_CONFLICTS_LISTED = 1000,
+    LIMIT_TAGS = 4096,
+    LIMIT_TAG_NAME_BYTES = 64,
+    LIMIT_PATTERNS = 1024, /* in one list of blocks */
     LIMIT_BLOCK_META_BYTES = 4096,
     LIMIT_TEXTURES = 4096,
     LIMIT_TEXTURE_BYTES = 1 << 20,

@@ -4,6 +4,7 @@
 #include "service/read/nodes.h"
 #include "service/voxel/families/naming.h"
 #include "service/write/edit_types.h"
+#include "service/write/merge.h"
 #include "service/write/revert.h"
 #include "service/write/stored_receipts.h"
 
@@ -16,6 +17,7 @@ typedef struct {
     VoxelBox bounds;
     Draft voxels;
     EditTypes types;
+    MergeRecord merged;
     struct {
         const Op *op; /* NULL if it cannot be used again */
         VoxelBox box;
@@ -173,6 +175,24 @@ static Status count_change(void *context, const DraftChange *change)
     return STATUS_OK;
 }
 
+static void note_ops(const Work *work, const Edit *edit, Receipt *receipt)
+{
+    size_t outside = 0, first = 0;
+    for (size_t i = edit->op_count; i-- > 0;) {
+        const VoxelBox target = op_target(&edit->ops[i]);
+        if (box_is_empty(target) || box_overlaps(target, work->bounds)) continue;
+        first = i;
+        outside++;
+    }
+    if (outside)
+        notes_add(&receipt->notes,
+                  "ops[%zu]%s wholly outside the world's bounds, and did nothing. Positions count voxels, not metres.",
+                  first, outside > 1 ? " and others lie" : " lies");
+    buffer_put(&receipt->notes, edit->notes.data, edit->notes.size);
+    receipt->has_target = edit->tells_target;
+    if (edit->tells_target) receipt->target = op_target(&edit->ops[0]);
+}
+
 static Status finish(Work *work, Edit *edit, Receipt *receipt)
 {
     PendingCommits *pending = work->pending;
@@ -182,11 +202,15 @@ static Status finish(Work *work, Edit *edit, Receipt *receipt)
         receipt->outcome = outcome_finish(&builder);
         TRY(status);
     } else {
-        TRY(pending_commit(pending, &work->voxels, &edit->note, &receipt->outcome));
+        TRY(pending_commit(pending, &work->voxels, &edit->note, edit->note.meta || receipt->conflicts,
+                           &receipt->outcome));
     }
     receipt->revision = pending->head.revision;
     receipt->dry_run = edit->dry_run;
-    edit_types_note(&work->types, receipt->note);
+    edit_types_note(&work->types, &receipt->notes);
+    note_ops(work, edit, receipt);
+    work->merged.revision = receipt->revision;
+    if (work->merged.source_key && !edit->dry_run) merge_records_put(&pending->writes, &work->merged);
 
     if (work->types.grown && receipt->outcome.changed) {
         receipt->first_added_block = pending->blocks->count;
@@ -209,7 +233,8 @@ static Status work_through(Work *work, Edit *edit, Receipt *receipt)
     if (edit->guard) TRY(edit->guard(edit->guard_context));
     TRY(check_voxels(work, edit, receipt));
     TRY(check_unchanged(work, edit, receipt));
-    if (edit->revert) TRY(revert_apply(&work->pending->view, edit, &work->voxels, &receipt->skipped));
+    if (edit->revert) TRY(revert_apply(&work->pending->view, edit, &work->voxels, receipt));
+    if (edit->merge) TRY(merge_apply(work->registry, edit, &work->types, &work->voxels, receipt, &work->merged));
     for (size_t i = 0; i < edit->op_count; i++) TRY(apply_op(work, &edit->ops[i]));
     return finish(work, edit, receipt);
 }

@@ -3,7 +3,27 @@
 #include "service/base/checkpoint.h"
 
 #include <inttypes.h>
+#include <stdarg.h>
 #include <stdio.h>
+
+void notes_add(Buffer *notes, const char *format, ...)
+{
+    char sentence[STATUS_DETAIL_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(sentence, sizeof sentence, format, arguments);
+    va_end(arguments);
+    buffer_put(notes, sentence, strlen(sentence) + 1);
+}
+
+void receipt_clear(Receipt *receipt)
+{
+    outcome_free(&receipt->outcome);
+    block_table_release(receipt->blocks);
+    buffer_free(&receipt->notes);
+    buffer_free(&receipt->conflicting);
+    *receipt = (Receipt){0};
+}
 
 Edit *edit_create(void)
 {
@@ -31,7 +51,10 @@ void edit_free(Edit *edit)
         free(op->paste.palette);
         free(op->paste.types);
     }
-    if (edit->revert) free(edit->revert->select.actor);
+    if (edit->revert) commit_filter_free(&edit->revert->select);
+    if (edit->merge) free(edit->merge->source.world);
+    free(edit->merge);
+    buffer_free(&edit->notes);
     commit_note_free(&edit->note);
     for (size_t i = 0; i < edit->expectation_count; i++) free(edit->expectations[i].pattern);
     free(edit->expectations);
@@ -59,7 +82,7 @@ void edit_set_key(Edit *edit, const char *subject, const char *key, uint64_t fin
     buffer_free(&both);
 }
 
-static VoxelBox target_of(const Op *op)
+VoxelBox op_target(const Op *op)
 {
     if (op->kind == OP_SET || op->kind == OP_FILL) return op->fill.shape.box;
     if (op->kind == OP_PASTE) return placement_box(&op->placement, op->paste.volume.size);
@@ -86,7 +109,7 @@ static BoxText box_text(VoxelBox box)
 static Status check_place(const Edit *edit, size_t number, VoxelBox bounds)
 {
     const Op *op = &edit->ops[number];
-    const VoxelBox target = target_of(op), written = box_intersection(target, bounds);
+    const VoxelBox target = op_target(op), written = box_intersection(target, bounds);
     const bool outside = op->kind == OP_SET && box_is_empty(written), wraps = !box_encloses(box_everywhere, target);
     if (!outside && !wraps && box_encloses(edit->allowed_region, written)) return STATUS_OK;
 
@@ -108,7 +131,7 @@ Status edit_check_limits(const Edit *edit, VoxelBox bounds, uint64_t *visited)
     uint64_t voxels = 0;
     for (size_t i = 0; i < edit->op_count; i++) {
         const Op *op = &edit->ops[i];
-        const VoxelBox box = op->kind == OP_COPY ? op->source.box : box_intersection(target_of(op), bounds);
+        const VoxelBox box = op->kind == OP_COPY ? op->source.box : box_intersection(op_target(op), bounds);
         if (__builtin_add_overflow(voxels, box_volume(box), &voxels)) voxels = UINT64_MAX;
         TRY(limit_voxels("the edit", voxels, LIMIT_VOXELS_VISITED));
         TRY(limit_chunks("the edit", box_chunk_count(box)));
@@ -133,7 +156,7 @@ static Status gather_chunks(const Edit *edit, VoxelBox bounds, PosMap *touched)
 {
     for (const Op *op = edit->ops; op != edit->ops + edit->op_count; op++) {
         if (op->kind == OP_COPY) TRY(add_chunks(touched, op->source.box));
-        TRY(add_chunks(touched, box_intersection(target_of(op), bounds)));
+        TRY(add_chunks(touched, box_intersection(op_target(op), bounds)));
     }
     for (size_t i = 0; i < edit->expectation_count; i++)
         TRY(add_chunks(touched, (VoxelBox){edit->expectations[i].pos, edit->expectations[i].pos}));

@@ -63,6 +63,13 @@ typedef struct {
     bool force;
 } Revert;
 
+typedef enum { CONFLICTS_FAIL, CONFLICTS_OURS, CONFLICTS_THEIRS } ConflictPolicy;
+
+typedef struct {
+    CopySource source;
+    ConflictPolicy policy;
+} Merge;
+
 typedef Status EditGuard(void *context);
 
 /* Owns all that it points to. */
@@ -82,7 +89,10 @@ typedef struct {
 
     Op *ops;
     size_t op_count;
-    Revert *revert; /* in place of ops */
+    Revert *revert;    /* in place of ops */
+    Merge *merge;      /* likewise */
+    Buffer notes;      /* for its receipt */
+    bool tells_target; /* the receipt gives the box of its one op */
 
     /* What the sender's token allows. */
     VoxelBox allowed_region;
@@ -94,14 +104,17 @@ typedef struct {
     uint64_t fingerprint; /* of the request that carried it */
 } Edit;
 
-enum { RECEIPT_NOTE_BYTES = BLOCK_NAME_MAX + 128 };
-
 typedef struct {
     int64_t revision;
     Outcome outcome;
     int64_t skipped; /* by a revert; else -1 */
     uint32_t first_added_block, added_block_count;
-    char note[RECEIPT_NOTE_BYTES]; /* on what was done otherwise than asked, or "" */
+    Buffer notes; /* sentences on what matched nothing, or was done otherwise than asked; each ends with a zero */
+    bool has_target;
+    VoxelBox target;
+    bool is_merge;
+    int64_t conflicts;
+    Buffer conflicting; /* the first of them: three signed coordinates, then base, ours and theirs as strings */
     bool dry_run, replayed;
     const BlockTable *blocks; /* names every id here */
 
@@ -114,6 +127,10 @@ typedef struct {
     } conflict;
 } Receipt;
 
+void notes_add(Buffer *notes, const char *format, ...) __attribute__((format(printf, 2, 3)));
+/* Leaves it zeroed. */
+void receipt_clear(Receipt *receipt);
+
 /* With no ops, and allowed everything. */
 Edit *edit_create(void);
 /* NULL is ignored. */
@@ -121,6 +138,9 @@ void edit_free(Edit *edit);
 /* A zeroed op at the end. The pointer lasts until the next is added. */
 Op *edit_add_op(Edit *edit, OpKind kind);
 void edit_set_key(Edit *edit, const char *subject, const char *key, uint64_t fingerprint);
+
+/* Where an op writes, whatever the bounds. */
+VoxelBox op_target(const Op *op);
 
 /* The limits that are quick to check, and what the sender's token allows. It gives the voxels that are visited. */
 Status edit_check_limits(const Edit *edit, VoxelBox bounds, uint64_t *visited);

@@ -6,8 +6,6 @@
 #include "service/voxel/families/naming.h"
 #include "service/voxel/families/turning.h"
 
-#include <stdio.h>
-
 void edit_types_free(EditTypes *types)
 {
     block_table_release(types->grown);
@@ -30,7 +28,7 @@ static Status check_allowed(const EditTypes *types, const BlockType *type)
                 type->name, LIMIT_WRITERS_BLOCK_TYPES);
 }
 
-static Status find_or_add(EditTypes *types, const BlockType *type, const View *source, BlockId *id)
+Status edit_types_bring(EditTypes *types, const BlockType *type, const View *source, BlockId *id)
 {
     PendingCommits *pending = types->pending;
     if (block_find_same(edit_types_table(types), type, id)) return STATUS_OK;
@@ -55,16 +53,16 @@ Status edit_types_find(EditTypes *types, const char *name, BlockId *id)
         failure_capture(&cause, status);
         return FAIL(STATUS_INVALID, "the block \"%.255s\" cannot be added: %.300s", name, cause.detail);
     }
-    if (named.is_new) return find_or_add(types, &named.type, NULL, id);
+    if (named.is_new) return edit_types_bring(types, &named.type, NULL, id);
     *id = named.id;
     return STATUS_OK;
 }
 
 static Status find_turned(EditTypes *types, const BlockType *type, const View *source, Turning turning, BlockId *id)
 {
-    if (turning.mirror == MIRROR_NONE && turning.quarter_turns == 0) return find_or_add(types, type, source, id);
+    if (turning.mirror == MIRROR_NONE && turning.quarter_turns == 0) return edit_types_bring(types, type, source, id);
     BlockType turned;
-    TRY(find_or_add(types, block_type_turn(type, turning, &turned) ? &turned : type, source, id));
+    TRY(edit_types_bring(types, block_type_turn(type, turning, &turned) ? &turned : type, source, id));
     if (block_type_is_turned(type, turning, edit_types_table(types)->types[*id])) return checkpoint();
     if (!types->first_unturned[0]) text_copy(types->first_unturned, sizeof types->first_unturned, type->name);
     types->has_more_unturned |= strcmp(types->first_unturned, type->name) != 0;
@@ -102,10 +100,9 @@ Status edit_types_translate(EditTypes *types, const Paste *paste, const View *so
     return status;
 }
 
-void edit_types_note(const EditTypes *types, char note[RECEIPT_NOTE_BYTES])
+void edit_types_note(const EditTypes *types, Buffer *notes)
 {
     if (!types->first_unturned[0]) return;
-    snprintf(note, RECEIPT_NOTE_BYTES, "\"%s\"%s no state that is turned that way, and kept %s shape.",
-             types->first_unturned, types->has_more_unturned ? " and other blocks have" : " has",
-             types->has_more_unturned ? "their" : "its");
+    notes_add(notes, "\"%s\"%s no state that is turned that way, and kept %s shape.", types->first_unturned,
+              types->has_more_unturned ? " and other blocks have" : " has", types->has_more_unturned ? "their" : "its");
 }

@@ -49,6 +49,7 @@ Status import_into_edit(const World *world, Bytes file, Placement placement, Edi
         *report = report_of(&import, target, world_bounds(world));
         if (!box_is_empty(target)) {
             Op *op = edit_add_op(edit, OP_PASTE);
+            edit->tells_target = true;
             op->placement = placement;
             op->paste = paste_of(&import);
         }

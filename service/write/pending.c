@@ -50,6 +50,8 @@ void pending_publish(PendingCommits *pending)
 void pending_free(PendingCommits *pending)
 {
     if (pending->copies) pictures_release(world_database(pending->world)->pictures);
+    if (pending->merged_from) world_release_history(pending->merged_from, &pending->merged);
+    world_release(pending->merged_from);
     for (Channel channel = 0; channel < CHANNEL_COUNT; channel++) {
         for (uint32_t i = 0; i < pending->channels[channel].positions.count; i++)
             chunk_release(pending->channels[channel].items[i].chunk);
@@ -169,7 +171,7 @@ static void append_to_log(PendingCommits *pending, Commit *commit)
     buffer_free(&record);
 }
 
-Status pending_commit(PendingCommits *pending, Draft *voxels, CommitNote *note, Outcome *outcome)
+Status pending_commit(PendingCommits *pending, Draft *voxels, CommitNote *note, bool always, Outcome *outcome)
 {
     task_stay();
     Staging staging = {
@@ -177,7 +179,7 @@ Status pending_commit(PendingCommits *pending, Draft *voxels, CommitNote *note, 
     Status status = stage_channels(&staging, voxels);
     *outcome = outcome_finish(&staging.outcome);
     if (status != STATUS_OK) failure_capture(&pending->failure, status);
-    if (status != STATUS_OK || (outcome->changed == 0 && !note->meta)) {
+    if (status != STATUS_OK || (outcome->changed == 0 && !always)) {
         commit_release(staging.commit);
         return status;
     }
@@ -192,6 +194,13 @@ void pending_begin_copying(PendingCommits *pending)
 {
     if (!pending->copies) pictures_hold(world_database(pending->world)->pictures);
     pending->copies = true;
+}
+
+void pending_hold_history(PendingCommits *pending, World *world, int64_t revision)
+{
+    pending->merged_from = world_retain(world);
+    pending->merged.revision = revision;
+    world_hold_history(world, &pending->merged);
 }
 
 void pending_add_blocks(PendingCommits *pending, const BlockTable *blocks)

@@ -27,6 +27,8 @@ typedef struct {
     const BlockTable *blocks;
     int64_t appearance_revision; /* of the last commit that added types, or -1 */
     bool copies;                 /* from another world */
+    World *merged_from;          /* or NULL. Its revision is held until the pin on it is durable. */
+    HistoryHold merged;
     Writes writes;
     Failure failure;
 
@@ -58,10 +60,12 @@ typedef struct {
 } DraftSource;
 Draft pending_draft(PendingCommits *pending, Channel channel, DraftSource *source);
 
-/* Finishes a draft of voxels, and gives its outcome. Unless that is no change and the note has no meta, it becomes the
+/* Finishes a draft of voxels, and gives its outcome. Unless that is no change and it need not `always`, it becomes the
  * next commit, which takes the note's texts. A failure here fails them all. */
-Status pending_commit(PendingCommits *pending, Draft *voxels, CommitNote *note, Outcome *outcome);
+Status pending_commit(PendingCommits *pending, Draft *voxels, CommitNote *note, bool always, Outcome *outcome);
 /* Call it before reading another world. */
 void pending_begin_copying(PendingCommits *pending);
+/* At most once. */
+void pending_hold_history(PendingCommits *pending, World *world, int64_t revision);
 /* Takes on a table that the last commit added types to. */
 void pending_add_blocks(PendingCommits *pending, const BlockTable *blocks);

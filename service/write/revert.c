@@ -108,14 +108,18 @@ static Status revert_chunk(Selection *selection, ChunkPos pos, RevisionRange ran
     return status;
 }
 
-Status revert_apply(const View *view, const Edit *edit, Draft *voxels, int64_t *skipped)
+Status revert_apply(const View *view, const Edit *edit, Draft *voxels, Receipt *receipt)
 {
     Selection selection = {
         .view = view, .edit = edit, .filter = edit->revert->select, .undo = memory_alloc(sizeof(Undo))};
     Status status = select_commits(&selection);
     for (uint32_t i = 0; i < selection.chunks.count && status == STATUS_OK; i++)
         status = revert_chunk(&selection, selection.chunks.positions[i], selection.ranges[i], voxels);
-    *skipped = (int64_t)selection.skipped;
+    receipt->skipped = (int64_t)selection.skipped;
+    if (status == STATUS_OK && selection.chunks.count == 0)
+        notes_add(&receipt->notes, "No commit that changed a voxel was selected, so nothing was reverted.%s",
+                  selection.filter.actor || selection.filter.label ? " Actors and labels must match in letter case too."
+                                                                   : "");
     buffer_free(&selection.selected);
     pos_map_free(&selection.chunks);
     free(selection.ranges);

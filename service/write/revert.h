@@ -5,4 +5,4 @@
 #include "service/write/edit.h"
 
 /* `skipped` counts the voxels that were left as others have changed them since. */
-Status revert_apply(const View *view, const Edit *edit, Draft *voxels, int64_t *skipped);
+Status revert_apply(const View *view, const Edit *edit, Draft *voxels, Receipt *receipt);

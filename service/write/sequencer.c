@@ -91,15 +91,16 @@ static Queue *find_queue(const Sequencer *sequencer, World *world)
     return found ? *found : NULL;
 }
 
-/* A revert and a guard read what is stored, and so nothing that is pending. They only ever start a round, as does an
- * edit that needs a slower pool. */
+/* A revert, a merge and a guard read what is stored, and so nothing that is pending. They only ever start a round, as
+ * does an edit that needs a slower pool. */
 static Turn *take_next(Queue *queue, bool starts_round)
 {
     Sequencer *sequencer = queue->sequencer;
     pthread_mutex_lock(&sequencer->lock);
     Turn *turn = queue->first;
     if (turn && !starts_round &&
-        (turn->task || turn->pool != sequencer->pools.quick || turn->edit->revert || turn->edit->guard))
+        (turn->task || turn->pool != sequencer->pools.quick || turn->edit->revert || turn->edit->merge ||
+         turn->edit->guard))
         turn = NULL;
     if (turn) {
         queue->first = turn->next;
@@ -215,18 +216,11 @@ void sequencer_end_turn(Sequencer *sequencer, World *world)
     if (has_more) pass_turn(queue);
 }
 
-static void clear_receipt(Receipt *receipt)
-{
-    outcome_free(&receipt->outcome);
-    block_table_release(receipt->blocks);
-    *receipt = (Receipt){0};
-}
-
 static void answer(Turn *turn, const Failure *pending_failure)
 {
     const Failure *failure = pending_failure->status != STATUS_OK ? pending_failure : turn->failure;
     turn->done(turn->context, failure ? failure_raise(failure) : STATUS_OK, &turn->receipt);
-    clear_receipt(&turn->receipt);
+    receipt_clear(&turn->receipt);
     free(turn->failure);
     free(turn);
 }
@@ -261,7 +255,7 @@ static bool apply_turn(Round *round, Turn *turn)
                               ? apply_edit(sequencer->registry, &round->pending, turn->edit, &turn->receipt)
                               : STATUS_OK;
     if (status == STATUS_DISPLACED) {
-        clear_receipt(&turn->receipt);
+        receipt_clear(&turn->receipt);
         turn->pool = task_slower_pool();
         put_back(round->queue, turn);
         return false;

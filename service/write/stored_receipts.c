@@ -23,6 +23,31 @@ static Status find(const PendingCommits *pending, const Edit *edit, Bytes *value
     return txn_get(pending->view.txn, TABLE_RECEIPTS, &key, value);
 }
 
+static void put_remarks(Buffer *value, const Receipt *receipt)
+{
+    buffer_put_varint(value, receipt->notes.size);
+    buffer_put(value, receipt->notes.data, receipt->notes.size);
+    buffer_put_u8(value, receipt->has_target);
+    if (receipt->has_target) buffer_put(value, &receipt->target, sizeof receipt->target);
+    if (!receipt->is_merge) return;
+    buffer_put_varint(value, (uint64_t)receipt->conflicts);
+    buffer_put(value, receipt->conflicting.data, receipt->conflicting.size);
+}
+
+static void read_remarks(Reader *reader, Receipt *receipt)
+{
+    const size_t size = reader_varint(reader);
+    const uint8_t *notes = reader_take(reader, size);
+    if (notes) buffer_put(&receipt->notes, notes, size);
+    if (notes && size && notes[size - 1]) reader->failed = true;
+    receipt->has_target = reader_varint(reader);
+    if (receipt->has_target) reader_copy(reader, &receipt->target, sizeof receipt->target);
+    receipt->is_merge = reader_left(reader) > 0;
+    if (!receipt->is_merge) return;
+    receipt->conflicts = (int64_t)reader_varint(reader);
+    buffer_put(&receipt->conflicting, reader_rest(reader).data, reader_left(reader));
+}
+
 Status stored_receipts_recall(const PendingCommits *pending, const Edit *edit, Receipt *receipt)
 {
     Bytes value;
@@ -39,7 +64,7 @@ Status stored_receipts_recall(const PendingCommits *pending, const Edit *edit, R
     receipt->added_block_count = (uint32_t)reader_varint(&reader);
     if (receipt->added_block_count) receipt->first_added_block = (uint32_t)reader_varint(&reader);
     receipt->outcome = outcome_decode(&reader);
-    if (reader_left(&reader)) reader_string_into(&reader, receipt->note, sizeof receipt->note);
+    if (reader_left(&reader)) read_remarks(&reader, receipt);
     receipt->replayed = true;
     return reader.failed ? FAIL(STATUS_DAMAGED, "the stored answer to this idempotency key is malformed") : STATUS_OK;
 }
@@ -54,7 +79,7 @@ void stored_receipts_record(PendingCommits *pending, const Edit *edit, const Rec
     buffer_put_varint(&value, receipt->added_block_count);
     if (receipt->added_block_count) buffer_put_varint(&value, receipt->first_added_block);
     outcome_encode(&receipt->outcome, &value);
-    if (receipt->note[0]) buffer_put_string(&value, receipt->note);
+    if (receipt->notes.size || receipt->has_target || receipt->is_merge) put_remarks(&value, receipt);
 
     const Key key = key_for(pending, edit);
     writes_put(&pending->writes, TABLE_RECEIPTS, &key, buffer_bytes(&value));

@@ -141,6 +141,10 @@ await daemonSuite("the client", ({ api, daemon }) => {
     assert.equal(await region.hash(), (await world.summary(BOX, { rev: 0 })).hash);
     assert.equal((await world.revert({ select: { actor: "ben" } })).changed, 16);
     assert.equal((await world.fork({ name: "edge-2", rev: 1 })).revision, 1);
+    assert.equal((await world.merge({ source: { world: "edge-2" } })).conflicts, 0);
+    await world.putTag("a/b", { rev: 1 });
+    assert.deepEqual([await world.tags(), await world.revisionAt({ tag: "a/b" })], [[await world.tag("a/b")], 1]);
+    await world.deleteTag("a/b");
   });
 
   it("moves files", async () => {

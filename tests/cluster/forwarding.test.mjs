@@ -44,6 +44,7 @@ describe("a write to a follower", { ...patience, concurrency: true }, () => {
       for (const { api } of [primary, follower]) {
         const world = await primary.api.createWorld();
         await world.set([0, 0, 0], "wood");
+        await sample.prepare?.(world);
         replies.push(await api.send(...sampleRequest(sample, world.info.name)));
       }
       const { sequence } = await statusOf(follower);

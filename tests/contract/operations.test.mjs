@@ -29,7 +29,8 @@ function exampleRequest(operation, world, extraQuery = []) {
   );
   const required = operation.parameters.filter((parameter) => parameter.in === "query" && parameter.required);
   const query = [...required.map((parameter) => `${parameter.name}=${valueFor(parameter)}`), ...extraQuery];
-  const body = operation.requestBody && (bodyExamples(operation)[0] ?? png);
+  const own = operation.operationId === "merge" ? { source: { world } } : png;
+  const body = operation.requestBody && (bodyExamples(operation)[0] ?? own);
   return [operation.method, query.length > 0 ? `${path}?${query.join("&")}` : path, body];
 }
 
@@ -149,7 +150,16 @@ await daemonSuite("the contract", ({ api }) => {
     assert.deepEqual(await world.get(`/revision?time=${commits[0].time}`), { revision: 2 });
     assert.equal((await world.get(`/changes?from=2&to=1&${BOX}&runs=false&lods=0,1`)).changed, 64);
     assert.equal((await world.post("/reverts", { select: { actor: "ben" } })).skipped, 0);
-    assert.equal((await world.fork(1)).info.parent.revision, 1);
+    const fork = await world.fork(1);
+    assert.equal(fork.info.parent.revision, 1);
+    await fork.set([9, 0, 0], "sand");
+    assert.equal((await world.get(`/changes?from_world=${fork.info.name}`)).changed, 1);
+    assert.equal((await world.post("/merges", { source: { world: fork.info.name } })).changed, 1);
+    assert.equal((await world.get("/changes?from=0&actor=ben&label=dune")).changed, 64);
+    assert.equal((await world.get("/edits?label=dune")).commits.length, 1);
+    await world.ok("PUT", "/tags/dune", { rev: 2 });
+    assert.deepEqual(await world.get("/revision?tag=dune"), { revision: 2 });
+    await world.ok("DELETE", "/tags/dune");
   });
 
   it("runs and cancels jobs", async () => {
@@ -205,7 +215,9 @@ await daemonSuite("the contract", ({ api }) => {
     const { id } = await api.post("/v1/jobs", { type: "pregenerate", world: "main", min: [0, 0, 0], max: [0, 0, 0] });
     await eventually(async () => (await api.get(`/v1/jobs/${id}`)).state === "done");
     const world = await api.createWorld();
+    await world.ok("PUT", "/tags/none", {});
     const special = {
+      getChanges: `${world.prefix}/changes?from=0`,
       getJob: `/v1/jobs/${id}`,
       findRevision: `${world.prefix}/revision?tick=0`,
       listWorlds: "/v1/worlds?after=zzz",

@@ -36,7 +36,7 @@ describe("a damaged copy", patience, () => {
     const key = parts.findLast((part) => part.kind === "leaf key" && part.table === table && part.keys[0][0] === world);
     return parts.find((part) => part.kind === kind && part.keys.includes(key.keys[0]));
   };
-  const [TWIG, PINNED, PIT] = [0x84, 0x86, 0x88];
+  const [TWIG, PRUNED, PIT] = [0x84, 0x85, 0x88];
   const pitsPointer = lastOf("child pointer", "versions", PIT);
   for (const [name, part, change] of [
     [
@@ -46,12 +46,12 @@ describe("a damaged copy", patience, () => {
     ],
     [
       "that has lost the block types which only a fork's voxels tell of",
-      lastOf("page", "blocks", PINNED),
+      lastOf("page", "blocks", PRUNED),
       (bytes, { at, size }) => bytes.fill(0, at, at + size),
     ],
     [
       "in which one table points into another",
-      lastOf("child pointer", "blocks", PINNED),
+      lastOf("child pointer", "blocks", PRUNED),
       (bytes, { at, size }) => bytes.copy(bytes, at, pitsPointer.at, pitsPointer.at + size),
     ],
     [

@@ -83,7 +83,7 @@ static void read_answer(const View *view)
 {
     Receipt receipt = {0};
     ACCEPTED(stored_receipts_recall(&(PendingCommits){.world = world, .view = *view}, &(Edit){0}, &receipt));
-    outcome_free(&receipt.outcome);
+    receipt_clear(&receipt);
 }
 
 static void read_texture(const View *view)

@@ -53,6 +53,7 @@ function define({ api, daemon }) {
       const world = await admin.createWorld();
       const { name } = world.info;
       await holding(world, sign()).set([0, 0, 0], "glass");
+      await sample.prepare?.(world);
       const job = sample.name.includes("/jobs/") ? await admin.post("/v1/jobs", pregenerate(name)) : {};
       const request = sampleRequest(sample, name, job.id);
       const statusFor = (token) =>

@@ -21,6 +21,7 @@ const STATUS_OF_CODE = {
   timeout: 408,
   name_taken: 409,
   expectation_failed: 409,
+  merge_conflict: 409,
   idempotency_conflict: 409,
   pruned: 410,
   precondition_failed: 412,

@@ -1,4 +1,5 @@
 /* Bounds that would take gigabytes, or millions of commits, to reach from outside. */
+#include "service/read/changes.h"
 #include "service/write/revert.h"
 #include "tests/unit/sample_service.h"
 #include "tests/unit/unit.h"
@@ -66,10 +67,11 @@ TEST(a_range_of_too_many_commits_is_refused_before_any_is_read)
     assert_ok(view_open(world, REVISION_NEWEST, &view));
     for (int excess = 0; excess <= 1; excess++) {
         const Status expected = excess ? STATUS_TOO_LARGE : STATUS_DAMAGED;
-        int64_t skipped;
+        Receipt receipt = {0};
         view.revision = LIMIT_COMMITS_SCANNED + excess;
-        assert_int_equal(history_changes(&view, 0, view.revision, box_everywhere, NULL, NULL), expected);
-        assert_int_equal(revert_apply(&view, &revert_all, NULL, &skipped), expected);
+        assert_int_equal(changes_visit(&view, 0, view.revision, &revert_all.revert->select, NULL, NULL), expected);
+        assert_int_equal(revert_apply(&view, &revert_all, NULL, &receipt), expected);
+        receipt_clear(&receipt);
     }
     view_close(&view);
     world_release(world);

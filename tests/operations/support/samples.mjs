@@ -14,6 +14,8 @@ export function pregenerate(world, max = [0, 0, 0]) {
   return { type: "pregenerate", world, min: [0, 0, 0], max };
 }
 
+const putTag = (world) => world.ok("PUT", "/tags/stone", {});
+
 /** A body that is a function gets the world's name. `edits` stay within a token's region, unlike `reachesAll`. */
 const SAMPLES = {
   "GET /": { scope: "none" },
@@ -61,6 +63,19 @@ const SAMPLES = {
   "PUT ~/region": { scope: "write", edits: true, query: BOX, body: new Uint16Array(8).fill(1) },
   "POST ~/edits": { scope: "write", edits: true, body: { ops: [{ op: "set", pos: [0, 0, 0], block: "sand" }] } },
   "POST ~/reverts": { scope: "write", edits: true, body: { select: { after: 0 } } },
+  "POST ~/merges": {
+    scope: "write",
+    edits: true,
+    body: (name) => ({ source: { world: `${name}-new` } }),
+    prepare: async (world) => {
+      const { name } = await world.post("/forks", { name: `${world.info.name}-new` });
+      await world.world(name).set([0, 0, 0], "sand");
+    },
+  },
+  "GET ~/tags": { scope: "read" },
+  "GET ~/tags/{name}": { scope: "read", prepare: putTag },
+  "PUT ~/tags/{name}": { scope: "admin", body: {} },
+  "DELETE ~/tags/{name}": { scope: "admin", prepare: putTag },
   "POST ~/imports": { scope: "admin", edits: true, query: "at=0,0,0", body: oneVoxelFile },
   "POST ~/forks": { scope: "admin", body: (name) => ({ name: `${name}-new` }) },
 };

@@ -8,6 +8,9 @@ export class VoxeldError extends Error {
   readonly detail: string;
   /** What was there instead, when `code` is `expectation_failed`. */
   readonly conflict: Conflict | undefined;
+  /** How many voxels are in conflict, and the first of them, when `code` is `merge_conflict`. */
+  readonly conflicts: Problem["conflicts"];
+  readonly conflicting: Problem["conflicting"];
 
   constructor(problem: Omit<Problem, "title">) {
     super(problem.detail);
@@ -15,6 +18,8 @@ export class VoxeldError extends Error {
     this.code = problem.code;
     this.detail = problem.detail;
     this.conflict = problem.conflict;
+    this.conflicts = problem.conflicts;
+    this.conflicting = problem.conflicting;
   }
 }
 

@@ -59,7 +59,11 @@ export interface BatchReply<Content> extends Seen {
 }
 
 /** A point in a world's history. */
-export type Moment = { readonly revision: number } | { readonly time: Date | string } | { readonly tick: number };
+export type Moment =
+  | { readonly revision: number }
+  | { readonly time: Date | string }
+  | { readonly tick: number }
+  | { readonly tag: string };
 
 function seen({ headers }: Reply): Seen {
   return { worldId: headers.get("voxel-world") ?? "", revision: Number(headers.get("voxel-revision")) };
@@ -319,6 +323,27 @@ export class World {
 
   revert(revert: api.Revert, options: WriteOptions = {}): Promise<api.RevertReceipt> {
     return this.#write("/reverts", { ...options, method: "POST", json: revert });
+  }
+
+  /** Fails with the code `merge_conflict`, unless `conflicts` says how to settle them. */
+  merge(merge: api.Merge, options: WriteOptions = {}): Promise<api.MergeReceipt> {
+    return this.#write("/merges", { ...options, method: "POST", json: merge });
+  }
+
+  async tags({ signal }: CallOptions = {}): Promise<readonly api.Tag[]> {
+    return (await this.#json<api.Schemas["TagList"]>("/tags", { signal })).tags;
+  }
+
+  tag(name: string, { signal }: CallOptions = {}): Promise<api.Tag> {
+    return this.#json(`/tags/${encodeURIComponent(name)}`, { signal });
+  }
+
+  putTag(name: string, tag: api.Schemas["NewTag"] = {}, options: ConditionalOptions = {}): Promise<api.Tag> {
+    return this.#json(`/tags/${encodeURIComponent(name)}`, { method: "PUT", json: tag, ...conditions(options) });
+  }
+
+  async deleteTag(name: string, options: ConditionalOptions = {}): Promise<void> {
+    await this.#send(`/tags/${encodeURIComponent(name)}`, { method: "DELETE", ...conditions(options) });
   }
 
   fork(fork: api.Fork, { signal }: CallOptions = {}): Promise<api.WorldInfo> {

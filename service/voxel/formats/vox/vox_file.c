@@ -145,6 +145,7 @@ static Status read_voxels(Reader *reader, VoxFile *file)
         const uint8_t *voxel = voxels.data + at;
         if (!vox_model_holds(model, voxel)) {
             file->stray_voxels += voxel[3] != 0;
+            file->colorless_voxels += voxel[3] == 0;
             continue;
         }
         for (int axis = 0; axis < 3; axis++) {

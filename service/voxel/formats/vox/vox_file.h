@@ -53,6 +53,7 @@ typedef struct {
     VoxMaterial materials[VOX_COLORS]; /* by colour index */
     bool animated;
     uint64_t stray_voxels; /* outside their model's size */
+    uint64_t colorless_voxels;
 } VoxFile;
 
 /* The result points into `bytes`. Call vox_file_free() whether or not it fails. */

@@ -153,6 +153,9 @@ static void report_left_out(const Scene *scene, Import *import)
                          plural(scene->hidden_instances, "object was", "objects were"));
     if (file->animated || (file->node_count == 0 && file->model_count > 1))
         import_leave_out(import, "The animation's frames after the first were left out.");
+    if (file->colorless_voxels > 0)
+        import_leave_out(import, "%" PRIu64 " %s left out, as colours count from 1.", file->colorless_voxels,
+                         plural(file->colorless_voxels, "voxel of colour 0 was", "voxels of colour 0 were"));
     if (file->stray_voxels > 0)
         import_leave_out(
             import, "%" PRIu64 " %s left out.", file->stray_voxels,
