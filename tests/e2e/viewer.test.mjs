@@ -5,6 +5,7 @@ import { buildingTests } from "./building.mjs";
 import { controlTests } from "./controls.mjs";
 import { followingTests } from "./following.mjs";
 import { historyTests } from "./history.mjs";
+import { mergingTests } from "./merging.mjs";
 import { movingTests } from "./moving.mjs";
 import { pictureTests } from "./picture.mjs";
 import { servingTests } from "./serving.mjs";
@@ -15,6 +16,7 @@ describe("the viewer", () => {
   for (const define of [
     buildingTests,
     historyTests,
+    mergingTests,
     pictureTests,
     shapeTests,
     movingTests,

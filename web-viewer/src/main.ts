@@ -9,6 +9,7 @@ import { probeGraphics } from "./scene/stage.ts";
 import { Traffic } from "./traffic.ts";
 import { mountAccount, NOT_A_TOKEN } from "./ui/account.ts";
 import { mountAddress } from "./ui/address.ts";
+import { mountCompare } from "./ui/compare.ts";
 import { byId } from "./ui/dom.ts";
 import { mountFiles } from "./ui/files.ts";
 import { mountHelp } from "./ui/help.ts";
@@ -81,6 +82,7 @@ async function start(): Promise<void> {
   ])
     mount(viewer);
   mountPalette(viewer, client);
+  mountCompare(viewer, client);
   mountStats(viewer, traffic);
   viewer.follow(link);
 }

@@ -1,6 +1,6 @@
 // The timeline's list of commits, newest first, with its filters.
 
-import { type Commit, VoxeldError } from "@voxeld/client";
+import { type Commit, type Tag, VoxeldError } from "@voxeld/client";
 import { CommitLog, type Filter } from "../history/commit_log.ts";
 import { Queue } from "../queue.ts";
 import type { Viewer } from "../viewer.ts";
@@ -20,6 +20,7 @@ export class CommitList {
   private readonly inSelection = byId("filter-box", HTMLInputElement);
   private readonly reads = new Queue();
   private log: CommitLog;
+  private tags: readonly Tag[] = [];
   private rows = new Map<number, HTMLElement>();
   /** The revision that the list was last read around, and the one that it was last scrolled to. */
   private readFor: number | undefined;
@@ -35,6 +36,12 @@ export class CommitList {
     byId("newer-commits").addEventListener("click", () => this.read(() => this.log.readNewer(visit.newest)));
     for (const field of [this.actor, this.inSelection]) field.addEventListener("input", () => this.onFilter());
     tools.selectionChanged.listen(() => this.onFilter());
+  }
+
+  /** Tags change without a revision, so they are read each time that the timeline opens. */
+  async readTags(): Promise<void> {
+    this.tags = await this.viewer.visit.world.tags();
+    this.showTags();
   }
 
   get filter(): Filter {
@@ -111,10 +118,19 @@ export class CommitList {
       commits.map((commit) => [commit.revision, this.rows.get(commit.revision) ?? this.rowOf(commit)]),
     );
     setChildren(byId("commits"), [...this.rows.values()].reverse());
+    this.showTags();
+  }
+
+  private showTags(): void {
+    for (const [revision, row] of this.rows) {
+      const names = this.tags.filter(({ rev }) => rev === revision).map(({ name }) => name);
+      for (const place of row.querySelectorAll(".tags")) setText(place, names.join(", "));
+    }
   }
 
   private rowOf(commit: Commit): HTMLElement {
-    const { revision, actor, label, changed, time } = commit;
+    const { revision, actor, label, kind, changed, time } = commit;
+    const what = !kind || label?.startsWith(kind) ? (label ?? "edit") : label ? `${kind}: ${label}` : kind;
     const part = (className: string, text: string) => element("span", { className }, text);
     const when = new Date(time);
     const isToday = when.toDateString() === new Date().toDateString();
@@ -132,7 +148,8 @@ export class CommitList {
         () => this.actions.show(commit),
         part("number", String(revision)),
         part("actor", actor ?? "someone"),
-        part("grow", `${label ?? "edit"} · ${counted(changed, "voxel")}`),
+        part("grow", `${what} · ${counted(changed, "voxel")}`),
+        part("tags", ""),
         part("time", isToday ? when.toLocaleTimeString() : when.toLocaleDateString()),
       ),
       action("goTo", "Go to", "target"),

@@ -58,7 +58,10 @@ export function mountTimeline(viewer: Viewer): void {
 
   function show(): void {
     // A link into the past brings the way back with it.
-    if (visit.pinned !== undefined && !wasPinned) timeline.hidden = false;
+    if (visit.pinned !== undefined && !wasPinned && timeline.hidden) {
+      timeline.hidden = false;
+      list.readTags().catch(report("The tags could not be read"));
+    }
     wasPinned = visit.pinned !== undefined;
     byId("timeline-button").ariaPressed = String(!timeline.hidden);
     if (timeline.hidden) return;
@@ -73,7 +76,8 @@ export function mountTimeline(viewer: Viewer): void {
 
   function toggle(): void {
     timeline.hidden = !timeline.hidden;
-    if (!timeline.hidden) visit.refreshRange().catch(report("The history could not be read"));
+    if (!timeline.hidden)
+      Promise.all([visit.refreshRange(), list.readTags()]).catch(report("The history could not be read"));
     show();
   }
 
