@@ -28,6 +28,8 @@
         "max", "X,Y,Z", NULL, "Its greatest corner, inclusive"     \
     }
 
+enum { CONFLICTS_LISTED = 20 };
+
 /* One request to the world in --world, and the sentences for its reply. */
 typedef struct {
     const char *method, *leaf;
@@ -107,6 +109,17 @@ static void print_counts(const char *heading, const json_t *counts)
         terminal_line(stdout, "%s %lld of %s.", heading, json_integer_value(count), name);
 }
 
+static void print_blocks(const json_t *reply)
+{
+    print_counts("  Removes", json_object_get(reply, "removed"));
+    print_counts("  Places", json_object_get(reply, "placed"));
+    const json_t *added = json_object_get(reply, "added_blocks");
+    for (size_t i = 0; i < json_array_size(added); i++) {
+        const char *name = json_string_value(json_array_get(added, i));
+        if (name) terminal_line(stdout, "  Adds the block type %s.", name);
+    }
+}
+
 static void print_commit(const json_t *receipt)
 {
     const json_int_t revision = number_in(receipt, "revision"), changed = number_in(receipt, "changed");
@@ -116,8 +129,23 @@ static void print_commit(const json_t *receipt)
         printf("Revision %lld changed %lld voxel%s.\n", revision, changed, plural(changed));
     else
         printf("No voxel changed. The world is at revision %lld.\n", revision);
-    print_counts("  Removes", json_object_get(receipt, "removed"));
-    print_counts("  Places", json_object_get(receipt, "placed"));
+    print_blocks(receipt);
+}
+
+static void print_conflicts(const json_t *reply)
+{
+    const json_int_t count = number_in(reply, "conflicts");
+    const json_t *list = json_object_get(reply, "conflicting");
+    const size_t listed = LESSER(json_array_size(list), (size_t)CONFLICTS_LISTED);
+    if (count) printf("Both worlds changed %lld voxel%s, to different blocks:\n", count, plural(count));
+    for (size_t i = 0; i < listed; i++) {
+        json_t *conflict = json_array_get(list, i);
+        json_int_t x = 0, y = 0, z = 0;
+        if (json_unpack(conflict, "{s[III]}", "pos", &x, &y, &z) != 0) continue;
+        terminal_line(stdout, "  %lld,%lld,%lld was %s; ours is %s, and theirs is %s.", x, y, z,
+                      text_in(conflict, "base"), text_in(conflict, "ours"), text_in(conflict, "theirs"));
+    }
+    if (count > (json_int_t)listed) printf("  And %lld more.\n", count - (json_int_t)listed);
 }
 
 static void print_json(const json_t *reply)
@@ -154,7 +182,11 @@ static Status run_errand(Remote *remote, const Arguments *arguments, const Erran
     TRY(field_bool(flag(arguments, "--json"), &as_json));
     const Status status = send_errand(remote, arguments, errand);
     const json_t *reply = remote_json(remote);
-    if (status != STATUS_OK) return status;
+    if (status != STATUS_OK && json_object_get(reply, "conflicting")) {
+        (as_json ? print_json : print_conflicts)(reply);
+        fflush(stdout);
+    }
+    TRY(status);
     if (!json_is_integer(json_object_get(reply, errand->number)))
         return FAIL(STATUS_INVALID, "the reply is not voxeld's; check --url");
     if (as_json) {
@@ -219,9 +251,10 @@ static Status build_revert(const Arguments *arguments, Buffer *body)
     TRY(put_number(body, "after", arguments, "--after", 0));
     TRY(put_number(body, "until", arguments, "--until", 0));
     TRY(put_text(body, "actor", arguments, "--actor"));
+    TRY(put_text(body, "label", arguments, "--label"));
     TRY(put_box(body, arguments));
     if (body->size == empty_size)
-        return FAIL(STATUS_INVALID, "say what to undo, with --after, --until, --actor, or --min and --max");
+        return FAIL(STATUS_INVALID, "say what to undo, with --after, --until, --actor, --label, or --min and --max");
     out_close(body, '}');
     return put_commit_fields(body, arguments, "--log-actor", "--log-label");
 }
@@ -253,6 +286,7 @@ const Command revert_command = {
                        {"after", "N", NULL, "Only commits after this revision"},
                        {"until", "N", NULL, "Only commits up to and including this revision"},
                        {"actor", "NAME", NULL, "Only this actor's commits"},
+                       {"label", "TEXT", NULL, "Only commits with this label"},
                        BOX_FLAGS,
                        {"conflicts", "POLICY", NULL, "For voxels that have changed since: skip (default) or force"},
                        DRY_RUN_FLAG,
@@ -268,4 +302,111 @@ const Command revert_command = {
              "  voxeld revert --actor mallory --after 1200 --dry-run\n"
              "  voxeld revert --after 41 --until 42 --conflicts force\n",
     .run = run_revert,
+};
+
+static Status build_diff(const Arguments *arguments, Buffer *target)
+{
+    if (!flag_text(arguments, "--from") && !flag_text(arguments, "--from-world"))
+        return FAIL(STATUS_INVALID, "say what to compare with, by --from or --from-world");
+    bool as_json = false;
+    TRY(field_bool(flag(arguments, "--json"), &as_json));
+    target_add_flags(target, arguments, NAMES("from_world", "from", "to", "min", "max", "actor", "label"));
+    target_add_parameter(target, "runs", as_json ? NULL : "false");
+    return STATUS_OK;
+}
+
+static void print_diff(const json_t *changes)
+{
+    const json_int_t changed = number_in(changes, "changed");
+    const json_int_t chunks = (json_int_t)json_array_size(json_object_get(changes, "chunks"));
+    printf("From revision %lld to revision %lld, ", number_in(changes, "from"), number_in(changes, "to"));
+    if (changed)
+        printf("%lld voxel%s changed in %lld chunk%s.\n", changed, plural(changed), chunks, plural(chunks));
+    else
+        puts("no voxel changed.");
+    print_blocks(changes);
+}
+
+static Status ask_diff(Remote *remote, const Arguments *arguments)
+{
+    return run_errand(remote, arguments, &(Errand){"GET", "changes", build_diff, "changed", print_diff});
+}
+
+static Status run_diff(const Arguments *arguments)
+{
+    return remote_run(diff_command.name, arguments, ask_diff);
+}
+
+const Command diff_command = {
+    .name = "diff",
+    .summary = "Say what differs between two revisions, or two worlds.",
+    .flags = (const Flag[]){WORLD_FLAG,
+                            {"from-world", "NAME", NULL, "Start from this other world"},
+                            {"from", "N", NULL, "The revision to start from (with --from-world, default: its newest)"},
+                            {"to", "N", NULL, "The revision of --world to end at (default: the newest)"},
+                            {"actor", "NAME", NULL, "Only what this actor's commits did"},
+                            {"label", "TEXT", NULL, "Only what commits with this label did"},
+                            BOX_FLAGS,
+                            JSON_FLAG,
+                            REMOTE_FLAGS,
+                            {0}},
+    .notes =
+        "It needs --from or --from-world. Worlds that are not related also need a box. The exit code is 0 whether\n"
+        "or not anything differs.\n\n"
+        "Examples:\n"
+        "  voxeld diff --from 1200 --label digger-2\n"
+        "  voxeld diff --from-world main --world draft\n",
+    .run = run_diff,
+};
+
+static Status build_merge(const Arguments *arguments, Buffer *body)
+{
+    out_open(body, "source", '{');
+    TRY(put_name(body, "world", arguments->operands[0]));
+    TRY(put_number(body, "rev", arguments, "--rev", 0));
+    out_close(body, '}');
+    TRY(put_box(body, arguments));
+    return put_commit_fields(body, arguments, "--actor", "--label");
+}
+
+static void print_merge(const json_t *receipt)
+{
+    print_commit(receipt);
+    print_conflicts(receipt);
+}
+
+static Status ask_merge(Remote *remote, const Arguments *arguments)
+{
+    return run_errand(remote, arguments, &(Errand){"POST", "merges", build_merge, "conflicts", print_merge});
+}
+
+static Status run_merge(const Arguments *arguments)
+{
+    return remote_run(merge_command.name, arguments, ask_merge);
+}
+
+const Command merge_command = {
+    .name = "merge",
+    .operands = "SOURCE",
+    .operand_count = 1,
+    .summary = "Bring a related world's changes into another, as one commit.",
+    .flags =
+        (const Flag[]){WORLD_FLAG,
+                       {"rev", "N", NULL, "The revision of SOURCE (default: its newest)"},
+                       BOX_FLAGS,
+                       {"conflicts", "POLICY", NULL, "For voxels that both changed: fail (default), ours or theirs"},
+                       DRY_RUN_FLAG,
+                       {"actor", "NAME", NULL, "For the log: who did it (a token's subject wins)"},
+                       {"label", "TEXT", NULL, "For the log: what it is"},
+                       TICK_FLAG,
+                       KEY_FLAG,
+                       JSON_FLAG,
+                       REMOTE_FLAGS,
+                       {0}},
+    .notes = "It changes --world, which is \"ours\"; SOURCE is \"theirs\". A merge that conflicts refuse lists them,\n"
+             "changes nothing and exits with 1.\n\n"
+             "Examples:\n"
+             "  voxeld merge draft --dry-run\n"
+             "  voxeld merge main --world draft --conflicts ours\n",
+    .run = run_merge,
 };

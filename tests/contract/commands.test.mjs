@@ -315,7 +315,7 @@ await daemonSuite("commands", ({ api, daemon }) => {
   });
 
   for (const [page, commands] of [
-    ["commands.md", ["import", "export", "fork", "revert", "pregenerate", "backup", "health"]],
+    ["commands.md", ["import", "export", "fork", "diff", "merge", "revert", "pregenerate", "backup", "health"]],
     ["operating.md", ["serve"]],
   ])
     it(`docs/${page} has every flag of ${commands.join(", ")}`, async () => {

@@ -71,4 +71,65 @@ await daemonSuite("commands for history", ({ api, daemon }) => {
     await fails(/skip.*force/, world, "revert", "--after", "0", "--conflicts", "maybe");
     assert.equal(await world.revision(), 1);
   });
+
+  it("reverts by label, and prints the receipt's notes", async () => {
+    const world = await api.createWorld();
+    await world.set([0, 0, 0], "stone", { actor: "Mallory", label: "one" });
+    await world.set([1, 0, 0], "stone", { label: "two" });
+    const { notes } = await world.post("/reverts", { select: { actor: "mallory" } });
+    const said = await says(world, "revert", "--actor", "mallory");
+    assert.equal(said, `No voxel changed. The world is at revision 2.\nNote: ${notes.join("\nNote: ")}\n`);
+    await says(world, "revert", "--label", "two");
+    assert.deepEqual([await world.blockAt([0, 0, 0]), await world.blockAt([1, 0, 0])], ["stone", "air"]);
+  });
+
+  it("compares revisions and worlds", async () => {
+    const world = await api.createWorld();
+    await world.fill(row(30, 33), "stone", { label: "wall" });
+    const fork = await world.fork();
+    await fork.set([30, 0, 0], "dirt", { actor: "ana" });
+    const diff = (...args) => says(fork, "diff", ...args);
+    assert.match(
+      await diff("--from", "0", "--to", "1"),
+      /^From revision 0 to revision 1, 4 voxels changed in 2 chunks/,
+    );
+    assert.match(await diff("--from", "0", "--min", "32,0,0", "--max", "40,0,0"), / 2 voxels changed in 1 chunk\./);
+    assert.match(await diff("--from", "0", "--actor", "ana"), / 1 voxel changed/);
+    assert.doesNotMatch(await diff("--from", "0", "--label", "wall"), /dirt/);
+    assert.match(await diff("--from", "2"), /no voxel changed/);
+    assert.match(await diff("--from-world", world.info.name), /\n {2}Removes 1 of stone\.\n {2}Places 1 of dirt\.\n$/);
+    assert.deepEqual(JSON.parse(await diff("--from", "1", "--json")), await fork.get("/changes?from=1"));
+    await fails(/--from or --from-world/, fork, "diff");
+  });
+
+  it("merges a revision, a box and then the rest", async () => {
+    const world = await api.createWorld();
+    const fork = await world.fork();
+    await fork.fill(row(0, 3), "stone");
+    await fork.post("/blocks", { name: "marble" });
+    await fork.set([9, 0, 0], "marble");
+    const merge = (...args) => says(world, "merge", fork.info.name, ...args);
+    assert.match(await merge("--rev", "1", "--dry-run"), /^A dry run: it would change 4 voxels\./);
+    assert.match(await merge("--min", "0,0,0", "--max", "0,0,0"), /^Revision 1 changed 1 voxel\./);
+    assert.match(await merge("--label", "rest"), /^Revision 2 changed 4 voxels\..*Adds the block type marble\./s);
+    assert.equal((await world.get("/edits?after=1")).commits[0].label, "rest");
+    assert.match(await merge(), /^No voxel changed/);
+    await fails(/HTTP 4/, world, "merge", (await api.createWorld()).info.name);
+  });
+
+  it("lists a merge's conflicts, and fails until they are settled", async () => {
+    const world = await api.createWorld();
+    const fork = await world.fork();
+    await world.fill(row(0, 22), "stone");
+    await fork.fill(row(0, 22), "dirt");
+    const merge = ["merge", fork.info.name];
+    const listed = await fails(/HTTP 409/, world, ...merge);
+    assert.match(listed, /^Both worlds changed 23 voxels.*\n {2}0,0,0 was air; ours is stone, and theirs is dirt\.\n/);
+    assert.match(listed, /\n {2}And 3 more\.\n$/);
+    assert.equal(JSON.parse(await fails(/HTTP 409/, world, ...merge, "--json")).conflicting.length, 23);
+    assert.ok((await says(world, ...merge, "--dry-run")).includes(listed));
+    assert.equal(await world.revision(), 1);
+    assert.match(await says(world, ...merge, "--conflicts", "theirs"), /^Revision 2 changed 23 voxels\./);
+    assert.equal(await world.blockAt([0, 0, 0]), "dirt");
+  });
 });
