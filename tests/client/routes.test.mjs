@@ -70,6 +70,8 @@ await daemonSuite("the client", ({ api, daemon }) => {
 
     const [chunks, meshes] = [await world.chunks(nodes), await world.meshes(nodes)];
     assert.deepEqual([chunks.worldId, chunks.revision], [id, 5]);
+    const { levels } = await world.light(chunkOf(ground));
+    assert.deepEqual(Buffer.from(levels), await api.world(id).get(`/light/${chunkOf(ground).join("/")}?format=raw`));
     for (const [index, [lod, ...position]] of nodes.entries()) {
       const path = `${position.join("/")}?lod=${lod}`;
       assertSameIds(chunks.entries[index].cells, idsOf(await api.world(id).get(`/chunks/${path}&format=raw`)), path);

@@ -17,6 +17,7 @@ export {
   voxelOf,
 } from "./coords.js";
 export { ConnectionError, FormatError, VoxeldError } from "./errors.js";
+export { type Light, touchesLight, unpackLight } from "./light.js";
 export type { Live, LiveHandlers, LiveOptions, LiveState, Subscribed, Subscription } from "./live.js";
 export type { PaceOptions } from "./pace.js";
 export { Region, summaryHash } from "./region.js";

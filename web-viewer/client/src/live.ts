@@ -96,9 +96,9 @@ export class Live {
   }
 
   /** Starts afresh: nothing more is heard of the last subscription. */
-  subscribe({ world, min, max, since, until, lods, runs, encoding, blocks }: Subscription = {}): void {
+  subscribe({ world, min, max, since, until, lods, runs, encoding, blocks, light }: Subscription = {}): void {
     this.#forgetSubscription();
-    this.#wanted = { world, min, max, since, until, lods, runs, encoding, blocks };
+    this.#wanted = { world, min, max, since, until, lods, runs, encoding, blocks, light };
     this.#revision = since;
     this.#sendSubscribe(this.#wanted);
   }

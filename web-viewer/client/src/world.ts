@@ -1,4 +1,4 @@
-import { type BatchEntry, decodeBatch } from "./codec/batch.js";
+import { type Batch, type BatchEntry, decodeBatch } from "./codec/batch.js";
 import { decodeChunk } from "./codec/chunk.js";
 import { decodeMesh, type Mesh } from "./codec/mesh.js";
 import { Live, type LiveOptions } from "./live.js";
@@ -11,6 +11,11 @@ import type * as api from "./types.js";
 export interface ReadOptions extends CallOptions {
   /** The revision to read; the newest unless given. */
   readonly rev?: number | undefined;
+}
+
+export interface VoxelOptions extends ReadOptions {
+  /** Whether to give its light too. */
+  readonly light?: boolean | undefined;
 }
 
 export interface NodeOptions extends ReadOptions {
@@ -151,7 +156,7 @@ export class World {
 
   // Reading
 
-  voxel(voxel: api.Position, { signal, ...query }: ReadOptions = {}): Promise<api.Voxel> {
+  voxel(voxel: api.Position, { signal, ...query }: VoxelOptions = {}): Promise<api.Voxel> {
     return this.#json(`/voxels/${voxel.join("/")}`, { query, signal });
   }
 
@@ -185,6 +190,24 @@ export class World {
     options: BatchOptions & Pick<MeshOptions, "ao"> = {},
   ): Promise<BatchReply<{ mesh: Mesh }>> {
     return this.#batch("mesh", nodes, options, (blob) => ({ mesh: decodeMesh(blob) }));
+  }
+
+  /** `levels` are in the order of a chunk's cells; `unpackLight` reads one. */
+  async light(
+    chunk: api.ChunkPosition,
+    { signal, ...query }: ReadOptions = {},
+  ): Promise<Seen & { etag: string; levels: Uint8Array }> {
+    const reply = await this.#send(`/light/${chunk.join("/")}`, { query, signal });
+    return { ...seen(reply), etag: etag(reply), levels: new Uint8Array(decodeChunk(reply.bytes)) };
+  }
+
+  /** The light of up to 1,024 chunks, all of one revision. */
+  async lights(
+    chunks: readonly api.ChunkPosition[],
+    options: BatchOptions = {},
+  ): Promise<BatchReply<{ levels: Uint8Array }>> {
+    const nodes = chunks.map((chunk): api.NodePosition => [0, ...chunk]);
+    return this.#batch("light", nodes, options, (blob) => ({ levels: new Uint8Array(decodeChunk(blob)) }));
   }
 
   surface(chunk: api.ChunkPosition, { signal, ...query }: ReadOptions = {}): Promise<api.Surface> {
@@ -380,7 +403,7 @@ export class World {
   }
 
   async #batch<Content>(
-    kind: "chunk" | "mesh",
+    kind: Batch["kind"],
     nodes: readonly api.NodePosition[],
     { signal, ...rest }: BatchOptions,
     decode: (blob: Uint8Array) => Content,

@@ -12,7 +12,7 @@ export interface BatchEntry {
 }
 
 export interface Batch {
-  readonly kind: "chunk" | "mesh";
+  readonly kind: "chunk" | "mesh" | "light";
   readonly revision: number;
   readonly entries: readonly BatchEntry[];
 }
@@ -21,7 +21,7 @@ export interface Batch {
 export function decodeBatch(blob: Uint8Array): Batch {
   const input = new Reader(blob, "batch");
   input.version(1);
-  const kind = (["chunk", "mesh"] as const)[input.u8()] ?? input.fail("is of an unknown kind");
+  const kind = (["chunk", "mesh", "light"] as const)[input.u8()] ?? input.fail("is of an unknown kind");
   input.u16();
   const count = input.u32();
   const revision = Number(input.u64());
