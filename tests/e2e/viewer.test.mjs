@@ -5,6 +5,7 @@ import { buildingTests } from "./building.mjs";
 import { controlTests } from "./controls.mjs";
 import { followingTests } from "./following.mjs";
 import { historyTests } from "./history.mjs";
+import { lightTests } from "./light.mjs";
 import { mergingTests } from "./merging.mjs";
 import { movingTests } from "./moving.mjs";
 import { pictureTests } from "./picture.mjs";
@@ -19,6 +20,7 @@ describe("the viewer", () => {
     mergingTests,
     pictureTests,
     shapeTests,
+    lightTests,
     movingTests,
     controlTests,
     servingTests,

@@ -4,6 +4,7 @@
 
 import { isQuality, type Quality } from "./land/detail.ts";
 import { MODES, type Mode } from "./motion/rig.ts";
+import { HOURS, NOON } from "./scene/daylight.ts";
 import { VIEWS, type View } from "./scene/shaders.ts";
 import { clamp, EVERY_VOXEL, type Pose, vec3 } from "./space.ts";
 
@@ -13,6 +14,7 @@ export interface Link {
   mode?: Mode;
   revision?: number;
   view?: View;
+  hour?: number;
   quality?: Quality;
 }
 
@@ -30,6 +32,7 @@ export function parseLink(hash: string): Link {
   const at = parseNumbers(fields.get("at"), 3);
   const [yaw, pitch] = parseNumbers(fields.get("look"), 2) ?? [0, 0];
   const [revision] = parseNumbers(fields.get("rev"), 1) ?? [];
+  const [hour] = parseNumbers(fields.get("hour"), 1) ?? [];
   const quality = fields.get("quality") ?? "";
   const eye = at && vec3((axis) => clamp(at[axis], EVERY_VOXEL.min[axis], EVERY_VOXEL.max[axis]));
   return {
@@ -38,11 +41,12 @@ export function parseLink(hash: string): Link {
     mode: MODES.find((mode) => mode === fields.get("mode")),
     revision: Number.isInteger(revision) && revision >= 0 ? revision : undefined,
     view: VIEWS.find((view) => view === fields.get("view")),
+    hour: hour >= 0 && hour <= HOURS ? hour : undefined,
     quality: isQuality(quality) ? quality : undefined,
   };
 }
 
-export function formatLink({ world, pose, mode, revision, view, quality }: Link): string {
+export function formatLink({ world, pose, mode, revision, view, hour, quality }: Link): string {
   const short = (numbers: readonly number[]) => numbers.map((number) => Number(number.toFixed(2))).join(",");
   const fields = {
     world: world && encodeURIComponent(world),
@@ -51,6 +55,7 @@ export function formatLink({ world, pose, mode, revision, view, quality }: Link)
     mode,
     rev: revision,
     view: view === "normal" ? undefined : view,
+    hour: hour === NOON ? undefined : hour,
     quality,
   };
   const given = Object.entries(fields).filter(([, value]) => value !== undefined);

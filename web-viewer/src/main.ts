@@ -19,6 +19,7 @@ import { askForToken, describe, isAccessRefused, showNotice, warn } from "./ui/m
 import { mountPalette } from "./ui/palette.ts";
 import { mountPanels, openPanel } from "./ui/panels.ts";
 import { mountStats } from "./ui/stats.ts";
+import { mountTimeOfDay } from "./ui/time_of_day.ts";
 import { mountTimeline } from "./ui/timeline.ts";
 import { mountToolbar } from "./ui/toolbar.ts";
 import { mountTouchControls, watchForTouch } from "./ui/touch.ts";
@@ -76,6 +77,7 @@ async function start(): Promise<void> {
     mountToolbar,
     mountTouchControls,
     mountTimeline,
+    mountTimeOfDay,
     mountMap,
     mountFiles,
     mountAddress,

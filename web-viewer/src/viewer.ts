@@ -9,6 +9,7 @@ import { QUALITIES, type Quality } from "./land/detail.ts";
 import type { Link } from "./link.ts";
 import { Input, SCREEN_CENTER } from "./motion/input.ts";
 import { type Mode, Rig } from "./motion/rig.ts";
+import { daylightAt, NOON } from "./scene/daylight.ts";
 import { Display } from "./scene/display.ts";
 import { Signal } from "./signal.ts";
 import {
@@ -95,6 +96,7 @@ export class Viewer {
       mode: rig.mode,
       revision: visit.pinned,
       view: display.view,
+      hour: display.hour,
       quality: this.chosenQuality,
     };
   }
@@ -106,6 +108,7 @@ export class Viewer {
     if (link.revision !== this.visit.pinned) this.visit.voxels.forget();
     this.visit.pin(link.revision);
     this.display.setView(link.view ?? "normal");
+    this.setHour(link.hour ?? NOON);
     if (link.quality !== this.chosenQuality) this.setQuality(link.quality);
     this.display.canvas.ariaBusy = "true";
   }
@@ -128,6 +131,11 @@ export class Viewer {
     const ahead = this.display.lens.pose === this.rig.pose ? this.tools.targetAt(SCREEN_CENTER, false) : undefined;
     const radius = ahead?.distance ?? (bounds && distance(this.rig.pose.eye, centerOf(extentOf(bounds))));
     this.rig.setMode(mode, radius ?? undefined);
+  }
+
+  setHour(hour: number): void {
+    this.display.setHour(hour);
+    this.visit.land.setNight(daylightAt(hour).night > 0);
   }
 
   setQuality(quality: Quality | undefined): void {

@@ -103,7 +103,7 @@ export class Visit {
   }
 
   private subscription() {
-    return { since: this.newest, lods: ALL_LODS, runs: false, blocks: "changed" } as const;
+    return { since: this.newest, lods: ALL_LODS, runs: false, light: true, blocks: "changed" } as const;
   }
 
   private heardOf(revision: number): void {

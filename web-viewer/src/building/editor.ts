@@ -8,7 +8,7 @@ import type { Box, Vec3 } from "../space.ts";
 import { tabStorage } from "../tab_storage.ts";
 import type { Visit } from "../visit.ts";
 import type { Stroke } from "./brush.ts";
-import { voxelsAround, withStroke } from "./preview.ts";
+import { lightingWithStroke, voxelsAround, withStroke } from "./preview.ts";
 import { type Outcome, takeBack } from "./take_back.ts";
 import { type Direction, UndoStack } from "./undo_stack.ts";
 
@@ -114,6 +114,7 @@ export class Editor {
     this.previewed.emit({
       ...snapshot,
       drawn: strokes.reduce((drawn, stroke) => withStroke(drawn, stroke, typeAt), snapshot.drawn),
+      lighting: strokes.reduce(lightingWithStroke, snapshot.lighting),
     });
   }
 }

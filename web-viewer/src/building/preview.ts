@@ -3,6 +3,7 @@
 
 import { type BlockType, boxOverlap, fillsVoxel, nodeBox, nodesIn } from "@voxeld/client";
 import { facesOf, isOpaque } from "../block_traits.ts";
+import type { Lighting } from "../land/near_light.ts";
 import type { Piece } from "../land/octree.ts";
 import { NodeQuads, opaqueRange, type Quad, RANGE_COUNT, seeThroughRange, uAxisOf, vAxisOf } from "../land/quads.ts";
 import {
@@ -12,6 +13,7 @@ import {
   FACES,
   faceNormal,
   grown,
+  moved,
   nodeCorner,
   nodeKey,
   subtract,
@@ -42,6 +44,17 @@ export function withStroke(pieces: Piece[], stroke: Stroke, typeAt: TypeAt): Pie
     byNode.set(nodeKey(node), { node, corner, skirts: piece?.skirts ?? 0, quads: NodeQuads.fromList(quads) });
   }
   return [...byNode.values()].filter((piece) => piece.quads.count > 0);
+}
+
+/** The light stays as it is, but for a guess at the voxels that the stroke may open. */
+export function lightingWithStroke(lighting: Lighting, stroke: Stroke): Lighting {
+  const nodes = new Map(lighting.nodes);
+  for (const node of nodesIn(grown(stroke.voxels, 1), 0)) {
+    const cells = moved(stroke.voxels, subtract([0, 0, 0], nodeCorner(node)));
+    const light = nodes.get(nodeKey(node));
+    if (light) nodes.set(nodeKey(node), light.withOpened(cells));
+  }
+  return { ...lighting, nodes };
 }
 
 function* quadsOutside(quads: NodeQuads, hole: Box): Generator<Quad> {

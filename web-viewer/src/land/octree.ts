@@ -26,8 +26,6 @@ import type { NodeQuads } from "./quads.ts";
 
 /** Land is clear up to 8,000 voxels away, and has faded into the sky at this distance. */
 export const VIEW_DISTANCE = 9600;
-/** Within this distance, children that show nothing from outside are loaded too, for their caves. */
-const CAVE_DISTANCE = 56;
 /** What is loaded stays so until this much farther than where it was needed. */
 const SLACK = 1.2;
 
@@ -45,6 +43,8 @@ export interface Viewpoint {
   forward: Vec3;
   /** A node is split when it is nearer than this many times its own size. */
   detail: number;
+  /** Within this distance, children that show nothing from outside are loaded too, for their caves. */
+  caveDistance: number;
 }
 
 /** Quads at a place. `skirts` has a bit for each face whose skirt is drawn. */
@@ -196,10 +196,10 @@ class Walk {
 
   /** None if the node is fine enough as it is. */
   private wantChildren(node: LandNode, { seen, children }: NodeContent): LandNode[] {
-    const { eye, detail } = this.view;
+    const { eye, detail, caveDistance } = this.view;
     if (!(seen | children) || node.distanceFrom(eye) >= detail * node.size * (node.isSplit ? SLACK : 1)) return [];
     node.childNodes.forEach((child, index) => {
-      const reach = seen & (1 << index) ? VIEW_DISTANCE : children & (1 << index) ? CAVE_DISTANCE : 0;
+      const reach = seen & (1 << index) ? VIEW_DISTANCE : children & (1 << index) ? caveDistance : 0;
       const isNear = child.distanceFrom(eye) < reach * (child.isWanted ? SLACK : 1);
       if (isNear && (child.isWanted || boxOverlap(nodeBox(child.pos), this.bounds))) this.want(child, node);
       else child.unload();

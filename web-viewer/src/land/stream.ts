@@ -5,8 +5,9 @@
 
 import { nodesIn, VoxeldError, type World } from "@voxeld/client";
 import { Signal } from "../signal.ts";
-import { type Box, boxAround, COARSEST_LOD, distance, nodeKey, type Vec3, voxelAt } from "../space.ts";
+import { type Box, boxAround, COARSEST_LOD, distance, nodeKey, nodeSize, type Vec3, voxelAt } from "../space.ts";
 import { type Budget, Detail } from "./detail.ts";
+import { type Lighting, NearLight } from "./near_light.ts";
 import { type LandNode, type NodeContent, Octree, type Piece, type Selection } from "./octree.ts";
 import { type BlockTest, NodeQuads } from "./quads.ts";
 import { type IsStale, isAmong, type RecentCommits } from "./recent_commits.ts";
@@ -24,11 +25,15 @@ const FINE_LOD = 1;
 /** Others are shown together, this often. Each would cost a request from every viewer, and few change a coarse mesh. */
 const FAR_PAUSE_MS = 1000;
 const RETRY_MS = 1000;
+/** How far light and hidden caves are loaded. In the dark a far torch shows, and in a cave there is nothing else to see. */
+const LIGHT_VOXELS = { day: 64, dark: 160 };
+const CAVE_VOXELS = { outside: 56, inside: 160 };
 
 export interface Snapshot {
   revision: number;
   drawn: Piece[];
   loaded: Piece[];
+  lighting: Lighting;
   /** The land around the eye has arrived, so this is worth showing. */
   isNearLoaded: boolean;
   isComplete: boolean;
@@ -42,6 +47,9 @@ export class LandStream {
   isWorking = false;
 
   private readonly octree: Octree;
+  private readonly light: NearLight;
+  private isNight = false;
+  private isInCave = false;
   private target: number;
   /** A later revision than the target, which waits for the pause to end. */
   private postponed: number | undefined;
@@ -62,6 +70,7 @@ export class LandStream {
     private readonly isSlight?: BlockTest,
   ) {
     this.octree = new Octree(bounds);
+    this.light = new NearLight(world, commits);
     this.target = revision;
     this.detail = new Detail(budget);
   }
@@ -76,6 +85,12 @@ export class LandStream {
 
   setBudget(budget: Budget): void {
     this.detail = new Detail(budget);
+    this.reselect();
+  }
+
+  setNight(isNight: boolean): void {
+    if (isNight === this.isNight) return;
+    this.isNight = isNight;
     this.reselect();
   }
 
@@ -122,7 +137,7 @@ export class LandStream {
       const { target } = this;
       try {
         if (this.target !== this.revision) await this.moveTo(this.target);
-        if (this.needsSelection) this.publish(this.select());
+        if (this.needsSelection) await this.publish();
         if (this.missing.length > 0) await this.loadRound();
       } catch (error) {
         this.failed.emit(error);
@@ -135,17 +150,43 @@ export class LandStream {
   }
 
   private select(): Selection {
-    const selection = this.octree.select({ eye: this.eye, forward: this.forward, detail: this.detail.value });
+    const caveDistance = this.isInCave ? CAVE_VOXELS.inside : CAVE_VOXELS.outside;
+    const selection = this.octree.select({
+      eye: this.eye,
+      forward: this.forward,
+      detail: this.detail.value,
+      caveDistance,
+    });
     this.missing = selection.missing;
     this.queued = selection.missing.length;
     return selection;
   }
 
-  private publish(selection: Selection): void {
+  private async publish(): Promise<void> {
+    const selection = this.select();
     const { drawn, loaded, missing } = selection;
+    // Light must have faded out before level 0 ends.
+    const reach = Math.min(
+      this.isNight || this.isInCave ? LIGHT_VOXELS.dark : LIGHT_VOXELS.day,
+      this.detail.value * nodeSize(1),
+    );
     this.needsSelection = this.detail.adjust(selection, this.eye);
+    const lighting = await this.light.lightUp(drawn, this.eye, reach, this.revision).catch((error) => {
+      this.needsSelection = true;
+      throw error;
+    });
+    const isInCave = lighting.gloom > (this.isInCave ? 0 : 0.5);
+    this.needsSelection ||= isInCave !== this.isInCave;
+    this.isInCave = isInCave;
     const isComplete = missing.length === 0 && !this.needsSelection;
-    this.published.emit({ revision: this.revision, drawn, loaded, isNearLoaded: !this.isNearMissing(), isComplete });
+    this.published.emit({
+      revision: this.revision,
+      drawn,
+      loaded,
+      lighting,
+      isNearLoaded: !this.isNearMissing(),
+      isComplete,
+    });
   }
 
   private isNearMissing(): boolean {

@@ -1,12 +1,13 @@
 // The whole picture: land, sky and what the eye is dipped in, drawn when the pacer says so.
 
 import type { ShaderMaterial } from "@babylonjs/core/Materials/shaderMaterial.js";
-import { Vector4 } from "@babylonjs/core/Maths/math.vector.js";
+import { Vector3, Vector4 } from "@babylonjs/core/Maths/math.vector.js";
 import type { BlockType } from "@voxeld/client";
 import { colorOf } from "../block_traits.ts";
 import type { Snapshot } from "../land/stream.ts";
 import { add, clamp, type Pose } from "../space.ts";
 import type { Visit } from "../visit.ts";
+import { daylightAt, NOON, TINTS } from "./daylight.ts";
 import { LandRenderer } from "./land_renderer.ts";
 import { Lens } from "./lens.ts";
 import { createNoiseTexture } from "./noise.ts";
@@ -34,6 +35,7 @@ export class Display {
   /** Of the frame on screen. */
   lens: Lens;
   view: View = "normal";
+  hour = NOON;
   /** The liquid or rock that the eye is in. */
   medium: BlockType | null = null;
 
@@ -86,6 +88,11 @@ export class Display {
     this.pacer.changed();
   }
 
+  setHour(hour: number): void {
+    this.hour = hour;
+    this.pacer.changed();
+  }
+
   /** Call on every animation frame. While the medium is not known, the last one lasts. */
   update(now: number, pose: Pose, medium = this.medium): void {
     const budgetMs = clamp(this.pacer.frameMs * WORK_BUDGET.shareOfFrame, WORK_BUDGET.leastMs, WORK_BUDGET.mostMs);
@@ -113,7 +120,11 @@ export class Display {
     this.lens = new Lens(this.pose, this.stage.aspect);
     this.land.prepare(this.lens, this.lens.verticalAngle / this.canvas.height, this.medium?.type === "liquid");
     this.sky.prepare(this.lens);
-    for (const material of this.materials) material.setVector4("murk", murkOf(this.medium));
+    const daylight = daylightAt(this.hour);
+    for (const material of this.materials) {
+      material.setVector4("murk", murkOf(this.medium)).setFloat("night", daylight.night);
+      for (const tint of TINTS) material.setVector3(tint, Vector3.FromArray(daylight[tint]));
+    }
     this.stage.draw(this.lens, Math.max(NEAREST_VOXELS, this.land.clearance / 2));
   }
 }

@@ -12,6 +12,7 @@ import type { Snapshot } from "../land/stream.ts";
 import { type Box, distanceToCube, extentOf, FACES, nodeSize, subtract, type Vec3, vec3 } from "../space.ts";
 import { BlockLooks } from "./block_looks.ts";
 import type { Lens } from "./lens.ts";
+import { LightTextures } from "./light_textures.ts";
 import { NodeTextures } from "./node_textures.ts";
 import { Shapes } from "./patches.ts";
 import { createQuadGeometry, type Draw, MOST_QUADS, QuadPass, quadsIn } from "./quad_pass.ts";
@@ -31,8 +32,9 @@ const UNIFORMS = [
   "reliefCorner",
   "reliefScale",
   "patternShift",
+  "lighting",
 ];
-const SAMPLERS = ["quads", "faces", "textures", "relief", "noise"];
+const SAMPLERS = ["quads", "faces", "textures", "relief", "light", "noise"];
 const NO_RUN = { start: 0, count: 0 };
 
 export class LandRenderer {
@@ -48,6 +50,7 @@ export class LandRenderer {
   private readonly shapedOpaque: QuadPass;
   private readonly shapedSeeThrough: QuadPass;
   private readonly relief: ReliefTextures;
+  private readonly light: LightTextures;
   private readonly textures = new Map<NodeQuads, NodeTextures>();
   private readonly looks: BlockLooks;
   private shapes: Shapes;
@@ -64,13 +67,17 @@ export class LandRenderer {
   ) {
     const geometry = createQuadGeometry(scene);
     this.relief = new ReliefTextures(scene, bounds);
+    this.light = new LightTextures(scene);
     const createPass = (isSeeThrough: boolean, isShaped: boolean) =>
       new QuadPass(
         createMaterial(isSeeThrough, isShaped, scene),
         geometry,
         isSeeThrough ? Layer.SeeThrough : Layer.Opaque,
         Number(isShaped),
-        (effect, draw) => this.relief.bind(effect, draw.lod, this.eye),
+        (effect, draw) => {
+          this.relief.bind(effect, draw.node[0], this.eye);
+          this.light.bind(effect, draw.node);
+        },
       );
     this.opaque = createPass(false, false);
     this.seeThrough = createPass(true, false);
@@ -163,8 +170,10 @@ export class LandRenderer {
       this.uploadNode(quads);
       if (performance.now() > deadline) return false;
     }
+    if (!this.light.upload(snapshot.lighting, deadline)) return false;
 
     this.shown = snapshot;
+    this.light.show(snapshot.lighting);
     this.uploading = undefined;
     this.relief.follow(snapshot.loaded);
     const inUse = new Set(snapshot.drawn.map((piece) => piece.quads));
@@ -195,7 +204,7 @@ export class LandRenderer {
     const size = nodeSize(piece.node[0]);
     const mayFaceEye = (face: number) => bothSides || (face & 1 ? corner[face >> 1] + size > 0 : corner[face >> 1] < 0);
     const runs = FACES.map((face) => (mayFaceEye(face) ? runOf(plain.quads, face, piece.skirts) : NO_RUN));
-    return runs.some((run) => run.count > 0) ? [{ texture: plain.texture, lod: piece.node[0], corner, runs }] : [];
+    return runs.some((run) => run.count > 0) ? [{ texture: plain.texture, node: piece.node, corner, runs }] : [];
   }
 
   /** Patches are not sorted by face, so they make one run, in as many draws as the index buffer needs. */
@@ -206,7 +215,7 @@ export class LandRenderer {
     return Array.from({ length: Math.ceil(count / MOST_QUADS) }, (_, part) => {
       const run = { start: first + part * MOST_QUADS, count: Math.min(count - part * MOST_QUADS, MOST_QUADS) };
       const runs = FACES.map((face) => (face === 0 ? run : NO_RUN));
-      return { texture: shaped.texture, lod: piece.node[0], corner: subtract(piece.corner, this.eye), runs };
+      return { texture: shaped.texture, node: piece.node, corner: subtract(piece.corner, this.eye), runs };
     });
   }
 }

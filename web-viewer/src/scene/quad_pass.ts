@@ -8,7 +8,7 @@ import { Geometry } from "@babylonjs/core/Meshes/geometry.js";
 import { Mesh } from "@babylonjs/core/Meshes/mesh.js";
 import { SubMesh } from "@babylonjs/core/Meshes/subMesh.js";
 import type { Scene } from "@babylonjs/core/scene.js";
-import { NODE_CELLS, type Vec3 } from "../space.ts";
+import { NODE_CELLS, type NodePos, type Vec3 } from "../space.ts";
 
 /** Six faces of every cell, as in a node full of small blocks, and six skirts. */
 export const MOST_QUADS = 6 * NODE_CELLS ** 3 + 6 * NODE_CELLS ** 2;
@@ -16,7 +16,7 @@ const DRAWS_MAX = 1 << 20;
 
 export interface Draw {
   texture: BaseTexture;
-  lod: number;
+  node: NodePos;
   /** Relative to the eye. */
   corner: Vec3;
   /** For each face, where its quads start in the texture and how many to draw. */
@@ -80,7 +80,7 @@ export class QuadPass {
   }
 }
 
-function bindDraw(effect: Effect, { texture, lod, corner, runs }: Draw): void {
+function bindDraw(effect: Effect, { texture, node: [lod], corner, runs }: Draw): void {
   const starts: number[] = [];
   const skips: number[] = [];
   let [drawn, end] = [0, 0];

@@ -1,10 +1,12 @@
 // GLSL for the land and the sky. Every position is relative to the eye, so floats never see a large coordinate.
 // Software renderers run both sides of every branch, so whatever can be is done per vertex or chosen by a define.
 
+import { LIGHT_SIDE } from "../land/node_light.ts";
 import { VIEW_DISTANCE } from "../land/octree.ts";
 import { QUAD_ROW } from "../land/quads.ts";
 import { SHADOW_CODE, TOWARDS_SUN } from "../land/relief.ts";
 import { FACE_ROW, FLAG_CUTOUT, FLAG_GLOWS, FLAG_LIQUID, FLAG_OWN_ALPHA } from "./block_looks.ts";
+import { TINTS } from "./daylight.ts";
 import { PATCH_STEPS } from "./patches.ts";
 
 /** The shaders are compiled for one of these at a time, with VIEW_<name> defined. */
@@ -14,21 +16,27 @@ export type View = (typeof VIEWS)[number];
 /** Patterns that are fixed to the world repeat after this many voxels. */
 export const PATTERN_PERIOD = 4096;
 
-export const AIR_UNIFORMS = ["murk"];
+export const AIR_UNIFORMS = ["murk", "night", ...TINTS];
 
 const AIR = `
 precision highp float;
 precision highp int;
 uniform vec4 murk; // the colour and thickness of the liquid or rock around the eye, or 0
+uniform float night;
+uniform vec3 ${TINTS.join(", ")};
 
 const vec3 SUN = vec3(${TOWARDS_SUN.join(", ")});
+
+vec3 murkColor() {
+  return murk.rgb * sqrt(ambientTint);
+}
 
 vec3 skyColor(vec3 direction) {
   float sunward = max(dot(direction, SUN), 0.0);
   vec3 horizon = mix(vec3(0.78, 0.87, 0.94), vec3(1.0, 0.95, 0.86), sunward * sunward * sunward * 0.75);
   vec3 away = direction.y > 0.0 ? vec3(0.2, 0.46, 0.84) : vec3(0.46, 0.57, 0.69);
   float low = (1.0 - abs(direction.y)) * (1.0 - abs(direction.y));
-  return mix(away, horizon, low * (0.35 + 0.65 * low));
+  return mix(away * (direction.y > 0.0 ? zenithTint : horizonTint), horizon * horizonTint, low * (0.35 + 0.65 * low));
 }
 `;
 
@@ -126,7 +134,7 @@ void main() {
 
   // Far land turns blue, then pale, and at last into the sky behind it.
   float haze = mix(away / (away + 4200.0), 1.0, smoothstep(8000.0, ${VIEW_DISTANCE}.0, away));
-  vHaze = vec4(mix(vec3(0.56, 0.72, 0.88), skyColor(position / away), haze), haze);
+  vHaze = vec4(mix(vec3(0.56, 0.72, 0.88) * horizonTint, skyColor(position / away), haze), haze);
 #ifdef VIEW_wireframe
   vCorner = vec2(corner);
 #endif
@@ -159,31 +167,50 @@ uniform vec3 reliefCorner;
 uniform vec3 reliefScale; // from voxels to the texture's width, to cells, and to its depth
 uniform vec4 node;
 uniform vec3 patternShift;
+uniform float seaLevel;
+uniform highp sampler3D light;
+uniform vec2 lighting; // how far it reaches, or 0 for a node that has none, and the gloom at the eye
 
 const vec3 SUNLIGHT = vec3(1.16, 0.98, 0.7);
 const vec3 SKYLIGHT = vec3(0.44, 0.49, 0.6);
 const vec3 GROUNDLIGHT = vec3(0.37, 0.35, 0.32);
 const vec3 CAVELIGHT = vec3(0.5, 0.46, 0.41);
+const vec3 EMBERLIGHT = vec3(1.7, 0.75, 0.22);
+const vec3 FLAMELIGHT = vec3(2.1, 1.25, 0.5);
+const vec3 WALKERLIGHT = vec3(0.07, 0.07, 0.08);
+const vec3 LEAST_LIGHT = vec3(0.005, 0.006, 0.009);
 
 // From 0 at the first value to 1 at the second.
 #define RAMP(from, to, value) clamp(((value) - (from)) * (1.0 / ((to) - (from))), 0.0, 1.0)
 
+// Sky light and block light, from 0 to 1. Near the eye they are the server's; see LightTextures.
+vec2 lightLevels(vec3 normal, float away, float buried) {
+  // Far land has full sky, but from inside a cave only where nothing lies over it.
+  vec2 levels = vec2(1.0 - lighting.y * max(RAMP(0.5, 3.0, buried), step(node.w, 1.5) * step(buried, -2.99)), 0.0);
+  if (lighting.x == 0.0) return levels;
+  vec4 texel = textureLod(light, (vPosition.zyx - node.zyx + 0.5 * normal.zyx + 1.0) / ${LIGHT_SIDE}.0, 0.0);
+  vec2 near = texel.rg / max(texel.ba, 0.2);
+  // The sea's surface already hides its bed by depth.
+  near.x = max(near.x, step(vPosition.y, seaLevel) * RAMP(1.5, 0.5, buried) * step(-2.99, buried) * (1.0 - lighting.y));
+  return mix(near, levels, smoothstep(0.65 * lighting.x, lighting.x, away));
+}
+
 #ifdef SEE_THROUGH
 // Ripples mirror the sky, and the bed fades with depth.
-vec4 liquidSurface(vec4 color, vec2 place, float depth, float sunshine) {
+vec4 liquidSurface(vec4 color, vec2 place, float depth, float sunshine, float sky) {
   float away = vPosition.w;
   vec3 direction = normalize(vPosition.xyz);
   vec2 ripple = texture(noise, place / 64.0).xy + texture(noise, place.yx / 512.0).xy - 1.0;
   vec3 normal = normalize(vec3(ripple.x, 3.0 + away * 0.003, ripple.y));
   vec3 mirrored = reflect(direction, normal);
   mirrored.y = abs(mirrored.y);
-  float glint = RAMP(0.985, 1.0, dot(mirrored, SUN)) * (sunshine - 0.5) * 1.6;
+  float glint = RAMP(0.985, 1.0, dot(mirrored, SUN)) * max(sunshine - 0.5, 0.0) * (1.6 - 0.6 * night);
   float glancing = 1.0 - abs(dot(direction, normal));
   float mirror = 0.04 + 0.55 * glancing * glancing * glancing * glancing;
   float deep = depth / (depth + 4.0);
   vec3 body = color.rgb * mix(vec3(0.7, 1.45, 1.1), vec3(0.35, 0.7, 0.8), deep) * (1.0 + 0.1 * ripple.x);
   float cover = mix(color.a * 0.75, 1.0, max(deep, away / (away + 700.0)));
-  return vec4(mix(body, skyColor(mirrored * 0.85 + vec3(0.0, 0.15, 0.0)), mirror), mix(cover, 1.0, mirror)) + glint * glint;
+  return vec4(mix(body, skyColor(mirrored * 0.85 + vec3(0.0, 0.15, 0.0)) * sky, mirror), mix(cover, 1.0, mirror)) + glint * glint;
 }
 #endif
 
@@ -245,6 +272,10 @@ void main() {
   land.a = 1.0;
   sunshine = 0.5 + 0.5 * sunshine;
 #endif
+  vec2 levels = lightLevels(normal, away, buried);
+  float sky = RAMP(0.07, 0.93, levels.x);
+  sky *= sky;
+  sunshine *= RAMP(0.6, 0.9, levels.x);
   float facing = mix(max(dot(normal, SUN), 0.0), land.b, rounding);
   float skyward = mix(0.55 + 0.45 * normal.y + 0.15 * abs(normal.z), 0.9, rounding);
   vec3 ambient = mix(GROUNDLIGHT, SKYLIGHT, skyward) * land.a;
@@ -255,11 +286,17 @@ void main() {
   // A rim of light marks ledges, which seen from above would have no other sign.
   open += 0.5 * clamp(-buried, 0.0, 0.5) * max(normal.y, 0.0) * RAMP(160.0, 40.0, away) * step(0.002, land.r);
 #endif
-  color.rgb *= (flags & ${FLAG_GLOWS}) != 0 ? vec3(1.08) : sqrt((ambient * open + SUNLIGHT * facing * sunshine) * open);
+  // Lamps, and the faint light round the eye, add what the sky leaves room for.
+  float flame = RAMP(0.07, 1.0, levels.y);
+  float walker = RAMP(16.0, 0.0, away);
+  vec3 lamps = mix(EMBERLIGHT, FLAMELIGHT, flame) * flame * flame * (0.25 + 0.75 * flame);
+  lamps = (lamps + WALKERLIGHT * walker * walker + LEAST_LIGHT) * (0.6 + 0.4 * skyward) * (1.0 - sky * ambientTint.g);
+  vec3 shade = (ambient * ambientTint * sky + lamps) * open + SUNLIGHT * sunTint * facing * sunshine;
+  color.rgb *= (flags & ${FLAG_GLOWS}) != 0 ? vec3(1.08) : sqrt(shade * open);
 
 #ifdef SEE_THROUGH
   if ((flags & ${FLAG_LIQUID}) != 0 && normal.y > 0.5) {
-    color = liquidSurface(color, place.xz, buried < 0.5 ? max(-buried, 0.0) * node.w : 3.0, sunshine);
+    color = liquidSurface(color, place.xz, buried < 0.5 ? max(-buried, 0.0) * node.w : 3.0, sunshine, sky);
   }
   // From inside a liquid, only its surface shows from behind.
   if (normal.y < 0.5 && dot(normal, vPosition.xyz) > 0.0) color.a = 0.0;
@@ -269,7 +306,8 @@ void main() {
 
 #ifdef VIEW_normal
   float murky = away * murk.a;
-  vec4 fog = murk.a > 0.5 ? vec4(murk.rgb, 1.0 - 640.0 / (murky * (murky + 20.0) + 800.0)) : vHaze;
+  vec4 fog = murk.a > 0.5 ? vec4(murkColor(), 1.0 - 640.0 / (murky * (murky + 20.0) + 800.0)) : vHaze;
+  if (murk.a <= 0.5) fog.rgb *= mix(1.0, sky, lighting.y);
   color.rgb = mix(color.rgb, fog.rgb, clamp(fog.a, 0.0, 1.0));
 #endif
 #ifdef VIEW_levels
@@ -307,14 +345,23 @@ void main() {
   float sunward = max(dot(direction, SUN), 0.0);
   float glow = max(sunward * 16.0 - 15.0, 0.0);
   vec3 color = skyColor(direction);
-  color += vec3(1.0, 0.88, 0.62) * (0.3 * glow * glow * glow + smoothstep(0.9990, 0.9996, sunward));
+  float disc = smoothstep(0.9990 + 0.0004 * night, 0.9996, sunward);
+  color += mix(vec3(1.0, 0.88, 0.62), vec3(0.75, 0.78, 0.8), night) * ((0.3 - 0.2 * night) * glow * glow * glow + disc);
+
+  // A star in a few of the cells of a grid.
+  vec3 grid = direction * 130.0;
+  uvec3 cell = uvec3(ivec3(floor(grid)) + 256);
+  uint hash = (cell.x * 73856093u ^ cell.y * 19349663u ^ cell.z * 83492791u) * 2654435761u;
+  float star = max(float(hash >> 22) - 1003.0, 0.0) / 20.0 * max(1.0 - 2.6 * length(fract(grid) - 0.5), 0.0);
+  color += 1.5 * star * night * night * smoothstep(0.03, 0.3, direction.y);
 
   vec2 overhead = direction.zx / (abs(direction.y) + 0.12) * 0.13;
   vec2 cloud = texture(noise, overhead).zw;
   float cover = smoothstep(0.56, 0.72, cloud.x) * smoothstep(0.02, 0.2, direction.y);
-  color = mix(color, mix(vec3(1.0, 0.99, 0.97), vec3(0.8, 0.84, 0.92), smoothstep(0.55, 0.85, cloud.y)), cover * 0.92);
+  vec3 cloudColor = mix(vec3(1.0, 0.99, 0.97), vec3(0.8, 0.84, 0.92), smoothstep(0.55, 0.85, cloud.y));
+  color = mix(color, cloudColor * horizonTint, cover * 0.92);
 
-  if (murk.a > 0.5) color = murk.rgb;
+  if (murk.a > 0.5) color = murkColor();
 #ifdef VIEW_gaps
   color = vec3(1.0, 0.0, 1.0);
 #endif
