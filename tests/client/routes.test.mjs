@@ -142,7 +142,8 @@ await daemonSuite("the client", ({ api, daemon }) => {
     region.apply((await world.changes({ from: 2, to: 0, ...BOX })).chunks);
     assert.equal(await region.hash(), (await world.summary(BOX, { rev: 0 })).hash);
     assert.equal((await world.revert({ select: { actor: "ben" } })).changed, 16);
-    assert.equal((await world.fork({ name: "edge-2", rev: 1 })).revision, 1);
+    for (let tries = 0; tries < 2; tries++)
+      assert.equal((await world.fork({ name: "edge-2", rev: 1 }, { idempotencyKey: "once" })).revision, 1);
     assert.equal((await world.merge({ source: { world: "edge-2" } })).conflicts, 0);
     await world.putTag("a/b", { rev: 1 });
     assert.deepEqual([await world.tags(), await world.revisionAt({ tag: "a/b" })], [[await world.tag("a/b")], 1]);

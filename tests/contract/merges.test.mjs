@@ -3,7 +3,7 @@ import assert from "node:assert/strict";
 import { it } from "node:test";
 import { PNG } from "pngjs";
 import { boxQuery } from "../support/api.mjs";
-import { daemonSuite, eventually, prune } from "../support/suite.mjs";
+import { daemonSuite, prune } from "../support/suite.mjs";
 
 const at = (x) => [x, 0, 0];
 const merge = (into, from, rest = {}, headers = {}) =>
@@ -161,12 +161,17 @@ await daemonSuite("merges", ({ api, daemon }) => {
     await merge(right, left);
     await right.set(at(0), "dirt");
     await parent.ok("DELETE", "");
-    for (let round = 0; round < 80; round++) await left.set(at(1), round % 2 ? "sand" : "glass");
-    await prune(left, 1);
-    await eventually(async () => (await left.send("GET", "/voxels/0/0/0?rev=2")).status === 410);
+    // A change so noisy that the chunk is stored whole, and needs no older version.
+    const noise = Uint16Array.from({ length: 31 * 1024 }, (_, cell) => 1 + (((cell * cell) >> 3) % 5));
+    await left.ok("PUT", "/region?min=1,0,0&max=31,31,31", noise);
+    // The first pass is over once the second has begun.
+    for (const block of ["glass", "sand"]) {
+      await left.set(at(-1), block);
+      await prune(left, 1);
+    }
     await daemon.restart();
-    assert.equal((await merge(right, left)).changed, 1);
-    assert.deepEqual(await blocksAt(right, 0, 1, 2), ["dirt", "sand", "stone"]);
+    assert.equal((await merge(right, left)).conflicts, 0);
+    assert.deepEqual(await blocksAt(right, -1, 0), ["sand", "dirt"]);
   });
 
   it("refuse worlds that are unrelated, the same or missing, and a pruned revision", async () => {

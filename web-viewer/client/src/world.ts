@@ -123,8 +123,9 @@ export class World {
     return this.#json(`/blocks/${encodeURIComponent(block)}`, { signal });
   }
 
-  addBlock(block: api.NewBlockType, options: ConditionalOptions = {}): Promise<api.BlockType> {
-    return this.#json("/blocks", { method: "POST", json: block, ...conditions(options) });
+  addBlock(block: api.NewBlockType, options: ConditionalOptions & WriteOptions = {}): Promise<api.BlockType> {
+    const { idempotencyKey } = options;
+    return this.#write("/blocks", { method: "POST", json: block, idempotencyKey, ...conditions(options) });
   }
 
   updateBlock(
@@ -369,8 +370,8 @@ export class World {
     await this.#send(`/tags/${encodeURIComponent(name)}`, { method: "DELETE", ...conditions(options) });
   }
 
-  fork(fork: api.Fork, { signal }: CallOptions = {}): Promise<api.WorldInfo> {
-    return this.#json("/forks", { method: "POST", json: fork, signal });
+  fork(fork: api.Fork, options: WriteOptions = {}): Promise<api.WorldInfo> {
+    return this.#write("/forks", { ...options, method: "POST", json: fork });
   }
 
   // Live
