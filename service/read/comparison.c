@@ -18,8 +18,7 @@ static bool find_common(const View *own, const View *other, int64_t *common)
     return false;
 }
 
-/* The id of the first ancestor that is still known. A fork made at revision 0 has no base, and only names its parent.
- */
+/* The id of the oldest ancestor that is known. A fork made at revision 0 has no base, and only names its parent. */
 static void find_root(Registry *registry, World *world, char id[UUID_BYTES])
 {
     for (world_retain(world); world;) {

@@ -23,7 +23,7 @@ const VIEWS = quick ? 1 : 20;
 const SECONDS = quick ? 0.5 : 3;
 const CONNECTIONS = 32;
 /** As the viewer subscribes. */
-const WHOLE_WORLD = { lods: [0, 1, 2, 3, 4, 5, 6, 7], runs: false };
+const WHOLE_WORLD = { lods: [0, 1, 2, 3, 4, 5, 6, 7], runs: false, light: true };
 
 const tokens = Array.from({ length: VIEWERS }, (_, index) => sign({ sub: `viewer-${index}`, scope: "read" }));
 const procFile = (pid, name) => readFileSync(`/proc/${pid}/${name}`, "utf8");
@@ -200,8 +200,12 @@ async function recordViewer({ primary, world, info }) {
 
   const afterEdit = async (pos) => {
     const { revision } = await world.edit({ ops: [{ op: "set", pos, block: "planks" }] });
-    const { stale } = await world.changes({ from: revision - 1, to: revision, ...WHOLE_WORLD });
-    commits.note({ revision, stale });
+    let live;
+    const commit = await new Promise((onCommit, onError) => {
+      live = world.live({ ...WHOLE_WORLD, since: revision - 1, onCommit, onError });
+    });
+    commits.note(commit);
+    live.close();
     return untilShown(revision, () => stream.goTo(revision));
   };
   const near = await afterEdit([x, y, z]);
