@@ -82,8 +82,8 @@ static Status read_region_edit(Request *request, Edit *edit)
 
     Op *op = edit_add_op(edit, OP_PASTE);
     op->placement = (Placement){.to = box.min, .air = true};
-    op->paste.volume = (Volume){{box_side(box, 0), box_side(box, 1), box_side(box, 2)},
-                                memory_copy(request->body.data, request->body.size)};
+    op->paste.cells = sparse_from_volume(
+        &(Volume){{box_side(box, 0), box_side(box, 1), box_side(box, 2)}, (BlockId *)(void *)request->body.data});
     return STATUS_OK;
 }
 

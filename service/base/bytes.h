@@ -14,6 +14,12 @@ typedef struct {
     size_t size;
 } Bytes;
 
+/* Without its zero; none for NULL. */
+static inline Bytes bytes_of_text(const char *text)
+{
+    return (Bytes){(const uint8_t *)text, text ? strlen(text) : 0};
+}
+
 /* As memcmp(), with the shorter first where one begins the other. */
 static inline int bytes_compare(Bytes a, Bytes b)
 {

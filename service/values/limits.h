@@ -12,6 +12,8 @@ enum {
     LIMIT_CHUNKS = 65536,
     LIMIT_FILE_BYTES = 256 << 20, /* an import, also once unpacked; and a .glb */
     LIMIT_META_BYTES = 4096,
+    LIMIT_DATUM_BYTES = 64 << 10,
+    LIMIT_DATA_BYTES = 64 << 20, /* that one edit writes, or one export or list of changes holds */
     LIMIT_LABEL_BYTES = 255,
     LIMIT_RAYS = 65536,
     LIMIT_RAY_LENGTH = 16384,

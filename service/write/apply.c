@@ -100,8 +100,12 @@ static bool has_copied(const Work *work, const Op *op, VoxelBox box)
 static Status translate_copied(Work *work, const Op *op, const View *source)
 {
     if (!source && op->placement.mirror == MIRROR_NONE && op->placement.quarter_turns == 0) return STATUS_OK;
-    return edit_types_translate(&work->types, &(Paste){.volume = work->copied.volume}, source, &op->placement,
-                                &work->copied.ids);
+    Tally used = {0};
+    tally_add_ids(&used, work->copied.volume.cells, volume_cell_count(&work->copied.volume));
+    const Status status =
+        edit_types_translate(&work->types, &used, &(Paste){0}, source, &op->placement, &work->copied.ids);
+    tally_free(&used);
+    return status;
 }
 
 static Status read_from(Work *work, World *world, const Op *op, VoxelBox box)
@@ -147,9 +151,12 @@ static Status apply_filtered(Work *work, const Op *op, const BlockFilter *only)
         return brush_fill(&work->voxels, &fill, only, work->bounds);
     }
     BlockId *ids;
-    Status status = edit_types_translate(&work->types, &op->paste, NULL, &op->placement, &ids);
+    Tally used = {0};
+    sparse_tally(&op->paste.cells, &used);
+    Status status = edit_types_translate(&work->types, &used, &op->paste, NULL, &op->placement, &ids);
+    tally_free(&used);
     if (status == STATUS_OK)
-        status = brush_paste(&work->voxels, &op->paste.volume, ids, &op->placement, only, work->bounds);
+        status = brush_paste_sparse(&work->voxels, &op->paste.cells, ids, &op->placement, work->bounds);
     free(ids);
     return status;
 }

@@ -47,7 +47,8 @@ void edit_free(Edit *edit)
         free(op->state);
         if (op->kind == OP_COPY) free(op->source.world);
         if (op->kind != OP_PASTE) continue;
-        volume_free(&op->paste.volume);
+        sparse_free(&op->paste.cells);
+        data_list_free(&op->paste.data);
         free(op->paste.palette);
         free(op->paste.types);
     }
@@ -85,7 +86,7 @@ void edit_set_key(Edit *edit, const char *subject, const char *key, uint64_t fin
 VoxelBox op_target(const Op *op)
 {
     if (op->kind == OP_SET || op->kind == OP_FILL) return op->fill.shape.box;
-    if (op->kind == OP_PASTE) return placement_box(&op->placement, op->paste.volume.size);
+    if (op->kind == OP_PASTE) return placement_box(&op->placement, op->paste.cells.size);
     const VoxelBox box = op->source.box;
     return placement_box(&op->placement, (int64_t[]){box_side(box, 0), box_side(box, 1), box_side(box, 2)});
 }
@@ -125,6 +126,12 @@ static Status check_place(const Edit *edit, size_t number, VoxelBox bounds)
                 box_text(edit->allowed_region).text);
 }
 
+/* Whether it leaves alone all that lies between its chunks. */
+static bool is_sparse(const Op *op)
+{
+    return op->kind == OP_PASTE && (op->paste.cells.background || !op->placement.air);
+}
+
 /* Counts what an edit visits, whether or not it would change it, so that the answer needs no voxel read. */
 Status edit_check_limits(const Edit *edit, VoxelBox bounds, uint64_t *visited)
 {
@@ -132,9 +139,13 @@ Status edit_check_limits(const Edit *edit, VoxelBox bounds, uint64_t *visited)
     for (size_t i = 0; i < edit->op_count; i++) {
         const Op *op = &edit->ops[i];
         const VoxelBox box = op->kind == OP_COPY ? op->source.box : box_intersection(op_target(op), bounds);
-        if (__builtin_add_overflow(voxels, box_volume(box), &voxels)) voxels = UINT64_MAX;
-        TRY(limit_voxels("the edit", voxels, LIMIT_VOXELS_VISITED));
-        TRY(limit_chunks("the edit", box_chunk_count(box)));
+        /* A sparse paste takes the time and the memory of its chunks, which its reader has limited. */
+        const uint64_t count = is_sparse(op)
+                                   ? LESSER(box_volume(box), (uint64_t)op->paste.cells.positions.count * CHUNK_CELLS)
+                                   : box_volume(box);
+        if (__builtin_add_overflow(voxels, count, &voxels)) voxels = UINT64_MAX;
+        if (!is_sparse(op)) TRY(limit_voxels("the edit", voxels, LIMIT_VOXELS_VISITED));
+        if (!is_sparse(op)) TRY(limit_chunks("the edit", box_chunk_count(box)));
         TRY(check_place(edit, i, bounds));
     }
     *visited = voxels;
@@ -156,7 +167,12 @@ static Status gather_chunks(const Edit *edit, VoxelBox bounds, PosMap *touched)
 {
     for (const Op *op = edit->ops; op != edit->ops + edit->op_count; op++) {
         if (op->kind == OP_COPY) TRY(add_chunks(touched, op->source.box));
-        TRY(add_chunks(touched, box_intersection(op_target(op), bounds)));
+        if (!is_sparse(op)) TRY(add_chunks(touched, box_intersection(op_target(op), bounds)));
+        for (uint32_t i = 0; is_sparse(op) && i < op->paste.cells.positions.count; i++) {
+            const Sparse *cells = &op->paste.cells;
+            const VoxelBox part = placement_part(&op->placement, cells->size, sparse_part(cells, i));
+            TRY(add_chunks(touched, box_intersection(part, bounds)));
+        }
     }
     for (size_t i = 0; i < edit->expectation_count; i++)
         TRY(add_chunks(touched, (VoxelBox){edit->expectations[i].pos, edit->expectations[i].pos}));

@@ -9,6 +9,7 @@
 #include "service/read/history.h"
 #include "service/values/commit.h"
 #include "service/voxel/edit/brush.h"
+#include "service/voxel/grid/datum.h"
 
 typedef enum { OP_SET, OP_FILL, OP_COPY, OP_PASTE } OpKind;
 
@@ -19,15 +20,17 @@ typedef struct {
     int64_t revision;
 } CopySource;
 
-/* A type that a pasted volume uses. The world's type of that name is taken, and if it has none this one is added. */
+/* A type that a paste uses. The world's type of that name is taken, and if it has none this one is added. */
 typedef struct {
     const BlockType *type; /* NULL for the world's own type `id` */
     BlockId id;
 } PaletteEntry;
 
 typedef struct {
-    Volume volume;
-    /* What the volume's cells stand for; cell 0 is always air. Without one, they are the world's own ids. */
+    Sparse cells;
+    DataList data;      /* at the cells' own positions */
+    bool replaces_data; /* a voxel that it writes has its data, or none. Else data goes as it does under a fill. */
+    /* What the cells stand for; cell 0 is always air. Without one, they are the world's own ids. */
     PaletteEntry *palette;
     uint32_t palette_count;
     BlockType *types; /* where the palette's types may be kept, to be freed with it */

@@ -86,18 +86,14 @@ static Status translate_value(EditTypes *types, const Paste *paste, const View *
                 entry.id, blocks->count - 1);
 }
 
-Status edit_types_translate(EditTypes *types, const Paste *paste, const View *source, const Placement *placement,
-                            BlockId **ids)
+Status edit_types_translate(EditTypes *types, const Tally *used, const Paste *paste, const View *source,
+                            const Placement *placement, BlockId **ids)
 {
     const Turning turning = {placement->mirror, placement->quarter_turns};
-    Tally used = {0};
-    tally_add_ids(&used, paste->volume.cells, volume_cell_count(&paste->volume));
-    *ids = memory_zeroed(used.size, sizeof **ids);
-    Status status = STATUS_OK;
-    for (uint32_t value = 1; value < used.size && status == STATUS_OK; value++)
-        if (used.counts[value]) status = translate_value(types, paste, source, turning, (BlockId)value, &(*ids)[value]);
-    tally_free(&used);
-    return status;
+    *ids = memory_zeroed(used->size, sizeof **ids);
+    for (uint32_t value = 1; value < used->size; value++)
+        if (used->counts[value]) TRY(translate_value(types, paste, source, turning, (BlockId)value, &(*ids)[value]));
+    return STATUS_OK;
 }
 
 void edit_types_note(const EditTypes *types, Buffer *notes)

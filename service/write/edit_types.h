@@ -20,9 +20,9 @@ const BlockTable *edit_types_table(const EditTypes *types);
 /* The type of that name or state, added if need be. `source` is the world that has its textures, or NULL. */
 Status edit_types_bring(EditTypes *types, const BlockType *type, const View *source, BlockId *id);
 Status edit_types_find(EditTypes *types, const char *name, BlockId *id);
-/* Gives this world's id for each value in a volume, turned as the placement says, for the caller to free. The values
- * are the ids of `source`, or else the entries of the palette, and past its end this world's ids. */
-Status edit_types_translate(EditTypes *types, const Paste *paste, const View *source, const Placement *placement,
-                            BlockId **ids);
+/* Gives this world's id for each value that is used, turned as the placement says, for the caller to free. The values
+ * are the ids of `source`, or else the entries of the paste's palette, and past its end this world's ids. */
+Status edit_types_translate(EditTypes *types, const Tally *used, const Paste *paste, const View *source,
+                            const Placement *placement, BlockId **ids);
 /* Adds a sentence if something could not be turned. */
 void edit_types_note(const EditTypes *types, Buffer *notes);

@@ -4,16 +4,19 @@
 
 #include <inttypes.h>
 
-/* Takes the import's volume. */
+/* Takes the import's cells and data. */
 static Paste paste_of(Import *import)
 {
     Paste paste = {
-        .volume = import->volume,
+        .cells = import->cells,
+        .data = import->data,
+        .replaces_data = import->replaces_data,
         .palette = memory_alloc(import->palette_count * sizeof *paste.palette),
         .palette_count = import->palette_count,
         .types = memory_alloc(import->palette_count * sizeof *paste.types),
     };
-    import->volume = (Volume){0};
+    import->cells = (Sparse){0};
+    import->data = (DataList){0};
     for (uint32_t i = 0; i < import->palette_count; i++) {
         const ImportBlock *block = &import->palette[i];
         if (block->type) paste.types[i] = *block->type;
@@ -40,7 +43,9 @@ Status import_into_edit(const World *world, Bytes file, Placement placement, Edi
     static const ImportLimits limits = {LIMIT_FILE_BYTES, LIMIT_VOXELS_VISITED, LIMIT_CHUNKS};
     Import import;
     TRY(import_read(file, limits, &import));
-    const VoxelBox target = placement_box(&placement, import.volume.size);
+    if (import.volume.cells) import.cells = sparse_from_volume(&import.volume);
+    volume_free(&import.volume);
+    const VoxelBox target = placement_box(&placement, import.cells.size);
     Status status = STATUS_OK;
     if (!box_is_empty(target) && !box_encloses(box_everywhere, target)) {
         status = FAIL(STATUS_INVALID, "at puts part of the file past the greatest coordinate, %" PRId64 "; lower it",

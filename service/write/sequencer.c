@@ -163,7 +163,8 @@ static size_t bytes_if_large(const Edit *edit)
     size_t bytes = edit->op_count * sizeof *edit->ops + edit->expectation_count * sizeof *edit->expectations;
     for (size_t i = 0; i < edit->op_count; i++) {
         bytes += edit->ops[i].only.count * sizeof(BlockId);
-        if (edit->ops[i].kind == OP_PASTE) bytes += volume_cell_count(&edit->ops[i].paste.volume) * sizeof(BlockId);
+        if (edit->ops[i].kind == OP_PASTE)
+            bytes += sparse_bytes(&edit->ops[i].paste.cells) + edit->ops[i].paste.data.bytes;
     }
     return bytes > SMALL_EDIT_BYTES ? bytes : 0;
 }

@@ -32,7 +32,10 @@ static void count_conflict(void *context, Status status, const Receipt *receipt)
 static Edit *paste_of_100_megabytes(void)
 {
     Edit *edit = edit_create();
-    edit_add_op(edit, OP_PASTE)->paste.volume = volume_create(500, 500, 200);
+    Sparse *cells = &edit_add_op(edit, OP_PASTE)->paste.cells;
+    *cells = (Sparse){.size = {500, 500, 200}};
+    const ChunkBox chunks = {{{0, 0, 0}}, {{15, 15, 5}}};
+    FOR_EACH_CHUNK (pos, chunks) sparse_put(cells, pos, chunk_create(CHUNK_WIDE));
     *ARRAY_PUSH(edit->expectations, edit->expectation_count) = (Expectation){.block = BLOCK_STONE};
     return edit;
 }

@@ -124,6 +124,11 @@ void block_filter_sort(BlockFilter *filter)
     if (filter->count) qsort(filter->blocks, filter->count, sizeof(BlockId), compare_blocks);
 }
 
+bool block_filter_allows(const BlockFilter *filter, BlockId block)
+{
+    return !filter->active || sieve_allows(&(Sieve){filter, -1, false}, block);
+}
+
 Status brush_fill(Draft *draft, const Fill *fill, const BlockFilter *only, VoxelBox bounds)
 {
     const VoxelBox box = box_intersection(fill->shape.box, bounds);
@@ -134,42 +139,6 @@ Status brush_fill(Draft *draft, const Fill *fill, const BlockFilter *only, Voxel
         TRY(fill->hollow ? fill_shell(&writer, &fill->shape) : fill_solid(&writer, &fill->shape));
     }
     return STATUS_OK;
-}
-
-VoxelBox placement_box(const Placement *placement, const int64_t size[3])
-{
-    const bool swapped = placement->quarter_turns & 1;
-    const VoxelPos to = placement->to;
-    return (VoxelBox){to, {{to.x + size[swapped ? 2 : 0] - 1, to.y + size[1] - 1, to.z + size[swapped ? 0 : 2] - 1}}};
-}
-
-VoxelBox placement_clip(Placement *placement, VoxelBox source, VoxelBox bounds)
-{
-    const VoxelBox whole = placement_box(placement,
-                                         (int64_t[]){box_side(source, 0), box_side(source, 1), box_side(source, 2)}),
-                   kept = box_intersection(whole, bounds);
-    if (box_is_empty(kept)) return box_nowhere;
-    placement->to = kept.min;
-    /* What is cut off at each end of each axis, turned back and then mirrored back. */
-    struct {
-        int64_t low, high;
-    } cuts[3];
-    for (int axis = 0; axis < 3; axis++) {
-        cuts[axis].low = kept.min.axis[axis] - whole.min.axis[axis];
-        cuts[axis].high = whole.max.axis[axis] - kept.max.axis[axis];
-    }
-    for (int turn = 0; turn < placement->quarter_turns; turn++) {
-        const int64_t low = cuts[2].high, high = cuts[2].low;
-        cuts[2] = cuts[0];
-        cuts[0].low = low;
-        cuts[0].high = high;
-    }
-    for (int axis = 0; axis < 3; axis++) {
-        const bool is_mirrored = (int)placement->mirror == MIRROR_X + axis;
-        source.min.axis[axis] += is_mirrored ? cuts[axis].high : cuts[axis].low;
-        source.max.axis[axis] -= is_mirrored ? cuts[axis].low : cuts[axis].high;
-    }
-    return source;
 }
 
 /* The cell that lands on the result's least corner, and the steps in the volume for a step on each of its axes. */
@@ -208,7 +177,7 @@ static Status paste_part(RowWriter *writer, const BlockId *cells, const BlockId 
                 const BlockId cell = cells[at];
                 writer->block = ids ? ids[cell] : cell;
                 for (; z <= part.max.z && cells[at] == cell; at += walk.steps[2]) z++;
-                if (writer->block || (placement->air && !cell)) TRY(write_span(writer, x, y, (Span){start, z - 1}));
+                if (paste_writes(cell, ids, placement)) TRY(write_span(writer, x, y, (Span){start, z - 1}));
             }
         }
     return STATUS_OK;
@@ -225,6 +194,55 @@ Status brush_paste(Draft *draft, const Volume *volume, const BlockId *ids, const
         RowWriter writer = {draft, box_intersection(box, chunk_box(pos)), 0, {only, -1, false}, NULL};
         TRY(paste_part(&writer, volume->cells, ids, walk, placement));
     }
+    return STATUS_OK;
+}
+
+/* For a chunk that lands exactly on one, unturned. */
+static Status paste_chunk(Draft *draft, ChunkPos pos, const Chunk *values, const BlockId *ids,
+                          const Placement *placement)
+{
+    const Chunk *now;
+    Chunk **chunk;
+    TRY(draft_read(draft, pos, &now));
+    if (values->layout == CHUNK_UNIFORM && chunk_is_all(now, ids[values->uniform])) return STATUS_OK;
+    TRY(draft_write(draft, pos, 0, CHUNK_CELLS - 1, &chunk));
+    for (int index = 0, end; index < CHUNK_CELLS; index = end) {
+        const BlockId value = chunk_get(values, index);
+        end = chunk_run_end(values, index);
+        if (paste_writes(value, ids, placement)) chunk_fill(chunk, index, end - index, ids[value]);
+    }
+    return STATUS_OK;
+}
+
+static Status paste_piece(Draft *draft, const Sparse *cells, ChunkPos pos, const Chunk *values, const BlockId *ids,
+                          const Placement *whole, VoxelBox bounds)
+{
+    const VoxelBox part = box_intersection(box_of_size(cells->size), chunk_box(pos)),
+                   target = placement_part(whole, cells->size, part);
+    if (!box_overlaps(target, bounds)) return STATUS_OK;
+    TRY(checkpoint());
+    if (whole->mirror == MIRROR_NONE && whole->quarter_turns == 0 && box_encloses(bounds, target) &&
+        box_encloses(target, chunk_box(voxel_chunk(target.min))))
+        return paste_chunk(draft, voxel_chunk(target.min), values, ids, whole);
+    Placement placement = *whole;
+    placement.to = target.min;
+    Volume volume = volume_for_box(part);
+    volume_take_chunk(&volume, part, pos, values);
+    const Status status = brush_paste(draft, &volume, ids, &placement, &(BlockFilter){0}, bounds);
+    volume_free(&volume);
+    return status;
+}
+
+Status brush_paste_sparse(Draft *draft, const Sparse *cells, const BlockId *ids, const Placement *placement,
+                          VoxelBox bounds)
+{
+    for (uint32_t i = 0; i < cells->positions.count; i++)
+        TRY(paste_piece(draft, cells, cells->positions.positions[i], cells->chunks[i], ids, placement, bounds));
+    if (!paste_writes(cells->background, ids, placement)) return STATUS_OK;
+    const Chunk gap = {.layout = CHUNK_UNIFORM, .uniform = cells->background};
+    const ChunkBox chunks = box_nodes(box_of_size(cells->size), 0);
+    FOR_EACH_CHUNK (pos, chunks)
+        if (pos_map_find(&cells->positions, pos) < 0) TRY(paste_piece(draft, cells, pos, &gap, ids, placement, bounds));
     return STATUS_OK;
 }
 

@@ -85,6 +85,21 @@ static inline BlockId chunk_get(const Chunk *chunk, int index)
 
 #define EVERY_BYTE UINT64_C(0x0101010101010101)
 
+/* The next index whose cell differs from the one at `index`, or CHUNK_CELLS. */
+static inline int chunk_run_end(const Chunk *chunk, int index)
+{
+    if (chunk->layout == CHUNK_UNIFORM) return CHUNK_CELLS;
+    const int shift = chunk->layout == CHUNK_WIDE, per_word = 8 >> shift;
+    const BlockId value = chunk_get(chunk, index);
+    const uint64_t repeated = value * (shift ? UINT64_C(0x0001000100010001) : EVERY_BYTE);
+    for (uint64_t word; index + per_word <= CHUNK_CELLS; index += per_word) {
+        memcpy(&word, chunk->cells + (index << shift), sizeof word);
+        if (word != repeated) return index + (__builtin_ctzll(word ^ repeated) >> (3 + shift));
+    }
+    while (index < CHUNK_CELLS && chunk_get(chunk, index) == value) index++;
+    return index;
+}
+
 /* From 1 to 8 consecutive cells, the first in the lowest byte, of a chunk whose ids all fit a byte. */
 static inline uint64_t chunk_byte_cells(const Chunk *chunk, int index, int count)
 {

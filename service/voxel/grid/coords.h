@@ -81,6 +81,12 @@ static inline ChunkPos voxel_chunk(VoxelPos pos)
         {(int32_t)(pos.x >> CHUNK_SHIFT), (int32_t)(pos.y >> CHUNK_SHIFT), (int32_t)(pos.z >> CHUNK_SHIFT)}};
 }
 
+static inline VoxelPos cell_voxel(ChunkPos pos, int cell)
+{
+    return (VoxelPos){{(int64_t)pos.x * CHUNK_SIDE + (cell >> 10), (int64_t)pos.y * CHUNK_SIDE + (cell >> 5 & 31),
+                       (int64_t)pos.z * CHUNK_SIDE + (cell & 31)}};
+}
+
 static inline bool chunk_pos_equal(ChunkPos a, ChunkPos b)
 {
     return a.x == b.x && a.y == b.y && a.z == b.z;
@@ -112,6 +118,12 @@ static inline bool box_is_empty(VoxelBox box)
 static inline int64_t box_side(VoxelBox box, int axis)
 {
     return box.max.axis[axis] - box.min.axis[axis] + 1;
+}
+
+/* With its least corner at (0,0,0). */
+static inline VoxelBox box_of_size(const int64_t size[3])
+{
+    return (VoxelBox){.max = {{size[0] - 1, size[1] - 1, size[2] - 1}}};
 }
 
 /* The box with these opposite corners, in either order on each axis. */

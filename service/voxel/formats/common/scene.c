@@ -10,16 +10,13 @@
 void import_free(Import *import)
 {
     volume_free(&import->volume);
+    sparse_free(&import->cells);
+    data_list_free(&import->data);
     for (uint32_t i = 0; i < import->palette_count; i++) free(import->palette[i].type);
     for (uint32_t i = 0; i < import->left_out_count; i++) free(import->left_out[i]);
     free(import->palette);
     free(import->left_out);
     *import = (Import){0};
-}
-
-static VoxelBox box_of_size(const int64_t size[3])
-{
-    return (VoxelBox){.max = {{size[0] - 1, size[1] - 1, size[2] - 1}}};
 }
 
 Status import_check_size(const int64_t size[3], ImportLimits limits)

@@ -5,7 +5,8 @@
 #include "service/base/bytes.h"
 #include "service/base/status.h"
 #include "service/voxel/blocks/block_type.h"
-#include "service/voxel/grid/volume.h"
+#include "service/voxel/grid/datum.h"
+#include "service/voxel/grid/sparse.h"
 
 typedef struct {
     uint64_t unpacked_bytes; /* of a gzipped file */
@@ -22,6 +23,9 @@ typedef struct {
 typedef struct {
     const char *format;   /* "vox", "schem" or "npy" */
     Volume volume;        /* palette indices: the occupied box, or a whole array; every side is 0 if there is none */
+    Sparse cells;         /* in place of `volume`, if that has no cells */
+    DataList data;        /* at the cells' own positions */
+    bool replaces_data;   /* the format can hold data, so a voxel that it gives none has none */
     ImportBlock *palette; /* entry 0 is air, and every other one is in use */
     uint32_t palette_count;
     uint64_t occupied;

@@ -1,0 +1,32 @@
+/* sparse.h: a box of cells in which only the chunks that hold something take room. Its least corner is (0,0,0).
+ * Threads: one at a time. */
+#pragma once
+
+#include "service/voxel/grid/pos_map.h"
+#include "service/voxel/grid/tally.h"
+#include "service/voxel/grid/volume.h"
+
+/* Set `size` and `background`, and zero the rest. Its owner calls sparse_free(). */
+typedef struct {
+    int64_t size[3];
+    BlockId background; /* of each cell that no chunk holds: 0 for air, or a value that stands for no block at all */
+    PosMap positions;
+    Chunk **chunks; /* sealed or not; their cells past `size` are background */
+} Sparse;
+
+void sparse_free(Sparse *sparse);
+
+/* The chunk at a place, for chunk_fill(), until the next is added. A new one is all background, and takes 34 KB, so
+ * check `positions.count` against a limit. */
+Chunk **sparse_write(Sparse *sparse, ChunkPos pos);
+/* Takes a chunk, in place of any that is there. */
+void sparse_put(Sparse *sparse, ChunkPos pos, Chunk *chunk);
+BlockId sparse_get(const Sparse *sparse, VoxelPos pos);
+
+/* With 0 as its background. */
+Sparse sparse_from_volume(const Volume *volume);
+/* Counts the cells of its chunks, and the background once. */
+void sparse_tally(const Sparse *sparse, Tally *tally);
+size_t sparse_bytes(const Sparse *sparse);
+/* The part of the box that chunk number `number` holds. */
+VoxelBox sparse_part(const Sparse *sparse, uint32_t number);
