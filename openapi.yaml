@@ -664,6 +664,41 @@ paths:
         '503': { $ref: '#/components/responses/Busy' }
         '507': { $ref: '#/components/responses/DiskFull' }
 
+  /v1/worlds/{world}/data:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    get:
+      operationId: listData
+      tags: [Reading]
+      summary: List the data on voxels
+      description: A page also ends at 4 MiB. Pass the first page's `revision` as `rev` to read the others at it.
+      parameters:
+        - $ref: '#/components/parameters/FilterMin'
+        - $ref: '#/components/parameters/FilterMax'
+        - $ref: '#/components/parameters/Rev'
+        - { name: after, in: query, description: The `next` of the page before., schema: { type: string } }
+        - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 10000, default: 1000 } }
+      responses:
+        '200':
+          description: The voxels that have data, chunk by chunk.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+            Cache-Control: { $ref: '#/components/headers/Cache-Control' }
+            Voxel-Revision: { $ref: '#/components/headers/Voxel-Revision' }
+            Voxel-World: { $ref: '#/components/headers/Voxel-World' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/DataPage' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '412': { $ref: '#/components/responses/PreconditionFailed' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
   /v1/worlds/{world}/region:
     parameters:
       - $ref: '#/components/parameters/World'
@@ -719,6 +754,7 @@ paths:
       summary: Overwrite a box
       parameters:
         - $ref: '#/components/parameters/Actor'
+        - $ref: '#/components/parameters/As'
         - $ref: '#/components/parameters/Tick'
         - $ref: '#/components/parameters/Label'
         - $ref: '#/components/parameters/DryRun'
@@ -1015,6 +1051,36 @@ paths:
         '500': { $ref: '#/components/responses/Failed' }
         '503': { $ref: '#/components/responses/Busy' }
 
+  /v1/worlds/{world}/edits/batch:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    post:
+      operationId: editBatch
+      tags: [Writing]
+      summary: Make many edits, each its own commit
+      description: >-
+        They are applied in order, and one that is refused stops no other. Each counts against the rate limit. The reply
+        comes once all are durable.
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: '#/components/schemas/EditBatch' } }
+      responses:
+        '200':
+          description: What became of each.
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/EditResults' } }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '412': { $ref: '#/components/responses/PreconditionFailed' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
   /v1/worlds/{world}/imports:
     parameters:
       - $ref: '#/components/parameters/World'
@@ -1040,6 +1106,7 @@ paths:
           description: Whether the file's air overwrites what is there.
           schema: { type: boolean, default: false }
         - $ref: '#/components/parameters/Actor'
+        - $ref: '#/components/parameters/As'
         - $ref: '#/components/parameters/Tick'
         - $ref: '#/components/parameters/Label'
         - $ref: '#/components/parameters/DryRun'
@@ -1322,6 +1389,107 @@ paths:
         - $ref: '#/components/parameters/IfNoneMatch'
       responses:
         '204': { description: The tag is gone. }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '412': { $ref: '#/components/responses/PreconditionFailed' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+
+  /v1/worlds/{world}/zones:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    get:
+      operationId: listZones
+      tags: [Writing]
+      summary: List zones
+      parameters:
+        - { name: after, in: query, description: The `next` of the page before., schema: { $ref: '#/components/schemas/ZoneName' } }
+        - { name: limit, in: query, schema: { type: integer, minimum: 1, maximum: 10000, default: 10000 } }
+      responses:
+        '200':
+          description: The zones, in order of name.
+          headers:
+            EZone: { $ref: '#/components/headers/EZone' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/ZoneList' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '412': { $ref: '#/components/responses/PreconditionFailed' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /v1/worlds/{world}/zones/{name}:
+    parameters:
+      - $ref: '#/components/parameters/World'
+      - { name: name, in: path, required: true, schema: { $ref: '#/components/schemas/ZoneName' } }
+    get:
+      operationId: getZone
+      tags: [Writing]
+      summary: Get a zone
+      responses:
+        '200':
+          description: The zone.
+          headers:
+            EZone: { $ref: '#/components/headers/EZone' }
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/Zone' } }
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '412': { $ref: '#/components/responses/PreconditionFailed' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+    put:
+      operationId: putZone
+      tags: [Writing]
+      summary: Say who may write in a box
+      description: >-
+        The smallest zone that holds a voxel decides. A write below `admin` that would change a block or its data where
+        that zone does not list its actor is refused whole. This replaces a zone of the same name. A fork starts with none.
+      parameters:
+        - $ref: '#/components/parameters/IfMatch'
+        - $ref: '#/components/parameters/IfNoneMatch'
+      requestBody:
+        required: true
+        content:
+          application/json: { schema: { $ref: '#/components/schemas/NewZone' } }
+      responses:
+        '200':
+          description: The zone.
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/Zone' } }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '412': { $ref: '#/components/responses/PreconditionFailed' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+    delete:
+      operationId: deleteZone
+      tags: [Writing]
+      summary: Delete a zone
+      parameters:
+        - $ref: '#/components/parameters/IfMatch'
+        - $ref: '#/components/parameters/IfNoneMatch'
+      responses:
+        '204': { description: The zone is gone. }
         '400': { $ref: '#/components/responses/Invalid' }
         '401': { $ref: '#/components/responses/Unauthorized' }
         '403': { $ref: '#/components/responses/Forbidden' }
@@ -1776,6 +1944,7 @@ components:
       description: The most entries on a page.
       schema: { type: integer, minimum: 1, maximum: 1000, default: 100 }
     Actor: { name: actor, in: query, schema: { $ref: '#/components/schemas/Actor' } }
+    As: { name: as, in: query, schema: { $ref: '#/components/schemas/As' } }
     Tick: { name: tick, in: query, schema: { $ref: '#/components/schemas/Tick' } }
     Label: { name: label, in: query, schema: { $ref: '#/components/schemas/Label' } }
     DryRun: { name: dry_run, in: query, schema: { $ref: '#/components/schemas/DryRun' } }
@@ -2028,10 +2197,28 @@ components:
         conflicts: { $ref: '#/components/schemas/Count' }
         conflicting: { $ref: '#/components/schemas/Conflicting' }
     Conflict:
-      description: Why an expectation failed.
+      description: Why an expectation failed, or where a write is forbidden.
       anyOf:
         - $ref: '#/components/schemas/VoxelConflict'
         - $ref: '#/components/schemas/RevisionConflict'
+        - $ref: '#/components/schemas/DataConflict'
+        - $ref: '#/components/schemas/PlaceConflict'
+    DataConflict:
+      description: A voxel of `expect` has other data.
+      type: object
+      required: [pos, block, data_revision]
+      properties:
+        pos: { $ref: '#/components/schemas/Position' }
+        block: { type: string }
+        data_revision: { $ref: '#/components/schemas/Revision' }
+    PlaceConflict:
+      description: A voxel in a zone that does not list the actor or, with no `zone`, outside the token's region.
+      type: object
+      required: [pos]
+      properties:
+        zone: { $ref: '#/components/schemas/ZoneName' }
+        pos: { $ref: '#/components/schemas/Position' }
+        op: { type: integer, minimum: 0, description: Its place in `ops`. }
     VoxelConflict:
       description: A voxel of `expect` holds another block.
       type: object
@@ -2123,8 +2310,10 @@ components:
     WorldUpdate:
       type: object
       additionalProperties: false
-      required: [retention]
       properties:
+        spawn:
+          description: Where visitors begin. With `null`, it is again the safe place nearest to the generator's choice.
+          oneOf: [{ $ref: '#/components/schemas/Position' }, { type: 'null' }]
         retention:
           description: Replaces the retention whole; `null` keeps everything.
           oneOf: [{ $ref: '#/components/schemas/Retention' }, { type: 'null' }]
@@ -2405,6 +2594,10 @@ components:
         block: { $ref: '#/components/schemas/BlockName' }
         id: { $ref: '#/components/schemas/BlockId' }
         revision: { $ref: '#/components/schemas/Revision' }
+        data: { $ref: '#/components/schemas/Data' }
+        data_revision:
+          description: The revision that set the data. Both are left out if there is none.
+          $ref: '#/components/schemas/Revision'
         light:
           type: object
           required: [sky, block]
@@ -2497,6 +2690,9 @@ components:
       properties:
         revision: { $ref: '#/components/schemas/Revision' }
         counts: { $ref: '#/components/schemas/BlockCounts' }
+        cubic_metres:
+          description: In a world that is bounded, or whose `voxel_size` is not 1.
+          $ref: '#/components/schemas/CubicMetres'
         hash:
           description: XXH64, with seed 0, of the box as `format=raw` gives it.
           type: string
@@ -2617,6 +2813,60 @@ components:
     # Writing
 
     Actor: { type: string, maxLength: 255, description: "Who writes, in at most 255 bytes. A token's `sub` sets it." }
+    As:
+      description: For an admin, whom it writes for. That is the commit's `actor`, and zones apply as to them.
+      type: string
+      minLength: 1
+      maxLength: 255
+    Data: { description: 'Any JSON of at most 64 KiB, or `null` for none. It goes when its block is replaced by one of another family.' }
+    DataChanges:
+      description: The voxels whose data changed, if any did.
+      type: array
+      items:
+        type: object
+        required: [pos, data]
+        properties:
+          pos: { $ref: '#/components/schemas/Position' }
+          data: { $ref: '#/components/schemas/Data' }
+    DataItem:
+      type: object
+      required: [pos, data, data_revision]
+      properties:
+        pos: { $ref: '#/components/schemas/Position' }
+        data: { $ref: '#/components/schemas/Data' }
+        data_revision: { $ref: '#/components/schemas/Revision' }
+    DataPage:
+      type: object
+      required: [revision, items, next]
+      properties:
+        revision: { $ref: '#/components/schemas/Revision' }
+        items: { type: array, items: { $ref: '#/components/schemas/DataItem' } }
+        next: { type: [string, 'null'] }
+    ZoneName: { type: string, minLength: 1, maxLength: 64, description: 'Printable text of at most 64 bytes, matched in any letter case.' }
+    Writers: { type: array, description: 'Actors, matched exactly; 4 KiB in all.', items: { type: string, maxLength: 255 } }
+    NewZone:
+      type: object
+      additionalProperties: false
+      required: [min, max, writers]
+      properties:
+        min: { $ref: '#/components/schemas/Position' }
+        max: { $ref: '#/components/schemas/Position' }
+        writers: { $ref: '#/components/schemas/Writers' }
+      examples: [{ min: [0, 0, 0], max: [15, 255, 15], writers: [ana] }]
+    Zone:
+      type: object
+      required: [name, min, max, writers]
+      properties:
+        name: { $ref: '#/components/schemas/ZoneName' }
+        min: { $ref: '#/components/schemas/Position' }
+        max: { $ref: '#/components/schemas/Position' }
+        writers: { $ref: '#/components/schemas/Writers' }
+    ZoneList:
+      type: object
+      required: [zones, next]
+      properties:
+        zones: { type: array, items: { $ref: '#/components/schemas/Zone' } }
+        next: { type: [string, 'null'] }
     Tick: { type: integer, minimum: 0, description: "The caller's own clock, by which revisions can be found." }
     Label: { type: string, maxLength: 255, description: 'What the commit does, in at most 255 bytes.' }
     Meta:
@@ -2646,6 +2896,17 @@ components:
         - $ref: '#/components/schemas/SphereOp'
         - $ref: '#/components/schemas/CylinderOp'
         - $ref: '#/components/schemas/CopyOp'
+        - $ref: '#/components/schemas/DataOp'
+    DataOp:
+      description: One voxel's data. Its block stays.
+      type: object
+      additionalProperties: false
+      required: [op, pos, data]
+      properties:
+        op: { type: string, const: data }
+        pos: { $ref: '#/components/schemas/Position' }
+        data: { $ref: '#/components/schemas/Data' }
+        only: { $ref: '#/components/schemas/Only' }
     SetOp:
       description: One voxel. Outside the world's bounds it is a 400.
       type: object
@@ -2654,6 +2915,7 @@ components:
       properties:
         op: { type: string, const: set }
         pos: { $ref: '#/components/schemas/Position' }
+        data: { $ref: '#/components/schemas/Data' }
         block: { $ref: '#/components/schemas/BlockRef' }
         only: { $ref: '#/components/schemas/Only' }
     BoxOp:
@@ -2724,14 +2986,17 @@ components:
               description: The newest unless given.
               $ref: '#/components/schemas/Revision'
     Expectations:
-      description: Refuse the edit, with a 409, unless each of these voxels holds that block.
+      description: Refuse the edit, with a 409, unless each of these voxels has that block, that `data_revision`, or both.
       type: array
       items:
         type: object
         additionalProperties: false
-        required: [pos, block]
+        required: [pos]
         properties:
           pos: { $ref: '#/components/schemas/Position' }
+          data_revision:
+            description: 0 for no data. Without it, `block` is needed.
+            $ref: '#/components/schemas/Revision'
           block: { $ref: '#/components/schemas/BlockRef' }
     UnchangedBox:
       description: Refuse the edit, with a 409, if a commit after `since` changed a voxel in this box.
@@ -2756,17 +3021,51 @@ components:
         expect: { $ref: '#/components/schemas/Expectations' }
         expect_unchanged: { $ref: '#/components/schemas/UnchangedBox' }
         actor: { $ref: '#/components/schemas/Actor' }
+        as: { $ref: '#/components/schemas/As' }
         tick: { $ref: '#/components/schemas/Tick' }
         label: { $ref: '#/components/schemas/Label' }
         meta: { $ref: '#/components/schemas/Meta' }
         dry_run: { $ref: '#/components/schemas/DryRun' }
-    VoxelWrite:
+    BatchedEdit:
       type: object
       additionalProperties: false
-      required: [block]
+      required: [ops]
       properties:
+        idempotency_key: { $ref: '#/components/schemas/IdempotencyKey' }
+        ops: { $ref: '#/components/schemas/Ops' }
+        expect: { $ref: '#/components/schemas/Expectations' }
+        expect_unchanged: { $ref: '#/components/schemas/UnchangedBox' }
+        actor: { $ref: '#/components/schemas/Actor' }
+        as: { $ref: '#/components/schemas/As' }
+        tick: { $ref: '#/components/schemas/Tick' }
+        label: { $ref: '#/components/schemas/Label' }
+        meta: { $ref: '#/components/schemas/Meta' }
+        dry_run: { $ref: '#/components/schemas/DryRun' }
+    EditBatch:
+      type: object
+      additionalProperties: false
+      required: [edits]
+      properties:
+        edits: { type: array, maxItems: 4096, items: { $ref: '#/components/schemas/BatchedEdit' } }
+      examples: [{ edits: [{ ops: [{ op: set, pos: [0, 40, 0], block: stone }] }] }]
+    EditResults:
+      type: object
+      required: [results]
+      properties:
+        results:
+          description: In step with `edits`. A problem has a `status`, and a receipt has none.
+          type: array
+          items:
+            anyOf: [{ $ref: '#/components/schemas/Receipt' }, { $ref: '#/components/schemas/Problem' }]
+    VoxelWrite:
+      description: A block, data, or both.
+      type: object
+      additionalProperties: false
+      properties:
+        data: { $ref: '#/components/schemas/Data' }
         block: { $ref: '#/components/schemas/BlockRef' }
         actor: { $ref: '#/components/schemas/Actor' }
+        as: { $ref: '#/components/schemas/As' }
         tick: { $ref: '#/components/schemas/Tick' }
         label: { $ref: '#/components/schemas/Label' }
         meta: { $ref: '#/components/schemas/Meta' }
@@ -2789,7 +3088,8 @@ components:
           $ref: '#/components/schemas/Count'
         removed: { $ref: '#/components/schemas/BlockCounts' }
         placed: { $ref: '#/components/schemas/BlockCounts' }
-        chunks: { type: array, description: 'The chunks that changed, sorted.', items: { $ref: '#/components/schemas/ChunkPosition' } }
+        data_changed: { $ref: '#/components/schemas/DataChanged' }
+        chunks: { type: array, description: 'The chunks whose blocks changed, sorted.', items: { $ref: '#/components/schemas/ChunkPosition' } }
         dry_run: { type: boolean, const: true }
         truncated: { type: boolean, const: true, description: '`chunks` was cut short; `min` and `max` hold the change.' }
         min: { $ref: '#/components/schemas/Position' }
@@ -2799,13 +3099,15 @@ components:
           description: Sentences on what the request matched nothing of, left out, or took otherwise than it was sent.
           type: array
           items: { type: string }
-        cubic_metres:
-          description: In bounded worlds.
-          type: object
-          required: [removed, placed]
-          properties:
-            removed: { $ref: '#/components/schemas/CubicMetres' }
-            placed: { $ref: '#/components/schemas/CubicMetres' }
+        cubic_metres: { $ref: '#/components/schemas/Volumes' }
+    DataChanged: { type: integer, minimum: 1, description: 'Voxels whose data changed, if any did.' }
+    Volumes:
+      description: In a world that is bounded, or whose `voxel_size` is not 1.
+      type: object
+      required: [removed, placed]
+      properties:
+        removed: { $ref: '#/components/schemas/CubicMetres' }
+        placed: { $ref: '#/components/schemas/CubicMetres' }
     EditReceipt:
       type: object
       allOf:
@@ -2844,6 +3146,7 @@ components:
         revision: { $ref: '#/components/schemas/Revision' }
         time: { $ref: '#/components/schemas/Time' }
         actor: { type: [string, 'null'] }
+        by: { type: string, description: The admin who wrote `as` the actor. }
         tick: { type: [integer, 'null'], minimum: 0 }
         label: { type: [string, 'null'] }
         meta: { description: "The writer's own JSON, or `null`." }
@@ -2857,8 +3160,12 @@ components:
           properties:
             removed: { $ref: '#/components/schemas/BlockCounts' }
             placed: { $ref: '#/components/schemas/BlockCounts' }
+            cubic_metres: { $ref: '#/components/schemas/Volumes' }
+            data_changed: { $ref: '#/components/schemas/DataChanged' }
+            data_min: { $ref: '#/components/schemas/Position' }
+            data_max: { $ref: '#/components/schemas/Position' }
             min:
-              description: With `max`, the box around the changed voxels; `null` if there are none.
+              description: With `max`, the box around the changed blocks; `null` if there are none.
               oneOf: [{ $ref: '#/components/schemas/Position' }, { type: 'null' }]
             max:
               oneOf: [{ $ref: '#/components/schemas/Position' }, { type: 'null' }]
@@ -2907,7 +3214,10 @@ components:
         changed: { $ref: '#/components/schemas/Count' }
         removed: { $ref: '#/components/schemas/BlockCounts' }
         placed: { $ref: '#/components/schemas/BlockCounts' }
+        cubic_metres: { $ref: '#/components/schemas/Volumes' }
         chunks: { type: array, items: { $ref: '#/components/schemas/ChunkChange' } }
+        data_changed: { $ref: '#/components/schemas/DataChanged' }
+        data: { $ref: '#/components/schemas/DataChanges' }
         stale: { $ref: '#/components/schemas/StaleMeshes' }
     Revert:
       type: object
@@ -2940,6 +3250,7 @@ components:
           enum: [skip, force]
           default: skip
         actor: { $ref: '#/components/schemas/Actor' }
+        as: { $ref: '#/components/schemas/As' }
         tick: { $ref: '#/components/schemas/Tick' }
         label: { $ref: '#/components/schemas/Label' }
         meta: { $ref: '#/components/schemas/Meta' }
@@ -2976,6 +3287,7 @@ components:
           $ref: '#/components/schemas/Position'
         max: { $ref: '#/components/schemas/Position' }
         actor: { $ref: '#/components/schemas/Actor' }
+        as: { $ref: '#/components/schemas/As' }
         tick: { $ref: '#/components/schemas/Tick' }
         label: { $ref: '#/components/schemas/Label' }
         meta: { $ref: '#/components/schemas/Meta' }
@@ -2991,6 +3303,7 @@ components:
           base: { $ref: '#/components/schemas/BlockName' }
           ours: { $ref: '#/components/schemas/BlockName' }
           theirs: { $ref: '#/components/schemas/BlockName' }
+          data_differs: { type: boolean, const: true, description: Ours and theirs have different data. }
     MergeReceipt:
       allOf:
         - $ref: '#/components/schemas/Receipt'
@@ -3108,6 +3421,26 @@ components:
         - $ref: '#/components/schemas/EditMessage'
         - $ref: '#/components/schemas/AuthMessage'
         - $ref: '#/components/schemas/PingMessage'
+        - $ref: '#/components/schemas/ShowMessage'
+    ShowMessage:
+      description: >-
+        Replaces all that this socket shows, until it closes. Nothing is stored. It needs a token, if the daemon has
+        tokens. With an `id`, it is answered by `shown`.
+      type: object
+      additionalProperties: false
+      required: [type, movers]
+      properties:
+        type: { type: string, const: presence }
+        id: { $ref: '#/components/schemas/MessageId' }
+        movers: { type: array, maxItems: 4096, items: { $ref: '#/components/schemas/NewMover' } }
+    NewMover:
+      type: object
+      additionalProperties: false
+      required: [key, pos]
+      properties:
+        key: { type: string, minLength: 1, maxLength: 64, description: Tells it from the socket's others. }
+        pos: { $ref: '#/components/schemas/Point' }
+        state: { description: Any JSON of at most 1 KiB. }
     SubscribeMessage:
       description: >-
         Asks for the commits that touch a box, or the whole world. It replaces the last subscription: the old box is
@@ -3140,6 +3473,10 @@ components:
           description: Whether each commit says where light may have changed. Commits above and around the box then come too.
           type: boolean
           default: false
+        presence:
+          description: Whether to be told who is in the box, or another box to be told that of.
+          default: false
+          oneOf: [{ type: boolean }, { $ref: '#/components/schemas/Box' }]
         blocks:
           description: With `changed`, a change of block types is told by `blocks_changed`, which lists only those types.
           type: string
@@ -3165,6 +3502,7 @@ components:
         expect: { $ref: '#/components/schemas/Expectations' }
         expect_unchanged: { $ref: '#/components/schemas/UnchangedBox' }
         actor: { $ref: '#/components/schemas/Actor' }
+        as: { $ref: '#/components/schemas/As' }
         tick: { $ref: '#/components/schemas/Tick' }
         label: { $ref: '#/components/schemas/Label' }
         meta: { $ref: '#/components/schemas/Meta' }
@@ -3202,6 +3540,33 @@ components:
         - $ref: '#/components/schemas/AuthenticatedMessage'
         - $ref: '#/components/schemas/PongMessage'
         - $ref: '#/components/schemas/ErrorMessage'
+        - $ref: '#/components/schemas/PresenceMessage'
+        - $ref: '#/components/schemas/ShownMessage'
+    PresenceMessage:
+      description: >-
+        After each `subscribed`, all who are in the box, the socket's own too. Then what has changed, at most ten times
+        a second.
+      type: object
+      required: [type, present, left]
+      properties:
+        type: { type: string, const: presence }
+        present: { type: array, items: { $ref: '#/components/schemas/Mover' } }
+        left: { type: array, description: The ids of those who are gone from the box., items: { type: string } }
+    Mover:
+      type: object
+      required: [id, key, actor, pos, state]
+      properties:
+        id: { type: string, description: The same for as long as one socket shows one key. }
+        key: { type: string }
+        actor: { type: [string, 'null'], description: The subject of that socket's token. }
+        pos: { $ref: '#/components/schemas/Point' }
+        state: { description: 'Its own JSON, or `null`.' }
+    ShownMessage:
+      type: object
+      required: [type]
+      properties:
+        type: { type: string, const: shown }
+        id: { $ref: '#/components/schemas/MessageId' }
     SubscribedMessage:
       description: Diffs follow on from `revision`.
       type: object
@@ -3238,6 +3603,7 @@ components:
               description: The last revision that this subscriber was told of, so that a gap shows.
               $ref: '#/components/schemas/Revision'
             chunks: { type: array, items: { $ref: '#/components/schemas/ChunkChange' } }
+            data: { $ref: '#/components/schemas/DataChanges' }
             stale: { $ref: '#/components/schemas/StaleMeshes' }
             light: { $ref: '#/components/schemas/ChangedLight' }
     TruncatedCommit:

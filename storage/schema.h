@@ -11,7 +11,14 @@
 
 #include "storage/key.h"
 
-enum { FORMAT_FIRST = 1, FORMAT_INHERITED_BLOCKS = 2, FORMAT_SHAPES = 2, FORMAT_MERGES = 2, FORMAT_NEWEST = 2 };
+enum {
+    FORMAT_FIRST = 1,
+    FORMAT_INHERITED_BLOCKS = 2,
+    FORMAT_SHAPES = 2,
+    FORMAT_MERGES = 2,
+    FORMAT_DATA = 2,
+    FORMAT_NEWEST = 2
+};
 
 /* The numbers seed the checksums and stand in the journal, so they never change. */
 typedef enum {
@@ -32,6 +39,8 @@ typedef enum {
     TABLE_FORMER_BLOCKS,
     TABLE_MERGES,
     TABLE_TAGS,
+    TABLE_DATA,
+    TABLE_ZONES,
     TABLE_COUNT
 } Table;
 

@@ -92,13 +92,25 @@ static Status check_source(const Grant *grant, Service *service, CopySource *sou
     return status == STATUS_WORLD_NOT_FOUND ? STATUS_OK : status;
 }
 
+/* An edit that obeys zones already is one that says "as". */
+static Status name_actor(const Grant *grant, Edit *edit)
+{
+    const bool is_another = edit->note.actor && strcmp(edit->note.actor, grant->subject) != 0;
+    if (edit->obeys_zones && grant->scope != SCOPE_ADMIN)
+        return FAIL(STATUS_FORBIDDEN, "as needs the scope admin, and the token has %s", scope_names[grant->scope]);
+    if (is_another && !edit->obeys_zones)
+        notes_add(&edit->notes, "The actor is the token's, \"%s\", and not \"%s\".%s", grant->subject, edit->note.actor,
+                  grant->scope == SCOPE_ADMIN ? " To write for another, use as." : "");
+    replace_text(edit->obeys_zones ? &edit->note.by : &edit->note.actor, grant->subject);
+    edit->obeys_zones |= grant->scope != SCOPE_ADMIN;
+    return STATUS_OK;
+}
+
 Status grant_apply_to_edit(const Grant *grant, Service *service, Edit *edit)
 {
     TRY(grant_require(grant, SCOPE_WRITE));
     if (!grant->from_token) return STATUS_OK;
-    if (edit->note.actor && strcmp(edit->note.actor, grant->subject) != 0)
-        notes_add(&edit->notes, "The actor is the token's, \"%s\", and not \"%s\".", grant->subject, edit->note.actor);
-    replace_text(&edit->note.actor, grant->subject);
+    TRY(name_actor(grant, edit));
     edit->allowed_region = grant->region;
     edit->allowed_voxels = grant->max_voxels;
     edit->may_add_blocks = grant->scope == SCOPE_ADMIN;

@@ -67,7 +67,9 @@ static Status put_commit(Buffer *out, const Outgoing *outgoing, const Change *ch
     for (uint32_t i = 0; i < commit->change_count && out->size < size_max; i++)
         chunk_change_to_json(out, commit->changes[i].pos, commit->changes[i].diff, true);
     out_close(out, ']');
-    if (commit->truncated || out->size >= size_max) commit_put_truncated(out, before_changes, commit->outcome.box);
+    data_to_json(out, &commit->data, box_everywhere);
+    if (commit->truncated || out->size >= size_max)
+        commit_put_truncated(out, before_changes, outcome_box(&commit->outcome));
     out_close(out, '}');
     commit_release(commit);
     return STATUS_OK;

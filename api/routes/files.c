@@ -125,7 +125,7 @@ static Status get_region(Request *request)
 
 const Route file_routes[] = {
     {"POST", WORLD_PATH "/imports", SCOPE_ADMIN, LANE_BULK, post_import, .body = BODY_FILE,
-     .parameters = NAMES("at", "rotate", "mirror", "air", "actor", "tick", "label", "dry_run")},
+     .parameters = NAMES("at", "rotate", "mirror", "air", "actor", "as", "tick", "label", "dry_run")},
     {"GET", WORLD_PATH "/region", SCOPE_READ, LANE_READ, get_region,
      .parameters = NAMES("min", "max", "format", "lod", "rev"), .handle_quickly = route_region},
     {0},

@@ -9,17 +9,21 @@
 
 enum { PAGE_STANDARD = 100, PAGE_MAX = 1000, TIME_BYTES_MAX = 64 };
 
-static void put_commit(Buffer *out, const Commit *commit, const BlockTable *blocks)
+static void put_commit(Buffer *out, const Commit *commit, const View *view)
 {
     out_open(out, NULL, '{');
     out_integer(out, "revision", commit->revision);
     commit_put_note(out, commit);
-    outcome_put_counts(out, &commit->outcome, blocks);
-    if (commit->outcome.changed) {
-        out_box_fields(out, commit->outcome.box);
+    outcome_put_counts(out, &commit->outcome, view->blocks, view->world);
+    if (commit->outcome.blocks.changed) {
+        out_box_fields(out, commit->outcome.blocks.box);
     } else {
         out_raw(out, "min", NULL);
         out_raw(out, "max", NULL);
+    }
+    if (commit->outcome.data.changed) {
+        out_integers(out, "data_min", commit->outcome.data.box.min.axis, 3);
+        out_integers(out, "data_max", commit->outcome.data.box.max.axis, 3);
     }
     out_close(out, '}');
 }
@@ -38,7 +42,7 @@ static Status reply_commits(Request *request, CommitFilter *filter, CommitList *
     out_open(out, NULL, '{');
     out_integer(out, "revision", request->view.revision);
     out_open(out, "commits", '[');
-    for (size_t i = 0; i < list->count; i++) put_commit(out, list->items[i], request->view.blocks);
+    for (size_t i = 0; i < list->count; i++) put_commit(out, list->items[i], &request->view);
     out_close(out, ']');
     if (list->reached < filter->until)
         out_integer(out, "next", list->reached);
@@ -64,7 +68,7 @@ static Status find_revision(Request *request)
     const char *text = NULL, *tag_name = NULL;
     int64_t moment = 0;
     Tag found;
-    TRY(field_text(optional(&request->query, "tag"), LIMIT_TAG_NAME_BYTES, &tag_name));
+    TRY(field_text(optional(&request->query, "tag"), LIMIT_NAME_BYTES, &tag_name));
     if (!!time.value + !!tick.value + !!tag_name != 1) return FAIL(STATUS_INVALID, "give one of time, tick and tag");
     TRY(field_integer(tick, 0, INTEGER_MAX, &moment));
     TRY(field_text(time, TIME_BYTES_MAX, &text));
@@ -89,6 +93,7 @@ typedef struct {
     size_t run_count;
     OutcomeBuilder outcome;
     StaleSet stale;
+    DataList data;
 } ChangeReport;
 
 static Status report_change(void *context, const ChunkChange *change, const Chunk *before)
@@ -104,6 +109,13 @@ static Status report_change(void *context, const ChunkChange *change, const Chun
     return STATUS_OK;
 }
 
+static Status report_datum(void *context, VoxelPos pos, Bytes json)
+{
+    ChangeReport *report = context;
+    data_list_add(&report->data, pos, json, 0);
+    return limit_data("the change", report->data.bytes);
+}
+
 static void open_report(Request *request, ChangeReport *report, int64_t from, int64_t to)
 {
     Buffer *out = report->out = reply_json(request, 200);
@@ -117,12 +129,15 @@ static void open_report(Request *request, ChangeReport *report, int64_t from, in
 static void close_report(const Request *request, ChangeReport *report, const BlockTable *blocks)
 {
     out_close(report->out, ']');
+    data_to_json(report->out, &report->data, box_everywhere);
     Outcome outcome = outcome_finish(&report->outcome);
-    outcome_put_counts(report->out, &outcome, blocks);
+    outcome.data.changed = report->data.count;
+    outcome_put_counts(report->out, &outcome, blocks, request->world);
     if (optional(&request->query, "lods").value) stale_to_json(report->out, &report->stale);
     out_close(report->out, '}');
     outcome_free(&outcome);
     stale_free(&report->stale);
+    data_list_free(&report->data);
 }
 
 static Status report_own(Request *request, ChangeReport *report, const CommitFilter *filter, int64_t from, int64_t to)
@@ -133,7 +148,8 @@ static Status report_own(Request *request, ChangeReport *report, const CommitFil
     TRY(world_resolve_revision(request->world, &to));
     TRY(view_open(request->world, GREATER(from, to), &request->view));
     open_report(request, report, from, to);
-    const Status status = changes_visit(&request->view, from, to, filter, report_change, report);
+    const Status status =
+        changes_visit(&request->view, from, to, filter, &(ChangeVisitor){report_change, report_datum, report});
     close_report(request, report, request->view.blocks);
     return status;
 }
@@ -142,7 +158,8 @@ static Status report_from(Request *request, ChangeReport *report, VoxelBox box, 
 {
     Comparison comparison = comparison_begin(service_registry(request->service), &request->view, other);
     open_report(request, report, other->revision, request->view.revision);
-    const Status status = comparison_visit_changes(&comparison, box, report_change, report);
+    const Status status =
+        comparison_visit_changes(&comparison, box, &(ChangeVisitor){report_change, report_datum, report});
     close_report(request, report, comparison_blocks(&comparison));
     comparison_end(&comparison);
     return status;

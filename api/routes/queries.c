@@ -29,6 +29,9 @@ static Status get_summary(Request *request)
     BlockCounts counts = tally_list(&tally);
     Buffer *out = open_answer(request);
     counts_to_json(out, "counts", counts, request->view.blocks);
+    if (has_volumes(request->world))
+        volumes_to_json(out, "cubic_metres", counts, request->view.blocks,
+                        world_info(request->world)->settings.voxel_size);
     out_text(out, "hash", digits);
     out_close(out, '}');
     free(counts.items);

@@ -116,13 +116,17 @@ static Status require_whole_world(const Request *request)
 
 static Status change_world(Request *request)
 {
-    Retention retention;
+    Standing standing = world_standing(request->world);
+    const Field spawn = optional(&request->json, "spawn");
     TRY(require_whole_world(request));
-    TRY(field_object(&request->json, NAMES("retention")));
-    TRY(retention_from_json(optional(&request->json, "retention"), &retention));
+    TRY(field_object(&request->json, NAMES("retention", "spawn")));
+    if (json_object_get(request->json.value, "retention"))
+        TRY(retention_from_json(optional(&request->json, "retention"), &standing.retention));
+    if (json_object_get(request->json.value, "spawn")) standing.spawn = (Spawn){.is_chosen = spawn.value != NULL};
+    TRY(field_voxel(spawn, &standing.spawn.pos));
     TRY(preconditions_check(request));
     if (json_object_size(request->json.value))
-        TRY(catalog_set_retention(service_catalog(request->service), request->world, retention));
+        TRY(catalog_change(service_catalog(request->service), request->world, standing.retention, standing.spawn));
     return world_to_json(reply_json(request, 200), request->world);
 }
 

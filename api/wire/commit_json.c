@@ -12,15 +12,8 @@ void counts_to_json(Buffer *out, const char *key, BlockCounts counts, const Bloc
     out_close(out, '}');
 }
 
-void outcome_put_counts(Buffer *out, const Outcome *outcome, const BlockTable *blocks)
-{
-    out_integer(out, "changed", (int64_t)outcome->changed);
-    counts_to_json(out, "removed", outcome->removed, blocks);
-    counts_to_json(out, "placed", outcome->placed, blocks);
-}
-
 /* Rounded to 14 digits, so that 17 voxels of 0.1 m are 0.017 and not 0.017000000000000005. */
-static void put_volumes(Buffer *out, const char *key, BlockCounts counts, const BlockTable *blocks, double side)
+void volumes_to_json(Buffer *out, const char *key, BlockCounts counts, const BlockTable *blocks, double side)
 {
     out_open(out, key, '{');
     for (uint32_t i = 0; i < counts.count; i++) {
@@ -29,6 +22,24 @@ static void put_volumes(Buffer *out, const char *key, BlockCounts counts, const 
         snprintf(text, sizeof text, "%.14g", (double)counts.items[i].count * side * side * side);
         out_raw(out, type->name, text);
     }
+    out_close(out, '}');
+}
+
+bool has_volumes(const World *world)
+{
+    return world_info(world)->settings.bounded || world_info(world)->settings.voxel_size != 1;
+}
+
+void outcome_put_counts(Buffer *out, const Outcome *outcome, const BlockTable *blocks, const World *world)
+{
+    out_integer(out, "changed", (int64_t)outcome->blocks.changed);
+    counts_to_json(out, "removed", outcome->removed, blocks);
+    counts_to_json(out, "placed", outcome->placed, blocks);
+    if (outcome->data.changed) out_integer(out, "data_changed", (int64_t)outcome->data.changed);
+    if (!has_volumes(world)) return;
+    out_open(out, "cubic_metres", '{');
+    volumes_to_json(out, "removed", outcome->removed, blocks, world_info(world)->settings.voxel_size);
+    volumes_to_json(out, "placed", outcome->placed, blocks, world_info(world)->settings.voxel_size);
     out_close(out, '}');
 }
 
@@ -47,6 +58,7 @@ static void put_conflicting(Buffer *out, const Receipt *receipt)
             reader_string_into(&reader, name, sizeof name);
             out_text(out, sides[side], name);
         }
+        if (reader_u8(&reader)) out_bool(out, "data_differs", true);
         out_close(out, '}');
     }
     out_close(out, ']');
@@ -55,19 +67,19 @@ static void put_conflicting(Buffer *out, const Receipt *receipt)
 void receipt_put_fields(Buffer *out, const Receipt *receipt, const World *world)
 {
     const Outcome *outcome = &receipt->outcome;
-    const WorldSettings *settings = &world_info(world)->settings;
     out_integer(out, "revision", receipt->revision);
-    outcome_put_counts(out, outcome, receipt->blocks);
+    outcome_put_counts(out, outcome, receipt->blocks, world);
 
     out_open(out, "chunks", '[');
     uint32_t listed = 0;
-    for (const size_t start = out->size; listed < outcome->chunk_count && out->size - start < TRUNCATE_FROM_BYTES - 64;
-         listed++)
-        OUT_INTEGERS(out, NULL, outcome->chunks[listed].x, outcome->chunks[listed].y, outcome->chunks[listed].z);
+    for (const size_t start = out->size;
+         listed < outcome->blocks.chunk_count && out->size - start < TRUNCATE_FROM_BYTES - 64; listed++)
+        OUT_INTEGERS(out, NULL, outcome->blocks.chunks[listed].x, outcome->blocks.chunks[listed].y,
+                     outcome->blocks.chunks[listed].z);
     out_close(out, ']');
-    if (listed < outcome->chunk_count) {
+    if (listed < outcome->blocks.chunk_count) {
         out_bool(out, "truncated", true);
-        out_box_fields(out, outcome->box);
+        out_box_fields(out, outcome->blocks.box);
     } else if (receipt->has_target) {
         out_box_fields(out, receipt->target);
     }
@@ -87,25 +99,26 @@ void receipt_put_fields(Buffer *out, const Receipt *receipt, const World *world)
     if (receipt->is_merge) put_conflicting(out, receipt);
     if (receipt->dry_run) out_bool(out, "dry_run", true);
     if (receipt->skipped >= 0) out_integer(out, "skipped", receipt->skipped);
-    if (!settings->bounded) return;
-    out_open(out, "cubic_metres", '{');
-    put_volumes(out, "removed", outcome->removed, receipt->blocks, settings->voxel_size);
-    put_volumes(out, "placed", outcome->placed, receipt->blocks, settings->voxel_size);
-    out_close(out, '}');
 }
 
 void receipt_put_conflict(Buffer *out, Status status, const Receipt *receipt)
 {
     if (status == STATUS_MERGE_CONFLICT && receipt) put_conflicting(out, receipt);
-    if (status != STATUS_EXPECTATION_FAILED || !receipt) return;
+    if (!receipt || receipt->conflict.kind == CONFLICT_NONE ||
+        (status != STATUS_EXPECTATION_FAILED && status != STATUS_FORBIDDEN))
+        return;
+    const Conflict *conflict = &receipt->conflict;
     out_open(out, "conflict", '{');
-    if (receipt->conflict.revision) {
-        out_integer(out, "revision", receipt->conflict.revision);
-    } else {
-        out_integers(out, "pos", receipt->conflict.pos.axis, 3);
-        out_text(out, "block", receipt->blocks->types[receipt->conflict.found]->name);
-        out_text(out, "expected", receipt->conflict.expected);
-    }
+    if (conflict->kind == CONFLICT_ZONE) out_text(out, "zone", conflict->name);
+    if (conflict->kind == CONFLICT_BOX)
+        out_integer(out, "revision", conflict->revision);
+    else
+        out_integers(out, "pos", conflict->pos.axis, 3);
+    if (conflict->kind == CONFLICT_BLOCK || conflict->kind == CONFLICT_DATA)
+        out_text(out, "block", receipt->blocks->types[conflict->found]->name);
+    if (conflict->kind == CONFLICT_BLOCK) out_text(out, "expected", conflict->name);
+    if (conflict->kind == CONFLICT_DATA) out_integer(out, "data_revision", conflict->revision);
+    if (conflict->has_op) out_integer(out, "op", (int64_t)conflict->op);
     out_close(out, '}');
 }
 
@@ -113,6 +126,7 @@ void commit_put_note(Buffer *out, const Commit *commit)
 {
     out_time(out, "time", commit->time_ms);
     out_text(out, "actor", commit->note.actor);
+    if (commit->note.by) out_text(out, "by", commit->note.by);
     if (commit->note.tick == TICK_NONE)
         out_raw(out, "tick", NULL);
     else
@@ -129,7 +143,7 @@ void commit_open_for_diff(Buffer *out, const Commit *commit, int64_t previous)
     out_integer(out, "revision", commit->revision);
     out_integer(out, "previous", previous);
     commit_put_note(out, commit);
-    out_integer(out, "changed", (int64_t)commit->outcome.changed);
+    out_integer(out, "changed", (int64_t)commit->outcome.blocks.changed);
 }
 
 void chunk_change_to_json(Buffer *out, ChunkPos pos, Diff diff, bool with_runs)
@@ -143,6 +157,21 @@ void chunk_change_to_json(Buffer *out, ChunkPos pos, Diff diff, bool with_runs)
         out_close(out, ']');
     }
     out_close(out, '}');
+}
+
+void data_to_json(Buffer *out, const DataList *data, VoxelBox box)
+{
+    bool has_any = false;
+    for (const Datum *datum = data->items; datum != data->items + data->count; datum++) {
+        if (!box_contains(box, datum->pos)) continue;
+        if (!has_any) out_open(out, "data", '[');
+        has_any = true;
+        out_open(out, NULL, '{');
+        out_integers(out, "pos", datum->pos.axis, 3);
+        out_raw(out, "data", datum->json);
+        out_close(out, '}');
+    }
+    if (has_any) out_close(out, ']');
 }
 
 void stale_add(StaleSet *stale, const Reach *reach)

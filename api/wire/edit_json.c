@@ -17,7 +17,13 @@ static Status read_label(Field field, char **copy)
 
 Status edit_note_from_json(const Field *object, Edit *edit)
 {
-    TRY(read_label(optional(object, "actor"), &edit->note.actor));
+    const Field as = optional(object, "as"), actor = optional(object, "actor");
+    if (as.value && actor.value && !json_equal(as.value, actor.value))
+        return FIELD_FAIL(STATUS_INVALID, &as, "and actor name different people; leave out actor");
+    TRY(read_label(as.value ? as : actor, &edit->note.actor));
+    if (as.value && !*edit->note.actor)
+        return FIELD_FAIL(STATUS_INVALID, &as, "is empty; give a name, or leave it out");
+    edit->obeys_zones = as.value != NULL;
     TRY(read_label(optional(object, "label"), &edit->note.label));
     TRY(field_integer(optional(object, "tick"), 0, INTEGER_MAX, &edit->note.tick));
     TRY(field_json_text(optional(object, "meta"), LIMIT_META_BYTES, &edit->note.meta));
@@ -43,12 +49,20 @@ static Status read_only(Field list, const BlockTable *blocks, Op *op)
     return STATUS_OK;
 }
 
+Status op_data_from_json(const Field *object, Op *op)
+{
+    op->sets_data = json_object_get(object->value, "data") != NULL;
+    if (op->kind == OP_DATA && !op->sets_data)
+        return FIELD_FAIL(STATUS_INVALID, object, "has no data; give a value, or null to remove it");
+    return op->sets_data ? field_json_text(optional(object, "data"), LIMIT_DATUM_BYTES, &op->data) : STATUS_OK;
+}
+
 static Status read_set(const Field *object, Op *op)
 {
     VoxelPos pos = {{0}};
     TRY(field_voxel(required(object, "pos"), &pos));
     op->fill.shape = shape_box((VoxelBox){pos, pos});
-    return STATUS_OK;
+    return op_data_from_json(object, op);
 }
 
 static Status read_box(const Field *object, Op *op)
@@ -118,18 +132,19 @@ static Status read_copy(const Field *object, Op *op)
     return field_revision(optional(&source, "rev"), &op->source.revision);
 }
 
-static const char *const op_names[] = {"set", "box", "sphere", "cylinder", "copy"};
+static const char *const op_names[] = {"set", "box", "sphere", "cylinder", "copy", "data"};
 
 static const struct {
     OpKind kind;
     Status (*read)(const Field *object, Op *op);
     const char *const *fields;
 } op_readers[] = {
-    {OP_SET, read_set, NAMES("op", "pos", "block", "only")},
+    {OP_SET, read_set, NAMES("op", "pos", "block", "data", "only")},
     {OP_FILL, read_box, NAMES("op", "min", "max", "block", "only", "hollow")},
     {OP_FILL, read_sphere, NAMES("op", "center", "radius", "sweep", "block", "only", "hollow")},
     {OP_FILL, read_cylinder, NAMES("op", "from", "to", "radius", "sweep", "block", "only", "hollow")},
     {OP_COPY, read_copy, NAMES("op", "min", "max", "to", "rotate", "mirror", "air", "source", "only")},
+    {OP_DATA, read_set, NAMES("op", "pos", "data", "only")},
 };
 
 static Status read_op(const Field *object, const BlockTable *blocks, Edit *edit)
@@ -141,7 +156,7 @@ static Status read_op(const Field *object, const BlockTable *blocks, Edit *edit)
     Op *op = edit_add_op(edit, op_readers[which].kind);
     TRY(op_readers[which].read(object, op));
     TRY(read_only(optional(object, "only"), blocks, op));
-    if (op->kind == OP_COPY) return STATUS_OK;
+    if (op->kind == OP_COPY || op->kind == OP_DATA) return STATUS_OK;
     TRY(block_state_from_json(required(object, "block"), blocks, &op->fill.block, &op->state));
     return field_bool(optional(object, "hollow"), &op->fill.hollow);
 }
@@ -154,10 +169,15 @@ static Status read_expectations(const Field *object, const BlockTable *blocks, E
     for (size_t i = 0; i < count; i++) {
         const Field item = field_item(&list, i);
         Expectation *expected = ARRAY_PUSH(edit->expectations, edit->expectation_count);
-        expected->pattern = NULL;
-        TRY(field_object(&item, NAMES("pos", "block")));
+        *expected = (Expectation){0};
+        TRY(field_object(&item, NAMES("pos", "block", "data_revision")));
+        const Field data_revision = optional(&item, "data_revision");
+        expected->checks_data = data_revision.value != NULL;
+        expected->takes_any_block = expected->checks_data && !optional(&item, "block").value;
+        TRY(field_revision(data_revision, &expected->data_revision));
         TRY(field_voxel(required(&item, "pos"), &expected->pos));
-        TRY(block_pattern_from_json(required(&item, "block"), blocks, &expected->block, &expected->pattern));
+        if (!expected->takes_any_block)
+            TRY(block_pattern_from_json(required(&item, "block"), blocks, &expected->block, &expected->pattern));
     }
     const Field unchanged = optional(object, "expect_unchanged");
     if (!unchanged.value) return STATUS_OK;
@@ -171,6 +191,7 @@ Status edit_from_json(const Field *object, const BlockTable *blocks, Edit *edit)
     Field ops = required(object, "ops");
     size_t count;
     TRY(field_list(&ops, LIMIT_OPS, &count));
+    edit->lists_ops = true;
     for (size_t i = 0; i < count; i++) {
         const Field item = field_item(&ops, i);
         TRY(read_op(&item, blocks, edit));

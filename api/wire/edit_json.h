@@ -5,7 +5,7 @@
 #include "service/write/edit.h"
 
 /* The fields that edit_note_from_json() reads, for a list of known names. */
-#define NOTE_FIELDS "actor", "tick", "label", "meta", "dry_run"
+#define NOTE_FIELDS "actor", "as", "tick", "label", "meta", "dry_run"
 #define EDIT_FIELDS NOTE_FIELDS, "ops", "expect", "expect_unchanged"
 
 /* None of these checks the outermost object for unknown fields: its callers have their own to add. */
@@ -14,6 +14,8 @@ Status edit_from_json(const Field *object, const BlockTable *blocks, Edit *edit)
 Status revert_from_json(const Field *object, Edit *edit);
 Status merge_from_json(const Field *object, Edit *edit);
 
+/* "data", where null means something. */
+Status op_data_from_json(const Field *object, Op *op);
 /* "rotate", "mirror" and "air", leaving alone what is absent. */
 Status placement_from_json(const Field *object, Placement *placement);
 /* "after", "until", "actor", "min" and "max". The caller frees the actor. */

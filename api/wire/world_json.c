@@ -173,7 +173,7 @@ void world_put_parent(Buffer *out, const WorldInfo *info)
 
 static void put_world(Buffer *out, const WorldInfo *info, View *view, Standing standing, int64_t edited)
 {
-    const VoxelPos spawn = query_spawn(view);
+    const VoxelPos spawn = standing.spawn.is_chosen ? standing.spawn.pos : query_spawn(view);
     const int64_t generated = (int64_t)land_stored_chunks(world_land(view->world));
 
     out_open(out, NULL, '{');

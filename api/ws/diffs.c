@@ -21,16 +21,12 @@ VoxelBox interest_reach(const Interest *interest)
                                 : mesh_reach(interest);
 }
 
-static bool change_touches(const ChunkChange *change, VoxelBox box)
+/* Data changes no mesh and no light, so it concerns only the box itself. */
+static bool is_of_interest(const Commit *commit, const Interest *interest, VoxelBox reach)
 {
-    return box_encloses(box, change->reach.box) ||
-           (box_overlaps(box, change->reach.box) && diff_touches(change->diff, change->pos, box));
-}
-
-static bool is_of_interest(const Commit *commit, VoxelBox reach)
-{
-    if (commit->outcome.changed == 0) return true;
-    if (!box_overlaps(reach, commit->outcome.box)) return false;
+    if (outcome_is_empty(&commit->outcome)) return true;
+    if (commit->outcome.data.changed && commit_touches(commit, interest->box)) return true;
+    if (!commit->outcome.blocks.changed || !box_overlaps(reach, commit->outcome.blocks.box)) return false;
     for (uint32_t i = 0; i < commit->change_count; i++)
         if (change_touches(&commit->changes[i], reach)) return true;
     return commit->truncated;
@@ -52,6 +48,7 @@ static bool put_changes(Buffer *out, const Interest *interest, const Commit *com
         if (!whole) free(diff.runs);
     }
     out_close(out, ']');
+    data_to_json(out, &commit->data, interest->box);
     stale_to_json(out, &stale);
     stale_free(&stale);
     return out->size <= size_max;
@@ -60,10 +57,11 @@ static bool put_changes(Buffer *out, const Interest *interest, const Commit *com
 static void put_light(Buffer *out, const Interest *interest, const BlockTable *blocks, const Commit *commit)
 {
     const Relighting relighting = relighting_after(blocks, commit->outcome.removed, commit->outcome.placed);
-    const bool as_one = commit->truncated || commit->outcome.chunk_count > LIGHT_BOXES_MAX;
+    const bool as_one =
+        (commit->truncated && commit->outcome.blocks.changed) || commit->outcome.blocks.chunk_count > LIGHT_BOXES_MAX;
     out_open(out, "light", '[');
     for (uint32_t i = 0; i < (as_one ? 1 : commit->change_count); i++) {
-        const VoxelBox changed = as_one ? commit->outcome.box : commit->changes[i].reach.box;
+        const VoxelBox changed = as_one ? commit->outcome.blocks.box : commit->changes[i].reach.box;
         const VoxelBox lit = box_intersection(relighting_box(relighting, changed), interest->box);
         if (box_is_empty(lit)) continue;
         out_open(out, NULL, '{');
@@ -79,9 +77,9 @@ static void put_commit(Buffer *out, const Interest *interest, const BlockTable *
     const size_t size_max = out->size + TRUNCATE_FROM_BYTES;
     commit_open_for_diff(out, commit, previous);
     const size_t before_changes = out->size;
-    if ((commit->truncated && box_overlaps(commit->outcome.box, mesh_reach(interest))) ||
+    if ((commit->truncated && box_overlaps(outcome_box(&commit->outcome), mesh_reach(interest))) ||
         !put_changes(out, interest, commit, size_max)) {
-        const VoxelBox changed = commit->outcome.box;
+        const VoxelBox changed = outcome_box(&commit->outcome);
         const VoxelBox shown = box_overlaps(changed, interest->box) ? interest->box : mesh_reach(interest);
         commit_put_truncated(out, before_changes, box_intersection(changed, shown));
     }
@@ -96,7 +94,7 @@ Message *diffs_build(const Interest *interest, const BlockTable *blocks, const C
     Buffer text = {0};
     for (size_t i = 0; i < count && text.size < MESSAGE_BYTES_ENOUGH; i++) {
         progress->seen = commits[i]->revision;
-        if (!is_of_interest(commits[i], reach)) continue;
+        if (!is_of_interest(commits[i], interest, reach)) continue;
         if (!text.size) {
             text = message_begin("diff", NULL);
             out_open(&text, "commits", '[');

@@ -85,3 +85,9 @@ bool text_list_has(const char *list, const char *item, ListSlash slash)
     }
     return false;
 }
+
+void text_lower(char *text)
+{
+    for (; *text; text++)
+        if (*text >= 'A' && *text <= 'Z') *text += 'a' - 'A';
+}

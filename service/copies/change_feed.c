@@ -89,7 +89,7 @@ Status change_read_commit(Registry *registry, const JournalEntry *entry, const C
     World *world;
     TRY(commit_decode(change->value, number_of(change), commit));
     const bool loaded = registry_find(registry, entry->world_id, &world) == STATUS_OK && load_changes(world, *commit);
-    (*commit)->truncated |= !loaded && (*commit)->outcome.changed > 0;
+    (*commit)->truncated |= !loaded && !outcome_is_empty(&(*commit)->outcome);
     world_release(world);
     return STATUS_OK;
 }

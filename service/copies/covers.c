@@ -65,7 +65,7 @@ static Status draft_covers(const View *view, const PosMap *chunks, int64_t over,
     for (uint32_t i = 0; i < chunks->count && status == STATUS_OK; i++)
         status = measure(view, chunks->positions[i], &pyramid);
     if (status == STATUS_OK) status = pyramid_raise(&pyramid);
-    for (Channel channel = CHANNEL_VOXELS + 1; channel < CHANNEL_COUNT; channel++) {
+    for (Channel channel = CHANNEL_FIRST_COVER; channel < CHANNEL_DATA; channel++) {
         if (status == STATUS_OK) status = finish(&drafts[channel], &sources[channel]);
         draft_free(&drafts[channel]);
     }
@@ -136,7 +136,7 @@ static Status put_channel(Draft *draft, Source *source)
 static Status mark_chunk(const View *view, ChunkPos pos, PosMap known[LOD_COUNT], Writes *writes)
 {
     Diff diff;
-    TRY(versions_diff(view, pos, view->revision, &diff));
+    TRY(versions_diff(view, CHANNEL_VOXELS, pos, view->revision, &diff));
     const Reach reach = diff_reach(diff, pos);
     free(diff.runs);
     PosMap stale = {0};

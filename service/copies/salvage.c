@@ -9,6 +9,7 @@
 #include "service/database/block_records.h"
 #include "service/database/records.h"
 #include "service/database/textures.h"
+#include "service/read/data.h"
 #include "service/read/history.h"
 #include "service/read/versions.h"
 #include "storage/copy.h"
@@ -29,6 +30,8 @@ typedef struct {
     World *world;
     View view;
     Writes writes;
+    Channel channel;
+    int lost_values;
     uint32_t block_end; /* above every id that its voxels and its log are known to use */
 } Salvage;
 
@@ -87,9 +90,9 @@ static Status fill_block_gaps(Salvage *salvage, const WorldInfo *info, int64_t e
 
 static Status drop_world(Salvage *salvage, int64_t key)
 {
-    static const Table tables[] = {TABLE_WORLDS,        TABLE_HEADS,  TABLE_BLOCKS, TABLE_TEXTURES,
-                                   TABLE_VERSIONS,      TABLE_LOG,    TABLE_TICKS,  TABLE_RECEIPTS,
-                                   TABLE_FORMER_BLOCKS, TABLE_MERGES, TABLE_TAGS};
+    static const Table tables[] = {TABLE_WORLDS, TABLE_HEADS, TABLE_BLOCKS,   TABLE_TEXTURES,      TABLE_VERSIONS,
+                                   TABLE_LOG,    TABLE_TICKS, TABLE_RECEIPTS, TABLE_FORMER_BLOCKS, TABLE_MERGES,
+                                   TABLE_TAGS,   TABLE_DATA,  TABLE_ZONES};
     for (size_t i = 0; i < COUNT_OF(tables); i++) TRY(drop(salvage, tables[i], KEY(key), 0, INT64_MIN));
     return STATUS_OK;
 }
@@ -117,7 +120,7 @@ static Status mend_world_rows(Salvage *salvage, int64_t key)
             TELL(salvage, "The world \"%s\" is lost whole, with the one that it was forked from.", info.name);
         return drop_world(salvage, key);
     }
-    for (Channel channel = CHANNEL_VOXELS + 1; channel < CHANNEL_COUNT; channel++)
+    for (Channel channel = CHANNEL_FIRST_COVER; channel < CHANNEL_DATA; channel++)
         TRY(drop(salvage, TABLE_VERSIONS, KEY(key, channel), 0, INT64_MIN));
     if (standing.deleted) return STATUS_OK;
 
@@ -192,10 +195,13 @@ static void tell_of_doubts(const Salvage *salvage, const World *world)
         TELL(salvage, "The world \"%s\" may have lost textures.", name);
     if (may_have_lost(salvage, TABLE_BLOCKS, world_key(world)))
         TELL(salvage, "The world \"%s\" may have lost changes to its block types.", name);
+    if (may_have_lost(salvage, TABLE_ZONES, world_key(world)))
+        TELL(salvage, "The world \"%s\" may have lost zones.", name);
     if (may_have_lost(salvage, TABLE_RECEIPTS, world_key(world)))
         TELL(salvage, "The world \"%s\" may have forgotten idempotency keys.", name);
     for (const World *owner = world; owner && world_oldest_revision(world) > 0; owner = world_base(owner))
-        if (may_have_lost(salvage, TABLE_VERSIONS, world_key(owner))) {
+        if (may_have_lost(salvage, TABLE_VERSIONS, world_key(owner)) ||
+            may_have_lost(salvage, TABLE_DATA, world_key(owner))) {
             TELL(salvage,
                  "The world \"%s\" may have lost edits from before revision %" PRId64
                  ", where its kept history begins.",
@@ -224,12 +230,33 @@ static Status drop_if_unreadable(void *context, ChunkPos pos, int64_t revision)
 {
     Salvage *salvage = context;
     const Chunk *chunk = NULL;
-    const Status status = versions_load(&salvage->view, CHANNEL_VOXELS, pos, revision, &chunk);
+    const Status status = versions_load(&salvage->view, salvage->channel, pos, revision, &chunk);
     chunk_release(chunk);
     if (status != STATUS_DAMAGED) return status;
-    const Key chain = versions_prefix(salvage->world, CHANNEL_VOXELS, pos), key = key_with(&chain, revision);
+    const Key chain = versions_prefix(salvage->world, salvage->channel, pos), key = key_with(&chain, revision);
     writes_delete(&salvage->writes, TABLE_VERSIONS, key_bytes(&key));
     return STATUS_OK;
+}
+
+/* Where a kept commit lost a value, the world has been cut back instead. */
+static Status stand_in_for_lost_data(void *context, ChunkPos pos, int64_t revision)
+{
+    Salvage *salvage = context;
+    const Chunk *marks = NULL;
+    if (revision > world_oldest_revision(salvage->world)) return STATUS_OK;
+    Stamp stamp;
+    TRY(versions_stamp(&salvage->view, CHANNEL_DATA, pos, world_oldest_revision(salvage->world), &stamp));
+    if (stamp.revision != revision) return STATUS_OK;
+    Status status = versions_load(&salvage->view, CHANNEL_DATA, pos, revision, &marks);
+    for (int cell = 0; status == STATUS_OK && (cell = chunk_next_used(marks, cell)) < CHUNK_CELLS; cell++) {
+        Bytes json;
+        status = data_read(&salvage->view, cell_voxel(pos, cell), revision, &json, &(int64_t){0});
+        salvage->lost_values += json.size == 0;
+        if (json.size == 0)
+            data_put(&salvage->writes, salvage->world, cell_voxel(pos, cell), revision, bytes_of_text("\"lost\""));
+    }
+    chunk_release(marks);
+    return status;
 }
 
 static Status count_chunk(void *count, ChunkPos pos, int64_t revision)
@@ -302,12 +329,21 @@ static Status cut_back(Salvage *salvage)
     Head head = world_head(world);
     salvage->view.world = world;
     salvage->view.revision = INT64_MAX;
-    TRY(versions_each(salvage->view.txn, world, CHANNEL_VOXELS, false, drop_if_unreadable, salvage));
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
+        salvage->channel = channel_of_layer(layer);
+        TRY(versions_each(salvage->view.txn, world, salvage->channel, false, drop_if_unreadable, salvage));
+    }
     TRY(flush(salvage));
 
     const int64_t cut = salvage->cuts[info.key] = last_sound_revision(salvage);
     TRY(drop(salvage, TABLE_LOG, KEY(info.key), 0, cut));
-    TRY(drop(salvage, TABLE_VERSIONS, KEY(info.key, CHANNEL_VOXELS), 3, cut));
+    TRY(drop(salvage, TABLE_VERSIONS, KEY(info.key), 4, cut));
+    TRY(drop(salvage, TABLE_DATA, KEY(info.key), 4, cut));
+    salvage->lost_values = 0;
+    TRY(versions_each(salvage->view.txn, world, CHANNEL_DATA, false, stand_in_for_lost_data, salvage));
+    if (salvage->lost_values)
+        TELL(salvage, "The world \"%s\" lost the data of %d voxels; the text \"lost\" stands in.", info.name,
+             salvage->lost_values);
     TRY(index_log(salvage, &head.time_ms));
     info.parent_revision = LESSER(info.parent_revision, cut);
     standing.oldest = LESSER(standing.oldest, cut);

@@ -1,6 +1,7 @@
 #include "service/copies/verify.h"
 
 #include "service/copies/covers.h"
+#include "service/read/data.h"
 #include "service/read/history.h"
 #include "service/read/versions.h"
 
@@ -41,28 +42,48 @@ static Status note_fault(void *verification, FaultKind kind)
     return STATUS_OK;
 }
 
-/* The log and the versions are written together, and each tells how many voxels a commit changed. */
-static Status check_changes(const View *view, const Commit *commit)
+static Status check_values(const View *view, ChunkPos pos, int64_t revision, Diff marks)
 {
+    for (const Run *run = marks.runs; run != marks.runs + marks.count; run++)
+        for (int cell = run->index; cell < run->index + run->length; cell++) {
+            Bytes json;
+            int64_t since;
+            TRY(data_read(view, cell_voxel(pos, cell), revision, &json, &since));
+            if (since != revision || !json.size != !run->block)
+                return FAIL(STATUS_DAMAGED, "data that revision %" PRId64 " of the world \"%s\" wrote is missing",
+                            revision, world_info(view->world)->name);
+        }
+    return STATUS_OK;
+}
+
+/* The log and the versions are written together, and each tells how many voxels a commit changed. */
+static Status check_changes(const View *view, const Commit *commit, Layer layer)
+{
+    const Extent *extent = &commit->outcome.layers[layer];
     uint64_t changed = 0;
-    for (uint32_t i = 0; i < commit->outcome.chunk_count; i++) {
+    for (uint32_t i = 0; i < extent->chunk_count; i++) {
         Diff diff;
-        TRY(versions_diff(view, commit->outcome.chunks[i], commit->revision, &diff));
+        TRY(versions_diff(view, channel_of_layer(layer), extent->chunks[i], commit->revision, &diff));
         for (uint32_t k = 0; k < diff.count; k++) changed += diff.runs[k].length;
+        const Status status =
+            layer == LAYER_DATA ? check_values(view, extent->chunks[i], commit->revision, diff) : STATUS_OK;
         free(diff.runs);
+        TRY(status);
     }
-    if (changed == commit->outcome.changed) return STATUS_OK;
+    if (changed == extent->changed) return STATUS_OK;
     return FAIL(STATUS_DAMAGED,
                 "revision %" PRId64 " of the world \"%s\" should change %" PRIu64
                 " voxels, and its chunks change %" PRIu64,
-                commit->revision, world_info(view->world)->name, commit->outcome.changed, changed);
+                commit->revision, world_info(view->world)->name, extent->changed, changed);
 }
 
 Status verify_commit(const View *view, int64_t revision)
 {
     Commit *commit;
     TRY(history_commit(view, revision, &commit));
-    const Status status = check_changes(view, commit);
+    Status status = STATUS_OK;
+    for (Layer layer = 0; layer < LAYER_COUNT && status == STATUS_OK; layer++)
+        status = check_changes(view, commit, layer);
     commit_release(commit);
     return status;
 }
@@ -105,6 +126,18 @@ static void check_chunks(const View *view, Verification *verification)
     pos_map_free(&chunks);
 }
 
+/* Pruning leaves data whose commits are gone. */
+static Status check_data(const View *view)
+{
+    Status status = STATUS_OK;
+    for (DataPage page = {.box = box_everywhere, .has_more = true}; page.has_more && status == STATUS_OK;) {
+        DataList list = {0};
+        status = data_list_page(view, &page, SIZE_MAX, LIMIT_DATUM_BYTES, &list);
+        data_list_free(&list);
+    }
+    return status;
+}
+
 static void check_world(World *world, Verification *verification)
 {
     View view;
@@ -112,6 +145,7 @@ static void check_world(World *world, Verification *verification)
     note(verification, status);
     if (status == STATUS_OK) check_log(&view, verification);
     if (status == STATUS_OK) check_chunks(&view, verification);
+    if (status == STATUS_OK) note(verification, check_data(&view));
     view_close(&view);
     verification->worlds++;
 }

@@ -71,8 +71,10 @@ void records_put_world(Writes *writes, const WorldInfo *info, Standing standing)
     buffer_put_signed(&bytes, standing.oldest);
     buffer_put_u8(&bytes, standing.deleted);
     buffer_put_u8(&bytes, standing.needs_sweep);
-    if (info->inherited_blocks) {
+    if (info->inherited_blocks || standing.spawn.is_chosen) {
         buffer_put_varint(&bytes, info->inherited_blocks);
+        buffer_put_u8(&bytes, standing.spawn.is_chosen);
+        put_position(&bytes, standing.spawn.pos);
         writes_need_format(writes, FORMAT_INHERITED_BLOCKS);
     }
     const Key key = KEY(info->key);
@@ -104,6 +106,11 @@ Status records_read_world(Bytes value, WorldInfo *info, Standing *standing)
     standing->deleted = reader_u8(&reader);
     standing->needs_sweep = reader_u8(&reader);
     if (reader_left(&reader)) info->inherited_blocks = read_below(&reader, BLOCK_TYPES_MAX + 1);
+    standing->spawn = (Spawn){0};
+    if (reader_left(&reader)) {
+        standing->spawn.is_chosen = reader_u8(&reader);
+        standing->spawn.pos = read_position(&reader);
+    }
     return finished(&reader, "a world");
 }
 

@@ -164,7 +164,8 @@ static Status plan_fork(const Catalog *catalog, World *parent, int64_t revision,
     fork->base = revision > 0 || info->inherited_blocks ? parent : NULL;
     info->base_key = fork->base ? from->key : 0;
     fork->land = world_land(parent);
-    fork->standing = (Standing){world_standing(parent).retention, .oldest = world_oldest_revision(parent)};
+    fork->standing = (Standing){world_standing(parent).retention, .oldest = world_oldest_revision(parent),
+                                .spawn = world_standing(parent).spawn};
     fork->appearance_revision = LESSER(world_appearance(parent).revision, revision);
     return WITH_READ(world_store(parent), txn,
                      textures_copy_all(txn, from->key, catalog->next_key, revision, &fork->writes));
@@ -204,11 +205,12 @@ Status catalog_delete(Catalog *catalog, World *world)
     return status;
 }
 
-Status catalog_set_retention(Catalog *catalog, World *world, Retention retention)
+Status catalog_change(Catalog *catalog, World *world, Retention retention, Spawn spawn)
 {
     registry_begin_change(catalog->registry);
     Standing standing = world_standing(world);
     standing.retention = retention;
+    standing.spawn = spawn;
     Status status = world_check_alive(world);
     if (status == STATUS_OK) status = world_store_standing(world, standing);
     registry_end_change(catalog->registry);

@@ -34,4 +34,4 @@ Status catalog_fork_witnessed(Catalog *catalog, World *parent, const char *name,
                               void *context, World **fork);
 /* In the world's turn. The name is free at once. Space comes back in the background, except what forks still need. */
 Status catalog_delete(Catalog *catalog, World *world);
-Status catalog_set_retention(Catalog *catalog, World *world, Retention retention);
+Status catalog_change(Catalog *catalog, World *world, Retention retention, Spawn spawn);

@@ -2,6 +2,7 @@
 
 #include "service/database/merge_records.h"
 #include "service/database/records.h"
+#include "service/read/data.h"
 #include "service/read/history.h"
 #include "service/read/versions.h"
 
@@ -162,21 +163,21 @@ static Status next_step(Pass *pass)
 }
 
 /* Walks a chain from its newest version back. Passing a pin makes versions needed, until one stands alone. */
-static Status prune_chain(Pass *pass, const Key *prefix)
+static Status prune_chain(Pass *pass, Table table, const Key *prefix)
 {
     Key from = key_with(prefix, pass->newest == INT64_MAX ? pass->oldest : INT64_MAX);
     size_t passed = 0;
     bool needed = false;
     for (bool more = true; more;) {
-        Cursor cursor = cursor_open(pass->txn, TABLE_VERSIONS, prefix);
+        Cursor cursor = cursor_open(pass->txn, table, prefix);
         for (more = cursor_seek_back(&cursor, &from); more && !step_is_full(pass); more = cursor_previous(&cursor)) {
             const int64_t revision = cursor_key_part(&cursor);
             for (; passed < pass->pin_count && pass->pins[passed] >= revision; passed++) needed = true;
             Bytes value;
             if (!needed && (revision <= pass->oldest || revision > pass->newest))
-                writes_delete(&pass->writes, TABLE_VERSIONS, cursor.key);
+                writes_delete(&pass->writes, table, cursor.key);
             else if (needed && cursor_value(&cursor, &value) == STATUS_OK)
-                needed = !versions_stands_alone(value);
+                needed = table == TABLE_VERSIONS && !versions_stands_alone(value);
             pass->rows++;
         }
         if (more) from = key_from_bytes(cursor.key);
@@ -186,17 +187,43 @@ static Status prune_chain(Pass *pass, const Key *prefix)
     return STATUS_OK;
 }
 
+/* All those under a prefix, which so many more parts of the key tell apart. */
+static Status prune_chains(Pass *pass, Table table, const Key *prefix, int parts)
+{
+    for (Key from = *prefix;;) {
+        Cursor cursor = cursor_open(pass->txn, table, prefix);
+        if (!cursor_seek(&cursor, &from)) return cursor_close(&cursor, STATUS_OK);
+        Key chain = *prefix;
+        Reader rest = cursor_key_rest(&cursor);
+        for (int part = 0; part < parts; part++) key_add(&chain, key_read(&rest));
+        TRY(cursor_close(&cursor, STATUS_OK));
+        TRY(prune_chain(pass, table, &chain));
+        from = key_with(&chain, INT64_MAX);
+    }
+}
+
+static Status prune_data(Pass *pass, const PosMap *chunks)
+{
+    for (uint32_t i = 0; i < chunks->count; i++) {
+        const Key marks = versions_prefix(pass->world, CHANNEL_DATA, chunks->positions[i]),
+                  values = data_prefix(pass->world, chunks->positions[i]);
+        TRY(prune_chain(pass, TABLE_VERSIONS, &marks));
+        TRY(prune_chains(pass, TABLE_DATA, &values, 1));
+    }
+    return STATUS_OK;
+}
+
 static Status prune_chains_above(Pass *pass, const PosMap *chunks)
 {
     PosMap nodes[LOD_COUNT] = {{0}};
     Status status = STATUS_OK;
-    for (Channel channel = 0; channel < CHANNEL_COUNT && status == STATUS_OK; channel++) {
+    for (Channel channel = 0; channel < CHANNEL_DATA && status == STATUS_OK; channel++) {
         const int lod = channel_lod(channel);
         for (uint32_t i = 0; i < chunks->count; i++)
             pos_map_add(&nodes[lod], box_nodes(chunk_box(chunks->positions[i]), lod).min);
         for (uint32_t i = 0; i < nodes[lod].count && status == STATUS_OK; i++) {
             const Key prefix = versions_prefix(pass->world, channel, nodes[lod].positions[i]);
-            status = prune_chain(pass, &prefix);
+            status = prune_chain(pass, TABLE_VERSIONS, &prefix);
         }
     }
     for (int lod = 0; lod < LOD_COUNT; lod++) pos_map_free(&nodes[lod]);
@@ -205,18 +232,22 @@ static Status prune_chains_above(Pass *pass, const PosMap *chunks)
 
 /* Reads the next stretch of log records that may go. Their deletions wait in `records` until their chunks are done,
  * because the records are all that tells a later pass where to look. */
-static Status read_stretch(Pass *pass, int64_t *after, int64_t until, PosMap *chunks, Writes *records)
+static Status read_stretch(Pass *pass, int64_t *after, int64_t until, PosMap chunks[LAYER_COUNT], Writes *records)
 {
     const Key prefix = KEY(world_key(pass->world)), first = key_with(&prefix, *after + 1);
     Cursor cursor = cursor_open(pass->txn, TABLE_LOG, &prefix);
     bool more = cursor_seek(&cursor, &first);
-    for (int count = 0; more && count < STEP_COMMITS / pass->divisor && chunks->count < LIMIT_CHUNKS; count++) {
+    for (int count = 0; more && count < STEP_COMMITS / pass->divisor &&
+                        chunks[LAYER_BLOCKS].count + chunks[LAYER_DATA].count < LIMIT_CHUNKS;
+         count++) {
         if (cursor_key_part(&cursor) > until) break;
         *after = cursor_key_part(&cursor);
         Bytes value;
         Commit *commit = NULL;
         if (cursor_value(&cursor, &value) == STATUS_OK && commit_decode(value, *after, &commit) == STATUS_OK) {
-            for (uint32_t i = 0; i < commit->outcome.chunk_count; i++) pos_map_add(chunks, commit->outcome.chunks[i]);
+            for (Layer layer = 0; layer < LAYER_COUNT; layer++)
+                for (uint32_t i = 0; i < commit->outcome.layers[layer].chunk_count; i++)
+                    pos_map_add(&chunks[layer], commit->outcome.layers[layer].chunks[i]);
             const Key tick = KEY(world_key(pass->world), commit->note.tick, *after);
             if (commit->note.tick != TICK_NONE && !is_kept(pass, *after))
                 writes_delete(records, TABLE_TICKS, key_bytes(&tick));
@@ -233,34 +264,19 @@ static Status prune_log(Pass *pass, int64_t after, int64_t until)
 {
     Status status = STATUS_OK;
     while (after < until && status == STATUS_OK) {
-        PosMap chunks = {0};
+        PosMap chunks[LAYER_COUNT] = {{0}};
         Writes records = {0};
-        status = read_stretch(pass, &after, until, &chunks, &records);
-        if (status == STATUS_OK) status = prune_chains_above(pass, &chunks);
+        status = read_stretch(pass, &after, until, chunks, &records);
+        if (status == STATUS_OK) status = prune_chains_above(pass, &chunks[LAYER_BLOCKS]);
+        if (status == STATUS_OK) status = prune_data(pass, &chunks[LAYER_DATA]);
         if (status == STATUS_OK) {
             buffer_put(&pass->writes.entries, records.entries.data, records.entries.size);
             status = next_step(pass);
         }
-        pos_map_free(&chunks);
+        for (Layer layer = 0; layer < LAYER_COUNT; layer++) pos_map_free(&chunks[layer]);
         writes_free(&records);
     }
     return status;
-}
-
-/* For when the log no longer names the chunks that have something to drop. */
-static Status sweep_chains(Pass *pass)
-{
-    const Key world_prefix = KEY(world_key(pass->world));
-    for (Key from = world_prefix;;) {
-        Cursor cursor = cursor_open(pass->txn, TABLE_VERSIONS, &world_prefix);
-        if (!cursor_seek(&cursor, &from)) return cursor_close(&cursor, STATUS_OK);
-        Key chain = world_prefix;
-        Reader rest = cursor_key_rest(&cursor);
-        for (int part = 0; part < 4; part++) key_add(&chain, key_read(&rest));
-        TRY(cursor_close(&cursor, STATUS_OK));
-        TRY(prune_chain(pass, &chain));
-        from = key_with(&chain, INT64_MAX);
-    }
 }
 
 static Status empty_tables(Pass *pass, const Table *tables, size_t count)
@@ -322,9 +338,9 @@ static Status finish_sweep(Pass *pass, bool reclaims)
 
 static Status run_pass(Pass *pass, bool *reclaimed)
 {
-    static const Table own_tables[] = {TABLE_HEADS, TABLE_TEXTURES, TABLE_RECEIPTS, TABLE_TAGS};
-    static const Table inherited_tables[] = {TABLE_VERSIONS, TABLE_EDITED_NODES,  TABLE_LOG,   TABLE_TICKS,
-                                             TABLE_BLOCKS,   TABLE_FORMER_BLOCKS, TABLE_MERGES};
+    static const Table own_tables[] = {TABLE_HEADS, TABLE_TEXTURES, TABLE_RECEIPTS, TABLE_TAGS, TABLE_ZONES};
+    static const Table inherited_tables[] = {TABLE_VERSIONS, TABLE_EDITED_NODES,  TABLE_LOG,    TABLE_TICKS,
+                                             TABLE_BLOCKS,   TABLE_FORMER_BLOCKS, TABLE_MERGES, TABLE_DATA};
     World *world = pass->world;
     const bool deleted = pass->newest != INT64_MAX, reclaims = deleted && !pass->has_forks;
     if (!pass->needs_sweep && !reclaims && pass->progress->pruned_to >= pass->oldest) return STATUS_OK;
@@ -334,7 +350,10 @@ static Status run_pass(Pass *pass, bool *reclaimed)
     if (reclaims) {
         TRY(empty_tables(pass, inherited_tables, COUNT_OF(inherited_tables)));
     } else {
-        if (pass->needs_sweep) TRY(sweep_chains(pass));
+        /* The log no longer names the chunks that have something to drop. */
+        const Key own = KEY(world_key(world));
+        if (pass->needs_sweep) TRY(prune_chains(pass, TABLE_VERSIONS, &own, 4));
+        if (pass->needs_sweep) TRY(prune_chains(pass, TABLE_DATA, &own, 4));
         /* The record at the last pass's `oldest` was kept then, so it is looked at again. */
         TRY(prune_log(pass, pass->needs_sweep ? 0 : pass->progress->pruned_to - 1, pass->oldest));
         if (deleted) TRY(prune_log(pass, pass->newest, INT64_MAX - 1));

@@ -6,7 +6,7 @@
 
 /* Names match in any ASCII letter case. */
 typedef struct {
-    char name[LIMIT_TAG_NAME_BYTES + 1];
+    char name[LIMIT_NAME_BYTES + 1];
     int64_t revision;
 } Tag;
 

@@ -1,6 +1,18 @@
 #include "service/read/changes.h"
 
+#include "service/read/data.h"
+#include "service/read/playback.h"
 #include "service/read/versions.h"
+
+static Status add_if_changed(const View *view, ChunkPos pos, int64_t after, int64_t until, PosMap *chunks)
+{
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
+        Stamp stamp;
+        TRY(versions_stamp(view, channel_of_layer(layer), pos, until, &stamp));
+        if (stamp.revision > after) pos_map_add(chunks, pos);
+    }
+    return checkpoint();
+}
 
 /* Whichever is less work: the box's chunks, or the chunks that the commits between name. */
 static Status find_candidates(const View *view, int64_t after, int64_t until, VoxelBox box, PosMap *candidates)
@@ -8,21 +20,14 @@ static Status find_candidates(const View *view, int64_t after, int64_t until, Vo
     const uint64_t in_box = box_chunk_count(box);
     if (in_box <= LIMIT_CHUNKS && in_box < (uint64_t)(until - after)) {
         const ChunkBox chunks = box_nodes(box, 0);
-        FOR_EACH_CHUNK (pos, chunks) {
-            Stamp stamp;
-            TRY(checkpoint());
-            TRY(versions_stamp(view, CHANNEL_VOXELS, pos, until, &stamp));
-            if (stamp.revision > after) pos_map_add(candidates, pos);
-        }
+        FOR_EACH_CHUNK (pos, chunks) TRY(add_if_changed(view, pos, after, until, candidates));
         return STATUS_OK;
     }
     TRY(limit_commits("the change between those revisions", until - after));
     while (after < until) {
         Commit *commit;
         TRY(history_commit(view, ++after, &commit));
-        for (uint32_t i = 0; i < commit->outcome.chunk_count; i++)
-            if (box_overlaps(box, chunk_box(commit->outcome.chunks[i])))
-                pos_map_add(candidates, commit->outcome.chunks[i]);
+        outcome_list_chunks(&commit->outcome, box, candidates);
         commit_release(commit);
         TRY(limit_chunks("the change between those revisions", candidates->count));
     }
@@ -36,13 +41,11 @@ typedef struct {
     PosMap *chunks;
 } Scan;
 
-static Status add_if_changed(void *context, ChunkPos pos, int64_t first_revision)
+static Status scan_chunk(void *context, ChunkPos pos, int64_t first_revision)
 {
     const Scan *scan = context;
-    Stamp stamp = {0};
     if (first_revision <= scan->view->revision && box_overlaps(scan->box, chunk_box(pos)))
-        TRY(versions_stamp(scan->view, CHANNEL_VOXELS, pos, scan->view->revision, &stamp));
-    if (stamp.revision > scan->after) pos_map_add(scan->chunks, pos);
+        TRY(add_if_changed(scan->view, pos, scan->after, scan->view->revision, scan->chunks));
     TRY(limit_chunks("the change since the worlds parted", scan->chunks->count));
     return checkpoint();
 }
@@ -55,109 +58,105 @@ Status changes_find_chunks(const View *view, int64_t after, VoxelBox box, PosMap
         return find_candidates(view, after, view->revision, box, chunks);
     for (int64_t revision = view->revision; revision > after;) {
         const World *owner = world_owner(view->world, revision);
-        TRY(versions_each(view->txn, owner, CHANNEL_VOXELS, true, add_if_changed, &(Scan){view, after, box, chunks}));
+        for (Layer layer = 0; layer < LAYER_COUNT; layer++)
+            TRY(versions_each(view->txn, owner, channel_of_layer(layer), true, scan_chunk,
+                              &(Scan){view, after, box, chunks}));
         revision = world_base_revision(owner);
     }
     return STATUS_OK;
 }
 
-Status changes_visit_chunk(ChunkPos pos, const Chunk *before, const Chunk *after, VoxelBox box, ChangeVisitor *visit,
-                           void *context)
+Status changes_visit_blocks(ChunkPos pos, const Chunk *before, const Chunk *after, VoxelBox box,
+                            const ChangeVisitor *visitor)
 {
     Diff whole = diff_between(before, after, 0, CHUNK_CELLS - 1), inside = diff_clip(whole, pos, box);
-    const Status status =
-        inside.count ? visit(context, &(ChunkChange){pos, inside, diff_reach(inside, pos)}, before) : STATUS_OK;
+    const ChunkChange change = {pos, inside, diff_reach(inside, pos)};
+    const Status status = inside.count ? visitor->take_blocks(visitor->context, &change, before) : STATUS_OK;
     free(whole.runs);
     free(inside.runs);
     return status;
 }
 
-/* Some of the commits that follow `after`, played on one chunk. */
-typedef struct {
-    const View *view;
-    int64_t after, until;
-    Buffer chosen; /* a byte for each revision; empty if all are */
-    BlockId now[CHUNK_CELLS], found[CHUNK_CELLS], left[CHUNK_CELLS];
-    bool is_touched[CHUNK_CELLS];
-} Playing;
-
-static Status choose_commits(Playing *playing, const CommitFilter *filter)
+static Status visit_datum(VoxelPos pos, Side before, Side after, const ChangeVisitor *visitor)
 {
-    TRY(limit_commits("the change between those revisions", playing->until - playing->after));
-    const CommitFilter by_note = {.actor = filter->actor, .label = filter->label};
-    for (int64_t revision = playing->after + 1; revision <= playing->until; revision++) {
-        Commit *commit;
-        bool matches = false;
-        TRY(history_commit(playing->view, revision, &commit));
-        const Status status = history_matches(playing->view, &by_note, commit, &matches);
-        commit_release(commit);
-        buffer_put_u8(&playing->chosen, matches);
-        TRY(status);
+    bool is_same;
+    Bytes json;
+    TRY(data_compare(pos, before.view, before.revision, after.view, after.revision, &is_same));
+    if (is_same) return STATUS_OK;
+    TRY(data_read(after.view, pos, after.revision, &json, &(int64_t){0}));
+    return visitor->take_datum(visitor->context, pos, json);
+}
+
+Status changes_visit_data(ChunkPos pos, Side before, Side after, VoxelBox box, const ChangeVisitor *visitor)
+{
+    const Chunk *old_marks = NULL, *new_marks = NULL;
+    Status status = versions_load(before.view, CHANNEL_DATA, pos, before.revision, &old_marks);
+    if (status == STATUS_OK) status = versions_load(after.view, CHANNEL_DATA, pos, after.revision, &new_marks);
+    /* One version is one object, unless the cache has dropped it in between. */
+    for (int in_old = -1, in_new = -1, cell = -1; status == STATUS_OK && old_marks != new_marks;) {
+        if (in_old == cell) in_old = chunk_next_used(old_marks, cell + 1);
+        if (in_new == cell) in_new = chunk_next_used(new_marks, cell + 1);
+        cell = LESSER(in_old, in_new);
+        if (cell == CHUNK_CELLS) break;
+        if (box_contains(box, cell_voxel(pos, cell)))
+            status = visit_datum(cell_voxel(pos, cell), before, after, visitor);
     }
+    chunk_release(old_marks);
+    chunk_release(new_marks);
+    return status;
+}
+
+static Status visit_between(ChunkPos pos, Side from, Side to, VoxelBox box, const ChangeVisitor *visitor)
+{
+    const Chunk *before = NULL, *after = NULL;
+    Status status = versions_load(from.view, CHANNEL_VOXELS, pos, from.revision, &before);
+    if (status == STATUS_OK) status = versions_load(to.view, CHANNEL_VOXELS, pos, to.revision, &after);
+    if (status == STATUS_OK) status = changes_visit_blocks(pos, before, after, box, visitor);
+    chunk_release(before);
+    chunk_release(after);
+    return status == STATUS_OK ? changes_visit_data(pos, from, to, box, visitor) : status;
+}
+
+static Chunk *chunk_of(const Playback *playback, const Moment *moments)
+{
+    Chunk *chunk = chunk_copy(&(Chunk){.layout = CHUNK_UNIFORM});
+    for (int cell = playback->first; cell <= playback->last; cell++)
+        if (playback->is_touched[cell]) chunk_fill(&chunk, cell, 1, moments[cell].block);
+    return chunk;
+}
+
+static Status visit_played(Playback *playback, ChunkPos pos, int64_t from, int64_t to, const ChangeVisitor *visitor)
+{
+    TRY(playback_play(playback, pos, LESSER(from, to) + 1, GREATER(from, to)));
+    const Moment *first = from <= to ? playback->found : playback->left,
+                 *last = from <= to ? playback->left : playback->found;
+    const Chunk *before = chunk_of(playback, first), *after = chunk_of(playback, last);
+    const Status status = changes_visit_blocks(pos, before, after, playback->box, visitor);
+    chunk_release(before);
+    chunk_release(after);
+    TRY(status);
+    for (int cell = playback->first; cell <= playback->last; cell++)
+        if (playback->is_touched[cell] && playback->has_had_data[cell])
+            TRY(visit_datum(cell_voxel(pos, cell), (Side){playback->view, first[cell].revision},
+                            (Side){playback->view, last[cell].revision}, visitor));
     return STATUS_OK;
 }
 
-static void play_diff(Playing *playing, Diff diff, bool is_chosen)
+Status changes_visit(const View *view, int64_t from, int64_t to, const CommitFilter *filter,
+                     const ChangeVisitor *visitor)
 {
-    for (const Run *run = diff.runs; run != diff.runs + diff.count; run++)
-        for (int cell = run->index; cell < run->index + run->length; cell++) {
-            if (is_chosen && !playing->is_touched[cell]) playing->found[cell] = playing->now[cell];
-            if (is_chosen) playing->left[cell] = run->block;
-            playing->is_touched[cell] |= is_chosen;
-            playing->now[cell] = run->block;
-        }
-}
-
-/* Both ends are for the caller to release, also on failure. */
-static Status load_ends(Playing *playing, ChunkPos pos, const Chunk *ends[2])
-{
-    const View *view = playing->view;
-    TRY(versions_load(view, CHANNEL_VOXELS, pos, playing->after, &ends[0]));
-    if (playing->chosen.size == 0) return versions_load(view, CHANNEL_VOXELS, pos, playing->until, &ends[1]);
-    chunk_read(ends[0], 0, CHUNK_CELLS, playing->now);
-    memset(playing->found, 0, sizeof playing->found);
-    memset(playing->left, 0, sizeof playing->left);
-    memset(playing->is_touched, 0, sizeof playing->is_touched);
-    int64_t revision;
-    TRY(versions_next(view, pos, playing->after, &revision));
-    while (revision && revision <= playing->until) {
-        Diff diff;
-        TRY(versions_diff(view, pos, revision, &diff));
-        play_diff(playing, diff, playing->chosen.data[revision - playing->after - 1]);
-        free(diff.runs);
-        TRY(versions_next(view, pos, revision, &revision));
-    }
-    chunk_release(ends[0]);
-    ends[0] = chunk_from_ids(playing->found);
-    ends[1] = chunk_from_ids(playing->left);
-    return STATUS_OK;
-}
-
-Status changes_visit(const View *view, int64_t from, int64_t to, const CommitFilter *filter, ChangeVisitor *visit,
-                     void *context)
-{
-    TRY(history_check_kept(view, LESSER(from, to)));
     const VoxelBox box = box_intersection(filter->box, world_bounds(view->world));
-    Playing *playing = memory_alloc(sizeof *playing);
-    playing->view = view;
-    playing->after = LESSER(from, to);
-    playing->until = GREATER(from, to);
-    playing->chosen = (Buffer){0};
+    const CommitFilter between = {LESSER(from, to), GREATER(from, to), filter->actor, filter->label, true, box};
+    TRY(history_check_kept(view, between.after));
+    Playback *playback = NULL;
     PosMap candidates = {0};
-    Status status = filter->actor || filter->label ? choose_commits(playing, filter) : STATUS_OK;
-    if (status == STATUS_OK) status = find_candidates(view, playing->after, playing->until, box, &candidates);
+    Status status = filter->actor || filter->label ? playback_create(view, &between, NULL, NULL, &playback) : STATUS_OK;
+    if (status == STATUS_OK) status = find_candidates(view, between.after, between.until, box, &candidates);
     pos_map_sort(&candidates);
-    for (uint32_t i = 0; i < candidates.count && status == STATUS_OK; i++) {
-        const ChunkPos pos = candidates.positions[i];
-        const Chunk *ends[2] = {0};
-        status = load_ends(playing, pos, ends);
-        if (status == STATUS_OK)
-            status = changes_visit_chunk(pos, ends[from > to], ends[from <= to], box, visit, context);
-        chunk_release(ends[0]);
-        chunk_release(ends[1]);
-    }
+    for (uint32_t i = 0; i < candidates.count && status == STATUS_OK; i++)
+        status = playback ? visit_played(playback, candidates.positions[i], from, to, visitor)
+                          : visit_between(candidates.positions[i], (Side){view, from}, (Side){view, to}, box, visitor);
     pos_map_free(&candidates);
-    buffer_free(&playing->chosen);
-    free(playing);
+    playback_free(playback);
     return status;
 }

@@ -92,20 +92,22 @@ static Status find_candidates(const Comparison *comparison, VoxelBox box, PosMap
     return STATUS_OK;
 }
 
-static Status visit_chunk(Comparison *comparison, ChunkPos pos, VoxelBox box, ChangeVisitor *visit, void *context)
+static Status visit_chunk(Comparison *comparison, ChunkPos pos, VoxelBox box, const ChangeVisitor *visitor)
 {
     BlockId cells[CHUNK_CELLS];
     const Chunk *after = NULL;
     TRY(comparison_read(comparison, comparison->other, pos, comparison->other->revision, cells));
     TRY(versions_load(comparison->own, CHANNEL_VOXELS, pos, comparison->own->revision, &after));
     const Chunk *before = chunk_from_ids(cells);
-    const Status status = changes_visit_chunk(pos, before, after, box, visit, context);
+    const Status status = changes_visit_blocks(pos, before, after, box, visitor);
     chunk_release(before);
     chunk_release(after);
-    return status;
+    TRY(status);
+    return changes_visit_data(pos, (Side){comparison->other, comparison->other->revision},
+                              (Side){comparison->own, comparison->own->revision}, box, visitor);
 }
 
-Status comparison_visit_changes(Comparison *comparison, VoxelBox box, ChangeVisitor *visit, void *context)
+Status comparison_visit_changes(Comparison *comparison, VoxelBox box, const ChangeVisitor *visitor)
 {
     box =
         box_intersection(box, box_union(world_bounds(comparison->own->world), world_bounds(comparison->other->world)));
@@ -113,7 +115,7 @@ Status comparison_visit_changes(Comparison *comparison, VoxelBox box, ChangeVisi
     Status status = find_candidates(comparison, box, &candidates);
     pos_map_sort(&candidates);
     for (uint32_t i = 0; i < candidates.count && status == STATUS_OK; i++)
-        status = visit_chunk(comparison, candidates.positions[i], box, visit, context);
+        status = visit_chunk(comparison, candidates.positions[i], box, visitor);
     pos_map_free(&candidates);
     return status;
 }

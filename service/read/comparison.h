@@ -23,4 +23,4 @@ Status comparison_read(Comparison *comparison, const View *view, ChunkPos pos, i
                        BlockId cells[CHUNK_CELLS]);
 
 /* As changes_visit(), from the other world to the own. Unrelated worlds need a box within the limit of chunks. */
-Status comparison_visit_changes(Comparison *comparison, VoxelBox box, ChangeVisitor *visit, void *context);
+Status comparison_visit_changes(Comparison *comparison, VoxelBox box, const ChangeVisitor *visitor);

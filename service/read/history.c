@@ -1,5 +1,6 @@
 #include "service/read/history.h"
 
+#include "service/read/data.h"
 #include "service/read/versions.h"
 #include "service/values/cache_keys.h"
 
@@ -58,12 +59,13 @@ Status history_commit(const View *view, int64_t revision, Commit **commit)
     return commit_decode(value, revision, commit);
 }
 
-static Status version_touches(const View *view, ChunkPos pos, int64_t revision, VoxelBox box, bool *touches)
+static Status version_touches(const View *view, Layer layer, ChunkPos pos, int64_t revision, VoxelBox box,
+                              bool *touches)
 {
     *touches = box_encloses(box, chunk_box(pos));
     if (*touches || !box_overlaps(box, chunk_box(pos))) return STATUS_OK;
     Diff diff;
-    TRY(versions_diff(view, pos, revision, &diff));
+    TRY(versions_diff(view, channel_of_layer(layer), pos, revision, &diff));
     *touches = diff_touches(diff, pos, box);
     free(diff.runs);
     return STATUS_OK;
@@ -79,10 +81,11 @@ Status history_matches(const View *view, const CommitFilter *filter, const Commi
     const Outcome *outcome = &commit->outcome;
     *matches = text_passes(commit->note.actor, filter->actor) && text_passes(commit->note.label, filter->label);
     if (!*matches || !filter->boxed) return STATUS_OK;
-    *matches = outcome->changed && box_encloses(filter->box, outcome->box);
-    if (!box_overlaps(filter->box, outcome->box)) return STATUS_OK;
-    for (uint32_t i = 0; i < outcome->chunk_count && !*matches; i++)
-        TRY(version_touches(view, outcome->chunks[i], commit->revision, filter->box, matches));
+    *matches = !outcome_is_empty(outcome) && box_encloses(filter->box, outcome_box(outcome));
+    if (!box_overlaps(filter->box, outcome_box(outcome))) return STATUS_OK;
+    for (Layer layer = 0; layer < LAYER_COUNT; layer++)
+        for (uint32_t i = 0; i < outcome->layers[layer].chunk_count && !*matches; i++)
+            TRY(version_touches(view, layer, outcome->layers[layer].chunks[i], commit->revision, filter->box, matches));
     return STATUS_OK;
 }
 
@@ -95,9 +98,10 @@ Status history_list(const View *view, const CommitFilter *filter, size_t limit, 
         TRY(history_commit(view, ++list->reached, &commit));
         Status status = history_matches(view, filter, commit, &matches);
         /* A page of huge commits would hold a gigabyte of chunk lists that no caller reads. */
-        free(commit->outcome.chunks);
-        commit->outcome.chunks = NULL;
-        commit->outcome.chunk_count = 0;
+        for (Extent *extent = commit->outcome.layers; extent != commit->outcome.layers + LAYER_COUNT; extent++) {
+            free(extent->chunks);
+            *extent = (Extent){extent->changed, extent->box, NULL, 0};
+        }
         if (matches) *ARRAY_PUSH(list->items, list->count) = commit_retain(commit);
         commit_release(commit);
         TRY(status);
@@ -105,18 +109,37 @@ Status history_list(const View *view, const CommitFilter *filter, size_t limit, 
     return STATUS_OK;
 }
 
+static Status load_data(const View *view, Commit *commit, ChunkPos pos)
+{
+    Diff marks;
+    TRY(versions_diff(view, CHANNEL_DATA, pos, commit->revision, &marks));
+    Status status = STATUS_OK;
+    for (const Run *run = marks.runs; run != marks.runs + marks.count; run++)
+        for (int cell = run->index; cell < run->index + run->length && status == STATUS_OK && !commit->truncated;
+             cell++) {
+            Bytes json;
+            status = data_read(view, cell_voxel(pos, cell), commit->revision, &json, &(int64_t){0});
+            commit_add_datum(commit, cell_voxel(pos, cell), json);
+        }
+    free(marks.runs);
+    return status;
+}
+
 Status history_load_changes(const View *view, Commit *commit, VoxelBox box, PosMap *stale)
 {
-    for (uint32_t i = 0; i < commit->outcome.chunk_count && (stale || !commit->truncated); i++) {
-        const ChunkPos pos = commit->outcome.chunks[i];
+    for (uint32_t i = 0; i < commit->outcome.blocks.chunk_count && (stale || !commit->truncated); i++) {
+        const ChunkPos pos = commit->outcome.blocks.chunks[i];
         if (!box_overlaps(box, chunk_box(pos))) continue;
         Diff diff;
-        TRY(versions_diff(view, pos, commit->revision, &diff));
+        TRY(versions_diff(view, CHANNEL_VOXELS, pos, commit->revision, &diff));
         const Reach reach = diff_reach(diff, pos);
         commit_add_change(commit, pos, diff, &reach);
         free(diff.runs);
         for (int lod = 0; stale && lod < LOD_COUNT; lod++) reach_add_stale(&reach, lod, &stale[lod]);
     }
+    const Extent *data = &commit->outcome.data;
+    for (uint32_t i = 0; i < data->chunk_count && !commit->truncated; i++)
+        if (box_overlaps(box, chunk_box(data->chunks[i]))) TRY(load_data(view, commit, data->chunks[i]));
     return STATUS_OK;
 }
 
@@ -248,15 +271,16 @@ Status history_first_change(const View *view, VoxelBox box, int64_t after, int64
     view_reach_back(view, after);
     int64_t scanned = 0;
     const ChunkBox chunks = box_nodes(box, 0);
-    FOR_EACH_CHUNK (pos, chunks) {
-        TRY(versions_next(view, pos, after, revision));
-        while (*revision) {
-            bool touches;
-            TRY(limit_commits("expect_unchanged", ++scanned));
-            TRY(version_touches(view, pos, *revision, box, &touches));
-            if (touches) return STATUS_OK;
-            TRY(versions_next(view, pos, *revision, revision));
+    FOR_EACH_CHUNK (pos, chunks)
+        for (Layer layer = 0; layer < LAYER_COUNT; layer++) {
+            TRY(versions_next(view, channel_of_layer(layer), pos, after, revision));
+            while (*revision) {
+                bool touches;
+                TRY(limit_commits("expect_unchanged", ++scanned));
+                TRY(version_touches(view, layer, pos, *revision, box, &touches));
+                if (touches) return STATUS_OK;
+                TRY(versions_next(view, channel_of_layer(layer), pos, *revision, revision));
+            }
         }
-    }
     return STATUS_OK;
 }

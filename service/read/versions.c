@@ -101,7 +101,7 @@ Status versions_stamp(const View *view, Channel channel, ChunkPos pos, int64_t r
     return about_chunk(walk_back(view, channel, pos, revision, take_stamp, stamp), view, channel, pos);
 }
 
-/* Covers start from nothing, and voxels from the generator. */
+/* Blocks start from the generator, and all else from nothing. */
 static Status load_unedited(const View *view, Channel channel, ChunkPos pos, const Chunk **chunk)
 {
     const World *world = view->world;
@@ -194,28 +194,28 @@ Status versions_load(const View *view, Channel channel, ChunkPos pos, int64_t re
     return versions_load_stamped(view, channel, pos, stamp, chunk);
 }
 
-static Status next_in(const View *view, const World *world, ChunkPos pos, int64_t after, int64_t until,
+static Status next_in(const View *view, const World *world, Channel channel, ChunkPos pos, int64_t after, int64_t until,
                       int64_t *revision)
 {
     if (world_base(world) && after < world_base_revision(world))
-        TRY(next_in(view, world_base(world), pos, after, LESSER(until, world_base_revision(world)), revision));
+        TRY(next_in(view, world_base(world), channel, pos, after, LESSER(until, world_base_revision(world)), revision));
     if (*revision) return STATUS_OK;
-    const Key prefix = versions_prefix(world, CHANNEL_VOXELS, pos), key = key_with(&prefix, after + 1);
+    const Key prefix = versions_prefix(world, channel, pos), key = key_with(&prefix, after + 1);
     Cursor cursor = cursor_open(view->txn, TABLE_VERSIONS, &prefix);
     if (cursor_seek(&cursor, &key) && cursor_key_part(&cursor) <= until) *revision = cursor_key_part(&cursor);
     return cursor_close(&cursor, STATUS_OK);
 }
 
-Status versions_next(const View *view, ChunkPos pos, int64_t after, int64_t *revision)
+Status versions_next(const View *view, Channel channel, ChunkPos pos, int64_t after, int64_t *revision)
 {
     *revision = 0;
     TRY(checkpoint());
-    return next_in(view, view->world, pos, after, view->revision, revision);
+    return next_in(view, view->world, channel, pos, after, view->revision, revision);
 }
 
-static Status read_diff(const View *view, ChunkPos pos, int64_t revision, Diff *diff, bool *whole)
+static Status read_diff(const View *view, Channel channel, ChunkPos pos, int64_t revision, Diff *diff, bool *whole)
 {
-    const Key prefix = versions_prefix(world_owner(view->world, revision), CHANNEL_VOXELS, pos),
+    const Key prefix = versions_prefix(world_owner(view->world, revision), channel, pos),
               key = key_with(&prefix, revision);
     Bytes value;
     Record record;
@@ -226,17 +226,17 @@ static Status read_diff(const View *view, ChunkPos pos, int64_t revision, Diff *
     return *whole ? STATUS_OK : diff_decode(record.payload, diff);
 }
 
-Status versions_diff(const View *view, ChunkPos pos, int64_t revision, Diff *diff)
+Status versions_diff(const View *view, Channel channel, ChunkPos pos, int64_t revision, Diff *diff)
 {
     bool whole = false;
     *diff = (Diff){0};
     TRY(checkpoint());
-    TRY(about_chunk(read_diff(view, pos, revision, diff, &whole), view, CHANNEL_VOXELS, pos));
+    TRY(about_chunk(read_diff(view, channel, pos, revision, diff, &whole), view, channel, pos));
     if (!whole) return STATUS_OK;
 
     const Chunk *before = NULL, *after = NULL;
-    Status status = versions_load(view, CHANNEL_VOXELS, pos, revision - 1, &before);
-    if (status == STATUS_OK) status = versions_load(view, CHANNEL_VOXELS, pos, revision, &after);
+    Status status = versions_load(view, channel, pos, revision - 1, &before);
+    if (status == STATUS_OK) status = versions_load(view, channel, pos, revision, &after);
     if (status == STATUS_OK) *diff = diff_between(before, after, 0, CHUNK_CELLS - 1);
     chunk_release(before);
     chunk_release(after);
@@ -280,6 +280,52 @@ void versions_cache(const World *world, Channel channel, ChunkPos pos, Stamp bef
     if (chunk) cache_put(world_cache(world), &new_key, chunk);
 }
 
+static ChunkPos read_position(Reader *key)
+{
+    ChunkPos pos;
+    pos.x = (int32_t)key_read(key);
+    pos.z = (int32_t)key_read(key);
+    pos.y = (int32_t)key_read(key);
+    return pos;
+}
+
+/* Each seek passes a chunk outside the box, and all others of its row or slab that are. */
+static Status find_own_chunk(const View *view, const World *owner, Channel channel, ChunkBox box, ChunkPos *pos,
+                             bool *found)
+{
+    const Key prefix = KEY(world_key(owner), channel);
+    for (int64_t x = pos->x, z = pos->z, y = pos->y;;) {
+        TRY(checkpoint());
+        const Key from = KEY(world_key(owner), channel, x, z, y);
+        Cursor cursor = cursor_open(view->txn, TABLE_VERSIONS, &prefix);
+        *found = cursor_seek(&cursor, &from);
+        Reader rest = *found ? cursor_key_rest(&cursor) : (Reader){0};
+        *pos = read_position(&rest);
+        TRY(cursor_close(&cursor, STATUS_OK));
+        *found &= pos->x <= box.max.x;
+        const bool is_in_row = pos->z >= box.min.z && pos->z <= box.max.z;
+        if (!*found || (is_in_row && pos->y >= box.min.y && pos->y <= box.max.y)) return STATUS_OK;
+        x = (int64_t)pos->x + (pos->z > box.max.z);
+        z = is_in_row ? (int64_t)pos->z + (pos->y > box.max.y) : box.min.z;
+        y = box.min.y;
+    }
+}
+
+Status versions_find_chunk(const View *view, Channel channel, ChunkBox box, ChunkPos *pos, bool *found)
+{
+    const ChunkPos from = *pos;
+    *found = false;
+    for (const World *owner = view->world; owner; owner = world_base(owner)) {
+        ChunkPos own = from;
+        bool has_own;
+        TRY(find_own_chunk(view, owner, channel, box, &own, &has_own));
+        const bool is_first = own.x != pos->x ? own.x < pos->x : own.z != pos->z ? own.z < pos->z : own.y < pos->y;
+        if (has_own && (!*found || is_first)) *pos = own;
+        *found |= has_own;
+    }
+    return STATUS_OK;
+}
+
 Status versions_each(Txn *txn, const World *owner, Channel channel, bool firsts_only, VersionVisitor *visit,
                      void *context)
 {
@@ -288,10 +334,7 @@ Status versions_each(Txn *txn, const World *owner, Channel channel, bool firsts_
         Cursor cursor = cursor_open(txn, TABLE_VERSIONS, &prefix);
         if (!cursor_seek(&cursor, &from)) return cursor_close(&cursor, STATUS_OK);
         Reader rest = cursor_key_rest(&cursor);
-        ChunkPos pos;
-        pos.x = (int32_t)key_read(&rest);
-        pos.z = (int32_t)key_read(&rest);
-        pos.y = (int32_t)key_read(&rest);
+        const ChunkPos pos = read_position(&rest);
         const int64_t revision = key_read(&rest);
         const Key chain = versions_prefix(owner, channel, pos);
         from = key_with(&chain, firsts_only || revision == INT64_MAX ? INT64_MAX : revision + 1);

@@ -23,10 +23,10 @@ Status versions_stamp(const View *view, Channel channel, ChunkPos pos, int64_t r
 Status versions_load_stamped(const View *view, Channel channel, ChunkPos pos, Stamp stamp, const Chunk **chunk);
 Status versions_load(const View *view, Channel channel, ChunkPos pos, int64_t revision, const Chunk **chunk);
 
-/* The first revision past `after` that changed a chunk's voxels, or 0. */
-Status versions_next(const View *view, ChunkPos pos, int64_t after, int64_t *revision);
+/* The first revision past `after` that changed a chunk, or 0. */
+Status versions_next(const View *view, Channel channel, ChunkPos pos, int64_t after, int64_t *revision);
 /* What that revision changed there. The caller frees the runs. */
-Status versions_diff(const View *view, ChunkPos pos, int64_t revision, Diff *diff);
+Status versions_diff(const View *view, Channel channel, ChunkPos pos, int64_t revision, Diff *diff);
 
 /* Stores a change on top of `stamp`, and moves the stamp on to it. */
 void versions_put(Writes *writes, const World *world, Channel channel, int64_t revision, const DraftChange *change,
@@ -37,6 +37,9 @@ void versions_cache(const World *world, Channel channel, ChunkPos pos, Stamp bef
 /* For pruning: the prefix of the keys of one chain, and whether a stored value needs no earlier one. */
 Key versions_prefix(const World *world, Channel channel, ChunkPos pos);
 bool versions_stands_alone(Bytes value);
+
+/* Moves `pos` to the first chunk in a box, from `pos` on in the order of x, z and y, that may have a version. */
+Status versions_find_chunk(const View *view, Channel channel, ChunkBox box, ChunkPos *pos, bool *found);
 
 /* Visits the stored versions that are one world's own, in order of chunk and then revision; with `firsts_only`, just
  * the first of each chunk. No cursor is open during a visit. */

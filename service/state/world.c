@@ -13,6 +13,7 @@ struct World {
     World *base;
     RecentCommits *recent;
     char *damage;
+    const ZoneSet *zones;
     World *first_fork, *next_fork; /* under the change lock */
 
     _Atomic int64_t revision, announced, time_ms;
@@ -20,9 +21,8 @@ struct World {
     _Atomic int64_t oldest;
     _Atomic bool deleted;
 
-    pthread_mutex_t lock; /* guards these five, and is never held while another is taken */
-    Retention retention;
-    bool needs_sweep;
+    pthread_mutex_t lock; /* guards these four, and is never held while another is taken */
+    Standing standing;
     const BlockTable *blocks;
     Appearance appearance;
     HistoryHold *holds;
@@ -55,6 +55,7 @@ void world_release(World *world)
     if (!world || atomic_fetch_sub(&world->references, 1) != 1) return;
     world_release(world->base);
     free(world->damage);
+    shared_release(world->zones);
     free(world->recent);
     land_release(world->land);
     block_table_release(world->blocks);
@@ -146,11 +147,30 @@ void world_take_head(World *world, Head head)
     world->revision = head.revision;
 }
 
+const ZoneSet *world_kept_zones(const World *world)
+{
+    return world->zones;
+}
+
+void world_keep_zones(World *world, const ZoneSet *zones)
+{
+    shared_release(world->zones);
+    world->zones = zones;
+}
+
+Status world_write(World *world, Writes *writes, Status status)
+{
+    if (status == STATUS_OK)
+        status = writer_write(world->home->database->writer, writes, (WriteNote){.world = &world->info});
+    writes_free(writes);
+    return status;
+}
+
 Standing world_standing(const World *world)
 {
     pthread_mutex_t *lock = (pthread_mutex_t *)&world->lock;
     pthread_mutex_lock(lock);
-    const Standing standing = {world->retention, world->oldest, world->deleted, world->needs_sweep};
+    const Standing standing = world->standing;
     pthread_mutex_unlock(lock);
     return standing;
 }
@@ -212,10 +232,9 @@ Status world_store_standing(World *world, Standing standing)
 void world_take_standing(World *world, Standing standing)
 {
     pthread_mutex_lock(&world->lock);
-    world->retention = standing.retention;
+    world->standing = standing;
     world->oldest = standing.oldest;
     world->deleted = standing.deleted;
-    world->needs_sweep = standing.needs_sweep;
     pthread_mutex_unlock(&world->lock);
 }
 

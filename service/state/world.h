@@ -6,6 +6,7 @@
 #include "service/generated/land.h"
 #include "service/state/recent_commits.h"
 #include "service/voxel/blocks/block_table.h"
+#include "service/voxel/edit/zone_set.h"
 
 typedef struct World World;
 
@@ -54,6 +55,12 @@ int64_t world_announced_revision(const World *world);
 /* For the holder of the world's turn. */
 void world_announce_revision(World *world, int64_t revision);
 void world_take_head(World *world, Head head);
+
+/* Likewise. NULL while they have not been read. The second takes the reference. */
+const ZoneSet *world_kept_zones(const World *world);
+void world_keep_zones(World *world, const ZoneSet *zones);
+/* Makes rows of the world durable, unless `status`, the result of gathering them, is a failure. It frees them. */
+Status world_write(World *world, Writes *writes, Status status);
 
 Standing world_standing(const World *world);
 bool world_is_deleted(const World *world);

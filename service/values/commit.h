@@ -2,6 +2,7 @@
 #pragma once
 
 #include "service/voxel/edit/outcome.h"
+#include "service/voxel/grid/datum.h"
 
 enum { TICK_NONE = -1 };
 
@@ -13,6 +14,7 @@ typedef struct {
     char *actor, *label, *meta;
     int64_t tick;
     CommitKind kind;
+    char *by; /* the admin who wrote as the actor */
 } CommitNote;
 
 typedef struct {
@@ -21,8 +23,8 @@ typedef struct {
     Reach reach;
 } ChunkChange;
 
-/* More runs than this are over 1 MiB as JSON, which no subscriber is sent, so they are not kept in memory. */
-enum { COMMIT_RUNS_MAX = 1 << 17 };
+/* More than this is over 1 MiB as JSON, which no subscriber is sent, so it is not kept in memory. */
+enum { COMMIT_RUNS_MAX = 1 << 17, COMMIT_DATA_BYTES_MAX = 1 << 20 };
 
 typedef struct {
     _Atomic uint32_t references;
@@ -30,10 +32,11 @@ typedef struct {
     CommitNote note;
     Outcome outcome;
 
-    /* Filled in for subscribers only. `truncated` says that there were too many runs, and there are no changes. */
+    /* Filled in for subscribers only. `truncated` says that there was too much, and there are no changes or data. */
     ChunkChange *changes;
     uint32_t change_count;
     size_t run_count;
+    DataList data;
     bool truncated;
 } Commit;
 
@@ -45,8 +48,12 @@ const Commit *commit_retain(const Commit *commit);
 /* NULL is ignored. */
 void commit_release(const Commit *commit);
 
-/* Copies the runs, or truncates the commit. */
+/* Each makes a copy, or truncates the commit. */
 void commit_add_change(Commit *commit, ChunkPos pos, Diff diff, const Reach *reach);
+void commit_add_datum(Commit *commit, VoxelPos pos, Bytes json);
+/* Whether it changed a block or data in the box. If it is truncated: whether it may have. */
+bool commit_touches(const Commit *commit, VoxelBox box);
+bool change_touches(const ChunkChange *change, VoxelBox box);
 /* Roughly the memory that it holds. */
 size_t commit_bytes(const Commit *commit);
 

@@ -29,3 +29,10 @@ Status limit_box(const char *what, VoxelBox box, uint64_t voxel_limit)
     TRY(limit_voxels(what, box_volume(box), voxel_limit));
     return limit_chunks(what, box_chunk_count(box));
 }
+
+Status limit_data(const char *what, size_t bytes)
+{
+    if (bytes <= LIMIT_DATA_BYTES) return STATUS_OK;
+    return FAIL(STATUS_TOO_LARGE, "%s has over %d MiB of data on voxels, which is the limit; take a smaller box", what,
+                LIMIT_DATA_BYTES >> 20);
+}

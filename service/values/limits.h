@@ -4,6 +4,8 @@
 #include "service/base/status.h"
 #include "service/voxel/grid/coords.h"
 
+#include <stddef.h>
+
 enum {
     LIMIT_OPS = 100000,
     LIMIT_VOXELS_VISITED = 1 << 27,
@@ -25,8 +27,10 @@ enum {
     LIMIT_WORLD_NAME_BYTES = 64,
     LIMIT_WRITERS_BLOCK_TYPES = 49152, /* past this, only an admin adds states */
     LIMIT_CONFLICTS_LISTED = 1000,
+    LIMIT_ZONES = 65536,
+    LIMIT_ZONE_WRITERS_BYTES = 4096,
     LIMIT_TAGS = 4096,
-    LIMIT_TAG_NAME_BYTES = 64,
+    LIMIT_NAME_BYTES = 64, /* of a tag or a zone */
     LIMIT_PATTERNS = 1024, /* in one list of blocks */
     LIMIT_BLOCK_META_BYTES = 4096,
     LIMIT_TEXTURES = 4096,
@@ -38,6 +42,7 @@ enum {
 /* STATUS_TOO_LARGE past the limit. `what` starts the message, as in "the region". */
 Status limit_voxels(const char *what, uint64_t voxels, uint64_t limit);
 Status limit_chunks(const char *what, uint64_t chunks);
+Status limit_data(const char *what, size_t bytes);
 Status limit_commits(const char *what, int64_t commits);
 /* Voxels and chunks. */
 Status limit_box(const char *what, VoxelBox box, uint64_t voxel_limit);

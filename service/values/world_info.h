@@ -37,12 +37,18 @@ typedef struct {
     int64_t max_revisions, max_age_ms;
 } Retention;
 
-/* How much of its history a world keeps, if it is there at all. */
+typedef struct {
+    bool is_chosen; /* else it is the safe place nearest to the generator's */
+    VoxelPos pos;
+} Spawn;
+
+/* How much of its history a world keeps, if it is there at all, and where visitors begin. */
 typedef struct {
     Retention retention;
     int64_t oldest;
     bool deleted;
     bool needs_sweep; /* it is deleted, or a fork that may have pinned a pruned revision is */
+    Spawn spawn;
 } Standing;
 
 /* The newest revision. */

@@ -45,6 +45,7 @@ void edit_free(Edit *edit)
         for (uint32_t k = 0; k < op->only_pattern_count; k++) free(op->only_patterns[k]);
         free((void *)op->only_patterns);
         free(op->state);
+        free(op->data);
         if (op->kind == OP_COPY) free(op->source.world);
         if (op->kind != OP_PASTE) continue;
         sparse_free(&op->paste.cells);
@@ -83,9 +84,14 @@ void edit_set_key(Edit *edit, const char *subject, const char *key, uint64_t fin
     buffer_free(&both);
 }
 
+bool op_is_sparse(const Op *op)
+{
+    return op->kind == OP_PASTE && (op->paste.cells.background || !op->placement.air);
+}
+
 VoxelBox op_target(const Op *op)
 {
-    if (op->kind == OP_SET || op->kind == OP_FILL) return op->fill.shape.box;
+    if (op->kind != OP_COPY && op->kind != OP_PASTE) return op->fill.shape.box;
     if (op->kind == OP_PASTE) return placement_box(&op->placement, op->paste.cells.size);
     const VoxelBox box = op->source.box;
     return placement_box(&op->placement, (int64_t[]){box_side(box, 0), box_side(box, 1), box_side(box, 2)});
@@ -107,29 +113,60 @@ static BoxText box_text(VoxelBox box)
     return shown;
 }
 
+typedef struct {
+    char text[32];
+} OpName;
+
+static OpName op_name(const Edit *edit, size_t number)
+{
+    OpName name;
+    snprintf(name.text, sizeof name.text, "ops[%zu]", number);
+    if (!edit->lists_ops) strcpy(name.text, edit->revert ? "the revert" : edit->merge ? "the merge" : "the edit");
+    return name;
+}
+
 static Status check_place(const Edit *edit, size_t number, VoxelBox bounds)
 {
     const Op *op = &edit->ops[number];
-    const VoxelBox target = op_target(op), written = box_intersection(target, bounds);
-    const bool outside = op->kind == OP_SET && box_is_empty(written), wraps = !box_encloses(box_everywhere, target);
-    if (!outside && !wraps && box_encloses(edit->allowed_region, written)) return STATUS_OK;
-
-    char name[32] = "the edit";
-    if (edit->op_count > 1) snprintf(name, sizeof name, "ops[%zu]", number);
-    if (outside)
-        return FAIL(STATUS_INVALID, "%s sets pos %s, which is outside the world's bounds, %s", name,
-                    box_text(target).text, box_text(bounds).text);
-    if (wraps)
-        return FAIL(STATUS_INVALID, "%s would reach past the greatest coordinate, %" PRId64 "; give a lower %s", name,
-                    VOXEL_MAX, op->kind == OP_COPY ? "to" : "at");
-    return FAIL(STATUS_FORBIDDEN, "%s reaches outside the token's region, %s", name,
-                box_text(edit->allowed_region).text);
+    const VoxelBox target = op_target(op);
+    if ((op->kind == OP_SET || op->kind == OP_DATA) && !box_overlaps(target, bounds))
+        return FAIL(STATUS_INVALID, "%s sets pos %s, which is outside the world's bounds, %s",
+                    op_name(edit, number).text, box_text(target).text, box_text(bounds).text);
+    if (box_encloses(box_everywhere, target)) return STATUS_OK;
+    return FAIL(STATUS_INVALID, "%s would reach past the greatest coordinate, %" PRId64 "; give a lower %s",
+                op_name(edit, number).text, VOXEL_MAX, op->kind == OP_COPY ? "to" : "at");
 }
 
-/* Whether it leaves alone all that lies between its chunks. */
-static bool is_sparse(const Op *op)
+Status edit_refuse(const Edit *edit, const Conflict *conflict)
 {
-    return op->kind == OP_PASTE && (op->paste.cells.background || !op->placement.air);
+    const BoxText voxel = box_text((VoxelBox){conflict->pos, conflict->pos});
+    if (conflict->kind == CONFLICT_ZONE)
+        return FAIL(
+            STATUS_FORBIDDEN,
+            "%s would change the voxel at %s, in the zone \"%.64s\", which does not list \"%s\" among its writers",
+            op_name(edit, conflict->op).text, voxel.text, conflict->name, edit->note.actor);
+    return FAIL(STATUS_FORBIDDEN, "%s reaches the voxel at %s, outside the token's region, %s%s",
+                op_name(edit, conflict->op).text, voxel.text, box_text(edit->allowed_region).text,
+                edit->op_count ? "" : "; choose a box within it");
+}
+
+/* It goes by each op's box, whether or not the op would change all of that. */
+Status edit_check_region(const Edit *edit, VoxelBox bounds, Conflict *conflict)
+{
+    const VoxelBox region = edit->allowed_region;
+    for (size_t i = 0; i < edit->op_count; i++) {
+        const VoxelBox box = box_intersection(op_target(&edit->ops[i]), bounds);
+        if (box_encloses(region, box)) continue;
+        *conflict = (Conflict){CONFLICT_REGION, .has_op = edit->lists_ops, .op = i};
+        /* The middle of a side, which a sphere reaches too. */
+        for (int axis = 0; axis < 3; axis++) conflict->pos.axis[axis] = box.min.axis[axis] + box_side(box, axis) / 2;
+        for (int axis = 0; axis < 3 && box_contains(region, conflict->pos); axis++) {
+            if (box.min.axis[axis] < region.min.axis[axis]) conflict->pos.axis[axis] = box.min.axis[axis];
+            if (box.max.axis[axis] > region.max.axis[axis]) conflict->pos.axis[axis] = box.max.axis[axis];
+        }
+        return edit_refuse(edit, conflict);
+    }
+    return STATUS_OK;
 }
 
 /* Counts what an edit visits, whether or not it would change it, so that the answer needs no voxel read. */
@@ -140,12 +177,12 @@ Status edit_check_limits(const Edit *edit, VoxelBox bounds, uint64_t *visited)
         const Op *op = &edit->ops[i];
         const VoxelBox box = op->kind == OP_COPY ? op->source.box : box_intersection(op_target(op), bounds);
         /* A sparse paste takes the time and the memory of its chunks, which its reader has limited. */
-        const uint64_t count = is_sparse(op)
+        const uint64_t count = op_is_sparse(op)
                                    ? LESSER(box_volume(box), (uint64_t)op->paste.cells.positions.count * CHUNK_CELLS)
                                    : box_volume(box);
         if (__builtin_add_overflow(voxels, count, &voxels)) voxels = UINT64_MAX;
-        if (!is_sparse(op)) TRY(limit_voxels("the edit", voxels, LIMIT_VOXELS_VISITED));
-        if (!is_sparse(op)) TRY(limit_chunks("the edit", box_chunk_count(box)));
+        if (!op_is_sparse(op)) TRY(limit_voxels("the edit", voxels, LIMIT_VOXELS_VISITED));
+        if (!op_is_sparse(op)) TRY(limit_chunks("the edit", box_chunk_count(box)));
         TRY(check_place(edit, i, bounds));
     }
     *visited = voxels;
@@ -167,8 +204,8 @@ static Status gather_chunks(const Edit *edit, VoxelBox bounds, PosMap *touched)
 {
     for (const Op *op = edit->ops; op != edit->ops + edit->op_count; op++) {
         if (op->kind == OP_COPY) TRY(add_chunks(touched, op->source.box));
-        if (!is_sparse(op)) TRY(add_chunks(touched, box_intersection(op_target(op), bounds)));
-        for (uint32_t i = 0; is_sparse(op) && i < op->paste.cells.positions.count; i++) {
+        if (!op_is_sparse(op)) TRY(add_chunks(touched, box_intersection(op_target(op), bounds)));
+        for (uint32_t i = 0; op_is_sparse(op) && i < op->paste.cells.positions.count; i++) {
             const Sparse *cells = &op->paste.cells;
             const VoxelBox part = placement_part(&op->placement, cells->size, sparse_part(cells, i));
             TRY(add_chunks(touched, box_intersection(part, bounds)));

@@ -11,7 +11,7 @@
 #include "service/voxel/edit/brush.h"
 #include "service/voxel/grid/datum.h"
 
-typedef enum { OP_SET, OP_FILL, OP_COPY, OP_PASTE } OpKind;
+typedef enum { OP_SET, OP_DATA, OP_FILL, OP_COPY, OP_PASTE } OpKind;
 
 /* With no world and REVISION_NEWEST, the source is the world as the ops before have left it. */
 typedef struct {
@@ -43,8 +43,10 @@ typedef struct {
     char **only_patterns; /* more that `only` takes: whole families, and states by another spelling or yet to come */
     uint32_t only_pattern_count;
     char *state; /* or NULL. Such a state, in place of the fill's block. */
+    bool sets_data;
+    char *data; /* JSON, or NULL to remove it */
     union {
-        Fill fill; /* OP_FILL; and OP_SET, a box of one voxel that must lie within the bounds */
+        Fill fill; /* OP_FILL; and OP_SET and OP_DATA, a box of one voxel that must lie within the bounds */
         struct {
             Placement placement;
             union {
@@ -59,6 +61,8 @@ typedef struct {
     VoxelPos pos;
     BlockId block;
     char *pattern; /* or NULL. In place of the block, as for `only`. */
+    bool takes_any_block, checks_data;
+    int64_t data_revision; /* 0 for none */
 } Expectation;
 
 typedef struct {
@@ -92,6 +96,7 @@ typedef struct {
 
     Op *ops;
     size_t op_count;
+    bool lists_ops;    /* so errors name them by number */
     Revert *revert;    /* in place of ops */
     Merge *merge;      /* likewise */
     Buffer notes;      /* for its receipt */
@@ -101,11 +106,32 @@ typedef struct {
     VoxelBox allowed_region;
     uint64_t allowed_voxels;
     bool may_add_blocks; /* of new families */
+    bool obeys_zones;    /* as its actor */
 
     bool has_key;
     Hash128 key;          /* of the idempotency key and whose it is */
     uint64_t fingerprint; /* of the request that carried it */
 } Edit;
+
+typedef enum {
+    CONFLICT_NONE,
+    CONFLICT_BLOCK,
+    CONFLICT_DATA,
+    CONFLICT_BOX,
+    CONFLICT_REGION,
+    CONFLICT_ZONE
+} ConflictKind;
+
+/* Why an expectation failed, or where the edit may not write. */
+typedef struct {
+    ConflictKind kind;
+    int64_t revision; /* that changed the box, or that set the voxel's data */
+    VoxelPos pos;
+    BlockId found;
+    char name[BLOCK_NAME_MAX + 1]; /* of the block that was expected, or of the zone */
+    bool has_op;
+    size_t op;
+} Conflict;
 
 typedef struct {
     int64_t revision;
@@ -117,17 +143,11 @@ typedef struct {
     VoxelBox target;
     bool is_merge;
     int64_t conflicts;
-    Buffer conflicting; /* the first of them: three signed coordinates, then base, ours and theirs as strings */
+    Buffer conflicting; /* the first of them: three signed coordinates, base, ours and theirs as strings, and whether
+                           the data differs */
     bool dry_run, replayed;
     const BlockTable *blocks; /* names every id here */
-
-    /* With STATUS_EXPECTATION_FAILED: the revision that changed the box, or if that is 0, the voxel that differs. */
-    struct {
-        int64_t revision;
-        VoxelPos pos;
-        char expected[BLOCK_NAME_MAX + 1];
-        BlockId found;
-    } conflict;
+    Conflict conflict;
 } Receipt;
 
 void notes_add(Buffer *notes, const char *format, ...) __attribute__((format(printf, 2, 3)));
@@ -142,10 +162,15 @@ void edit_free(Edit *edit);
 Op *edit_add_op(Edit *edit, OpKind kind);
 void edit_set_key(Edit *edit, const char *subject, const char *key, uint64_t fingerprint);
 
+/* Whether it is a paste that leaves alone all that lies between its chunks. */
+bool op_is_sparse(const Op *op);
 /* Where an op writes, whatever the bounds. */
 VoxelBox op_target(const Op *op);
 
-/* The limits that are quick to check, and what the sender's token allows. It gives the voxels that are visited. */
+/* The limits that are quick to check, and how much the sender's token allows. It gives the voxels that are visited. */
 Status edit_check_limits(const Edit *edit, VoxelBox bounds, uint64_t *visited);
+Status edit_check_region(const Edit *edit, VoxelBox bounds, Conflict *conflict);
+/* Explains a conflict with a zone or the region, and returns STATUS_FORBIDDEN. */
+Status edit_refuse(const Edit *edit, const Conflict *conflict);
 /* The limit on the chunks of all ops together. Counting them can take a while, so it is not for network threads. */
 Status edit_check_chunks(const Edit *edit, VoxelBox bounds);

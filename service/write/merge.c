@@ -1,37 +1,65 @@
 #include "service/write/merge.h"
 
+#include "service/read/data.h"
 #include "service/read/merge_bases.h"
 
 #include <inttypes.h>
 
+/* One chunk of either world. */
+typedef struct {
+    Side side;
+    BlockId blocks[CHUNK_CELLS], marks[CHUNK_CELLS];
+} Version;
+
 typedef struct {
     const Edit *edit;
     EditTypes *types;
-    Draft *voxels;
+    Drafts *drafts;
     Receipt *receipt;
     Comparison comparison;
     MergeBases bases;
     VoxelBox box;
     uint64_t taken;
-    BlockId ours[CHUNK_CELLS], theirs[CHUNK_CELLS], base[CHUNK_CELLS];
+    BlockId brought[BLOCK_TYPES_MAX]; /* this world's id for each of the comparison's that it lacked, or 0 */
+    Chunk **cells;                    /* the draft of the chunk at hand, once it is written to */
+    Version ours, theirs, base;
     const MergeBase *cell_bases[CHUNK_CELLS]; /* NULL once a cell is dealt with */
 } Merging;
 
-static VoxelPos voxel_of(ChunkPos pos, int cell)
+static Status read_version(Merging *merging, const View *view, int64_t revision, ChunkPos pos, Version *version)
 {
-    const VoxelPos corner = chunk_box(pos).min;
-    return (VoxelPos){{corner.x + (cell >> 10), corner.y + (cell >> 5 & 31), corner.z + (cell & 31)}};
+    const Chunk *marks;
+    version->side = (Side){view, revision};
+    TRY(comparison_read(&merging->comparison, view, pos, revision, version->blocks));
+    TRY(versions_load(view, CHANNEL_DATA, pos, revision, &marks));
+    chunk_read(marks, 0, CHUNK_CELLS, version->marks);
+    chunk_release(marks);
+    return STATUS_OK;
 }
 
-static void note_conflict(Merging *merging, VoxelPos voxel, int cell)
+static Status compare_data(const Version *a, const Version *b, ChunkPos pos, int cell, bool *is_same)
+{
+    *is_same = !a->marks[cell] && !b->marks[cell];
+    if (!a->marks[cell] || !b->marks[cell]) return STATUS_OK;
+    return data_compare(cell_voxel(pos, cell), a->side.view, a->side.revision, b->side.view, b->side.revision, is_same);
+}
+
+static Status compare(const Version *a, const Version *b, ChunkPos pos, int cell, bool *is_same)
+{
+    *is_same = a->blocks[cell] == b->blocks[cell];
+    return *is_same ? compare_data(a, b, pos, cell, is_same) : STATUS_OK;
+}
+
+static void note_conflict(Merging *merging, VoxelPos voxel, int cell, bool data_differs)
 {
     Receipt *receipt = merging->receipt;
     if (receipt->conflicts++ >= LIMIT_CONFLICTS_LISTED) return;
     const BlockType *const *types = comparison_blocks(&merging->comparison)->types;
     for (int axis = 0; axis < 3; axis++) buffer_put_signed(&receipt->conflicting, voxel.axis[axis]);
-    buffer_put_string(&receipt->conflicting, types[merging->base[cell]]->name);
-    buffer_put_string(&receipt->conflicting, types[merging->ours[cell]]->name);
-    buffer_put_string(&receipt->conflicting, types[merging->theirs[cell]]->name);
+    buffer_put_string(&receipt->conflicting, types[merging->base.blocks[cell]]->name);
+    buffer_put_string(&receipt->conflicting, types[merging->ours.blocks[cell]]->name);
+    buffer_put_string(&receipt->conflicting, types[merging->theirs.blocks[cell]]->name);
+    buffer_put_u8(&receipt->conflicting, data_differs);
 }
 
 static Status take_theirs(Merging *merging, ChunkPos pos, int cell)
@@ -41,45 +69,53 @@ static Status take_theirs(Merging *merging, ChunkPos pos, int cell)
         return FAIL(STATUS_FORBIDDEN, "the merge changes more voxels than the token's max_voxels of %" PRIu64,
                     merging->edit->allowed_voxels);
     TRY(limit_voxels("the merge", merging->taken, LIMIT_VOXELS_VISITED));
-    BlockId block = merging->theirs[cell];
-    if (block >= comparison->own->blocks->count)
-        TRY(edit_types_bring(merging->types, comparison_blocks(comparison)->types[block], comparison->other, &block));
-    Chunk **chunk;
-    TRY(draft_write(merging->voxels, pos, cell, cell, &chunk));
-    chunk_fill(chunk, cell, 1, block);
-    return STATUS_OK;
+    BlockId block = merging->theirs.blocks[cell];
+    if (block >= comparison->own->blocks->count && !merging->brought[block])
+        TRY(edit_types_bring(merging->types, comparison_blocks(comparison)->types[block], comparison->other,
+                             &merging->brought[block]));
+    if (!merging->cells) TRY(draft_write(&merging->drafts->blocks, pos, 0, CHUNK_CELLS - 1, &merging->cells));
+    chunk_fill(merging->cells, cell, 1, merging->brought[block] ? merging->brought[block] : block);
+    if (!merging->theirs.marks[cell] && !merging->ours.marks[cell]) return STATUS_OK;
+    Bytes json;
+    TRY(data_read(comparison->other, cell_voxel(pos, cell), comparison->other->revision, &json, &(int64_t){0}));
+    return drafts_write_datum(merging->drafts, cell_voxel(pos, cell), json);
 }
 
 /* Where the two sides differ. */
 static Status merge_cell(Merging *merging, ChunkPos pos, int cell)
 {
-    if (merging->theirs[cell] == merging->base[cell]) return STATUS_OK;
-    const VoxelPos voxel = voxel_of(pos, cell);
-    if (!box_contains(merging->edit->allowed_region, voxel))
-        return FAIL(STATUS_FORBIDDEN,
-                    "the merge reaches [%" PRId64 ",%" PRId64 ",%" PRId64
-                    "], outside the token's region; give min and max within it",
-                    voxel.x, voxel.y, voxel.z);
-    if (merging->ours[cell] == merging->base[cell]) return take_theirs(merging, pos, cell);
-    note_conflict(merging, voxel, cell);
+    bool is_same;
+    TRY(compare(&merging->theirs, &merging->base, pos, cell, &is_same));
+    if (is_same) return STATUS_OK;
+    const VoxelPos voxel = cell_voxel(pos, cell);
+    if (!box_contains(merging->edit->allowed_region, voxel)) {
+        merging->receipt->conflict = (Conflict){CONFLICT_REGION, .pos = voxel};
+        return edit_refuse(merging->edit, &merging->receipt->conflict);
+    }
+    TRY(compare(&merging->ours, &merging->base, pos, cell, &is_same));
+    if (is_same) return take_theirs(merging, pos, cell);
+    TRY(compare_data(&merging->ours, &merging->theirs, pos, cell, &is_same));
+    note_conflict(merging, voxel, cell, !is_same);
     return merging->edit->merge->policy == CONFLICTS_THEIRS ? take_theirs(merging, pos, cell) : STATUS_OK;
 }
 
 static Status merge_chunk(Merging *merging, ChunkPos pos)
 {
-    Comparison *comparison = &merging->comparison;
-    TRY(comparison_read(comparison, comparison->own, pos, comparison->own->revision, merging->ours));
-    TRY(comparison_read(comparison, comparison->other, pos, comparison->other->revision, merging->theirs));
+    const Comparison *comparison = &merging->comparison;
+    merging->cells = NULL;
+    TRY(read_version(merging, comparison->own, comparison->own->revision, pos, &merging->ours));
+    TRY(read_version(merging, comparison->other, comparison->other->revision, pos, &merging->theirs));
     for (int cell = 0; cell < CHUNK_CELLS; cell++) {
-        const bool differs =
-            merging->ours[cell] != merging->theirs[cell] && box_contains(merging->box, voxel_of(pos, cell));
-        merging->cell_bases[cell] = differs ? merge_bases_at(&merging->bases, voxel_of(pos, cell)) : NULL;
+        bool is_same;
+        TRY(compare(&merging->ours, &merging->theirs, pos, cell, &is_same));
+        const bool differs = !is_same && box_contains(merging->box, cell_voxel(pos, cell));
+        merging->cell_bases[cell] = differs ? merge_bases_at(&merging->bases, cell_voxel(pos, cell)) : NULL;
     }
     /* Nearly always, all have the same base. */
     for (int first = 0; first < CHUNK_CELLS; first++) {
         const MergeBase *base = merging->cell_bases[first];
         if (!base) continue;
-        TRY(comparison_read(comparison, base->view, pos, base->revision, merging->base));
+        TRY(read_version(merging, base->view, base->revision, pos, &merging->base));
         for (int cell = first; cell < CHUNK_CELLS; cell++) {
             if (merging->cell_bases[cell] != base) continue;
             merging->cell_bases[cell] = NULL;
@@ -132,24 +168,24 @@ static Status merge_view(Registry *registry, Merging *merging, const View *sourc
     return status;
 }
 
-Status merge_apply(Registry *registry, const Edit *edit, EditTypes *types, Draft *voxels, Receipt *receipt,
-                   MergeRecord *taken)
+Status merge_apply(Work *work, const Edit *edit, Receipt *receipt, MergeRecord *taken)
 {
+    Registry *registry = work->registry;
     World *world;
     View source = {0};
     int64_t revision = edit->merge->source.revision;
     TRY(registry_find(registry, edit->merge->source.world, &world));
     Merging *merging = memory_zeroed(1, sizeof *merging);
     merging->edit = edit;
-    merging->types = types;
-    merging->voxels = voxels;
+    merging->types = &work->types;
+    merging->drafts = &work->drafts;
     merging->receipt = receipt;
     receipt->is_merge = true;
-    pending_begin_copying(types->pending);
+    pending_begin_copying(work->pending);
     /* Under the lock, pruning has either gone past the revision already, or will see the hold. */
     registry_begin_change(registry);
     Status status = world_resolve_revision(world, &revision);
-    if (status == STATUS_OK) pending_hold_history(types->pending, (World *)world_owner(world, revision), revision);
+    if (status == STATUS_OK) pending_hold_history(work->pending, (World *)world_owner(world, revision), revision);
     registry_end_change(registry);
     if (status == STATUS_OK) status = view_open(world, revision, &source);
     if (status == STATUS_OK) status = merge_view(registry, merging, &source, taken);

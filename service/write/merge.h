@@ -1,11 +1,9 @@
-/* merge.h: brings what a related world has changed into a draft, voxel by voxel, and records that it has.
+/* merge.h: brings what a related world has changed into the drafts, voxel by voxel, and records that it has.
  * Private to this folder. Threads: whoever has the world's turn, with no commit pending. */
 #pragma once
 
 #include "service/database/merge_records.h"
-#include "service/state/registry.h"
-#include "service/write/edit_types.h"
+#include "service/write/ops.h"
 
 /* It fills in the receipt's conflicts. `taken` is to be stored, with its revision, unless its `source_key` is 0. */
-Status merge_apply(Registry *registry, const Edit *edit, EditTypes *types, Draft *voxels, Receipt *receipt,
-                   MergeRecord *taken);
+Status merge_apply(Work *work, const Edit *edit, Receipt *receipt, MergeRecord *taken);

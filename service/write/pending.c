@@ -2,6 +2,7 @@
 
 #include "service/database/block_records.h"
 #include "service/database/records.h"
+#include "service/read/data.h"
 #include "service/read/edited_nodes.h"
 #include "service/runtime/clock.h"
 #include "service/write/publish.h"
@@ -13,7 +14,9 @@ void pending_open(PendingCommits *pending, World *world)
     pending->world = world;
     pending->appearance_revision = -1;
     pending->head = world_head(world);
-    failure_capture(&pending->failure, view_open(world, REVISION_NEWEST, &pending->view));
+    Status status = view_open(world, REVISION_NEWEST, &pending->view);
+    if (status == STATUS_OK) status = data_exists(&pending->view, &pending->may_have_data);
+    failure_capture(&pending->failure, status);
     if (pending->view.blocks) pending->blocks = block_table_retain(pending->view.blocks);
 }
 
@@ -65,6 +68,7 @@ void pending_free(PendingCommits *pending)
     for (size_t i = 0; i < pending->commit_count; i++) commit_release(pending->commits[i]);
     free((void *)pending->commits);
     free(pending->receipts);
+    data_set_free(&pending->data);
     writes_free(&pending->writes);
     block_table_release(pending->blocks);
 }
@@ -79,10 +83,40 @@ static Status load_chunk(void *context, ChunkPos pos, const Chunk **chunk)
     return STATUS_OK;
 }
 
-Draft pending_draft(PendingCommits *pending, Channel channel, DraftSource *source)
+static Draft pending_draft(PendingCommits *pending, Channel channel, DraftSource *source)
 {
     *source = (DraftSource){pending, channel};
     return (Draft){.load = load_chunk, .context = source};
+}
+
+static Status load_datum(void *context, VoxelPos pos, Bytes *json, int64_t *revision)
+{
+    const PendingCommits *pending = context;
+    const Datum *staged = data_set_find(&pending->data, pos);
+    if (!staged) return data_read(&pending->view, pos, pending->view.revision, json, revision);
+    *json = bytes_of_text(staged->json);
+    *revision = staged->revision;
+    return STATUS_OK;
+}
+
+void drafts_begin(Drafts *drafts, PendingCommits *pending)
+{
+    drafts->blocks = pending_draft(pending, CHANNEL_VOXELS, &drafts->sources[LAYER_BLOCKS]);
+    drafts->data = (DataDraft){pending_draft(pending, CHANNEL_DATA, &drafts->sources[LAYER_DATA]), load_datum, pending,
+                               .may_have_any = pending->may_have_data};
+}
+
+void drafts_free(Drafts *drafts)
+{
+    draft_free(&drafts->blocks);
+    data_draft_free(&drafts->data);
+}
+
+Status drafts_write_datum(Drafts *drafts, VoxelPos pos, Bytes json)
+{
+    TRY(data_draft_write(&drafts->data, pos, json));
+    TRY(limit_data("the edit", drafts->data.written_bytes));
+    return checkpoint();
 }
 
 /* One commit on its way to join the others. */
@@ -92,6 +126,7 @@ typedef struct {
     OutcomeBuilder outcome;
     Pyramid pyramid;
     Channel channel;
+    const DataSet *written;
 } Staging;
 
 static Status stage_version(void *context, const DraftChange *change)
@@ -137,22 +172,40 @@ static Status stage_voxels(void *context, const DraftChange *change)
     return status;
 }
 
-static Status stage_channels(Staging *staging, Draft *voxels)
+static Status stage_data(void *context, const DraftChange *change)
 {
-    Draft covers[CHANNEL_COUNT];
-    DraftSource sources[CHANNEL_COUNT];
-    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)
+    Staging *staging = context;
+    PendingCommits *pending = staging->pending;
+    const int64_t revision = staging->commit->revision;
+    extent_add(&staging->outcome.outcome.data, change->pos, change->diff, diff_reach(change->diff, change->pos).box);
+    pending->may_have_data = true;
+    for (const Run *run = change->diff.runs; run != change->diff.runs + change->diff.count; run++)
+        for (int cell = run->index; cell < run->index + run->length; cell++) {
+            const VoxelPos pos = cell_voxel(change->pos, cell);
+            const Bytes json = bytes_of_text(data_set_find(staging->written, pos)->json);
+            data_put(&pending->writes, pending->world, pos, revision, json);
+            data_set_put(&pending->data, pos, json, revision);
+            commit_add_datum(staging->commit, pos, json);
+        }
+    return stage_version(staging, change);
+}
+
+static Status stage_channels(Staging *staging, Drafts *drafts)
+{
+    Draft covers[CHANNEL_DATA];
+    DraftSource sources[CHANNEL_DATA];
+    for (Channel channel = CHANNEL_FIRST_COVER; channel < CHANNEL_DATA; channel++)
         covers[channel] = pending_draft(staging->pending, channel, &sources[channel]);
     staging->pyramid.drafts = covers;
 
-    Status status = draft_finish(voxels, stage_voxels, staging);
+    Status status = draft_finish(&drafts->blocks, stage_voxels, staging);
     if (status == STATUS_OK) status = pyramid_raise(&staging->pyramid);
-    for (staging->channel = CHANNEL_VOXELS + 1; staging->channel < CHANNEL_COUNT; staging->channel++) {
+    for (staging->channel = CHANNEL_FIRST_COVER; staging->channel < CHANNEL_DATA; staging->channel++) {
         if (status == STATUS_OK) status = draft_finish(&covers[staging->channel], stage_version, staging);
         draft_free(&covers[staging->channel]);
     }
     pyramid_free(&staging->pyramid);
-    return status;
+    return status == STATUS_OK ? draft_finish(&drafts->data.marks, stage_data, staging) : status;
 }
 
 static void append_to_log(PendingCommits *pending, Commit *commit)
@@ -171,15 +224,17 @@ static void append_to_log(PendingCommits *pending, Commit *commit)
     buffer_free(&record);
 }
 
-Status pending_commit(PendingCommits *pending, Draft *voxels, CommitNote *note, bool always, Outcome *outcome)
+Status pending_commit(PendingCommits *pending, Drafts *drafts, CommitNote *note, bool always, Outcome *outcome)
 {
     task_stay();
-    Staging staging = {
-        .pending = pending, .commit = commit_create(pending->head.revision + 1), .channel = CHANNEL_VOXELS};
-    Status status = stage_channels(&staging, voxels);
+    Staging staging = {.pending = pending,
+                       .commit = commit_create(pending->head.revision + 1),
+                       .channel = CHANNEL_VOXELS,
+                       .written = &drafts->data.written};
+    Status status = stage_channels(&staging, drafts);
     *outcome = outcome_finish(&staging.outcome);
     if (status != STATUS_OK) failure_capture(&pending->failure, status);
-    if (status != STATUS_OK || (outcome->changed == 0 && !always)) {
+    if (status != STATUS_OK || (outcome_is_empty(outcome) && !always)) {
         commit_release(staging.commit);
         return status;
     }

@@ -6,6 +6,7 @@
 #pragma once
 
 #include "service/read/versions.h"
+#include "service/voxel/edit/data_draft.h"
 #include "service/write/edit.h"
 
 /* A chunk that they have changed. */
@@ -37,6 +38,8 @@ typedef struct {
         Staged *items;
     } channels[CHANNEL_COUNT];
     size_t held_chunks;
+    DataSet data;
+    bool may_have_data;
     PosMap marked[LOD_COUNT], stale[LOD_COUNT];
     const Commit **commits;
     size_t commit_count;
@@ -53,16 +56,31 @@ void pending_close(PendingCommits *pending);
 void pending_publish(PendingCommits *pending);
 void pending_free(PendingCommits *pending);
 
-/* Sets up a draft over one channel. `source` must outlive the draft. */
 typedef struct {
     PendingCommits *pending;
     Channel channel;
 } DraftSource;
-Draft pending_draft(PendingCommits *pending, Channel channel, DraftSource *source);
 
-/* Finishes a draft of voxels, and gives its outcome. Unless that is no change and it need not `always`, it becomes the
+/* All that an edit has written so far, over the pending commits. It must stay where it was begun. */
+typedef struct {
+    Draft blocks;
+    DataDraft data;
+    DraftSource sources[LAYER_COUNT];
+} Drafts;
+
+void drafts_begin(Drafts *drafts, PendingCommits *pending);
+void drafts_free(Drafts *drafts);
+/* Writes a voxel's data, within the limit on all that one edit writes. No bytes remove it. */
+Status drafts_write_datum(Drafts *drafts, VoxelPos pos, Bytes json);
+
+static inline Draft *drafts_layer(Drafts *drafts, Layer layer)
+{
+    return layer == LAYER_BLOCKS ? &drafts->blocks : &drafts->data.marks;
+}
+
+/* Finishes the drafts, and gives their outcome. Unless that is no change and it need not `always`, it becomes the
  * next commit, which takes the note's texts. A failure here fails them all. */
-Status pending_commit(PendingCommits *pending, Draft *voxels, CommitNote *note, bool always, Outcome *outcome);
+Status pending_commit(PendingCommits *pending, Drafts *drafts, CommitNote *note, bool always, Outcome *outcome);
 /* Call it before reading another world. */
 void pending_begin_copying(PendingCommits *pending);
 /* At most once. */

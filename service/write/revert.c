@@ -1,7 +1,10 @@
+/* Conflicts are judged by value: a voxel is someone else's when it no longer has the block and the data that the
+ * selected commits left there. So undoing one's own edits one after another, newest first, never conflicts with the
+ * undos before. */
 #include "service/write/revert.h"
 
-#include "service/read/versions.h"
-#include "service/voxel/edit/undo.h"
+#include "service/read/data.h"
+#include "service/read/playback.h"
 
 #include <inttypes.h>
 
@@ -13,116 +16,92 @@ typedef struct {
 typedef struct {
     const View *view;
     const Edit *edit;
-    CommitFilter filter;
-    Buffer selected; /* a byte for each revision after filter.after */
+    Drafts *drafts;
+    Playback *playback;
     PosMap chunks;
     RevisionRange *ranges;
-    Undo *undo;
     uint64_t restored, skipped;
 } Selection;
 
-static void select_commit(Selection *selection, const Commit *commit)
+static Status select_commit(void *context, const Commit *commit)
 {
-    for (uint32_t i = 0; i < commit->outcome.chunk_count; i++) {
-        const ChunkPos pos = commit->outcome.chunks[i];
-        if (!box_overlaps(selection->filter.box, chunk_box(pos))) continue;
-        uint32_t count = selection->chunks.count, number = pos_map_add(&selection->chunks, pos);
+    Selection *selection = context;
+    PosMap chunks = {0};
+    outcome_list_chunks(&commit->outcome, selection->edit->revert->select.box, &chunks);
+    for (uint32_t i = 0; i < chunks.count; i++) {
+        uint32_t count = selection->chunks.count, number = pos_map_add(&selection->chunks, chunks.positions[i]);
         if (number == count) ARRAY_PUSH(selection->ranges, count)->first = commit->revision;
         selection->ranges[number].last = commit->revision;
     }
+    pos_map_free(&chunks);
+    return limit_chunks("the revert", selection->chunks.count);
 }
 
-static Status select_commits(Selection *selection)
+static Status is_still(const View *view, VoxelPos pos, BlockId now, bool has_data, Moment then, bool *is_same)
 {
-    TRY(history_resolve(selection->view, &selection->filter));
-    TRY(limit_commits("the revert", selection->filter.until - selection->filter.after));
-    /* The box is applied voxel by voxel later, which is exact, and cheaper than asking it of each commit. */
-    CommitFilter by_actor = selection->filter;
-    by_actor.boxed = false;
-    for (int64_t revision = by_actor.after + 1; revision <= by_actor.until; revision++) {
-        Commit *commit;
-        bool matches = false;
-        TRY(history_commit(selection->view, revision, &commit));
-        Status status = history_matches(selection->view, &by_actor, commit, &matches);
-        if (matches) select_commit(selection, commit);
-        buffer_put_u8(&selection->selected, matches);
-        commit_release(commit);
-        TRY(status);
-        TRY(limit_chunks("the revert", selection->chunks.count));
+    *is_same = now == then.block;
+    return *is_same && has_data ? data_compare(pos, view, then.revision, view, view->revision, is_same) : STATUS_OK;
+}
+
+/* `now` and `marks` are the chunk's before the revert. */
+static Status restore_chunk(Selection *selection, ChunkPos pos, const Chunk *now, const Chunk *marks)
+{
+    const Playback *playback = selection->playback;
+    Chunk **blocks = NULL;
+    for (int cell = playback->first; cell <= playback->last; cell++) {
+        if (!playback->is_touched[cell]) continue;
+        const VoxelPos voxel = cell_voxel(pos, cell);
+        const Moment target = playback->found[cell];
+        const bool has_data = playback->has_had_data[cell] || chunk_get(marks, cell);
+        bool is_done, is_ours = selection->edit->revert->force;
+        TRY(is_still(selection->view, voxel, chunk_get(now, cell), has_data, target, &is_done));
+        if (is_done) continue;
+        if (!is_ours)
+            TRY(is_still(selection->view, voxel, chunk_get(now, cell), has_data, playback->left[cell], &is_ours));
+        selection->skipped += !is_ours;
+        if (!is_ours) continue;
+        selection->restored++;
+        if (!blocks) TRY(draft_write(&selection->drafts->blocks, pos, cell, playback->last, &blocks));
+        chunk_fill(blocks, cell, 1, target.block);
+        if (!has_data) continue;
+        Bytes json;
+        TRY(data_read(selection->view, voxel, target.revision, &json, &(int64_t){0}));
+        TRY(drafts_write_datum(selection->drafts, voxel, json));
     }
-    return STATUS_OK;
+    if (selection->restored <= selection->edit->allowed_voxels)
+        return limit_voxels("the revert", selection->restored, LIMIT_VOXELS_VISITED);
+    return FAIL(STATUS_FORBIDDEN, "the revert restores more voxels than the token's max_voxels of %" PRIu64,
+                selection->edit->allowed_voxels);
 }
 
-/* Plays a chunk's versions through `state`, noting the selected ones. */
-static Status replay_chunk(Selection *selection, ChunkPos pos, RevisionRange range, Chunk **state)
+static Status revert_chunk(Selection *selection, ChunkPos pos, RevisionRange range)
 {
-    for (int64_t revision = range.first; revision && revision <= range.last;) {
-        Diff diff;
-        TRY(versions_diff(selection->view, pos, revision, &diff));
-        if (selection->selected.data[revision - selection->filter.after - 1]) {
-            Diff inside = diff_clip(diff, pos, selection->filter.box);
-            undo_note(selection->undo, *state, inside);
-            free(inside.runs);
-        }
-        diff_apply(diff, state);
-        free(diff.runs);
-        TRY(versions_next(selection->view, pos, revision, &revision));
-    }
-    return STATUS_OK;
-}
-
-static Status restore(Selection *selection, ChunkPos pos, Diff diff, Draft *voxels)
-{
-    const Edit *edit = selection->edit;
-    if (diff.count == 0) return STATUS_OK;
-    for (uint32_t i = 0; i < diff.count; i++) selection->restored += diff.runs[i].length;
-    if (!box_encloses(edit->allowed_region, diff_reach(diff, pos).box))
-        return FAIL(STATUS_FORBIDDEN,
-                    "the revert reaches outside the region that the token allows; select a box within it");
-    if (selection->restored > edit->allowed_voxels)
-        return FAIL(STATUS_FORBIDDEN, "the revert restores more voxels than the token's max_voxels of %" PRIu64,
-                    edit->allowed_voxels);
-    TRY(limit_voxels("the revert", selection->restored, LIMIT_VOXELS_VISITED));
-
-    Chunk **cells;
-    TRY(draft_write(voxels, pos, selection->undo->first, selection->undo->last, &cells));
-    diff_apply(diff, cells);
-    return STATUS_OK;
-}
-
-static Status revert_chunk(Selection *selection, ChunkPos pos, RevisionRange range, Draft *voxels)
-{
-    const Chunk *start, *now;
-    TRY(versions_load(selection->view, CHANNEL_VOXELS, pos, range.first - 1, &start));
-    Chunk *state = chunk_copy(start);
-    chunk_release(start);
-    undo_begin(selection->undo, selection->edit->revert->force);
-    Status status = replay_chunk(selection, pos, range, &state);
-    chunk_release(state);
-    TRY(status);
-
-    TRY(draft_read(voxels, pos, &now));
-    Diff diff = undo_finish(selection->undo, now, &selection->skipped);
-    status = restore(selection, pos, diff, voxels);
-    free(diff.runs);
+    const View *view = selection->view;
+    const Chunk *now = NULL, *marks = NULL;
+    Status status = playback_play(selection->playback, pos, range.first, range.last);
+    if (status == STATUS_OK) status = versions_load(view, CHANNEL_VOXELS, pos, view->revision, &now);
+    if (status == STATUS_OK) status = versions_load(view, CHANNEL_DATA, pos, view->revision, &marks);
+    if (status == STATUS_OK) status = restore_chunk(selection, pos, now, marks);
+    chunk_release(now);
+    chunk_release(marks);
     return status;
 }
 
-Status revert_apply(const View *view, const Edit *edit, Draft *voxels, Receipt *receipt)
+Status revert_apply(const View *view, const Edit *edit, Drafts *drafts, Receipt *receipt)
 {
-    Selection selection = {
-        .view = view, .edit = edit, .filter = edit->revert->select, .undo = memory_alloc(sizeof(Undo))};
-    Status status = select_commits(&selection);
+    Selection selection = {.view = view, .edit = edit, .drafts = drafts};
+    CommitFilter filter = edit->revert->select;
+    TRY(history_resolve(view, &filter));
+    Status status = playback_create(view, &filter, select_commit, &selection, &selection.playback);
+    selection.playback->stops_at_others = !edit->revert->force;
     for (uint32_t i = 0; i < selection.chunks.count && status == STATUS_OK; i++)
-        status = revert_chunk(&selection, selection.chunks.positions[i], selection.ranges[i], voxels);
+        status = revert_chunk(&selection, selection.chunks.positions[i], selection.ranges[i]);
     receipt->skipped = (int64_t)selection.skipped;
     if (status == STATUS_OK && selection.chunks.count == 0)
         notes_add(&receipt->notes, "No commit that changed a voxel was selected, so nothing was reverted.%s",
-                  selection.filter.actor || selection.filter.label ? " Actors and labels must match in letter case too."
-                                                                   : "");
-    buffer_free(&selection.selected);
+                  filter.actor || filter.label ? " Actors and labels must match in letter case too." : "");
+    playback_free(selection.playback);
     pos_map_free(&selection.chunks);
     free(selection.ranges);
-    free(selection.undo);
     return status;
 }

@@ -162,7 +162,7 @@ static size_t bytes_if_large(const Edit *edit)
 {
     size_t bytes = edit->op_count * sizeof *edit->ops + edit->expectation_count * sizeof *edit->expectations;
     for (size_t i = 0; i < edit->op_count; i++) {
-        bytes += edit->ops[i].only.count * sizeof(BlockId);
+        bytes += edit->ops[i].only.count * sizeof(BlockId) + bytes_of_text(edit->ops[i].data).size;
         if (edit->ops[i].kind == OP_PASTE)
             bytes += sparse_bytes(&edit->ops[i].paste.cells) + edit->ops[i].paste.data.bytes;
     }

@@ -27,6 +27,7 @@ static void put_remarks(Buffer *value, const Receipt *receipt)
 {
     buffer_put_varint(value, receipt->notes.size);
     buffer_put(value, receipt->notes.data, receipt->notes.size);
+    buffer_put_varint(value, receipt->outcome.data.changed);
     buffer_put_u8(value, receipt->has_target);
     if (receipt->has_target) buffer_put(value, &receipt->target, sizeof receipt->target);
     if (!receipt->is_merge) return;
@@ -40,6 +41,7 @@ static void read_remarks(Reader *reader, Receipt *receipt)
     const uint8_t *notes = reader_take(reader, size);
     if (notes) buffer_put(&receipt->notes, notes, size);
     if (notes && size && notes[size - 1]) reader->failed = true;
+    receipt->outcome.data.changed = reader_varint(reader);
     receipt->has_target = reader_varint(reader);
     if (receipt->has_target) reader_copy(reader, &receipt->target, sizeof receipt->target);
     receipt->is_merge = reader_left(reader) > 0;
@@ -63,7 +65,7 @@ Status stored_receipts_recall(const PendingCommits *pending, const Edit *edit, R
     receipt->skipped = reader_signed(&reader);
     receipt->added_block_count = (uint32_t)reader_varint(&reader);
     if (receipt->added_block_count) receipt->first_added_block = (uint32_t)reader_varint(&reader);
-    receipt->outcome = outcome_decode(&reader);
+    receipt->outcome = outcome_decode_blocks(&reader);
     if (reader_left(&reader)) read_remarks(&reader, receipt);
     receipt->replayed = true;
     return reader.failed ? FAIL(STATUS_DAMAGED, "the stored answer to this idempotency key is malformed") : STATUS_OK;
@@ -78,8 +80,9 @@ void stored_receipts_record(PendingCommits *pending, const Edit *edit, const Rec
     buffer_put_signed(&value, receipt->skipped);
     buffer_put_varint(&value, receipt->added_block_count);
     if (receipt->added_block_count) buffer_put_varint(&value, receipt->first_added_block);
-    outcome_encode(&receipt->outcome, &value);
-    if (receipt->notes.size || receipt->has_target || receipt->is_merge) put_remarks(&value, receipt);
+    outcome_encode_blocks(&receipt->outcome, &value);
+    if (receipt->notes.size || receipt->outcome.data.changed || receipt->has_target || receipt->is_merge)
+        put_remarks(&value, receipt);
 
     const Key key = key_for(pending, edit);
     writes_put(&pending->writes, TABLE_RECEIPTS, &key, buffer_bytes(&value));

@@ -100,7 +100,7 @@ TEST(a_follower_ends_with_the_primarys_rows_and_meshes_however_entries_are_group
     enum { ROUNDS = 6, EDITS = 40 };
     SampleService primary = open_primary(64 << 20), follower = open_follower(&primary);
     World *world = sample_world(&primary, "w", GENERATOR_LAYERS), *fork = NULL;
-    assert_ok(catalog_set_retention(service_catalog(primary.service), world, (Retention){.max_revisions = 5}));
+    assert_ok(catalog_change(service_catalog(primary.service), world, (Retention){.max_revisions = 5}, (Spawn){0}));
     for (int round = 0; round < ROUNDS; round++) {
         for (int i = 0; i < EDITS; i++) sample_submit(fork && i % 2 ? fork : world, make_cube(round * EDITS + i));
         if (fork) assert_ok(catalog_delete(service_catalog(primary.service), fork));

@@ -125,7 +125,7 @@ static void on_answer(void *context, Status status, const Receipt *receipt)
 {
     Window *window = context;
     must(status);
-    window->changed += receipt->outcome.changed;
+    window->changed += receipt->outcome.blocks.changed;
     sem_post(&window->room);
 }
 

@@ -245,7 +245,7 @@ TEST(space_comes_back_once_nothing_needs_it)
     assert_ok(catalog_fork(service_catalog(sample.service), parent, "middle", COMMITS / 2, &middle));
     assert_ok(catalog_fork(service_catalog(sample.service), middle, "leaf", FORKED_AT, &leaf));
 
-    assert_ok(catalog_set_retention(service_catalog(sample.service), parent, (Retention){.max_revisions = 10}));
+    assert_ok(catalog_change(service_catalog(sample.service), parent, (Retention){.max_revisions = 10}, (Spawn){0}));
     await_rows(TABLE_LOG, log_before + 10 + 2);
     await_rows(TABLE_VERSIONS, versions_before + 3 * CHAIN + COVER_ROWS);
     assert_int_equal(revision_shown(blob_of(middle, REVISION_NEWEST, BLOB_CHUNK, (NodePos){0})), COMMITS / 2);

@@ -7,10 +7,17 @@
 
 #include "service/voxel/coarse/cover.h"
 #include "service/voxel/edit/draft.h"
+#include "service/voxel/edit/outcome.h"
 
-/* A grid that a world versions: its voxels, or one half of a level's covers. The numbers are stored. */
+/* A grid that a world versions: its blocks, one half of a level's covers, or the marks of its data. A mark is 0 where
+ * a voxel has no data, and else goes back and forth between 1 and 2 as that changes. The numbers are stored. */
 typedef int Channel;
-enum { CHANNEL_VOXELS = 0, CHANNEL_COUNT = 1 + 2 * (LOD_COUNT - COVER_STORED_FROM_LOD) };
+enum { CHANNEL_VOXELS, CHANNEL_FIRST_COVER, CHANNEL_DATA = 1 + 2 * (LOD_COUNT - COVER_STORED_FROM_LOD), CHANNEL_COUNT };
+
+static inline Channel channel_of_layer(Layer layer)
+{
+    return layer == LAYER_BLOCKS ? CHANNEL_VOXELS : CHANNEL_DATA;
+}
 
 static inline Channel channel_of_blocks(int lod)
 {
@@ -24,7 +31,7 @@ static inline Channel channel_of_shares(int lod)
 
 static inline int channel_lod(Channel channel)
 {
-    return channel == CHANNEL_VOXELS ? 0 : (channel - 1) / 2 + COVER_STORED_FROM_LOD;
+    return channel == CHANNEL_VOXELS || channel == CHANNEL_DATA ? 0 : (channel - 1) / 2 + COVER_STORED_FROM_LOD;
 }
 
 /* `drafts` has one for each Channel. `changed` starts as {0}; pyramid_free() releases it. */

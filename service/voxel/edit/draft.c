@@ -100,6 +100,51 @@ Status draft_write(Draft *draft, ChunkPos pos, int first, int last, Chunk ***chu
     return STATUS_OK;
 }
 
+Status draft_read_before(Draft *draft, ChunkPos pos, const Chunk **chunk)
+{
+    TRY(load_unwritten(draft, pos));
+    *chunk = draft->lent;
+    return STATUS_OK;
+}
+
+Status draft_read_voxel(Draft *draft, VoxelPos pos, BlockId *value)
+{
+    const Chunk *chunk;
+    TRY(draft_read(draft, voxel_chunk(pos), &chunk));
+    *value = chunk_get(chunk, voxel_cell_index(pos));
+    return STATUS_OK;
+}
+
+Status draft_write_voxel(Draft *draft, VoxelPos pos, BlockId value)
+{
+    Chunk **chunk;
+    const int cell = voxel_cell_index(pos);
+    TRY(draft_write(draft, voxel_chunk(pos), cell, cell, &chunk));
+    chunk_fill(chunk, cell, 1, value);
+    return STATUS_OK;
+}
+
+static Status visit_slot(const DraftSlot *slot, const Chunk *before, DraftVisitor *visit, void *context)
+{
+    const DraftChange change = {slot->pos, before, slot->cells,
+                                diff_between(before, slot->cells, slot->first, slot->last)};
+    const Status status = change.diff.count ? visit(context, &change) : STATUS_OK;
+    free(change.diff.runs);
+    return status;
+}
+
+Status draft_preview(Draft *draft, DraftVisitor *visit, void *context)
+{
+    for (uint32_t i = 0; i < draft->positions.count; i++) {
+        const Chunk *before = NULL;
+        TRY(checkpoint());
+        TRY(open_slot(draft, i));
+        if (!draft->slots[i].before) TRY(draft_read_before(draft, draft->slots[i].pos, &before));
+        TRY(visit_slot(&draft->slots[i], before ? before : draft->slots[i].before, visit, context));
+    }
+    return STATUS_OK;
+}
+
 static Status finish_slot(Draft *draft, DraftSlot *slot, DraftVisitor *visit, void *context)
 {
     TRY(checkpoint());
@@ -109,10 +154,7 @@ static Status finish_slot(Draft *draft, DraftSlot *slot, DraftVisitor *visit, vo
         TRY(chunk_decode(buffer_bytes(&slot->blob), &slot->cells));
     if (!slot->before) TRY(draft->load(draft->context, slot->pos, &slot->before));
 
-    DraftChange change = {slot->pos, slot->before, slot->cells,
-                          diff_between(slot->before, slot->cells, slot->first, slot->last)};
-    Status status = change.diff.count ? visit(context, &change) : STATUS_OK;
-    free(change.diff.runs);
+    const Status status = visit_slot(slot, slot->before, visit, context);
     release_cells(slot);
     buffer_free(&slot->blob);
     return status;

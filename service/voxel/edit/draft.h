@@ -37,8 +37,14 @@ void draft_free(Draft *draft);
 
 /* The chunk as the edit has left it so far. It may be unsealed, and is lent until the next call. */
 Status draft_read(Draft *draft, ChunkPos pos, const Chunk **chunk);
+/* As it was before the edit, and lent likewise. */
+Status draft_read_before(Draft *draft, ChunkPos pos, const Chunk **chunk);
+Status draft_read_voxel(Draft *draft, VoxelPos pos, BlockId *value);
+Status draft_write_voxel(Draft *draft, VoxelPos pos, BlockId value);
 /* A writable chunk to pass to chunk_fill(), lent until the next call. Write only from index `first` to `last`. */
 Status draft_write(Draft *draft, ChunkPos pos, int first, int last, Chunk ***chunk);
 
+/* Visits each chunk that differs so far. `after` may be unsealed. */
+Status draft_preview(Draft *draft, DraftVisitor *visit, void *context);
 /* Visits each chunk that ends up different, in order of position. Only draft_free() may follow. */
 Status draft_finish(Draft *draft, DraftVisitor *visit, void *context);

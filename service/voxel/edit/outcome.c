@@ -1,12 +1,16 @@
 #include "service/voxel/edit/outcome.h"
 
+void extent_add(Extent *extent, ChunkPos pos, Diff diff, VoxelBox diff_box)
+{
+    extent->box = extent->changed ? box_union(extent->box, diff_box) : diff_box;
+    *ARRAY_PUSH(extent->chunks, extent->chunk_count) = pos;
+    for (uint32_t i = 0; i < diff.count; i++) extent->changed += diff.runs[i].length;
+}
+
 void outcome_add(OutcomeBuilder *builder, ChunkPos pos, const Chunk *before, Diff diff, VoxelBox diff_box)
 {
-    Outcome *outcome = &builder->outcome;
-    outcome->box = outcome->changed ? box_union(outcome->box, diff_box) : diff_box;
-    *ARRAY_PUSH(outcome->chunks, outcome->chunk_count) = pos;
+    extent_add(&builder->outcome.blocks, pos, diff, diff_box);
     for (const Run *run = diff.runs; run < diff.runs + diff.count; run++) {
-        outcome->changed += run->length;
         tally_add(&builder->placed, run->block, run->length);
         tally_add_cells(&builder->removed, before, run->index, run->length);
     }
@@ -28,7 +32,8 @@ Outcome outcome_copy(const Outcome *outcome)
     Outcome copy = *outcome;
     copy.removed.items = memory_copy(outcome->removed.items, outcome->removed.count * sizeof(BlockCount));
     copy.placed.items = memory_copy(outcome->placed.items, outcome->placed.count * sizeof(BlockCount));
-    copy.chunks = memory_copy(outcome->chunks, outcome->chunk_count * sizeof(ChunkPos));
+    for (Extent *extent = copy.layers; extent != copy.layers + LAYER_COUNT; extent++)
+        if (extent->chunks) extent->chunks = memory_copy(extent->chunks, extent->chunk_count * sizeof(ChunkPos));
     return copy;
 }
 
@@ -36,8 +41,22 @@ void outcome_free(Outcome *outcome)
 {
     free(outcome->removed.items);
     free(outcome->placed.items);
-    free(outcome->chunks);
+    free(outcome->blocks.chunks);
+    free(outcome->data.chunks);
     *outcome = (Outcome){0};
+}
+
+VoxelBox outcome_box(const Outcome *outcome)
+{
+    const VoxelBox blocks = outcome->blocks.changed ? outcome->blocks.box : box_nowhere;
+    return outcome->data.changed ? box_union(blocks, outcome->data.box) : blocks;
+}
+
+void outcome_list_chunks(const Outcome *outcome, VoxelBox within, PosMap *chunks)
+{
+    for (const Extent *extent = outcome->layers; extent != outcome->layers + LAYER_COUNT; extent++)
+        for (uint32_t i = 0; i < extent->chunk_count; i++)
+            if (box_overlaps(within, chunk_box(extent->chunks[i]))) pos_map_add(chunks, extent->chunks[i]);
 }
 
 static void put_counts(Buffer *bytes, BlockCounts counts)
@@ -49,23 +68,34 @@ static void put_counts(Buffer *bytes, BlockCounts counts)
     }
 }
 
-void outcome_encode(const Outcome *outcome, Buffer *bytes)
+static void put_place(Buffer *bytes, const Extent *extent)
 {
-    buffer_put_varint(bytes, outcome->changed);
-    if (outcome->changed == 0) return;
-    put_counts(bytes, outcome->removed);
-    put_counts(bytes, outcome->placed);
     for (int axis = 0; axis < 3; axis++) {
-        buffer_put_signed(bytes, outcome->box.min.axis[axis]);
-        buffer_put_varint(bytes, (uint64_t)box_side(outcome->box, axis) - 1);
+        buffer_put_signed(bytes, extent->box.min.axis[axis]);
+        buffer_put_varint(bytes, (uint64_t)box_side(extent->box, axis) - 1);
     }
     /* A box within one chunk names it already. */
-    if (box_chunk_count(outcome->box) == 1) return;
-    buffer_put_varint(bytes, outcome->chunk_count);
-    ChunkPos previous = voxel_chunk(outcome->box.min);
-    for (uint32_t i = 0; i < outcome->chunk_count; previous = outcome->chunks[i++])
+    if (box_chunk_count(extent->box) == 1) return;
+    buffer_put_varint(bytes, extent->chunk_count);
+    ChunkPos previous = voxel_chunk(extent->box.min);
+    for (uint32_t i = 0; i < extent->chunk_count; previous = extent->chunks[i++])
         for (int axis = 0; axis < 3; axis++)
-            buffer_put_signed(bytes, (int64_t)outcome->chunks[i].axis[axis] - previous.axis[axis]);
+            buffer_put_signed(bytes, (int64_t)extent->chunks[i].axis[axis] - previous.axis[axis]);
+}
+
+void outcome_encode_blocks(const Outcome *outcome, Buffer *bytes)
+{
+    buffer_put_varint(bytes, outcome->blocks.changed);
+    if (outcome->blocks.changed == 0) return;
+    put_counts(bytes, outcome->removed);
+    put_counts(bytes, outcome->placed);
+    put_place(bytes, &outcome->blocks);
+}
+
+void outcome_encode_data(const Outcome *outcome, Buffer *bytes)
+{
+    buffer_put_varint(bytes, outcome->data.changed);
+    if (outcome->data.changed) put_place(bytes, &outcome->data);
 }
 
 static BlockCounts read_counts(Reader *reader)
@@ -79,28 +109,39 @@ static BlockCounts read_counts(Reader *reader)
     return counts;
 }
 
-Outcome outcome_decode(Reader *reader)
+static void read_place(Reader *reader, Extent *extent)
 {
-    Outcome outcome = {.changed = reader_varint(reader)};
-    if (outcome.changed == 0) return outcome;
-    outcome.removed = read_counts(reader);
-    outcome.placed = read_counts(reader);
     for (int axis = 0; axis < 3; axis++) {
-        outcome.box.min.axis[axis] = reader_signed(reader);
-        outcome.box.max.axis[axis] = (int64_t)((uint64_t)outcome.box.min.axis[axis] + reader_varint(reader));
+        extent->box.min.axis[axis] = reader_signed(reader);
+        extent->box.max.axis[axis] = (int64_t)((uint64_t)extent->box.min.axis[axis] + reader_varint(reader));
     }
-    if (box_is_empty(outcome.box) || !box_encloses(box_everywhere, outcome.box)) reader->failed = true;
-    if (reader->failed) return outcome;
+    if (box_is_empty(extent->box) || !box_encloses(box_everywhere, extent->box)) reader->failed = true;
+    if (reader->failed) return;
 
-    ChunkPos pos = voxel_chunk(outcome.box.min);
-    if (box_chunk_count(outcome.box) == 1) {
-        *ARRAY_PUSH(outcome.chunks, outcome.chunk_count) = pos;
-        return outcome;
+    ChunkPos pos = voxel_chunk(extent->box.min);
+    if (box_chunk_count(extent->box) == 1) {
+        *ARRAY_PUSH(extent->chunks, extent->chunk_count) = pos;
+        return;
     }
     for (uint64_t left = reader_varint(reader); left && !reader->failed; left--) {
         for (int axis = 0; axis < 3; axis++)
             pos.axis[axis] = (int32_t)((uint32_t)pos.axis[axis] + (uint32_t)reader_signed(reader));
-        *ARRAY_PUSH(outcome.chunks, outcome.chunk_count) = pos;
+        *ARRAY_PUSH(extent->chunks, extent->chunk_count) = pos;
     }
+}
+
+Outcome outcome_decode_blocks(Reader *reader)
+{
+    Outcome outcome = {.blocks.changed = reader_varint(reader)};
+    if (outcome.blocks.changed == 0) return outcome;
+    outcome.removed = read_counts(reader);
+    outcome.placed = read_counts(reader);
+    read_place(reader, &outcome.blocks);
     return outcome;
+}
+
+void outcome_decode_data(Reader *reader, Outcome *outcome)
+{
+    outcome->data.changed = reader_varint(reader);
+    if (outcome->data.changed) read_place(reader, &outcome->data);
 }

@@ -4,13 +4,26 @@
 #include "service/voxel/edit/diff.h"
 #include "service/voxel/grid/tally.h"
 
-/* `{0}` is no change; its owner calls outcome_free(). */
+/* A voxel is a block and its data. Whatever asks where or when a world changed looks at both. */
+typedef enum { LAYER_BLOCKS, LAYER_DATA, LAYER_COUNT } Layer;
+
+/* The voxels at which one layer changed. */
 typedef struct {
     uint64_t changed;
-    BlockCounts removed, placed;
-    VoxelBox box; /* of the changed voxels, if there are any */
+    VoxelBox box; /* if there are any */
     ChunkPos *chunks;
     uint32_t chunk_count;
+} Extent;
+
+/* `{0}` is no change; its owner calls outcome_free(). */
+typedef struct {
+    union {
+        struct {
+            Extent blocks, data;
+        };
+        Extent layers[LAYER_COUNT];
+    };
+    BlockCounts removed, placed;
 } Outcome;
 
 /* Starts as `{0}`. outcome_finish() releases what it holds. */
@@ -19,12 +32,25 @@ typedef struct {
     Tally removed, placed;
 } OutcomeBuilder;
 
-/* Adds a chunk's diff, which is not empty. Chunks are added in order. */
+/* Both add a chunk's diff, which is not empty. Chunks are added in order. */
+void extent_add(Extent *extent, ChunkPos pos, Diff diff, VoxelBox diff_box);
 void outcome_add(OutcomeBuilder *builder, ChunkPos pos, const Chunk *before, Diff diff, VoxelBox diff_box);
 Outcome outcome_finish(OutcomeBuilder *builder);
 Outcome outcome_copy(const Outcome *outcome);
 void outcome_free(Outcome *outcome);
 
-void outcome_encode(const Outcome *outcome, Buffer *bytes);
-/* Check the reader afterwards. The result is to be freed either way. */
-Outcome outcome_decode(Reader *reader);
+static inline bool outcome_is_empty(const Outcome *outcome)
+{
+    return outcome->blocks.changed == 0 && outcome->data.changed == 0;
+}
+
+/* Of both layers. */
+VoxelBox outcome_box(const Outcome *outcome);
+void outcome_list_chunks(const Outcome *outcome, VoxelBox within, PosMap *chunks);
+
+/* The data's extent is stored apart, as format 1 has none. Check the reader after decoding; the result is to be freed
+ * either way. */
+void outcome_encode_blocks(const Outcome *outcome, Buffer *bytes);
+void outcome_encode_data(const Outcome *outcome, Buffer *bytes);
+Outcome outcome_decode_blocks(Reader *reader);
+void outcome_decode_data(Reader *reader, Outcome *outcome);

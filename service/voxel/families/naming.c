@@ -5,24 +5,17 @@
 #include "service/voxel/families/library.h"
 #include "service/voxel/formats/minecraft/minecraft.h"
 
-#include <ctype.h>
-
 static const BlockType *first_member(const BlockTable *blocks, const char *family)
 {
     BlockId id;
     return block_table_find_family(blocks, family, &id) ? blocks->types[id] : NULL;
 }
 
-static void lower(char *text)
-{
-    for (; *text; text++) *text = (char)tolower((uint8_t)*text);
-}
-
 static bool is_games_own(const char *family)
 {
     char lowered[BLOCK_NAME_MAX + 1];
     text_copy(lowered, sizeof lowered, family);
-    lower(lowered);
+    text_lower(lowered);
     return name_is_minecraft(lowered) && minecraft_is_known(lowered);
 }
 
@@ -36,7 +29,7 @@ static Status make_minecraft_state(const char *name, const BlockState *state, bo
 {
     char plain[BLOCK_NAME_MAX + 1];
     block_state_spell(state, plain);
-    lower(plain);
+    text_lower(plain);
     *type = minecraft_block_type(plain);
     if (name_is_minecraft(type->name)) text_copy(type->name, sizeof type->name, name);
     return block_shape_check(type->shape, state, for_admin);

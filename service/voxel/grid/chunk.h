@@ -100,6 +100,12 @@ static inline int chunk_run_end(const Chunk *chunk, int index)
     return index;
 }
 
+/* The first index from this one on whose cell is not 0, or CHUNK_CELLS. */
+static inline int chunk_next_used(const Chunk *chunk, int index)
+{
+    return index == CHUNK_CELLS || chunk_get(chunk, index) ? index : chunk_run_end(chunk, index);
+}
+
 /* From 1 to 8 consecutive cells, the first in the lowest byte, of a chunk whose ids all fit a byte. */
 static inline uint64_t chunk_byte_cells(const Chunk *chunk, int index, int count)
 {

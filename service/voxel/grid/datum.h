@@ -20,3 +20,14 @@ typedef struct {
 /* Copies the text. No bytes mean none. */
 void data_list_add(DataList *list, VoxelPos pos, Bytes json, int64_t revision);
 void data_list_free(DataList *list);
+
+/* The same by position, with data_set_free(). */
+typedef struct {
+    void *tree; /* of tsearch(3) */
+} DataSet;
+
+/* In place of any that it has at that position. */
+void data_set_put(DataSet *set, VoxelPos pos, Bytes json, int64_t revision);
+/* NULL if it has none. */
+const Datum *data_set_find(const DataSet *set, VoxelPos pos);
+void data_set_free(DataSet *set);
