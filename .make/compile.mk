@@ -17,6 +17,10 @@ FLAGS_release := -O3 -g -fstack-protector-strong -U_FORTIFY_SOURCE -D_FORTIFY_SO
 # A sanitizer's report needs only the lines, which compile far faster than full debugging information.
 FLAGS_asan := -O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
 FLAGS_tsan := -O1 -g1 -fsanitize=thread
+# Little time is spent in these folders, so under a sanitizer optimising them costs more than it saves.
+COLD_FOLDERS := api storage $(filter-out service/base service/voxel,$(wildcard service/*))
+$(COLD_FOLDERS:%=build/asan/%/%.o): FLAGS_asan += -O0
+$(COLD_FOLDERS:%=build/tsan/%/%.o): FLAGS_tsan += -O0
 
 # service/base/simd.c checks for these features at start-up.
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
@@ -27,6 +31,13 @@ SIMD_avx2 := -DSIMD_TARGET=avx2 -DSIMD_TARGET_AVX2 $(X86_BITS)
 SIMD_avx512 := -DSIMD_TARGET=avx512 -DSIMD_TARGET_AVX512 $(X86_BITS) \
 	-mavx512f -mavx512bw -mavx512vl -mavx512dq -mavx512vbmi -mavx512vbmi2 -mprefer-vector-width=512
 SIMD_neon := -DSIMD_TARGET=neon -DSIMD_TARGET_NEON
+
+# Sanitized programs run where they are built, so they leave out kernels that this processor could never run.
+ifeq ($(shell $(CC) -march=native -dM -E - < /dev/null 2>/dev/null | grep __AVX512VBMI2__),)
+LEFT_OUT_asan := avx512
+LEFT_OUT_tsan := avx512
+build/asan/%.o build/tsan/%.o: LANGUAGE += -DSIMD_WITHOUT_AVX512
+endif
 
 SOURCES := $(sort $(shell find api service storage -name '*.c' 2>/dev/null))
 KERNELS := $(filter %.kernel.c,$(SOURCES))
@@ -58,7 +69,7 @@ build/$(1)/%.o: %.c
 	$$(call compile,$$(FLAGS_$(1)))
 
 build/$(1)/libvoxeld.a: $(PLAIN:%.c=build/$(1)/%.o) \
-		$(foreach set,$(SIMD_SETS),$(KERNELS:%.kernel.c=build/$(1)/%.$(set).o))
+		$(foreach set,$(filter-out $(LEFT_OUT_$(1)),$(SIMD_SETS)),$(KERNELS:%.kernel.c=build/$(1)/%.$(set).o))
 	@rm -f $$@
 	@$$(AR) qcs $$@ $$^
 

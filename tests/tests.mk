@@ -5,6 +5,9 @@ UNIT_SUPPORT := $(filter-out %_test.c,$(wildcard tests/unit/*.c))
 BENCH_PROGRAMS := $(basename $(wildcard tests/bench/*_bench.c))
 BENCH_SUPPORT := $(filter-out %_bench.c,$(wildcard tests/bench/*.c))
 
+# There are many programs to link, and lld takes half the time.
+QUICK_LINKER := $(if $(shell command -v ld.lld),-fuse-ld=lld)
+
 define test_rules
 build/$(1)/libtests.a: $(patsubst %.c,build/$(1)/%.o,$(UNIT_SUPPORT) $(BENCH_SUPPORT))
 	@rm -f $$@
@@ -12,7 +15,7 @@ build/$(1)/libtests.a: $(patsubst %.c,build/$(1)/%.o,$(UNIT_SUPPORT) $(BENCH_SUP
 
 build/$(1)/tests/unit/%_test build/$(1)/tests/bench/%_bench: LIBRARIES += -lcmocka
 build/$(1)/tests/unit/%_test: build/$(1)/tests/unit/%_test.o build/$(1)/libtests.a build/$(1)/libvoxeld.a
-	$$(call link,$$(FLAGS_$(1)))
+	$$(call link,$$(FLAGS_$(1)) $(QUICK_LINKER))
 
 build/$(1)/tests/bench/%_bench: build/$(1)/tests/bench/%_bench.o build/$(1)/libtests.a build/$(1)/libvoxeld.a
 	$$(call link,$$(FLAGS_$(1)))

@@ -12,10 +12,12 @@ bool simd_supported(SimdLevel level)
     bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2") &&
                 __builtin_cpu_supports("popcnt");
     if (level == SIMD_AVX2) return avx2;
+#ifndef SIMD_WITHOUT_AVX512
     if (level == SIMD_AVX512)
         return avx2 && __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512bw") &&
                __builtin_cpu_supports("avx512vl") && __builtin_cpu_supports("avx512dq") &&
                __builtin_cpu_supports("avx512vbmi") && __builtin_cpu_supports("avx512vbmi2");
+#endif
 #elif defined(__aarch64__)
     if (level == SIMD_NEON) return true;
 #endif

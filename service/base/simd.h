@@ -28,7 +28,9 @@ SimdLevel simd_current(void);
 #define KERNEL_DECLARE(Type, name) Type name##_scalar, name##_avx2, name##_avx512, name##_neon
 
 /* The selected set's version. */
-#if defined(__x86_64__)
+#if defined(__x86_64__) && defined(SIMD_WITHOUT_AVX512)
+#define KERNEL_PICK(name) (simd_current() == SIMD_AVX2 ? name##_avx2 : name##_scalar)
+#elif defined(__x86_64__)
 #define KERNEL_PICK(name) \
     (simd_current() == SIMD_AVX512 ? name##_avx512 : simd_current() == SIMD_AVX2 ? name##_avx2 : name##_scalar)
 #elif defined(__aarch64__)
