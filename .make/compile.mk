@@ -21,6 +21,8 @@ FLAGS_tsan := -O1 -g1 -fsanitize=thread
 COLD_FOLDERS := api storage $(filter-out service/base service/voxel,$(wildcard service/*))
 $(COLD_FOLDERS:%=build/asan/%/%.o): FLAGS_asan += -O0
 $(COLD_FOLDERS:%=build/tsan/%/%.o): FLAGS_tsan += -O0
+# Most is spent in these kernels, which then take half as long.
+$(foreach set,avx2 avx512 neon,build/asan/service/voxel/terrain/%.$(set).o): FLAGS_asan += -O3
 
 # service/base/simd.c checks for these features at start-up.
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))

@@ -14,7 +14,13 @@ fi
 name=$1${VOXELD_BIN:+ on $VOXELD_BIN}
 log=build/logs/${name//[\/ ]/-}.log
 limit=${TEST_SECONDS:-600}
-[[ $1 != *.mjs ]] || set -- node --test-reporter=spec "$1"
+if [[ $1 == *.mjs ]]; then
+    # Every Node process would first load these certificates, though the tests reach no other host.
+    unset NODE_EXTRA_CA_CERTS
+    # A test is short, so only its hottest code repays optimising. The flag ends with Node 20.
+    [[ $(node --version) > v21 ]] || patient=--interrupt-budget=4000000
+    set -- node ${patient:-} --test-reporter=spec "$1"
+fi
 mkdir -p build/logs
 
 # timeout ends the test's servers too, as it makes a process group; but Ctrl-C does not reach that group.

@@ -20,7 +20,7 @@ const random = new Random(seed);
 async function fillUp(hog, ledger) {
   for (let x = 0, status = 200; status === 200; x += 32) {
     assert.ok(x < 32 * 2000, "the room never ran out");
-    const noise = Uint16Array.from({ length: 4 * 32 ** 3 }, () => random.int(0, 12));
+    const noise = random.fill(new Uint16Array(4 * 32 ** 3), 0, 12);
     ({ status } = await hog.send("PUT", `/region?${boxQuery({ min: [x, 0, 0], max: [x + 31, 31, 127] })}`, noise));
     assert.ok(status === 200 || status === 507, `a write got ${status}`);
   }

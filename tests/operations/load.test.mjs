@@ -17,7 +17,7 @@ const MEGABYTE = 1 << 20;
 const random = new Random(seed);
 
 function noise(chunks) {
-  return Uint16Array.from({ length: chunks * 32 ** 3 }, () => random.int(0, 12));
+  return random.fill(new Uint16Array(chunks * 32 ** 3), 0, 12);
 }
 
 /** Lighter than the checked socket: it only counts the commits that it hears of. */

@@ -58,16 +58,21 @@ export const exercised = new Set();
 
 // Every test file pays for the compiling. The lint checks the schemas themselves.
 const quickly = { meta: false, validateSchema: false, inlineRefs: false, code: { optimize: false } };
-const ajv = addFormats(new Ajv({ strict: false, allErrors: true, ...quickly })).addSchema(description, "api");
+const ajv = addFormats(new Ajv({ strict: false, allErrors: true, ...quickly }));
+ajv.addSchema({ components: { schemas: description.components.schemas } }, "api");
 const validators = new WeakMap();
 
+/** ajv keeps what it has compiled by name, so a schema that has one is compiled only once. */
+function compile(schema) {
+  const { schemas } = description.components;
+  const name = Object.keys(schemas).find((name) => schemas[name] === schema);
+  if (name) return ajv.getSchema(`api#/components/schemas/${name}`);
+  if (schema.$ref && Object.keys(schema).length === 1) return ajv.getSchema(`api${schema.$ref}`);
+  return ajv.compile(JSON.parse(JSON.stringify(schema).replaceAll('"#/components', '"api#/components')));
+}
+
 export function checkSchema(schema, value, what) {
-  if (!validators.has(schema)) {
-    validators.set(
-      schema,
-      ajv.compile(JSON.parse(JSON.stringify(schema).replaceAll('"#/components', '"api#/components'))),
-    );
-  }
+  if (!validators.has(schema)) validators.set(schema, compile(schema));
   const validate = validators.get(schema);
   if (validate(value)) return;
   const faults = validate.errors.map(

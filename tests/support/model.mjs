@@ -69,11 +69,15 @@ function roundShape(op) {
   return (voxel) => {
     const [x, y, z] = plus(minus(voxel, op.center ?? op.from), [0.5, 0.5, 0.5]);
     const at = (time) => measure(x - time * sx, y - time * sy, z - time * sz);
-    if (at(0) <= 0 || at(0) > reach) return at(0) <= 0;
+    const still = at(0);
+    if (still <= 0 || still > reach) return still <= 0;
     let [early, late] = [0, 1];
     while (late - early > 1e-10) {
       const third = (late - early) / 3;
-      if (at(early + third) < at(late - third)) late -= third;
+      const first = at(early + third);
+      // No other time left can change the sign, as the measure moves no faster than the shape.
+      if (first < -1e-6 || first > reach * (late - early) + 1e-6) return first < 0;
+      if (first < at(late - third)) late -= third;
       else early += third;
     }
     return at(early) <= 0;

@@ -19,6 +19,12 @@ export class Random {
     return least + Math.floor(this.next() * (most - least + 1));
   }
 
+  /** Fills a typed array as `int` would. `from` and `map` take many times as long. */
+  fill(array, least, most) {
+    for (let index = 0; index < array.length; index++) array[index] = this.int(least, most);
+    return array;
+  }
+
   /** In steps of 1/1024, which a double still holds exactly at 2³⁶. */
   real(least, most) {
     return least + this.int(0, (most - least) * 1024) / 1024;

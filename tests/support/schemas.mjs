@@ -13,10 +13,13 @@ export function follow(description, part) {
 /** Each schema of a whole object that the daemon sends. The parts of an `allOf` are not whole. */
 export function replyObjects(description) {
   const objects = new Set();
+  const entered = new Set();
   function visit(reference, isPart) {
     const schema = follow(description, reference);
     if (typeof schema !== "object") return;
     if (!isPart && (schema.properties || schema.allOf)) objects.add(schema);
+    if (entered.has(schema)) return;
+    entered.add(schema);
     for (const part of schema.allOf ?? []) visit(part, true);
     const { properties = {}, oneOf = [], anyOf = [], prefixItems = [], items, additionalProperties } = schema;
     for (const inner of [Object.values(properties), oneOf, anyOf, prefixItems, items, additionalProperties].flat())

@@ -11,17 +11,15 @@ export function npyFile(size, ids) {
 
 /** Its file has about four bytes a pixel. */
 export function noisyImage(seed, side) {
-  const random = new Random(seed);
   const png = new PNG({ width: side, height: side });
-  png.data.set(png.data.map(() => random.int(0, 255)));
-  return PNG.sync.write(png);
+  new Random(seed).fill(png.data, 0, 255);
+  return PNG.sync.write(png, { filterType: 0 });
 }
 
 /** One commit that fills a cube with voxels which compress badly. Gives the cube and its ids. */
 export async function writeNoise(world, seed, side) {
-  const random = new Random(seed);
   const box = boxAt([-side / 2, -side / 2, -side / 2], [side, side, side]);
-  const ids = new Uint16Array(side ** 3).map(() => random.int(0, BLOCKS.length - 1));
+  const ids = new Random(seed).fill(new Uint16Array(side ** 3), 0, BLOCKS.length - 1);
   await world.ok("PUT", `/region?${boxQuery(box)}`, ids);
   return { box, ids };
 }
