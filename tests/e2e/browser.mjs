@@ -4,7 +4,6 @@ import { existsSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { after, afterEach, before } from "node:test";
 import { setTimeout as sleep } from "node:timers/promises";
-import { chromium } from "playwright-core";
 import { PNG } from "pngjs";
 import { Client } from "../../web-viewer/client/dist/index.js";
 import { startDaemon } from "../support/daemon.mjs";
@@ -12,6 +11,8 @@ import { startDaemon } from "../support/daemon.mjs";
 /** Only a hang takes this long, even on a loaded machine. */
 const PATIENCE_MS = 120_000;
 const POLL_MS = 50;
+/** The first is Chromium without its windows and menus, which cost processor time even when nobody sees them. */
+const PROGRAMS = ["chromium-headless-shell", "chromium", "chromium-browser", "google-chrome"];
 const FLAGS = [
   "--use-angle=swiftshader",
   "--enable-unsafe-swiftshader",
@@ -30,12 +31,12 @@ export async function until(read, test) {
   }
 }
 
-export function launchChromium(flags = FLAGS) {
-  const onPath = process.env.PATH.split(delimiter).flatMap((folder) =>
-    ["chromium", "chromium-browser", "google-chrome"].map((name) => join(folder, name)),
-  );
+export async function launchChromium(flags = FLAGS) {
+  const onPath = PROGRAMS.flatMap((name) => process.env.PATH.split(delimiter).map((folder) => join(folder, name)));
   const executablePath = process.env.CHROMIUM ?? onPath.find(existsSync);
   assert(executablePath, "Chromium is not on PATH. Install it, or name it in CHROMIUM.");
+  // It takes over a second to load, and the test in Firefox shares this file.
+  const { chromium } = await import("playwright-core");
   return chromium.launch({ executablePath, args: flags });
 }
 
@@ -197,7 +198,7 @@ export class Picture {
 
   at(x, y) {
     const start = 4 * (Math.floor(y) * this.width + Math.floor(x));
-    return [...this.data.subarray(start, start + 3)];
+    return [this.data[start], this.data[start + 1], this.data[start + 2]];
   }
 
   get center() {
