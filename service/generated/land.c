@@ -3,6 +3,7 @@
 #include "service/base/hash.h"
 #include "service/database/records.h"
 #include "service/generated/backlog.h"
+#include "service/generated/elevations.h"
 #include "service/generated/scratch.h"
 #include "service/runtime/clock.h"
 #include "service/runtime/log.h"
@@ -13,6 +14,7 @@
 struct Lands {
     Cache *cache;
     const Chunk *air;
+    Elevations *elevations;
     GeneratedStore *store; /* NULL, like the backlog, while a command reads the directory */
     Backlog *backlog;
     _Atomic bool has_orphans; /* some stored chunks may be no world's any more */
@@ -20,7 +22,8 @@ struct Lands {
 
 Lands *lands_create(Cache *cache)
 {
-    return memory_copy(&(Lands){cache, chunk_create_uniform(BLOCK_AIR), .has_orphans = true}, sizeof(Lands));
+    return memory_copy(&(Lands){cache, chunk_create_uniform(BLOCK_AIR), elevations_create(), .has_orphans = true},
+                       sizeof(Lands));
 }
 
 Status lands_open_store(Lands *lands, const Directory *directory, uint64_t cap_bytes)
@@ -38,6 +41,7 @@ void lands_destroy(Lands *lands)
     backlog_stop(lands->backlog);
     generated_close(lands->store);
     chunk_release(lands->air);
+    elevations_destroy(lands->elevations);
     free(lands);
 }
 
@@ -54,14 +58,22 @@ Status lands_collect(Lands *lands, bool (*wanted)(void *context, int64_t id), vo
     return status;
 }
 
-Status land_create(Lands *lands, const GeneratorSpec *spec, Land **land)
+Status land_create(Lands *lands, Store *store, const GeneratorSpec *spec, Land **land)
 {
     Generator *generator;
-    TRY(generator_create(spec, &generator));
+    GeneratorSpec whole = *spec;
+    whole.elevation = NULL;
+    if (spec->kind == GENERATOR_HEIGHTMAP)
+        TRY(elevations_acquire(lands->elevations, store, spec->heightmap, &whole.elevation));
+    const Status status = generator_create(&whole, &generator);
+    if (status != STATUS_OK) {
+        elevations_release(lands->elevations, whole.elevation);
+        return status;
+    }
     Buffer bytes = {0};
     records_put_spec(&bytes, spec);
     *land = memory_alloc(sizeof **land);
-    **land = (Land){1, lands, (int64_t)hash_bytes(bytes.data, bytes.size, 0), generator, spec->bounds};
+    **land = (Land){1, lands, (int64_t)hash_bytes(bytes.data, bytes.size, 0), generator, whole.elevation, spec->bounds};
     buffer_free(&bytes);
     return STATUS_OK;
 }
@@ -77,6 +89,7 @@ void land_release(Land *land)
     if (!land || atomic_fetch_sub(&land->references, 1) != 1) return;
     land->lands->has_orphans = true;
     generator_destroy(land->generator);
+    elevations_release(land->lands->elevations, land->elevation);
     free(land);
 }
 

@@ -3,6 +3,7 @@
  * Threads: open and close from one; the rest from any. */
 #pragma once
 
+#include "service/database/database.h"
 #include "service/runtime/cache.h"
 #include "service/voxel/generator/generator.h"
 #include "storage/generated_store.h"
@@ -16,6 +17,7 @@ typedef struct {
     Lands *lands;
     int64_t id; /* a hash of the generator's spec */
     Generator *generator;
+    const Elevation *elevation; /* NULL unless it follows a heightmap */
     VoxelBox bounds;
 } Land;
 
@@ -30,7 +32,8 @@ GeneratedStore *lands_store(const Lands *lands);
  * again. */
 Status lands_collect(Lands *lands, bool (*wanted)(void *context, int64_t id), void *context, bool *more);
 
-Status land_create(Lands *lands, const GeneratorSpec *spec, Land **land);
+/* `store` holds the heightmaps. STATUS_NOT_FOUND if it lacks the spec's. */
+Status land_create(Lands *lands, Store *store, const GeneratorSpec *spec, Land **land);
 Land *land_retain(Land *land);
 /* NULL is ignored. */
 void land_release(Land *land);

@@ -2,10 +2,12 @@
 
 #include "service/base/text.h"
 #include "service/database/block_records.h"
+#include "service/database/heightmaps.h"
 #include "service/database/records.h"
 #include "service/database/textures.h"
 #include "service/generated/scratch.h"
 #include "service/runtime/clock.h"
+#include "service/voxel/generator/own_blocks.h"
 
 /* A fork copies a few types, which an older voxeld can read, and inherits many. */
 enum { COPIED_TYPES_MAX = 32 };
@@ -113,6 +115,24 @@ static Status establish(Catalog *catalog, Founding *founding, const char *name, 
     return STATUS_OK;
 }
 
+static Status create_land(const WorldHome *home, const WorldPlan *plan, Land **land)
+{
+    const GeneratorSpec *spec = &plan->settings.generator;
+    Status status = land_create(home->lands, home->database->store, spec, land);
+    if (status == STATUS_NOT_FOUND)
+        return FAIL(STATUS_INVALID, "params.heightmap is unknown: %s; upload the PNG to /v1/heightmaps first",
+                    status_detail());
+    TRY(status);
+    status = own_blocks_check((*land)->generator, spec, plan->blocks);
+    if (status != STATUS_OK) land_release(*land);
+    return status;
+}
+
+Status catalog_add_heightmap(Catalog *catalog, Bytes png, const Elevation **elevation)
+{
+    return heightmaps_add(registry_home(catalog->registry)->database, png, elevation);
+}
+
 Status catalog_create(Catalog *catalog, const WorldPlan *plan, World **created)
 {
     Founding founding = {.info = {.settings = plan->settings, .builtin_count = BLOCK_BUILTIN_COUNT},
@@ -120,7 +140,7 @@ Status catalog_create(Catalog *catalog, const WorldPlan *plan, World **created)
                          .blocks = plan->blocks,
                          .appearance_revision = -1};
     *created = NULL;
-    TRY(land_create(registry_home(catalog->registry)->lands, &plan->settings.generator, &founding.land));
+    TRY(create_land(registry_home(catalog->registry), plan, &founding.land));
     founding.info.spawn = generator_spawn(founding.land->generator, scratch_generator());
 
     registry_begin_change(catalog->registry);

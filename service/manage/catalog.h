@@ -24,6 +24,9 @@ Status catalog_open(Registry *registry, Upkeep *upkeep, Catalog **catalog);
 /* Whether no world has ever been made in this directory. */
 bool catalog_is_new(const Catalog *catalog);
 
+/* For worlds to be made from. It gives a reference, for shared_release(). */
+Status catalog_add_heightmap(Catalog *catalog, Bytes png, const Elevation **elevation);
+
 Status catalog_create(Catalog *catalog, const WorldPlan *plan, World **created);
 /* Copies no voxels: the fork reads through to its ancestors for what it has not changed. */
 Status catalog_fork(Catalog *catalog, World *parent, const char *name, int64_t revision, World **fork);

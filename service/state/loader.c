@@ -65,6 +65,21 @@ static Status read_own_rows(Txn *txn, World *world)
     return STATUS_OK;
 }
 
+/* A world that has lost its heightmap gets an empty land, and `loss` says why it must not be served. */
+static Status open_land(const WorldHome *home, const GeneratorSpec *spec, const World *base, Land **land, Failure *loss)
+{
+    if (base && !world_damage(base)) {
+        *land = land_retain(world_land(base));
+        return STATUS_OK;
+    }
+    const Status status = land_create(home->lands, home->database->store, spec, land);
+    if (spec->kind != GENERATOR_HEIGHTMAP || (status != STATUS_NOT_FOUND && status != STATUS_DAMAGED)) return status;
+    failure_capture(loss, FAIL(STATUS_DAMAGED, "%s; upload the same picture again, and restart", status_detail()));
+    GeneratorSpec empty;
+    generator_spec_init(&empty, GENERATOR_EMPTY, 0);
+    return land_create(home->lands, home->database->store, &empty, land);
+}
+
 Status loader_enter_world(Registry *registry, int64_t key, Bytes value)
 {
     WorldInfo info;
@@ -74,13 +89,14 @@ Status loader_enter_world(Registry *registry, int64_t key, Bytes value)
     World *base = info.base_key ? registry_find_any(registry, info.parent_id) : NULL;
     if ((base ? world_key(base) : 0) != info.base_key)
         return FAIL(STATUS_DAMAGED, "the world that \"%s\" was forked from is missing", info.name);
-    Land *land = base ? land_retain(world_land(base)) : NULL;
-    if (!land) TRY(land_create(registry_home(registry)->lands, &info.settings.generator, &land));
+    Land *land;
+    Failure loss = {STATUS_OK, ""};
+    TRY(open_land(registry_home(registry), &info.settings.generator, base, &land, &loss));
 
     World *world = world_create(registry_home(registry), &info, land, base);
     world_take_standing(world, standing);
     /* Damage to one world's own rows must not keep the others from being served, and it spoils a transaction. */
-    if (WITH_READ(world_store(world), txn, read_own_rows(txn, world)) != STATUS_OK)
+    if (WITH_READ(world_store(world), txn, read_own_rows(txn, world)) != STATUS_OK || failure_raise(&loss) != STATUS_OK)
         world_set_damage(world, status_detail());
     registry_enter(registry, world);
     world_release(world);

@@ -101,6 +101,30 @@ static void compare_levels(const Work *work)
     free(levels);
 }
 
+/* The veins have no limits in height, so each works on all the rock. */
+static void compare_own_land(const Work *work)
+{
+    enum { RED_SAND = BLOCK_BUILTIN_COUNT, BASALT, CLAY, SPICE, COPPER, SALT };
+    GeneratorSpec spec;
+    generator_spec_init(&spec, GENERATOR_TERRAIN, 1);
+    spec.palette[BLOCK_GRASS] = spec.palette[BLOCK_DRY_GRASS] = RED_SAND;
+    spec.palette[BLOCK_DIRT] = CLAY;
+    spec.palette[BLOCK_STONE] = BASALT;
+    for (int ore = SPICE; ore <= SALT; ore++)
+        spec.veins[spec.vein_count++] = (GeneratorVein){(BlockId)ore, BASALT, VOXEL_MIN, VOXEL_MAX + 1, 1};
+    Generator *generator;
+    if (generator_create(&spec, &generator) != STATUS_OK) abort();
+    Work *own = memory_copy(work, sizeof *work);
+    own->generator = generator;
+    Contender contenders[] = {{.name = "the default", .run = generate_all, .context = (void *)work},
+                              {.name = "a palette and 3 veins", .run = generate_all, .context = own}};
+    bench_compare("The same chunks with a palette of 4 blocks and 3 veins", contenders, COUNT_OF(contenders), ROUNDS,
+                  work->count);
+    bench_at_least("land with a palette and three veins against the default", contenders[1].ratio, 0.7);
+    free(own);
+    generator_destroy(generator);
+}
+
 static void sample_noise(void *context)
 {
     const Work *work = context;
@@ -128,6 +152,8 @@ int main(void)
         compare_sets("Generating a chunk of the default terrain, y = -128 to 127", &work, generate_all, work.count);
     bench_at_least("the best vector generator against plain C", best.ratio, 3);
     printf("  %s: %.0f million voxels a second\n", best.name, work.count / best.seconds * CHUNK_CELLS / 1e6);
+
+    compare_own_land(&work);
 
     list_stacks(&work, true);
     compare_sets("The mixed chunks among those, alone", &work, generate_all, work.count);

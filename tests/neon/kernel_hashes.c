@@ -8,11 +8,13 @@
 #include <inttypes.h>
 #include <stdio.h>
 
-static uint64_t hash_land(GeneratorKind kind)
+static uint64_t hash_land(GeneratorKind kind, bool has_own_blocks)
 {
     GeneratorSpec spec;
     Generator *generator;
     generator_spec_init(&spec, kind, 7);
+    spec.elevation = sample_elevation();
+    if (has_own_blocks) sample_own_blocks(&spec, BLOCK_BUILTIN_COUNT);
     if (generator_create(&spec, &generator) != STATUS_OK) abort();
     GeneratorScratch *scratch = generator_scratch_create();
     uint64_t hash = 0;
@@ -74,7 +76,8 @@ int main(int count, char **words)
         return 2;
     }
     for (GeneratorKind kind = 0; kind < GENERATOR_COUNT; kind++)
-        printf("%s %016" PRIx64 "\n", generator_names[kind], hash_land(kind));
+        for (int own = 0; own <= generator_takes_own_blocks(kind); own++)
+            printf("%s%s %016" PRIx64 "\n", generator_names[kind], own ? " with own blocks" : "", hash_land(kind, own));
     print_mesh_hashes();
     return 0;
 }

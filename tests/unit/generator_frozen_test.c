@@ -2,6 +2,7 @@
  * land is a new GENERATOR_VERSION, with hashes of its own beside these. */
 #include "service/base/hash.h"
 #include "service/base/simd.h"
+#include "tests/unit/sample_chunks.h"
 #include "tests/unit/terrain_patch.h"
 #include "tests/unit/unit.h"
 
@@ -11,10 +12,14 @@
 enum { NODES_MAX = 160, THREADS_MAX = 8 };
 
 static const uint64_t frozen[GENERATOR_COUNT] = {
-    [GENERATOR_TERRAIN] = 0x72aabfd63e81f3fd,
-    [GENERATOR_DENSITY] = 0x780bb65f5a8e9f6f,
-    [GENERATOR_LAYERS] = 0x2a39572d43c2e31e,
-    [GENERATOR_EMPTY] = 0x1e0c2ff32487c2b6,
+    [GENERATOR_TERRAIN] = 0x72aabfd63e81f3fd,   [GENERATOR_DENSITY] = 0x780bb65f5a8e9f6f,
+    [GENERATOR_LAYERS] = 0x2a39572d43c2e31e,    [GENERATOR_EMPTY] = 0x1e0c2ff32487c2b6,
+    [GENERATOR_HEIGHTMAP] = 0xa7f302d38ee601bf,
+};
+
+static const uint64_t frozen_with_own_blocks[GENERATOR_COUNT] = {
+    [GENERATOR_TERRAIN] = 0xe03592db54a52af4,
+    [GENERATOR_HEIGHTMAP] = 0x5b86e1f0524c1dfb,
 };
 
 typedef struct {
@@ -57,15 +62,32 @@ static void list_nodes(Job *job)
         }
 }
 
-static void create_generators(GeneratorKind kind, Job *job)
+/* The others lie mostly outside the picture. */
+static void list_heightmap_nodes(Job *job)
+{
+    for (int lod = 0; lod <= LOD_MAX; lod++)
+        for (int y = -2; y < (lod < 3 ? 3 : 1); y++) {
+            add(job, 0, lod, 6 >> lod, y, 2 >> lod);
+            add(job, 1, lod, 3 >> lod, y, 1 >> lod);
+            add(job, 1, lod, 8 >> lod, y, 6 >> lod);
+        }
+}
+
+static void create_generators(GeneratorKind kind, bool has_own_blocks, Job *job)
 {
     GeneratorSpec spec = standard_spec(kind, 1);
+    if (has_own_blocks) sample_own_blocks(&spec, BLOCK_BUILTIN_COUNT);
     assert_ok(generator_create(&spec, &job->generators[0]));
 
     spec = with_bounds(standard_spec(kind, -77), (VoxelBox){{{-3001, -45, 5}}, {{-3, 333, 2222}}});
     int count;
     const GeneratorParam *params = generator_params(kind, &count);
     for (int i = 0; i < count; i++) spec.params[i] = params[i].standard + (params[i].whole ? 21 : 0.3);
+    if (kind == GENERATOR_HEIGHTMAP) {
+        spec = with_param(with_param(spec, "low", -30.3), "high", 140);
+        spec.bounds.max.x = 2222;
+    }
+    if (has_own_blocks) sample_own_blocks(&spec, 1000);
     spec.layers[0] = (GeneratorLayer){1000, -9};
     assert_ok(generator_create(&spec, &job->generators[1]));
 }
@@ -100,18 +122,19 @@ static uint64_t hash_of_nodes(Job *job, int thread_count, Random *shuffle)
     return hash_bytes(job->hashes, (size_t)job->count * sizeof *job->hashes, 0);
 }
 
-static void check_frozen(GeneratorKind kind)
+static void check_frozen(GeneratorKind kind, bool has_own_blocks)
 {
+    const uint64_t expected = (has_own_blocks ? frozen_with_own_blocks : frozen)[kind];
     Random random = {kind};
     for (SimdLevel simd = 0; simd < SIMD_COUNT; simd++) {
         if (simd_select(simd) != STATUS_OK) continue;
         Job job = {0};
-        create_generators(kind, &job);
-        list_nodes(&job);
+        create_generators(kind, has_own_blocks, &job);
+        (kind == GENERATOR_HEIGHTMAP ? list_heightmap_nodes : list_nodes)(&job);
         const uint64_t alone = hash_of_nodes(&job, 1, NULL), together = hash_of_nodes(&job, THREADS_MAX, &random);
         generator_destroy(job.generators[0]);
         generator_destroy(job.generators[1]);
-        if (alone != frozen[kind] || together != frozen[kind])
+        if (alone != expected || together != expected)
             fail_msg("%s with %s gives 0x%016" PRIx64 " in order, and 0x%016" PRIx64 " shuffled on 8 threads",
                      generator_names[kind], simd_names[simd], alone, together);
     }
@@ -119,22 +142,37 @@ static void check_frozen(GeneratorKind kind)
 
 TEST(terrain_is_frozen)
 {
-    check_frozen(GENERATOR_TERRAIN);
+    check_frozen(GENERATOR_TERRAIN, false);
 }
 
 TEST(density_is_frozen)
 {
-    check_frozen(GENERATOR_DENSITY);
+    check_frozen(GENERATOR_DENSITY, false);
 }
 
 TEST(layers_is_frozen)
 {
-    check_frozen(GENERATOR_LAYERS);
+    check_frozen(GENERATOR_LAYERS, false);
 }
 
 TEST(empty_is_frozen)
 {
-    check_frozen(GENERATOR_EMPTY);
+    check_frozen(GENERATOR_EMPTY, false);
+}
+
+TEST(heightmap_is_frozen)
+{
+    check_frozen(GENERATOR_HEIGHTMAP, false);
+}
+
+TEST(a_palette_and_veins_in_terrain_are_frozen)
+{
+    check_frozen(GENERATOR_TERRAIN, true);
+}
+
+TEST(a_palette_and_veins_in_a_heightmap_are_frozen)
+{
+    check_frozen(GENERATOR_HEIGHTMAP, true);
 }
 
 int main(void)
@@ -144,6 +182,9 @@ int main(void)
         cmocka_unit_test(density_is_frozen),
         cmocka_unit_test(layers_is_frozen),
         cmocka_unit_test(empty_is_frozen),
+        cmocka_unit_test(heightmap_is_frozen),
+        cmocka_unit_test(a_palette_and_veins_in_terrain_are_frozen),
+        cmocka_unit_test(a_palette_and_veins_in_a_heightmap_are_frozen),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

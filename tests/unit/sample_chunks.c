@@ -22,6 +22,39 @@ Generator *sample_generator(void)
     return generator;
 }
 
+const Elevation *sample_elevation(void)
+{
+    static Elevation *hills;
+    if (hills) return hills;
+    hills = elevation_create(200, 150);
+    Random random = {11};
+    for (int row = 0; row < 150; row++)
+        for (int column = 0; column < 200; column++) {
+            const int ridge = abs(column % 90 - 45) * abs(row % 70 - 35);
+            hills->values[row * 200 + column] =
+                (uint16_t)(ridge * (8 + column / 6) + (ridge ? random_between(&random, 0, 200) : 0));
+        }
+    elevation_seal(hills);
+    return hills;
+}
+
+void sample_own_blocks(GeneratorSpec *spec, BlockId first_id)
+{
+    spec->palette[BLOCK_GRASS] = BLOCK_DIRT;
+    spec->palette[BLOCK_DIRT] = BLOCK_GRASS;
+    spec->palette[BLOCK_STONE] = first_id;
+    spec->palette[BLOCK_WATER] = BLOCK_AIR;
+    if (spec->kind == GENERATOR_TERRAIN) spec->palette[BLOCK_PINE_LEAVES] = BLOCK_SNOW;
+    const GeneratorVein veins[] = {
+        {first_id + 1, first_id, VOXEL_MIN, VOXEL_MAX + 1, 1},
+        {first_id + 2, first_id, -41, -7, 70.3},
+        {BLOCK_AIR, first_id + 2, VOXEL_MIN, -20, 12},
+        {BLOCK_GRAVEL, BLOCK_DIRT, 30, VOXEL_MAX + 1, 100},
+    };
+    spec->vein_count = COUNT_OF(veins);
+    memcpy(spec->veins, veins, sizeof veins);
+}
+
 void sample_terrain(MeshInput *inputs, int count, const BlockTable *blocks)
 {
     Generator *generator = sample_generator();

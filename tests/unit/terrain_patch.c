@@ -1,5 +1,7 @@
 #include "tests/unit/terrain_patch.h"
 
+#include "tests/unit/sample_chunks.h"
+
 #include <string.h>
 
 enum { KEPT_NODES = 4099 };
@@ -17,6 +19,7 @@ GeneratorSpec standard_spec(GeneratorKind kind, int64_t seed)
 {
     GeneratorSpec spec;
     generator_spec_init(&spec, kind, seed);
+    if (kind == GENERATOR_HEIGHTMAP) spec.elevation = sample_elevation();
     return spec;
 }
 

@@ -1,9 +1,10 @@
-/* What all kinds of generator share: checking a spec, and keeping to the bounds. */
+/* What all kinds of generator share: checking a spec, applying its palette and veins, and keeping to the bounds. */
 #include "service/voxel/generator/generator.h"
 
-#include "service/voxel/blocks/block_type.h"
-#include "service/voxel/terrain/frozen_v1/kind.h"
+#include "service/voxel/terrain/frozen_v1/heightmap.h"
+#include "service/voxel/terrain/frozen_v1/palette.h"
 #include "service/voxel/terrain/frozen_v1/scratch.h"
+#include "service/voxel/terrain/frozen_v1/veins.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -11,19 +12,31 @@
 struct Generator {
     const KindOfGenerator *kind;
     void *self;
-    VoxelBox bounds;
+    VoxelBox bounds; /* for a heightmap, only as far as its picture reaches */
     uint32_t layer_count;
     GeneratorLayer layers[GENERATOR_LAYERS_MAX];
+    BlockId palette[BLOCK_BUILTIN_COUNT];
+    Veins veins;
+    bool has_own_blocks;
+    bool makes_holes; /* the palette or a vein puts air in a block's place */
+    int stratum_count;
+    Stratum strata[BLOCK_BUILTIN_COUNT];
 };
 
-const char *const generator_names[GENERATOR_COUNT] = {"terrain", "density", "layers", "empty"};
+const char *const generator_names[GENERATOR_COUNT] = {"terrain", "density", "layers", "empty", "heightmap"};
 
-static const KindOfGenerator *const kinds[GENERATOR_COUNT] = {&terrain_kind, &density_kind, &layers_kind, &layers_kind};
+static const KindOfGenerator *const kinds[GENERATOR_COUNT] = {&terrain_kind, &density_kind, &layers_kind, &layers_kind,
+                                                              &heightmap_kind};
 
 const GeneratorParam *generator_params(GeneratorKind kind, int *count)
 {
     *count = kinds[kind]->param_count;
     return kinds[kind]->params;
+}
+
+bool generator_takes_own_blocks(GeneratorKind kind)
+{
+    return kinds[kind]->strata != NULL;
 }
 
 void generator_spec_init(GeneratorSpec *spec, GeneratorKind kind, int64_t seed)
@@ -33,6 +46,7 @@ void generator_spec_init(GeneratorSpec *spec, GeneratorKind kind, int64_t seed)
     spec->version = GENERATOR_VERSION;
     spec->seed = seed;
     spec->bounds = box_everywhere;
+    for (int block = 0; block < BLOCK_BUILTIN_COUNT; block++) spec->palette[block] = (BlockId)block;
 
     int count;
     const GeneratorParam *params = generator_params(kind, &count);
@@ -79,10 +93,50 @@ static Status check_layers(const GeneratorSpec *spec)
     return STATUS_OK;
 }
 
+static Status check_own_blocks(const GeneratorSpec *spec)
+{
+    if (spec_has_own_blocks(spec) && !generator_takes_own_blocks(spec->kind))
+        return FAIL(STATUS_INVALID, "the %s generator takes no palette and no veins", generator_names[spec->kind]);
+    if (spec->palette[BLOCK_AIR] != BLOCK_AIR) return FAIL(STATUS_INVALID, "params.palette cannot replace air");
+    if (spec->vein_count > GENERATOR_VEINS_MAX)
+        return FAIL(STATUS_INVALID, "params.veins may have at most %d veins", GENERATOR_VEINS_MAX);
+    for (uint32_t i = 0; i < spec->vein_count; i++) {
+        const GeneratorVein *vein = &spec->veins[i];
+        if (vein->in == BLOCK_AIR)
+            return FAIL(STATUS_INVALID, "params.veins[%" PRIu32 "].in must be a block of the land, and not air", i);
+        if (!(vein->amount > 0 && vein->amount <= GENERATOR_VEIN_AMOUNT_MAX))
+            return FAIL(STATUS_INVALID, "params.veins[%" PRIu32 "].amount must be above 0 and at most %d, not %.10g", i,
+                        GENERATOR_VEIN_AMOUNT_MAX, vein->amount);
+    }
+    return STATUS_OK;
+}
+
+static Status check_heightmap(const GeneratorSpec *spec)
+{
+    if (!spec->elevation) return FAIL(STATUS_INVALID, "params.heightmap is required");
+    if (spec->params[HEIGHTMAP_HIGH] < spec->params[HEIGHTMAP_LOW])
+        return FAIL(STATUS_INVALID, "params.high must be at least the %.10g of params.low, not %.10g",
+                    spec->params[HEIGHTMAP_LOW], spec->params[HEIGHTMAP_HIGH]);
+    if (box_is_empty(heightmap_extent(spec)))
+        return FAIL(STATUS_INVALID,
+                    "bounds must reach the heightmap, which starts at x = z = 0 and is %.10g by %.10g voxels",
+                    spec->elevation->width * spec->params[HEIGHTMAP_SCALE],
+                    spec->elevation->height * spec->params[HEIGHTMAP_SCALE]);
+    return STATUS_OK;
+}
+
+static bool makes_holes(const GeneratorSpec *spec)
+{
+    bool found = false;
+    for (int block = BLOCK_AIR + 1; block < BLOCK_BUILTIN_COUNT; block++) found |= spec->palette[block] == BLOCK_AIR;
+    for (uint32_t i = 0; i < spec->vein_count; i++) found |= spec->veins[i].block == BLOCK_AIR;
+    return found;
+}
+
 Status generator_create(const GeneratorSpec *spec, Generator **generator)
 {
     if ((unsigned)spec->kind >= GENERATOR_COUNT)
-        return FAIL(STATUS_INVALID, "generator must be terrain, density, layers or empty");
+        return FAIL(STATUS_INVALID, "generator must be terrain, density, layers, empty or heightmap");
     if (spec->version != GENERATOR_VERSION)
         return FAIL(STATUS_INVALID, "generator_version %" PRIu32 " is unknown to this release, which has version %d",
                     spec->version, GENERATOR_VERSION);
@@ -91,11 +145,21 @@ Status generator_create(const GeneratorSpec *spec, Generator **generator)
                     VOXEL_MAX);
     TRY(check_params(spec));
     if (spec->kind == GENERATOR_LAYERS) TRY(check_layers(spec));
+    if (spec->kind == GENERATOR_HEIGHTMAP) TRY(check_heightmap(spec));
+    TRY(check_own_blocks(spec));
 
-    *generator = memory_alloc(sizeof **generator);
-    **generator = (Generator){kinds[spec->kind], kinds[spec->kind]->create(spec), spec->bounds,
-                              .layer_count = spec->kind == GENERATOR_LAYERS ? spec->layer_count : 0};
-    memcpy((*generator)->layers, spec->layers, sizeof spec->layers);
+    const KindOfGenerator *kind = kinds[spec->kind];
+    Generator *made = *generator = memory_alloc(sizeof *made);
+    *made = (Generator){kind,
+                        kind->create(spec),
+                        kind == &heightmap_kind ? heightmap_extent(spec) : spec->bounds,
+                        .layer_count = spec->kind == GENERATOR_LAYERS ? spec->layer_count : 0,
+                        .has_own_blocks = spec_has_own_blocks(spec),
+                        .makes_holes = makes_holes(spec)};
+    memcpy(made->layers, spec->layers, sizeof spec->layers);
+    memcpy(made->palette, spec->palette, sizeof spec->palette);
+    veins_init(&made->veins, spec);
+    if (kind->strata) made->stratum_count = kind->strata(spec, made->strata);
     return STATUS_OK;
 }
 
@@ -141,6 +205,10 @@ static Chunk *sample_node(const Generator *generator, GeneratorScratch *scratch,
     if (box_is_empty(inside)) return chunk_create_uniform(BLOCK_AIR);
 
     Chunk *chunk = generator->kind->generate(generator->self, scratch, node);
+    if (generator->has_own_blocks) {
+        KERNEL_PICK(palette_apply)(generator->palette, &chunk);
+        veins_apply(&generator->veins, &generator->bounds, node, &chunk);
+    }
     if (!chunk_is_all(chunk, BLOCK_AIR) && !box_encloses(inside, whole))
         chunk = cut_to(chunk, kind_cells_inside(&generator->bounds, node));
     return chunk_seal(chunk);
@@ -227,16 +295,45 @@ bool generator_top_range(const Generator *generator, GeneratorScratch *scratch, 
     int64_t low_cell, high_cell;
     if (!generator->kind->top_cells(generator->self, scratch, column, &low_cell, &high_cell)) return false;
     if (high_cell < floor >> lod) return false;
-    *lowest = clamped(cell_start(LESSER(low_cell, ceiling >> lod), lod), floor, ceiling);
+    *lowest =
+        generator->makes_holes ? floor : clamped(cell_start(LESSER(low_cell, ceiling >> lod), lod), floor, ceiling);
     *highest = LESSER(cell_start(high_cell + 1, lod) - 1, ceiling);
     return true;
+}
+
+/* Where the feet come to rest, if the palette or a vein has taken away what they stood on. */
+static int64_t fall(const Generator *generator, GeneratorScratch *scratch, VoxelPos feet)
+{
+    enum { FALL_MAX = 4096 };
+    for (VoxelPos under = {{feet.x, feet.y - 1, feet.z}};
+         under.y >= GREATER(generator->bounds.min.y, feet.y - FALL_MAX);) {
+        Chunk *chunk = generator_generate(generator, scratch, (NodePos){0, voxel_chunk(under)});
+        int y = (int)(under.y & (CHUNK_SIDE - 1));
+        const int x = (int)(under.x & (CHUNK_SIDE - 1)), z = (int)(under.z & (CHUNK_SIDE - 1));
+        for (; y >= 0 && chunk_get(chunk, cell_index(x, y, z)) == BLOCK_AIR; y--) under.y--;
+        chunk_release(chunk);
+        if (y >= 0) return under.y + 1;
+    }
+    return feet.y;
 }
 
 VoxelPos generator_spawn(const Generator *generator, GeneratorScratch *scratch)
 {
     VoxelPos spawn = generator->kind->spawn(generator->self, scratch);
     spawn.y = clamped(spawn.y, generator->bounds.min.y, LESSER(generator->bounds.max.y + 1, VOXEL_MAX));
+    if (generator->makes_holes) spawn.y = fall(generator, scratch, spawn);
     return spawn;
+}
+
+VoxelBox generator_extent(const Generator *generator)
+{
+    return generator->bounds;
+}
+
+int generator_strata(const Generator *generator, Stratum *strata)
+{
+    memcpy(strata, generator->strata, sizeof generator->strata);
+    return generator->stratum_count;
 }
 
 int64_t generator_alike_down_to(const Generator *generator, int64_t y)

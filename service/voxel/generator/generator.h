@@ -14,11 +14,13 @@ extern const char *const generator_names[GENERATOR_COUNT];
 
 /* The numeric parameters of a kind, in the order in which they are stored. */
 const GeneratorParam *generator_params(GeneratorKind kind, int *count);
+/* Whether a kind takes a palette and veins. */
+bool generator_takes_own_blocks(GeneratorKind kind);
 /* The newest version, endless, with standard parameters and layers. */
 void generator_spec_init(GeneratorSpec *spec, GeneratorKind kind, int64_t seed);
 
-/* Fails, naming the parameter, if the spec is out of range or of an unknown version. Copies what it needs.
- * For `terrain` it costs as much as a few hundred chunks, so keep the result. */
+/* Fails, naming the parameter, if the spec is out of range or of an unknown version. Copies what it needs,
+ * but for the elevation. For `terrain` it costs as much as a few hundred chunks, so keep the result. */
 Status generator_create(const GeneratorSpec *spec, Generator **generator);
 void generator_destroy(Generator *generator);
 
@@ -40,6 +42,13 @@ bool generator_top_range(const Generator *generator, GeneratorScratch *scratch, 
 /* The voxel for a newcomer's feet: on dry, open land inside the bounds, where there is any.
  * In an endless `terrain` world it is next to x = z = 0, and the view is best towards -z. */
 VoxelPos generator_spawn(const Generator *generator, GeneratorScratch *scratch);
+
+/* Outside this box is air. It is the bounds, or as much of them as a heightmap covers. */
+VoxelBox generator_extent(const Generator *generator);
+
+/* Where the blocks lie before the palette and the veins, in at most BLOCK_BUILTIN_COUNT entries. Returns their count.
+ */
+int generator_strata(const Generator *generator, Stratum *strata);
 
 /* The lowest height down to which every level of the land is known to be the same as that at `y`. */
 int64_t generator_alike_down_to(const Generator *generator, int64_t y);

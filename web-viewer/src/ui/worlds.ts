@@ -5,16 +5,18 @@ import type { Quality } from "../land/detail.ts";
 import { formatLink } from "../link.ts";
 import { button, byId, counted, element, fieldOf, onSubmit } from "./dom.ts";
 import { report } from "./messages.ts";
+import { mountOwnLand } from "./own_land.ts";
 import { onOpen } from "./panels.ts";
 import { ask } from "./question.ts";
 
-const GENERATORS: NonNullable<NewWorld["generator"]>[] = ["terrain", "density", "layers", "empty"];
+const GENERATORS: NonNullable<NewWorld["generator"]>[] = ["terrain", "heightmap", "density", "layers", "empty"];
 
 /** `quality` gives the one that the user has chosen, which goes along to the next world. */
 export function mountWorlds(client: Client, quality: () => Quality | undefined): void {
   const list = byId("world-list");
   const more = byId("more-worlds");
   const form = byId("new-world", HTMLFormElement);
+  const readOwnLand = mountOwnLand(client, form);
   let next: string | undefined;
   let lastAsked = 0;
 
@@ -60,6 +62,7 @@ export function mountWorlds(client: Client, quality: () => Quality | undefined):
       name: fieldOf(form, "name").value.trim(),
       generator: GENERATORS.find((generator) => generator === fieldOf(form, "generator").value),
       seed: seed === "" ? undefined : Number(seed),
+      ...(await readOwnLand()),
     });
     enterWorld(formatLink({ world: name, quality: quality() }));
   }

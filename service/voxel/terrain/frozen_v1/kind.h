@@ -18,6 +18,8 @@ typedef struct {
     /* In cells of the level of `column`, whose y means nothing. The result may reach outside the bounds. */
     bool (*top_cells)(const void *self, GeneratorScratch *scratch, NodePos column, int64_t *lowest, int64_t *highest);
     VoxelPos (*spawn)(const void *self, GeneratorScratch *scratch);
+    /* Lists each block that it can make, and returns their count. NULL if it takes no palette and no veins. */
+    int (*strata)(const GeneratorSpec *spec, Stratum *strata);
 } KindOfGenerator;
 
 extern const KindOfGenerator terrain_kind, density_kind, layers_kind;

@@ -39,6 +39,7 @@ static void *terrain_create(const GeneratorSpec *spec)
 {
     _Static_assert(sizeof(TerrainSettings) == sizeof(VoxelBox) + 2 * sizeof(int64_t) + 6 * sizeof(int32_t), "padding");
     Terrain *terrain = memory_alloc(sizeof *terrain);
+    terrain->has_own_blocks = spec_has_own_blocks(spec);
     terrain->settings.bounds = spec->bounds;
     terrain->settings.sea_level = (int64_t)spec->params[PARAM_SEA_LEVEL];
     terrain->settings.landscape = (LandscapeSettings){
@@ -138,7 +139,8 @@ static bool terrain_may_have_surface(const void *self, GeneratorScratch *scratch
     const TerrainSettings *settings = &terrain->settings;
     const VoxelBox box = node_box(node);
     const int64_t rounding = 2 << node.lod;
-    const bool rock_has_faces = settings->landscape.caves || reaches_bounds(&settings->bounds, box);
+    const bool rock_has_faces =
+        settings->landscape.caves || terrain->has_own_blocks || reaches_bounds(&settings->bounds, box);
     if (box.min.y >= sky_from(terrain, node.lod)) return false;
     if (box.min.y <= settings->sea_level + rounding && rock_has_faces) return true;
 
@@ -169,6 +171,38 @@ static bool terrain_top_cells(const void *self, GeneratorScratch *scratch, NodeP
     return tops.highest != NO_TOP;
 }
 
+static int terrain_strata(const GeneratorSpec *spec, Stratum *strata)
+{
+    enum { MARGIN = 8, GOLD_DEPTH = 32 }; /* the margin holds soil, beaches and rounding */
+    const int64_t sea = (int64_t)spec->params[PARAM_SEA_LEVEL], range = (int64_t)spec->params[PARAM_HEIGHT_RANGE];
+    const int64_t peak = sea + range + 1, bed = sea - range / 8 - MARGIN, shore = sea - MARGIN;
+    const int64_t ore_top = spec->params[PARAM_ORES] > 0 ? peak : VOXEL_MIN,
+                  tree_top = spec->params[PARAM_FORESTS] > 0 ? peak + TREE_HEIGHT_MAX : VOXEL_MIN,
+                  water_top = spec->params[PARAM_OCEANS] > 0 ? sea : VOXEL_MIN;
+    const Stratum all[] = {
+        {BLOCK_STONE, VOXEL_MIN, peak},
+        {BLOCK_DIRT, shore, peak},
+        {BLOCK_GRASS, shore, peak},
+        {BLOCK_DRY_GRASS, shore, peak},
+        {BLOCK_SAND, bed, sea + MARGIN},
+        {BLOCK_GRAVEL, bed, water_top},
+        {BLOCK_SNOW, bed, peak},
+        {BLOCK_WATER, bed, water_top},
+        {BLOCK_COAL_ORE, VOXEL_MIN, ore_top},
+        {BLOCK_IRON_ORE, VOXEL_MIN, ore_top},
+        {BLOCK_GOLD_ORE, VOXEL_MIN, LESSER(ore_top, sea - GOLD_DEPTH)},
+        {BLOCK_WOOD, shore, tree_top},
+        {BLOCK_LEAVES, shore, tree_top},
+        {BLOCK_BIRCH_WOOD, shore, tree_top},
+        {BLOCK_BIRCH_LEAVES, shore, tree_top},
+        {BLOCK_PINE_WOOD, shore, tree_top},
+        {BLOCK_PINE_LEAVES, shore, tree_top},
+        {BLOCK_AUTUMN_LEAVES, shore, tree_top},
+    };
+    memcpy(strata, all, sizeof all);
+    return COUNT_OF(all);
+}
+
 const KindOfGenerator terrain_kind = {
     .params = params,
     .param_count = PARAM_COUNT,
@@ -177,4 +211,5 @@ const KindOfGenerator terrain_kind = {
     .may_have_surface = terrain_may_have_surface,
     .top_cells = terrain_top_cells,
     .spawn = terrain_spawn,
+    .strata = terrain_strata,
 };

@@ -30,6 +30,7 @@ typedef struct {
     Landscape landscape;
     Woodland woodland;
     Octave3 rock[ROCK_FIELD_COUNT];
+    bool has_own_blocks; /* they may be see-through or small, and so have faces inside the rock */
 } Terrain;
 
 typedef struct {
