@@ -222,6 +222,35 @@ paths:
         '503': { $ref: '#/components/responses/Busy' }
         '507': { $ref: '#/components/responses/DiskFull' }
 
+  /v1/heightmaps:
+    post:
+      operationId: addHeightmap
+      tags: [Worlds]
+      summary: Upload a heightmap
+      description: |
+        For worlds with the generator `heightmap`. The same heights always get the same id and are stored once, so this
+        is safe to repeat.
+      requestBody:
+        required: true
+        description: A PNG whose pixels are all grey, of at most 256 MiB and 8,193 pixels a side.
+        content:
+          image/png: { schema: { $ref: '#/components/schemas/Bytes' } }
+      responses:
+        '201':
+          description: The heightmap is stored.
+          content:
+            application/json: { schema: { $ref: '#/components/schemas/HeightmapReceipt' } }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '412': { $ref: '#/components/responses/PreconditionFailed' }
+        '413': { $ref: '#/components/responses/TooLarge' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '502': { $ref: '#/components/responses/Unconfirmed' }
+        '503': { $ref: '#/components/responses/Busy' }
+        '507': { $ref: '#/components/responses/DiskFull' }
+
   /v1/library:
     get:
       operationId: listLibrary
@@ -2253,15 +2282,18 @@ components:
         - `density`: 3D noise against a threshold, for caverns and floating land
         - `layers`: flat strata; by default grass at y = −1 over dirt over stone
         - `empty`: air
+        - `heightmap`: soil, rock and sea that follow an uploaded picture
       type: string
-      enum: [terrain, density, layers, empty]
+      enum: [terrain, density, layers, empty, heightmap]
     GeneratorParams:
       description: Each generator takes its own parameters; `docs/terrain.md` has their ranges and defaults.
       type: object
       properties:
-        sea_level: { type: integer, description: For `terrain`. Water fills open space below this height. }
+        sea_level: { type: integer, description: For `terrain` and `heightmap`. Water fills open space below it. }
         height_range: { type: integer, description: 'For `terrain` and `density`. How far the land rises, in voxels.' }
-        scale: { type: number, description: For `terrain` and `density`. Multiplies the size of the land's features. }
+        scale:
+          description: For `terrain` and `density`, it multiplies the size of the land's features. For `heightmap`, voxels a pixel.
+          type: number
         caves: { type: number, description: 'For `terrain`. The amount of caves: 1 by default, 0 for none.' }
         ores: { type: number, description: 'For `terrain`. The amount of ore: 1 by default, 0 for none.' }
         forests: { type: number, description: 'For `terrain`. The amount of forest: 1 by default, 0 for none.' }
@@ -2272,6 +2304,41 @@ components:
           type: array
           maxItems: 256
           items: { $ref: '#/components/schemas/Layer' }
+        heightmap: { $ref: '#/components/schemas/HeightmapId' }
+        low: { type: number, description: For `heightmap`. The y of the top voxel where the picture is black. }
+        high: { type: number, description: For `heightmap`. The y of the top voxel where the picture is white. }
+        palette:
+          description: For `terrain` and `heightmap`. By the name of a block that it makes, the block to put in its place.
+          type: object
+          additionalProperties: { $ref: '#/components/schemas/BlockRef' }
+        veins:
+          description: For `terrain` and `heightmap`. They apply in order, after the palette.
+          type: array
+          maxItems: 16
+          items: { $ref: '#/components/schemas/Vein' }
+    Vein:
+      description: Pockets of `block` in place of `in`, at y from `above` up to, not including, `below`.
+      type: object
+      required: [block, in]
+      properties:
+        block: { $ref: '#/components/schemas/BlockRef' }
+        in: { $ref: '#/components/schemas/BlockRef' }
+        above: { type: integer }
+        below: { type: integer }
+        amount: { type: number, exclusiveMinimum: 0, maximum: 100, description: 'About how many percent of `in` it takes: 1 by default.' }
+    HeightmapId:
+      description: Names an uploaded heightmap.
+      type: string
+      pattern: '^[0-9a-fA-F]{32}$'
+    HeightmapReceipt:
+      type: object
+      required: [id, width, height, darkest, lightest]
+      properties:
+        id: { $ref: '#/components/schemas/HeightmapId' }
+        width: { type: integer, minimum: 1, description: 'In pixels, along x.' }
+        height: { type: integer, minimum: 1, description: 'In pixels, along z.' }
+        darkest: { type: number, minimum: 0, maximum: 1, description: 'The least value, as a share of white.' }
+        lightest: { type: number, minimum: 0, maximum: 1, description: 'The greatest value, as a share of white.' }
     Layer:
       description: Fills from the layer before up to, not including, `below`. The first has no bottom.
       type: object

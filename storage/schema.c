@@ -18,6 +18,7 @@ const TableSchema table_schemas[TABLE_COUNT] = {
     [TABLE_FORMER_BLOCKS] = {"former_blocks", FORMAT_INHERITED_BLOCKS},
     [TABLE_MERGES] = {"merges", FORMAT_MERGES},
     [TABLE_TAGS] = {"tags", FORMAT_MERGES},
+    [TABLE_HEIGHTMAPS] = {"heightmaps", FORMAT_OWN_LAND},
     [TABLE_DATA] = {"data", FORMAT_DATA},
     [TABLE_ZONES] = {"zones", FORMAT_DATA},
 };

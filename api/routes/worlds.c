@@ -28,6 +28,23 @@ static Status create_world(Request *request)
     return status == STATUS_OK ? reply_new_world(request, world) : status;
 }
 
+static Status add_heightmap(Request *request)
+{
+    const Elevation *elevation;
+    TRY(preconditions_check(request));
+    TRY(catalog_add_heightmap(service_catalog(request->service), buffer_bytes(&request->body), &elevation));
+    Buffer *out = reply_json(request, 201);
+    out_open(out, NULL, '{');
+    out_text(out, "id", elevation_name(elevation->id).text);
+    out_integer(out, "width", elevation->width);
+    out_integer(out, "height", elevation->height);
+    out_number(out, "darkest", (double)elevation->darkest / ELEVATION_WHITE);
+    out_number(out, "lightest", (double)elevation->lightest / ELEVATION_WHITE);
+    out_close(out, '}');
+    shared_release(elevation);
+    return STATUS_OK;
+}
+
 static Status answer_new_fork(void *context, const WorldInfo *info, Standing standing, Writes *writes)
 {
     const Creation *creation = context;
@@ -142,6 +159,7 @@ static Status delete_world(Request *request)
 const Route world_routes[] = {
     {"GET", WORLDS_PATH, SCOPE_READ, LANE_READ, list_worlds, .parameters = NAMES("after", "limit")},
     {"POST", WORLDS_PATH, SCOPE_ADMIN, LANE_ADMIN, create_world, .body = BODY_JSON},
+    {"POST", "/v1/heightmaps", SCOPE_ADMIN, LANE_ADMIN, add_heightmap, .body = BODY_FILE},
     {"GET", WORLD_PATH, SCOPE_READ, LANE_READ, get_world, .body = BODY_NONE},
     {"PATCH", WORLD_PATH, SCOPE_ADMIN, LANE_ADMIN, change_world, .body = BODY_JSON, .takes_turn = true},
     {"DELETE", WORLD_PATH, SCOPE_ADMIN, LANE_ADMIN, delete_world, .takes_turn = true},

@@ -2,10 +2,10 @@
 
 #include "api/wire/block_json.h"
 #include "api/wire/json_out.h"
+#include "api/wire/params_json.h"
 #include "service/read/queries.h"
 #include "service/voxel/families/naming.h"
 
-#include <inttypes.h>
 #include <math.h>
 
 #define VOXEL_SIZE_MIN 1e-6
@@ -42,43 +42,6 @@ static Status read_blocks(Field list, BlockTable *blocks)
     return STATUS_OK;
 }
 
-static Status read_layers(Field list, const BlockTable *blocks, GeneratorSpec *spec)
-{
-    size_t count;
-    TRY(field_list(&list, GENERATOR_LAYERS_MAX, &count));
-    if (list.value) spec->layer_count = (uint32_t)count;
-    for (size_t i = 0; i < count; i++) {
-        const Field item = field_item(&list, i), below = required(&item, "below");
-        GeneratorLayer *layer = &spec->layers[i];
-        TRY(field_object(&item, NAMES("block", "below")));
-        TRY(field_block(required(&item, "block"), blocks, &layer->block));
-        TRY(field_integer(below, VOXEL_MIN, VOXEL_MAX + 1, &layer->below));
-        if (i && layer->below <= layer[-1].below)
-            return FIELD_FAIL(STATUS_INVALID, &below,
-                              "must be above the layer before, at %" PRId64 "; list layers from the bottom up",
-                              layer[-1].below);
-    }
-    return STATUS_OK;
-}
-
-static Status read_params(Field params, const BlockTable *blocks, GeneratorSpec *spec)
-{
-    int count;
-    const GeneratorParam *known = generator_params(spec->kind, &count);
-    const char *names[GENERATOR_PARAMS_MAX + 2] = {0};
-    for (int i = 0; i < count; i++) names[i] = known[i].name;
-    if (spec->kind == GENERATOR_LAYERS) names[count] = "layers";
-    TRY(field_object(&params, names));
-
-    for (int i = 0; i < count; i++) {
-        const Field param = optional(&params, known[i].name);
-        int64_t whole;
-        if (known[i].whole) TRY(field_integer(param, (int64_t)known[i].least, (int64_t)known[i].most, &whole));
-        TRY(field_number(param, known[i].least, known[i].most, &spec->params[i]));
-    }
-    return read_layers(optional(&params, "layers"), blocks, spec);
-}
-
 Status world_plan_from_json(const Field *object, WorldPlan **created)
 {
     *created = NULL;
@@ -103,26 +66,7 @@ Status world_plan_from_json(const Field *object, WorldPlan **created)
     TRY(field_triple(optional(object, "position"), -POSITION_MAX, POSITION_MAX, settings->position.axis));
     TRY(retention_from_json(optional(object, "retention"), &plan->retention));
     TRY(read_blocks(optional(object, "blocks"), plan->blocks));
-    return read_params(optional(object, "params"), plan->blocks, &settings->generator);
-}
-
-static void put_params(Buffer *out, const GeneratorSpec *spec, const BlockTable *blocks)
-{
-    int count;
-    const GeneratorParam *known = generator_params(spec->kind, &count);
-    out_open(out, "params", '{');
-    for (int i = 0; i < count; i++) out_number(out, known[i].name, spec->params[i]);
-    if (spec->kind == GENERATOR_LAYERS) {
-        out_open(out, "layers", '[');
-        for (uint32_t i = 0; i < spec->layer_count; i++) {
-            out_open(out, NULL, '{');
-            out_text(out, "block", blocks->types[spec->layers[i].block]->name);
-            out_integer(out, "below", spec->layers[i].below);
-            out_close(out, '}');
-        }
-        out_close(out, ']');
-    }
-    out_close(out, '}');
+    return params_from_json(optional(object, "params"), plan->blocks, &settings->generator);
 }
 
 static void put_settings(Buffer *out, const WorldSettings *settings, const BlockTable *blocks)
@@ -130,7 +74,7 @@ static void put_settings(Buffer *out, const WorldSettings *settings, const Block
     out_text(out, "generator", generator_names[settings->generator.kind]);
     out_integer(out, "generator_version", settings->generator.version);
     out_integer(out, "seed", settings->generator.seed);
-    put_params(out, &settings->generator, blocks);
+    params_put(out, &settings->generator, blocks);
     if (settings->bounded) {
         out_open(out, "bounds", '{');
         out_box_fields(out, settings->generator.bounds);

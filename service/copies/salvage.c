@@ -7,6 +7,7 @@
 #include "service/copies/covers.h"
 #include "service/copies/incoming.h"
 #include "service/database/block_records.h"
+#include "service/database/heightmaps.h"
 #include "service/database/records.h"
 #include "service/database/textures.h"
 #include "service/read/data.h"
@@ -97,6 +98,16 @@ static Status drop_world(Salvage *salvage, int64_t key)
     return STATUS_OK;
 }
 
+/* Above every id that the generator places. */
+static int64_t end_of_blocks_in(const GeneratorSpec *spec)
+{
+    BlockId last = 0;
+    for (uint32_t i = 0; i < spec->layer_count; i++) last = GREATER(last, spec->layers[i].block);
+    for (uint32_t i = 0; i < spec->vein_count; i++) last = GREATER(last, spec->veins[i].block);
+    for (int i = 0; i < BLOCK_BUILTIN_COUNT; i++) last = GREATER(last, spec->palette[i]);
+    return last + 1;
+}
+
 static Status mend_world_rows(Salvage *salvage, int64_t key)
 {
     Txn *txn = salvage->view.txn;
@@ -120,6 +131,13 @@ static Status mend_world_rows(Salvage *salvage, int64_t key)
             TELL(salvage, "The world \"%s\" is lost whole, with the one that it was forked from.", info.name);
         return drop_world(salvage, key);
     }
+    const GeneratorSpec *spec = &info.settings.generator;
+    bool has_land = true;
+    if (spec->kind == GENERATOR_HEIGHTMAP) TRY(heightmaps_has(txn, spec->heightmap, &has_land));
+    if (!has_land) {
+        if (!standing.deleted) TELL(salvage, "The world \"%s\" is lost whole, with its heightmap.", info.name);
+        return drop_world(salvage, key);
+    }
     for (Channel channel = CHANNEL_FIRST_COVER; channel < CHANNEL_DATA; channel++)
         TRY(drop(salvage, TABLE_VERSIONS, KEY(key, channel), 0, INT64_MIN));
     if (standing.deleted) return STATUS_OK;
@@ -132,7 +150,8 @@ static Status mend_world_rows(Salvage *salvage, int64_t key)
     stored.revision = GREATER(stored.revision, last_revision);
     records_put_head(&salvage->writes, key, stored);
     TRY(last_under(txn, TABLE_BLOCKS, own, &last_block));
-    TRY(fill_block_gaps(salvage, &info, GREATER(last_block, (int64_t)info.inherited_blocks)));
+    last_block = GREATER(last_block, (int64_t)info.inherited_blocks);
+    TRY(fill_block_gaps(salvage, &info, GREATER(last_block, end_of_blocks_in(spec))));
     return flush(salvage);
 }
 

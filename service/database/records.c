@@ -15,9 +15,39 @@ static VoxelPos read_position(Reader *reader)
     return pos;
 }
 
+/* Added to the kind of a spec that ends with a palette and veins. They are part of a land's id, so they cannot wait for
+ * the end of the world's record. */
+enum { KIND_WITH_OWN_BLOCKS = 64 };
+
+static void put_own_blocks(Buffer *bytes, const GeneratorSpec *spec)
+{
+    for (int i = 0; i < BLOCK_BUILTIN_COUNT; i++) buffer_put_varint(bytes, spec->palette[i]);
+    buffer_put_varint(bytes, spec->vein_count);
+    for (const GeneratorVein *vein = spec->veins; vein != spec->veins + spec->vein_count; vein++) {
+        buffer_put_varint(bytes, vein->block);
+        buffer_put_varint(bytes, vein->in);
+        buffer_put_signed(bytes, vein->above);
+        buffer_put_signed(bytes, vein->below);
+        buffer_put_double(bytes, vein->amount);
+    }
+}
+
+static void read_own_blocks(Reader *reader, GeneratorSpec *spec)
+{
+    for (int i = 0; i < BLOCK_BUILTIN_COUNT; i++) spec->palette[i] = (BlockId)read_below(reader, BLOCK_TYPES_MAX);
+    spec->vein_count = read_below(reader, GENERATOR_VEINS_MAX + 1);
+    for (GeneratorVein *vein = spec->veins; vein != spec->veins + spec->vein_count; vein++) {
+        vein->block = (BlockId)read_below(reader, BLOCK_TYPES_MAX);
+        vein->in = (BlockId)read_below(reader, BLOCK_TYPES_MAX);
+        vein->above = reader_signed(reader);
+        vein->below = reader_signed(reader);
+        vein->amount = reader_double(reader);
+    }
+}
+
 void records_put_spec(Buffer *bytes, const GeneratorSpec *spec)
 {
-    buffer_put_varint(bytes, spec->kind);
+    buffer_put_varint(bytes, spec->kind + (spec_has_own_blocks(spec) ? KIND_WITH_OWN_BLOCKS : 0));
     buffer_put_varint(bytes, spec->version);
     buffer_put_signed(bytes, spec->seed);
     put_position(bytes, spec->bounds.min);
@@ -31,11 +61,15 @@ void records_put_spec(Buffer *bytes, const GeneratorSpec *spec)
         buffer_put_varint(bytes, spec->layers[i].block);
         buffer_put_signed(bytes, spec->layers[i].below);
     }
+    if (spec->kind == GENERATOR_HEIGHTMAP) buffer_put(bytes, &spec->heightmap, sizeof spec->heightmap);
+    if (spec_has_own_blocks(spec)) put_own_blocks(bytes, spec);
 }
 
 static void read_spec(Reader *reader, GeneratorSpec *spec)
 {
-    generator_spec_init(spec, (GeneratorKind)read_below(reader, GENERATOR_COUNT), 0);
+    const uint32_t tag = read_below(reader, 2 * KIND_WITH_OWN_BLOCKS), kind = tag % KIND_WITH_OWN_BLOCKS;
+    reader->failed |= kind >= GENERATOR_COUNT;
+    generator_spec_init(spec, reader->failed ? GENERATOR_EMPTY : (GeneratorKind)kind, 0);
     spec->version = read_below(reader, UINT32_MAX);
     spec->seed = reader_signed(reader);
     spec->bounds.min = read_position(reader);
@@ -47,6 +81,8 @@ static void read_spec(Reader *reader, GeneratorSpec *spec)
         spec->layers[i].block = (BlockId)read_below(reader, BLOCK_TYPES_MAX);
         spec->layers[i].below = reader_signed(reader);
     }
+    if (spec->kind == GENERATOR_HEIGHTMAP) reader_copy(reader, &spec->heightmap, sizeof spec->heightmap);
+    if (tag >= KIND_WITH_OWN_BLOCKS) read_own_blocks(reader, spec);
 }
 
 void records_put_world(Writes *writes, const WorldInfo *info, Standing standing)
@@ -55,7 +91,9 @@ void records_put_world(Writes *writes, const WorldInfo *info, Standing standing)
     buffer_put_string(&bytes, info->id);
     buffer_put_string(&bytes, info->name);
     buffer_put_signed(&bytes, info->created_ms);
-    records_put_spec(&bytes, &info->settings.generator);
+    const GeneratorSpec *spec = &info->settings.generator;
+    records_put_spec(&bytes, spec);
+    if (spec->kind == GENERATOR_HEIGHTMAP || spec_has_own_blocks(spec)) writes_need_format(writes, FORMAT_OWN_LAND);
     buffer_put_u8(&bytes, info->settings.bounded);
     buffer_put_double(&bytes, info->settings.voxel_size);
     buffer_put(&bytes, info->settings.position.axis, sizeof info->settings.position.axis);

@@ -29,6 +29,14 @@ static Status skip_sky(const Scan *scan, int64_t land_top, int32_t x, int32_t z,
     return STATUS_OK;
 }
 
+static bool has_every_top(const Tops *tops, VoxelBox cells)
+{
+    for (int64_t x = cells.min.x; x <= cells.max.x; x++)
+        for (int64_t z = cells.min.z; z <= cells.max.z; z++)
+            if (tops->blocks[(x & 31) * CHUNK_SIDE + (z & 31)] == BLOCK_AIR) return false;
+    return true;
+}
+
 /* `cells` is in the level's cells, and lies within one column of nodes. */
 static Status scan_column(Scan *scan, VoxelBox cells, Tops *tops)
 {
@@ -36,11 +44,15 @@ static Status scan_column(Scan *scan, VoxelBox cells, Tops *tops)
     if (box_is_empty(cells)) return STATUS_OK;
     const ChunkBox nodes = box_nodes(cells, 0);
     int64_t lowest, highest;
-    const bool has_land = generator_top_range(world_land(scan->view->world)->generator, scratch_generator(), scan->lod,
-                                              nodes.min.x, nodes.min.z, &lowest, &highest);
-    const int64_t land_top = has_land ? highest >> (CHUNK_SHIFT + scan->lod) : INT64_MIN + 1;
+    const Generator *generator = world_land(scan->view->world)->generator;
+    const VoxelBox on_land = box_intersection(cells, box_in_cells(generator_extent(generator), scan->lod));
+    const bool has_land =
+        generator_top_range(generator, scratch_generator(), scan->lod, nodes.min.x, nodes.min.z, &lowest, &highest);
+    int64_t land_top = has_land ? highest >> (CHUNK_SHIFT + scan->lod) : INT64_MIN + 1;
 
     for (int64_t y = nodes.max.y; y >= nodes.min.y && tops->found < box_side(cells, 0) * box_side(cells, 2); y--) {
+        /* Past the edge of a heightmap, only edits can hold a top. */
+        if (has_every_top(tops, on_land)) land_top = INT64_MIN + 1;
         TRY(skip_sky(scan, land_top, nodes.min.x, nodes.min.z, &y));
         if (y < nodes.min.y || ++scan->visited > scan->visited_max) break;
         const ChunkPos pos = {{nodes.min.x, (int32_t)y, nodes.min.z}};

@@ -45,6 +45,16 @@ static Status find_last_change(void *context, const void **object)
     return STATUS_OK;
 }
 
+/* Past the edge of a heightmap the sky stays open, and no depth of land can change that. */
+static bool is_open_over_land(const Skyline *skyline, const Land *land, ChunkPos pos)
+{
+    const VoxelBox part = box_intersection(chunk_box(pos), generator_extent(land->generator));
+    for (int64_t x = part.min.x; x <= part.max.x; x++)
+        for (int64_t z = part.min.z; z <= part.max.z; z++)
+            if (skyline->lowest[(x & 31) * CHUNK_SIDE + (z & 31)] == INT64_MIN) return true;
+    return false;
+}
+
 /* `*above` is the chunk read before, for the caller to release. */
 static Status scan(const Column *column, Skyline *skyline, const Chunk **above)
 {
@@ -73,6 +83,7 @@ static Status scan(const Column *column, Skyline *skyline, const Chunk **above)
         /* What got through this land gets through more of the same, which may have no end. */
         const int64_t alike = generator_alike_down_to(land->generator, chunk_box(node.pos).max.y);
         land_y = is_edited ? y - 1 : LESSER(y - 1, alike >> CHUNK_SHIFT);
+        if (!is_open_over_land(skyline, land, node.pos)) land_y = INT64_MIN;
     }
     return STATUS_OK;
 }

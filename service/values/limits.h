@@ -36,6 +36,7 @@ enum {
     LIMIT_TEXTURES = 4096,
     LIMIT_TEXTURE_BYTES = 1 << 20,
     LIMIT_TEXTURE_SIDE = 1024,
+    LIMIT_HEIGHTMAP_SIDE = 8193, /* terrain tools often save a power of two, plus one */
     LIMIT_WAITING_EDITS = 8192,
 };
 

@@ -93,6 +93,12 @@ await daemonSuite("the client", ({ api, daemon }) => {
     );
   });
 
+  it("makes a world from a heightmap", async () => {
+    const { id } = await client.addHeightmap(PNG.sync.write(new PNG({ width: 2, height: 2, fill: true })));
+    const world = await create("flat", { generator: "heightmap", params: { heightmap: id, low: 7 } });
+    assert.equal((await world.voxel([1, 7, 1])).block, "grass");
+  });
+
   it("lists the library, and casts rays through a family", async () => {
     assert.deepEqual(await client.library(), (await api.get("/v1/library")).blocks);
     const world = await create("rails", { blocks: [{ name: "rail", shape: "fence" }] });

@@ -89,6 +89,8 @@ await daemonSuite("the contract", ({ api }) => {
     assert.notEqual((await api.post("/v1/worlds", { name: "Zoë's isle" })).id, created.json.id);
   });
 
+  it("takes a heightmap", async () => assert.equal((await api.post("/v1/heightmaps", png)).width, 4));
+
   it("keeps block types and textures", async () => {
     const world = await api.createWorld();
     const { blocks } = await world.get("/blocks");
@@ -301,8 +303,11 @@ await daemonSuite("the contract", ({ api }) => {
   });
 
   it("describes every generator parameter, and no other", async () => {
+    const params = { heightmap: { heightmap: (await api.post("/v1/heightmaps", png)).id, palette: { grass: "snow" } } };
     const worlds = await Promise.all(
-      description.components.schemas.Generator.enum.map((generator) => api.createWorld({ generator })),
+      description.components.schemas.Generator.enum.map((generator) =>
+        api.createWorld({ generator, params: params[generator] }),
+      ),
     );
     const names = new Set(worlds.flatMap(({ info }) => Object.keys(info.params)));
     assert.deepEqual([...names].sort(), Object.keys(description.components.schemas.GeneratorParams.properties).sort());

@@ -8,6 +8,7 @@ import { historyTests } from "./history.mjs";
 import { lightTests } from "./light.mjs";
 import { mergingTests } from "./merging.mjs";
 import { movingTests } from "./moving.mjs";
+import { ownLandTests } from "./own-land.mjs";
 import { pictureTests } from "./picture.mjs";
 import { servingTests } from "./serving.mjs";
 import { shapeTests } from "./shapes.mjs";
@@ -24,6 +25,7 @@ describe("the viewer", () => {
     movingTests,
     controlTests,
     servingTests,
+    ownLandTests,
     followingTests,
   ])
     define(bench);

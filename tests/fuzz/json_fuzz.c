@@ -132,6 +132,7 @@ static void write_sample(unsigned choice, Buffer *sample)
         "{'ops':[],'expect':[{'pos':[4,2,9],'block':1}],'expect_unchanged':{'min':[0,0,0],'max':[9,9,9],'since':4}}",
         "{'select':{'after':1,'until':9,'actor':'a','min':[0,0,0],'max':[9,9,9]},'conflicts':'force'}",
         "{'name':'a','seed':7,'voxel_size':0.1,'position':[1,2,3],'bounds':{'min':[0,0,0],'max':[9,9,9]}}",
+        "{'name':'a','params':{'palette':{'grass':'sand'},'veins':[{'block':'glass','in':'sand','below':4}]}}",
         "{'name':'a','generator':'layers','blocks':[{'name':'b'}],'params':{'layers':[{'block':'b','below':4}]}}",
         "{'name':'a','generator':'density','params':{'scale':2},'retention':{'max_revisions':5,'max_age_seconds':1}}",
         "{'name':'a','guid':'00000000-0000-4000-8000-000000000000','type':'liquid','size':[1,0.5,1],'opacity':0.5}",

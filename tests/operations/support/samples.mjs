@@ -30,6 +30,7 @@ const SAMPLES = {
   "POST /v1/promotion": { scope: "admin", spansWorlds: true, body: {} },
   "GET /v1/worlds": { scope: "read", spansWorlds: true },
   "POST /v1/worlds": { scope: "admin", body: (name) => ({ name: `${name}-new`, generator: "empty" }) },
+  "POST /v1/heightmaps": { scope: "admin", spansWorlds: true, body: texture },
   "POST /v1/jobs": { scope: "admin", body: pregenerate },
   "GET /v1/jobs/{id}": { scope: "admin" },
   "DELETE /v1/jobs/{id}": { scope: "admin" },

@@ -33,6 +33,11 @@ export class Client {
     return this.#transport.json("/v1/worlds", { method: "POST", json: world, signal });
   }
 
+  /** Uploads a grey PNG, whose `id` a world with the generator "heightmap" can then name. */
+  addHeightmap(png: Uint8Array, { signal }: CallOptions = {}): Promise<Schemas["HeightmapReceipt"]> {
+    return this.#transport.json("/v1/heightmaps", { method: "POST", bytes: png, repeatable: true, signal });
+  }
+
   /** One page of worlds. */
   listWorlds({ signal, ...query }: Query<"listWorlds"> & CallOptions = {}): Promise<WorldList> {
     return this.#transport.json("/v1/worlds", { query, signal });
