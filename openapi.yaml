@@ -1443,7 +1443,7 @@ paths:
         '200':
           description: The zones, in order of name.
           headers:
-            EZone: { $ref: '#/components/headers/EZone' }
+            ETag: { $ref: '#/components/headers/ETag' }
           content:
             application/json: { schema: { $ref: '#/components/schemas/ZoneList' } }
         '304': { $ref: '#/components/responses/NotModified' }
@@ -1468,7 +1468,7 @@ paths:
         '200':
           description: The zone.
           headers:
-            EZone: { $ref: '#/components/headers/EZone' }
+            ETag: { $ref: '#/components/headers/ETag' }
           content:
             application/json: { schema: { $ref: '#/components/schemas/Zone' } }
         '304': { $ref: '#/components/responses/NotModified' }
