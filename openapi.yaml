@@ -1097,6 +1097,9 @@ paths:
       responses:
         '200':
           description: What became of each.
+          headers:
+            Voxel-Revision: { $ref: '#/components/headers/Voxel-Revision' }
+            Voxel-World: { $ref: '#/components/headers/Voxel-World' }
           content:
             application/json: { schema: { $ref: '#/components/schemas/EditResults' } }
         '400': { $ref: '#/components/responses/Invalid' }

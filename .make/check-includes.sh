@@ -13,7 +13,7 @@ service/voxel/formats/common service/voxel/formats/vox service/voxel/formats/min
 service/voxel/formats/gltf service/voxel/formats service/voxel/families
 service/values service/database service/generated service/state service/read service/write service/manage
 service/copies service
-api/wire api/remote api/access api/cluster api/ws api/http api/routes api/cli'
+api/wire api/remote api/access api/presence api/cluster api/ws api/http api/routes api/cli'
 
 # A module is the files that share a name. Each line is a module and one that it includes, or the module twice.
 edges=$(find api service storage -name '*.[ch]' -exec awk '
@@ -53,5 +53,5 @@ forbid 'pthread\.h|threads\.h|time\.h|unistd\.h|fcntl\.h|sys/' 'service/voxel ha
 forbid 'lmdb\.h' 'only storage uses LMDB' api service
 forbid 'jansson\.h|microhttpd\.h|libwebsockets\.h' 'only api speaks JSON, HTTP and WebSocket' service storage
 forbid 'nats/' 'only api/cluster speaks to the broker' service storage \
-    api/access api/cli api/http api/remote api/routes api/wire api/ws
+    api/access api/cli api/http api/presence api/remote api/routes api/wire api/ws
 exit $failed

@@ -3,6 +3,7 @@
 #include "api/cluster/follower_state.h"
 #include "api/cluster/inquiry.h"
 #include "api/cluster/publisher.h"
+#include "api/cluster/relay.h"
 #include "api/wire/json_out.h"
 #include "service/base/text.h"
 #include "service/runtime/clock.h"
@@ -14,12 +15,13 @@
 
 enum { SETTLE_US = 3000000, SETTLE_PAUSE_US = 10000 };
 
-/* At most one of the two is set. */
 struct Cluster {
     const ClusterOptions *options;
     Service *service;
-    Publisher *publisher;
+    Publisher *publisher; /* at most one of these two is set */
     Follower *follower;
+    Board *board;
+    Relay *relay;
 };
 
 Status cluster_prepare(ClusterOptions *options)
@@ -55,7 +57,9 @@ Status cluster_confirm_role(const ClusterOptions *options, Service *service, boo
 Cluster *cluster_start(const ClusterOptions *options, Service *service)
 {
     Cluster *cluster = memory_alloc(sizeof *cluster);
-    *cluster = (Cluster){.options = options, .service = service};
+    *cluster =
+        (Cluster){.options = options, .service = service, .board = board_create(options->broker_settings != NULL)};
+    if (options->broker_settings) cluster->relay = relay_start(options->broker_settings, service, cluster->board);
     if (lineage_follows(service_lineage(service)))
         cluster->follower = follower_start(options, service);
     else if (options->broker_settings)
@@ -85,9 +89,16 @@ void cluster_wind_down(Cluster *cluster)
 void cluster_stop(Cluster *cluster)
 {
     if (!cluster) return;
+    relay_stop(cluster->relay);
+    board_destroy(cluster->board);
     if (cluster->publisher) publisher_stop(cluster->publisher);
     if (cluster->follower) follower_stop(cluster->follower);
     free(cluster);
+}
+
+Board *cluster_board(const Cluster *cluster)
+{
+    return cluster->board;
 }
 
 Follower *cluster_follower(const Cluster *cluster)

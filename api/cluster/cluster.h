@@ -6,6 +6,7 @@
 #pragma once
 
 #include "api/cluster/options.h"
+#include "api/presence/board.h"
 
 typedef struct Cluster Cluster;
 
@@ -22,6 +23,7 @@ void cluster_wind_down(Cluster *cluster);
 /* A primary first publishes what it can. NULL is ignored. */
 void cluster_stop(Cluster *cluster);
 
+Board *cluster_board(const Cluster *cluster);
 /* NULL unless it follows. */
 Follower *cluster_follower(const Cluster *cluster);
 /* Whether this daemon may take a write, to make or to forward. `forwarded_for` is the lineage that a follower named,

@@ -86,7 +86,7 @@ static void answer_edit(void *context, Status status, const Receipt *receipt)
     if (status == STATUS_OK) {
         Buffer *out = reply_json(request, 200);
         out_open(out, NULL, '{');
-        receipt_put_fields(out, receipt, request->world);
+        receipt_put_fields(out, receipt, request->world, TRUNCATE_FROM_BYTES);
         if (request->add_to_receipt) request->add_to_receipt(out, receipt, request->receipt_context);
         out_close(out, '}');
         request->reply.revision = receipt->revision;
@@ -205,11 +205,7 @@ void reply_problem(Request *request, Status status, const Receipt *receipt)
     reply_free(&request->reply);
     Buffer *out = reply_bytes(request, "application/problem+json");
     request->reply.status = problem.http_status;
-    out_open(out, NULL, '{');
-    out_text(out, "title", problem.title);
-    problem_put_fields(out, status);
-    receipt_put_conflict(out, status, receipt);
-    out_close(out, '}');
+    refusal_to_json(out, status, receipt);
 
     if (problem.http_status == 503 || status == STATUS_RATE_LIMITED) reply_header(request, "Retry-After", "1");
     if (status == STATUS_UNAUTHORIZED) reply_header(request, "WWW-Authenticate", "Bearer");

@@ -1,6 +1,7 @@
 #include "api/wire/commit_json.h"
 
 #include "api/wire/json_out.h"
+#include "api/wire/problem.h"
 
 #include <stdio.h>
 
@@ -64,7 +65,7 @@ static void put_conflicting(Buffer *out, const Receipt *receipt)
     out_close(out, ']');
 }
 
-void receipt_put_fields(Buffer *out, const Receipt *receipt, const World *world)
+void receipt_put_fields(Buffer *out, const Receipt *receipt, const World *world, size_t chunk_bytes_max)
 {
     const Outcome *outcome = &receipt->outcome;
     out_integer(out, "revision", receipt->revision);
@@ -73,7 +74,7 @@ void receipt_put_fields(Buffer *out, const Receipt *receipt, const World *world)
     out_open(out, "chunks", '[');
     uint32_t listed = 0;
     for (const size_t start = out->size;
-         listed < outcome->blocks.chunk_count && out->size - start < TRUNCATE_FROM_BYTES - 64; listed++)
+         listed < outcome->blocks.chunk_count && out->size - start + 64 < chunk_bytes_max; listed++)
         OUT_INTEGERS(out, NULL, outcome->blocks.chunks[listed].x, outcome->blocks.chunks[listed].y,
                      outcome->blocks.chunks[listed].z);
     out_close(out, ']');
@@ -119,6 +120,15 @@ void receipt_put_conflict(Buffer *out, Status status, const Receipt *receipt)
     if (conflict->kind == CONFLICT_BLOCK) out_text(out, "expected", conflict->name);
     if (conflict->kind == CONFLICT_DATA) out_integer(out, "data_revision", conflict->revision);
     if (conflict->has_op) out_integer(out, "op", (int64_t)conflict->op);
+    out_close(out, '}');
+}
+
+void refusal_to_json(Buffer *out, Status status, const Receipt *receipt)
+{
+    out_open(out, NULL, '{');
+    out_text(out, "title", problem_of(status).title);
+    problem_put_fields(out, status);
+    receipt_put_conflict(out, status, receipt);
     out_close(out, '}');
 }
 

@@ -13,9 +13,11 @@ void counts_to_json(Buffer *out, const char *key, BlockCounts counts, const Bloc
 bool has_volumes(const World *world);
 void volumes_to_json(Buffer *out, const char *key, BlockCounts counts, const BlockTable *blocks, double side);
 
-void receipt_put_fields(Buffer *out, const Receipt *receipt, const World *world);
+void receipt_put_fields(Buffer *out, const Receipt *receipt, const World *world, size_t chunk_bytes_max);
 /* Adds "conflict" to an error, if it is a failed expectation or a refusal for a place. `receipt` may be NULL. */
 void receipt_put_conflict(Buffer *out, Status status, const Receipt *receipt);
+/* A whole problem, with that. */
+void refusal_to_json(Buffer *out, Status status, const Receipt *receipt);
 
 /* "time", "actor", "tick", "label", "meta" and, where it has them, "kind" and "by". */
 void commit_put_note(Buffer *out, const Commit *commit);

@@ -2,6 +2,7 @@
 
 #include "api/wire/block_names.h"
 #include "api/wire/json_out.h"
+#include "service/base/text.h"
 
 /* Lengths may span the whole range, so that a shape can be far larger than the bounds that clip it. */
 #define LENGTH_MAX (2.0 * (VOXEL_MAX + 1))
@@ -245,6 +246,25 @@ Status merge_from_json(const Field *object, Edit *edit)
     edit->note.kind = COMMIT_MERGE;
     merge->policy = (ConflictPolicy)policy;
     return edit_note_from_json(object, edit);
+}
+
+Status edit_key_from_json(const Field *object, const char **key)
+{
+    const Field field = optional(object, "idempotency_key");
+    *key = NULL;
+    TRY(field_text(field, LIMIT_LABEL_BYTES, key));
+    const char *text = *key;
+    if (text && !*text) return FIELD_FAIL(STATUS_INVALID, &field, "is empty; give a key, or leave it out");
+    if (!text || (text_is_printable(text) && *text != ' ' && text[strlen(text) - 1] != ' ')) return STATUS_OK;
+    return FIELD_FAIL(STATUS_INVALID, &field, "must be printable text with no space at either end, as a header is");
+}
+
+void edit_put_alone(Buffer *body, const Field *object)
+{
+    out_open(body, NULL, '{');
+    for (const char *const *name = NAMES(EDIT_FIELDS); *name; name++)
+        if (json_object_get(object->value, *name)) out_value(body, *name, json_object_get(object->value, *name));
+    out_close(body, '}');
 }
 
 uint64_t edit_fingerprint(const char *method, const char *path, Bytes arguments, Bytes body)

@@ -21,7 +21,12 @@ Status placement_from_json(const Field *object, Placement *placement);
 /* "after", "until", "actor", "min" and "max". The caller frees the actor. */
 Status commit_filter_from_json(const Field *object, CommitFilter *filter);
 
-/* Under a world's own path. A socket's edit counts as a POST there, which is how a follower sends it on. */
+/* "idempotency_key", of an edit in a message or a batch. */
+Status edit_key_from_json(const Field *object, const char **key);
+/* Such an edit as the body of a request of its own, without the fields that a retry may change. */
+void edit_put_alone(Buffer *body, const Field *object);
+
+/* Under a world's own path. Such an edit counts as a POST there, which is how a follower sends it on. */
 #define EDITS_PATH "/edits"
 /* Tells a retry from another request with the same idempotency key. `path` is the part after the world. */
 uint64_t edit_fingerprint(const char *method, const char *path, Bytes arguments, Bytes body);

@@ -171,6 +171,7 @@ static void look_over_peers(Hub *hub)
         if (hub->closing) peer_close(peer, LWS_CLOSE_STATUS_GOINGAWAY, STATUS_OK);
         if (!peer_check(peer)) {
             subscription_end(member->client.subscriber);
+            requests_withdraw(&member->client);
             peer_hurry_close(peer, now_us);
         }
         const int64_t lag = subscription_lag(member->client.subscriber);
@@ -202,7 +203,9 @@ static void announce(void *context)
 
 static void tick(void *context)
 {
-    ((Hub *)context)->tick_due = true;
+    Hub *hub = context;
+    board_tick(cluster_board(hub->home.cluster));
+    hub->tick_due = true;
     announce(context);
 }
 
@@ -220,6 +223,7 @@ static void detach(Hub *hub, Member *member)
     member->previous->next = member->next;
     member->next->previous = member->previous;
     subscription_end(member->client.subscriber);
+    requests_withdraw(&member->client);
     release(hub, member);
 }
 

@@ -4,12 +4,19 @@
 #include "api/wire/edit_json.h"
 #include "api/wire/json_in.h"
 #include "api/wire/json_out.h"
-#include "service/base/text.h"
 
 enum { PARSE_HERE_BYTES = 16 << 10, ID_BYTES_MAX = 255 };
 
-typedef enum { TYPE_SUBSCRIBE, TYPE_UNSUBSCRIBE, TYPE_EDIT, TYPE_AUTH, TYPE_PING, TYPE_COUNT } MessageType;
-static const char *const type_names[TYPE_COUNT] = {"subscribe", "unsubscribe", "edit", "auth", "ping"};
+typedef enum {
+    TYPE_SUBSCRIBE,
+    TYPE_UNSUBSCRIBE,
+    TYPE_EDIT,
+    TYPE_AUTH,
+    TYPE_PING,
+    TYPE_PRESENCE,
+    TYPE_COUNT
+} MessageType;
+static const char *const type_names[TYPE_COUNT] = {"subscribe", "unsubscribe", "edit", "auth", "ping", "presence"};
 
 typedef struct {
     Errand errand;
@@ -40,27 +47,13 @@ static Status read_id(Field field, char **id)
     return STATUS_OK;
 }
 
-/* Without the message's own fields, as a retry may carry another id. */
-static void put_body(Buffer *body, const json_t *message)
-{
-    out_open(body, NULL, '{');
-    for (const char *const *name = NAMES(EDIT_FIELDS); *name; name++)
-        if (json_object_get(message, *name)) out_value(body, *name, json_object_get(message, *name));
-    out_close(body, '}');
-}
-
 static Status read_edit(Parsed *parsed, const Field *message, const Peer *peer)
 {
-    const Field key_field = optional(message, "idempotency_key");
     const char *key = NULL;
     TRY(field_object(message, NAMES("type", "id", "idempotency_key", EDIT_FIELDS)));
-    TRY(field_text(key_field, LIMIT_LABEL_BYTES, &key));
-    if (key && !*key) return FIELD_FAIL(STATUS_INVALID, &key_field, "is empty; give a key, or leave it out");
-    if (key && (!text_is_printable(key) || *key == ' ' || key[strlen(key) - 1] == ' '))
-        return FIELD_FAIL(STATUS_INVALID, &key_field,
-                          "must be printable text with no space at either end, as a header is");
+    TRY(edit_key_from_json(message, &key));
     parsed->key = memory_copy_text(key);
-    if (key || peer->home->follower) put_body(&parsed->body, message->value);
+    if (key || peer->home->follower) edit_put_alone(&parsed->body, message);
     if (peer->home->follower) return STATUS_OK;
 
     const BlockTable *blocks = world_blocks(peer->world);
@@ -94,7 +87,8 @@ static void write_edit_answer(void *context, Status status, const Receipt *recei
     WaitingEdit *waiting = context;
     waiting->answer =
         status == STATUS_OK ? message_begin("receipt", waiting->id) : message_begin_error(waiting->id, status);
-    if (status == STATUS_OK) receipt_put_fields(&waiting->answer, receipt, waiting->errand.peer->world);
+    if (status == STATUS_OK)
+        receipt_put_fields(&waiting->answer, receipt, waiting->errand.peer->world, TRUNCATE_FROM_BYTES);
     receipt_put_conflict(&waiting->answer, status, receipt);
     errand_return(&waiting->errand);
 }
@@ -148,10 +142,32 @@ static Status renew_token(Peer *peer, const Field *message)
     return status;
 }
 
+static Status show_movers(Client *client, const Field *message)
+{
+    const Peer *peer = &client->peer;
+    Troupe *troupe;
+    TRY(field_object(message, NAMES("type", "id", "movers")));
+    TRY(grant_require_token(peer->grant));
+    while (!client->source) entropy_fill(&client->source, sizeof client->source);
+    TRY(troupe_from_json(required(message, "movers"), world_info(peer->world)->id, client->source,
+                         peer->grant->from_token ? peer->grant->subject : NULL, &troupe));
+    return board_show(cluster_board(peer->home->cluster), troupe);
+}
+
+void requests_withdraw(Client *client)
+{
+    if (!client->source) return;
+    board_show(cluster_board(client->peer.home->cluster),
+               troupe_create_empty(world_info(client->peer.world)->id, client->source));
+    client->source = 0;
+}
+
 static Status act(Peer *peer, Parsed *parsed)
 {
-    static const char *const acknowledgements[TYPE_COUNT] = {
-        [TYPE_UNSUBSCRIBE] = "unsubscribed", [TYPE_AUTH] = "authenticated", [TYPE_PING] = "pong"};
+    static const char *const acknowledgements[TYPE_COUNT] = {[TYPE_UNSUBSCRIBE] = "unsubscribed",
+                                                             [TYPE_AUTH] = "authenticated",
+                                                             [TYPE_PING] = "pong",
+                                                             [TYPE_PRESENCE] = "shown"};
     const Field message = field_root(parsed->document.root, false);
     TRY(gate_charge(peer->home->gate, peer->grant, peer->address_hash));
     TRY(failure_raise(&parsed->failure));
@@ -161,7 +177,10 @@ static Status act(Peer *peer, Parsed *parsed)
         return subscription_start(parsed->client->subscriber, &message, parsed->id, &parsed->awaited_revision,
                                   &parsed->wait);
 
-    TRY(parsed->type == TYPE_AUTH ? renew_token(peer, &message) : field_object(&message, NAMES("type", "id")));
+    TRY(parsed->type == TYPE_AUTH       ? renew_token(peer, &message)
+        : parsed->type == TYPE_PRESENCE ? show_movers(parsed->client, &message)
+                                        : field_object(&message, NAMES("type", "id")));
+    if (parsed->type == TYPE_PRESENCE && !parsed->id) return STATUS_OK;
     if (parsed->type == TYPE_UNSUBSCRIBE) subscription_end(parsed->client->subscriber);
     Buffer text = message_begin(acknowledgements[parsed->type], parsed->id);
     peer_answer(peer, &text);

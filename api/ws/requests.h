@@ -11,7 +11,11 @@ typedef struct {
     Peer peer;
     Subscriber *subscriber;
     ForwardedEdits forwarded;
+    uint64_t source; /* of its movers; 0 until it has shown any */
 } Client;
 
 /* Takes over the text of one whole message. */
 void requests_take(Client *client, Buffer text);
+
+/* Its movers leave. */
+void requests_withdraw(Client *client);

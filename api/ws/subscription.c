@@ -4,6 +4,7 @@
 #include "api/ws/subscription.h"
 
 #include "api/wire/json_out.h"
+#include "api/ws/sight.h"
 #include "service/base/text.h"
 #include "service/read/history.h"
 #include "service/runtime/clock.h"
@@ -17,6 +18,7 @@ typedef struct {
     Interest interest;
     int64_t until;
     bool wants_changed_blocks;
+    VoxelBox presence_box; /* empty if it wants none */
 } Subscription;
 
 struct Subscriber {
@@ -36,11 +38,14 @@ struct Subscriber {
     bool replaying;
     CommitList replayed;
     size_t replayed_used;
+    Sight sight;
+    bool has_shown_last; /* presence and diffs take turns */
 };
 
 Subscriber *subscriber_create(Peer *peer, DiffMemo *memo, BlockLists *block_lists)
 {
-    return memory_copy(&(Subscriber){peer, world_retain(peer->world), memo, .block_lists = block_lists},
+    return memory_copy(&(Subscriber){peer, world_retain(peer->world), memo, .block_lists = block_lists,
+                                     .sight.board = cluster_board(peer->home->cluster)},
                        sizeof(Subscriber));
 }
 
@@ -86,7 +91,7 @@ static void know_blocks(Subscriber *subscriber, const BlockTable *blocks)
     subscriber->known_blocks = blocks;
 }
 
-void subscription_end(Subscriber *subscriber)
+static void stop_diffs(Subscriber *subscriber)
 {
     clear(&subscriber->subscription);
     clear(&subscriber->successor);
@@ -94,6 +99,12 @@ void subscription_end(Subscriber *subscriber)
     if (subscriber->watching) recent_unwatch(world_recent_commits(subscriber->world));
     subscriber->watching = false;
     know_blocks(subscriber, NULL);
+}
+
+void subscription_end(Subscriber *subscriber)
+{
+    stop_diffs(subscriber);
+    sight_end(&subscriber->sight);
 }
 
 static void resync(Subscriber *subscriber, const char *reason)
@@ -116,6 +127,10 @@ static void begin_at(Subscriber *subscriber, Subscription *subscription, int64_t
     *subscription = (Subscription){0};
     subscriber->progress = (Progress){revision, revision};
     peer_set_binary(subscriber->peer, subscriber->subscription.interest.binary);
+    if (box_is_empty(subscriber->subscription.presence_box))
+        sight_end(&subscriber->sight);
+    else
+        sight_begin(&subscriber->sight, world_info(subscriber->world)->id, subscriber->subscription.presence_box);
 
     Buffer text = message_begin("subscribed", subscriber->subscription.id);
     out_text(&text, "world", world_info(subscriber->world)->id);
@@ -125,7 +140,7 @@ static void begin_at(Subscriber *subscriber, Subscription *subscription, int64_t
 
 static void begin_afresh(Subscriber *subscriber, Subscription *subscription, int64_t since)
 {
-    subscription_end(subscriber);
+    stop_diffs(subscriber);
     recent_watch(world_recent_commits(subscriber->world));
     know_blocks(subscriber, world_blocks(subscriber->world));
     const Appearance appearance = world_appearance(subscriber->world);
@@ -137,6 +152,18 @@ static void begin_afresh(Subscriber *subscriber, Subscription *subscription, int
     begin_at(subscriber, subscription, since == REVISION_NEWEST ? world_revision(subscriber->world) : since);
 }
 
+static Status read_presence_box(Field presence, VoxelBox *box)
+{
+    bool is_wanted = false;
+    if (json_is_object(presence.value)) {
+        TRY(field_object(&presence, NAMES("min", "max")));
+        return field_box(&presence, true, box);
+    }
+    TRY(field_bool(presence, &is_wanted));
+    if (!is_wanted) *box = box_nowhere;
+    return STATUS_OK;
+}
+
 static Status read_subscription(const Field *message, Subscription *subscription, int64_t *since, const char **world)
 {
     static const char *const encodings[] = {"json", "binary"}, *const block_lists[] = {"all", "changed"};
@@ -146,7 +173,7 @@ static Status read_subscription(const Field *message, Subscription *subscription
     VoxelBox box = box_everywhere;
     int64_t until = INT64_MAX;
     TRY(field_object(message, NAMES("type", "id", "world", "min", "max", "since", "until", "lods", "runs", "encoding",
-                                    "blocks", "light")));
+                                    "blocks", "light", "presence")));
     TRY(field_text(optional(message, "world"), LIMIT_WORLD_NAME_BYTES, world));
     TRY(field_box(message, false, &box));
     TRY(field_revision(optional(message, "since"), since));
@@ -158,8 +185,8 @@ static Status read_subscription(const Field *message, Subscription *subscription
     TRY(field_keyword(optional(message, "blocks"), block_lists, COUNT_OF(block_lists), &changed_blocks));
     if (until < *since) return FAIL(STATUS_INVALID, "until must not be before since; diffs only run forwards");
     *subscription =
-        (Subscription){true, NULL, {box, lods, with_runs, with_light, (uint16_t)binary}, until, changed_blocks};
-    return STATUS_OK;
+        (Subscription){true, NULL, {box, lods, with_runs, with_light, (uint16_t)binary}, until, changed_blocks, box};
+    return read_presence_box(optional(message, "presence"), &subscription->presence_box);
 }
 
 Status subscription_start(Subscriber *subscriber, const Field *message, const char *id, int64_t *awaited,
@@ -221,7 +248,7 @@ bool subscription_has_news(const Subscriber *subscriber, int64_t now_us)
 {
     if (!subscriber->subscription.active || subscriber->peer->close_code) return false;
     if (subscriber->progress.seen < goal_of(subscriber) && !subscriber->replaying) return true;
-    return has_ended(subscriber) ||
+    return has_ended(subscriber) || sight_has_news(&subscriber->sight) ||
            (subscriber->progress.told < subscriber->progress.seen && now_us >= subscriber->next_progress_us) ||
            subscriber->owes_blocks || world_appearance(subscriber->world).serial != subscriber->appearance_serial;
 }
@@ -356,9 +383,11 @@ static Message *progress_if_owed(Subscriber *subscriber)
 Message *subscription_next(Subscriber *subscriber)
 {
     if (!subscriber->subscription.active || !peer_check(subscriber->peer)) return NULL;
+    Message *message = subscriber->has_shown_last ? NULL : sight_next(&subscriber->sight, subscriber->peer->binary);
+    if ((subscriber->has_shown_last = message != NULL)) return message;
     /* The goal is read before the block types, so those are at least as new as any diff that follows. */
     const int64_t goal = goal_of(subscriber);
-    Message *message = blocks_if_owed(subscriber);
+    message = blocks_if_owed(subscriber);
     if (!message && subscriber->progress.seen < goal && !subscriber->replaying)
         message = subscriber->replayed.count ? diffs_from_log(subscriber, goal) : diffs_from_memory(subscriber, goal);
     if (subscriber->progress.seen >= goal) {

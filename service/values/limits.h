@@ -37,6 +37,7 @@ enum {
     LIMIT_TEXTURE_BYTES = 1 << 20,
     LIMIT_TEXTURE_SIDE = 1024,
     LIMIT_HEIGHTMAP_SIDE = 8193, /* terrain tools often save a power of two, plus one */
+    LIMIT_BATCH_EDITS = 4096,
     LIMIT_WAITING_EDITS = 8192,
 };
 

@@ -83,6 +83,7 @@ typedef Status EditGuard(void *context);
 typedef struct {
     CommitNote note;
     bool dry_run;
+    bool is_admitted;              /* see sequencer_check_room() */
     const _Atomic bool *abandoned; /* or NULL; once it is set, a dry run is cancelled. Borrowed until it is answered. */
 
     Expectation *expectations;

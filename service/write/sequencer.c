@@ -13,7 +13,7 @@ enum { ROUND_TIME_MAX_US = 10000, CONTESTED_ROUND_TIME_MAX_US = 1000 };
 /* An edit that is sure to take long begins in a slower pool, as some of its steps pass no checkpoint. */
 enum { QUICK_VOXELS_MAX = 1 << 18, SLOW_VOXELS_MAX = 1 << 24, QUICK_CHUNKS_MAX = 256 };
 /* An import of a few kilobytes can unpack to 256 MiB, so waiting edits are bounded by their size too. */
-enum { WAITING_BYTES_MAX = 512 << 20, SMALL_EDIT_BYTES = 16 << 10 };
+enum { BATCHES_WAITING_MAX = 8, WAITING_BYTES_MAX = 512 << 20, SMALL_EDIT_BYTES = 16 << 10 };
 
 typedef struct Turn {
     struct Turn *next;
@@ -169,6 +169,20 @@ static size_t bytes_if_large(const Edit *edit)
     return bytes > SMALL_EDIT_BYTES ? bytes : 0;
 }
 
+static Status refuse_as_full(void)
+{
+    return FAIL(STATUS_BUSY, "%d edits are already waiting for this world; try again shortly", LIMIT_WAITING_EDITS);
+}
+
+Status sequencer_check_room(Sequencer *sequencer, World *world)
+{
+    pthread_mutex_lock(&sequencer->lock);
+    const Queue *queue = find_queue(sequencer, world);
+    const bool is_full = queue && queue->waiting >= LIMIT_WAITING_EDITS + LIMIT_BATCH_EDITS * BATCHES_WAITING_MAX;
+    pthread_mutex_unlock(&sequencer->lock);
+    return is_full ? refuse_as_full() : STATUS_OK;
+}
+
 static Status enqueue(Sequencer *sequencer, World *world, Turn *turn)
 {
     uint64_t voxels;
@@ -178,12 +192,13 @@ static Status enqueue(Sequencer *sequencer, World *world, Turn *turn)
                                              : sequencer->pools.quick;
     const size_t bytes = turn->large_bytes = bytes_if_large(turn->edit);
     const bool has_memory = !bytes || atomic_fetch_add(&sequencer->waiting_bytes, bytes) + bytes <= WAITING_BYTES_MAX;
-    if (has_memory && append(sequencer, world, turn, LIMIT_WAITING_EDITS)) return STATUS_OK;
+    if (has_memory && append(sequencer, world, turn, turn->edit->is_admitted ? SIZE_MAX : LIMIT_WAITING_EDITS))
+        return STATUS_OK;
     sequencer->waiting_bytes -= bytes;
     if (!has_memory)
         return FAIL(STATUS_BUSY, "%d MiB of large edits are already waiting; try again shortly",
                     WAITING_BYTES_MAX >> 20);
-    return FAIL(STATUS_BUSY, "%d edits are already waiting for this world; try again shortly", LIMIT_WAITING_EDITS);
+    return refuse_as_full();
 }
 
 Status sequencer_submit(Sequencer *sequencer, World *world, Edit *edit, EditDone *done, void *context)

@@ -31,6 +31,10 @@ typedef void EditDone(void *context, Status status, const Receipt *receipt);
  * these calls. */
 Status sequencer_submit(Sequencer *sequencer, World *world, Edit *edit, EditDone *done, void *context);
 
+/* For edits that are let in together or not at all: asks once whether the world takes more. They then say
+ * `is_admitted`. */
+Status sequencer_check_room(Sequencer *sequencer, World *world);
+
 /* Submits the task to `pool` once the edits before it are durable. Later ones wait until someone ends the turn. */
 void sequencer_await_turn(Sequencer *sequencer, World *world, Pool *pool, Task *task, void (*run)(Task *task));
 void sequencer_end_turn(Sequencer *sequencer, World *world);
