@@ -3126,7 +3126,7 @@ components:
           description: In step with `edits`. A problem has a `status`, and a receipt has none.
           type: array
           items:
-            anyOf: [{ $ref: '#/components/schemas/Receipt' }, { $ref: '#/components/schemas/Problem' }]
+            anyOf: [{ $ref: '#/components/schemas/EditReceipt' }, { $ref: '#/components/schemas/Problem' }]
     VoxelWrite:
       description: A block, data, or both.
       type: object
