@@ -18,6 +18,7 @@ enum {
     FORMAT_MERGES = 2,
     FORMAT_OWN_LAND = 2,
     FORMAT_DATA = 2,
+    FORMAT_FAR_VIEW = 2,
     FORMAT_NEWEST = 2
 };
 
@@ -54,7 +55,7 @@ typedef struct {
 extern const TableSchema table_schemas[TABLE_COUNT];
 
 /* The keys of TABLE_META. */
-enum { META_FORMAT, META_NEXT_WORLD, META_LINEAGE, META_POSITION, META_CLOCK };
+enum { META_FORMAT, META_NEXT_WORLD, META_LINEAGE, META_POSITION, META_CLOCK, META_COVERS };
 
 /* Whether it is the row that holds the file's format. A put of that only ever raises it. */
 bool row_is_format(Table table, Bytes key);

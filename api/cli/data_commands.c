@@ -2,6 +2,7 @@
 #include "api/cli/command.h"
 
 #include "service/copies/clock_reset.h"
+#include "service/copies/rebuild.h"
 #include "service/copies/restore.h"
 #include "service/copies/salvage.h"
 #include "service/runtime/log.h"
@@ -73,6 +74,13 @@ static Status salvage(const Arguments *arguments)
     return STATUS_OK;
 }
 
+static Status rebuild(const Arguments *arguments)
+{
+    TRY(rebuild_directory(flag_text(arguments, "--data")));
+    puts("The far view of every revision is rebuilt, and the worlds have new ids.");
+    return STATUS_OK;
+}
+
 static Status reset_clock(const Arguments *arguments)
 {
     uint64_t moved;
@@ -128,6 +136,17 @@ const Command salvage_command = {
         "old file stays as " DAMAGED_FILE ". Worlds get new ids, as from a restore. It needs room for one copy.\n\n"
         "Example:\n  voxeld salvage --data /var/lib/voxeld\n",
     .run = salvage,
+};
+
+const Command rebuild_command = {
+    .name = "rebuild",
+    .summary = "Work out afresh how a stopped daemon's edits look from afar.",
+    .flags = (const Flag[]){DATA_FLAG, {0}},
+    .notes = "Run it once on worlds that version 1.0.0 edited. They keep their names and history, and get new ids, as "
+             "from a\n"
+             "restore. Followers start over. It needs room for one copy.\n\n"
+             "Example:\n  voxeld rebuild --data /var/lib/voxeld\n",
+    .run = rebuild,
 };
 
 const Command reset_clock_command = {

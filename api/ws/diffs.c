@@ -11,8 +11,7 @@ enum { LIGHT_BOXES_MAX = 64 };
 
 static VoxelBox mesh_reach(const Interest *interest)
 {
-    return interest->lods ? box_grown(interest->box, INT64_C(1) << (31 - __builtin_clz(interest->lods)))
-                          : interest->box;
+    return interest->lods ? box_grown_by_cells(interest->box, 31 - __builtin_clz(interest->lods), 1) : interest->box;
 }
 
 VoxelBox interest_reach(const Interest *interest)

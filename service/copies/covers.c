@@ -1,6 +1,8 @@
 #include "service/copies/covers.h"
 
+#include "service/database/records.h"
 #include "service/read/edited_nodes.h"
+#include "service/read/nodes.h"
 #include "service/read/versions.h"
 
 enum { REVISIONS_A_TRANSACTION = 4096 };
@@ -41,12 +43,12 @@ static Status load_cover(void *context, ChunkPos pos, const Chunk **chunk)
 
 static Status measure(const View *view, ChunkPos pos, Pyramid *pyramid)
 {
-    const Chunk *edited = NULL, *generated = NULL;
-    Status status = versions_load(view, CHANNEL_VOXELS, pos, view->revision, &edited);
-    if (status == STATUS_OK) status = land_node(world_land(view->world), (NodePos){0, pos}, &generated);
-    if (status == STATUS_OK) status = pyramid_add_chunk(pyramid, chunk_box(pos), edited, generated);
-    chunk_release(edited);
-    chunk_release(generated);
+    EditedChunk chunk = {.blocks = view->blocks};
+    Status status = versions_load(view, CHANNEL_VOXELS, pos, view->revision, &chunk.edited);
+    if (status == STATUS_OK) status = nodes_load_generated(view->world, chunk_box(pos), &chunk);
+    if (status == STATUS_OK) status = pyramid_add_chunk(pyramid, chunk_box(pos), &chunk);
+    chunk_release(chunk.edited);
+    nodes_release_generated(&chunk);
     return status;
 }
 
@@ -84,8 +86,9 @@ static Status compare_node(Draft *draft, const Source *source, ChunkPos pos)
     chunk_release(stored);
     if (same) return STATUS_OK;
     return FAIL(STATUS_DAMAGED,
-                "the covers of node (%d, %d, %d) at level %d of the world \"%s\" do not match its voxels", pos.x, pos.y,
-                pos.z, channel_lod(source->channel), world_info(source->view->world)->name);
+                "the covers of node (%d, %d, %d) at level %d of the world \"%s\" do not match its voxels; voxeld "
+                "rebuild mends that",
+                pos.x, pos.y, pos.z, channel_lod(source->channel), world_info(source->view->world)->name);
 }
 
 static Status compare_channel(Draft *draft, Source *source)
@@ -116,7 +119,9 @@ static Status check_marks(const View *view, ChunkPos pos)
 Status covers_check(const View *view, const PosMap *chunks)
 {
     for (uint32_t i = 0; i < chunks->count; i++) TRY(check_marks(view, chunks->positions[i]));
-    return draft_covers(view, chunks, 0, NULL, compare_channel);
+    bool are_current;
+    TRY(records_covers_are_current(view->txn, &are_current));
+    return are_current ? draft_covers(view, chunks, 0, NULL, compare_channel) : STATUS_OK;
 }
 
 static Status put_node(void *context, const DraftChange *change)
@@ -186,9 +191,9 @@ static int compare_versions(const void *a, const void *b)
                                              : chunk_pos_compare(left->pos, right->pos);
 }
 
-static Status rebuild_some(World *world, VersionList *list)
+static Status rebuild_some(World *world, const BlockTable *blocks, VersionList *list)
 {
-    View view = {.world = world};
+    View view = {.world = world, .blocks = blocks};
     TRY(txn_begin_write(world_store(world), &view.txn));
     Status status = STATUS_OK;
     for (int count = 0; count < REVISIONS_A_TRANSACTION && list->done < list->count && status == STATUS_OK; count++) {
@@ -202,6 +207,49 @@ static Status rebuild_some(World *world, VersionList *list)
     return txn_commit(view.txn, status);
 }
 
+/* A deleted world's are those of the fork that shows the most of it. NULL if none does. */
+static const BlockTable *blocks_of(World *world)
+{
+    if (!world_is_deleted(world)) return world_blocks(world);
+    const BlockTable *blocks = NULL;
+    int64_t shown = -1;
+    for (World *fork = world_first_fork(world); fork; fork = world_next_fork(fork)) {
+        const BlockTable *own = world_base_revision(fork) > shown ? blocks_of(fork) : NULL;
+        if (!own) continue;
+        block_table_release(blocks);
+        blocks = own;
+        shown = world_base_revision(fork);
+    }
+    return blocks;
+}
+
+static Status drop_channel(Txn *txn, int64_t world_key, Channel channel)
+{
+    const Key prefix = KEY(world_key, channel);
+    Writes writes = {0};
+    Cursor cursor = cursor_open(txn, TABLE_VERSIONS, &prefix);
+    for (bool more = cursor_first(&cursor); more; more = cursor_next(&cursor))
+        writes_delete(&writes, TABLE_VERSIONS, cursor.key);
+    Status status = cursor_close(&cursor, STATUS_OK);
+    if (status == STATUS_OK) status = writes_apply(&writes, txn);
+    writes_free(&writes);
+    return status;
+}
+
+Status covers_drop_all(Txn *txn, int64_t next_world_key)
+{
+    TRY(txn_clear(txn, TABLE_EDITED_NODES));
+    for (int64_t key = FIRST_WORLD_KEY; key < next_world_key; key++)
+        for (Channel channel = CHANNEL_FIRST_COVER; channel < CHANNEL_DATA; channel++)
+            TRY(drop_channel(txn, key, channel));
+    Writes writes = {0};
+    records_put_covers_current(&writes);
+    writes_need_format(&writes, FORMAT_FAR_VIEW);
+    const Status status = writes_apply(&writes, txn);
+    writes_free(&writes);
+    return status;
+}
+
 /* It goes by the versions and not by the log, as pruning leaves versions whose commits are gone. */
 Status covers_rebuild(World *world)
 {
@@ -209,7 +257,9 @@ Status covers_rebuild(World *world)
     Status status =
         WITH_READ(world_store(world), txn, versions_each(txn, world, CHANNEL_VOXELS, false, add_version, &list));
     if (list.count) qsort(list.items, list.count, sizeof *list.items, compare_versions);
-    while (list.done < list.count && status == STATUS_OK) status = rebuild_some(world, &list);
+    const BlockTable *blocks = blocks_of(world);
+    while (blocks && list.done < list.count && status == STATUS_OK) status = rebuild_some(world, blocks, &list);
+    block_table_release(blocks);
     free(list.items);
     return status;
 }

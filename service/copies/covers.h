@@ -6,8 +6,10 @@
 
 /* Adds the chunks that the view's world or an ancestor has edited, in order. */
 Status covers_list_chunks(const View *view, PosMap *chunks);
-/* STATUS_DAMAGED unless what is stored at the view's revision is what those chunks give. */
+/* STATUS_DAMAGED unless what is stored at the view's revision is what those chunks give. Covers of format 1 pass. */
 Status covers_check(const View *view, const PosMap *chunks);
 
+/* Of every world. Each must then be rebuilt. */
+Status covers_drop_all(Txn *txn, int64_t next_world_key);
 /* Writes them for every revision of a world that has none. Its base's must be there. */
 Status covers_rebuild(World *world);

@@ -138,8 +138,6 @@ static Status mend_world_rows(Salvage *salvage, int64_t key)
         if (!standing.deleted) TELL(salvage, "The world \"%s\" is lost whole, with its heightmap.", info.name);
         return drop_world(salvage, key);
     }
-    for (Channel channel = CHANNEL_FIRST_COVER; channel < CHANNEL_DATA; channel++)
-        TRY(drop(salvage, TABLE_VERSIONS, KEY(key, channel), 0, INT64_MIN));
     if (standing.deleted) return STATUS_OK;
 
     /* The head may be missing, or be that of the file's former state. */
@@ -183,7 +181,7 @@ static Status mend_rows(Salvage *salvage)
         salvage->next_key = GREATER(salvage->next_key, last_key + 1);
     }
     writes_put_number(&salvage->writes, TABLE_META, &counter, (uint64_t)salvage->next_key);
-    TRY(txn_clear(txn, TABLE_EDITED_NODES));
+    TRY(covers_drop_all(txn, salvage->next_key));
     TRY(txn_clear(txn, TABLE_TICKS));
     for (int64_t key = FIRST_WORLD_KEY; key < salvage->next_key; key++) TRY(mend_world_rows(salvage, key));
     for (int64_t key = FIRST_WORLD_KEY; key < salvage->next_key; key++) TRY(disinherit(salvage, key));

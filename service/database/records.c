@@ -174,3 +174,18 @@ Status records_read_head(Txn *txn, int64_t world_key, Head *head)
     head->edited_chunks = reader_varint(&reader);
     return finished(&reader, "a world's newest revision");
 }
+
+Status records_covers_are_current(Txn *txn, bool *are_current)
+{
+    const Key key = KEY(META_COVERS);
+    int64_t format = FORMAT_FIRST;
+    const Status status = txn_get_number(txn, TABLE_META, &key, &format);
+    *are_current = format == FORMAT_FAR_VIEW;
+    return status;
+}
+
+void records_put_covers_current(Writes *writes)
+{
+    const Key key = KEY(META_COVERS);
+    writes_put_number(writes, TABLE_META, &key, FORMAT_FAR_VIEW);
+}

@@ -7,6 +7,7 @@
 #include "service/database/textures.h"
 #include "service/generated/scratch.h"
 #include "service/runtime/clock.h"
+#include "service/runtime/log.h"
 #include "service/voxel/generator/own_blocks.h"
 
 /* A fork copies a few types, which an older voxeld can read, and inherits many. */
@@ -23,6 +24,12 @@ Status catalog_open(Registry *registry, Upkeep *upkeep, Catalog **catalog)
     const Key counter = KEY(META_NEXT_WORLD);
     int64_t next_key = FIRST_WORLD_KEY;
     TRY(WITH_READ(registry_home(registry)->database->store, txn, txn_get_number(txn, TABLE_META, &counter, &next_key)));
+    bool are_current;
+    TRY(WITH_READ(registry_home(registry)->database->store, txn, records_covers_are_current(txn, &are_current)));
+    if (next_key > FIRST_WORLD_KEY && !are_current)
+        log_message(
+            LOG_INFO,
+            "edits that version 1.0.0 made look from afar as they did then; voxeld rebuild shows their own surface");
     *catalog = memory_copy(&(Catalog){registry, upkeep, next_key}, sizeof **catalog);
     return STATUS_OK;
 }
@@ -101,6 +108,7 @@ static Status establish(Catalog *catalog, Founding *founding, const char *name, 
     const Key counter = KEY(META_NEXT_WORLD);
     records_put_world(writes, info, founding->standing);
     records_put_head(writes, info->key, head);
+    if (info->key == FIRST_WORLD_KEY) records_put_covers_current(writes);
     records_put_blocks(writes, info, founding->blocks, 0,
                        info->inherited_blocks ? info->builtin_count : founding->blocks->count);
     writes_put_number(writes, TABLE_META, &counter, (uint64_t)info->key + 1);

@@ -127,7 +127,7 @@ static Status describe_children(const View *view, NodePos node, Octants octants,
         TRY(edited_nodes_has(view, child, &marked));
         bool may = marked || generator_may_have_surface(world_land(view->world)->generator, scratch_generator(), child);
         header->children |= (uint8_t)(may << i);
-        header->seen |= (uint8_t)(marked << i);
+        header->seen |= (uint8_t)(marked << i & ~octants.solid);
     }
     header->seen |= octants.seen & header->children;
     header->solid = octants.solid;

@@ -3,10 +3,15 @@
 #include "service/read/edited_nodes.h"
 #include "service/read/versions.h"
 #include "service/values/cache_keys.h"
+#include "service/voxel/coarse/far_view.h"
 
-enum { CHUNKS_MEASURED_MAX = 1 << 3 * (COVER_STORED_FROM_LOD - 1) };
+enum {
+    MEASURED_SIDE_MAX = 1 << (COVER_STORED_FROM_LOD - 1),
+    CHUNKS_MEASURED_MAX = MEASURED_SIDE_MAX * MEASURED_SIDE_MAX * (MEASURED_SIDE_MAX + 2)
+};
 
-/* What lies under a coarse node: its edited chunks, or at the levels that store covers, its two channels of them. */
+/* What a coarse node shows: the edited chunks in it and next to it along y or, at the levels that store covers, the two
+ * channels of it and of those neighbours. */
 typedef struct {
     const View *view;
     NodePos node;
@@ -33,16 +38,20 @@ static Status add_part(Underlay *underlay, Channel channel, ChunkPos pos)
 
 static Status find_underlay(Underlay *underlay)
 {
-    const NodePos node = underlay->node;
-    bool marked;
-    TRY(edited_nodes_has(underlay->view, node, &marked));
-    if (!marked) return STATUS_OK;
-    if (node.lod >= COVER_STORED_FROM_LOD) {
-        TRY(add_part(underlay, channel_of_blocks(node.lod), node.pos));
-        return add_part(underlay, channel_of_shares(node.lod), node.pos);
+    const int lod = underlay->node.lod;
+    const VoxelBox box = box_grown_by_cells(node_box(underlay->node), lod, 0);
+    const ChunkBox nodes = box_nodes(box, lod);
+    FOR_EACH_CHUNK (node, nodes) {
+        bool marked;
+        TRY(edited_nodes_has(underlay->view, (NodePos){lod, node}, &marked));
+        if (marked && lod >= COVER_STORED_FROM_LOD) {
+            TRY(add_part(underlay, channel_of_blocks(lod), node));
+            TRY(add_part(underlay, channel_of_shares(lod), node));
+        } else if (marked) {
+            const ChunkBox chunks = box_nodes(box_intersection(box, node_box((NodePos){lod, node})), 0);
+            FOR_EACH_CHUNK (pos, chunks) TRY(add_part(underlay, CHANNEL_VOXELS, pos));
+        }
     }
-    const ChunkBox chunks = box_nodes(node_box(node), 0);
-    FOR_EACH_CHUNK (pos, chunks) TRY(add_part(underlay, CHANNEL_VOXELS, pos));
     return STATUS_OK;
 }
 
@@ -52,39 +61,65 @@ static Status load_part(const Underlay *underlay, int i, const Chunk **chunk)
                                  underlay->parts[i].stamp, chunk);
 }
 
-static Status show_part(const Underlay *underlay, int i, Chunk **node)
+Status nodes_load_generated(const World *world, VoxelBox changed, EditedChunk *chunk)
 {
-    const World *world = underlay->view->world;
-    const bool stored = underlay->node.lod >= COVER_STORED_FROM_LOD;
-    const Chunk *first = NULL, *second = NULL;
-    Status status = load_part(underlay, i, &first);
+    enum { TOP_CELLS_FROM = CHUNK_SIDE - (1 << COVER_STORED_FROM_LOD) };
+    const NodePos node = {0, voxel_chunk(changed.min)};
+    NodePos above;
+    chunk->generated = chunk->above = NULL;
+    TRY(land_node(world_land(world), node, &chunk->generated));
+    if ((changed.max.y & (CHUNK_SIDE - 1)) < TOP_CELLS_FROM) return STATUS_OK;
+    if (node_neighbour(node, 0, 1, 0, &above)) return land_node(world_land(world), above, &chunk->above);
+    chunk->above = land_air(world_land(world));
+    return STATUS_OK;
+}
+
+void nodes_release_generated(const EditedChunk *chunk)
+{
+    chunk_release(chunk->generated);
+    chunk_release(chunk->above);
+}
+
+static Status measure_part(const Underlay *underlay, int i, FarView *far_view)
+{
+    EditedChunk chunk = {.blocks = underlay->view->blocks};
+    Status status = load_part(underlay, i, &chunk.edited);
     if (status == STATUS_OK)
-        status = stored ? load_part(underlay, i + 1, &second)
-                        : land_node(world_land(world), (NodePos){0, underlay->parts[i].pos}, &second);
-    if (status == STATUS_OK && stored) cover_show_stored(node, first, second);
-    if (status == STATUS_OK && !stored)
-        cover_show_chunk(node, underlay->node.lod, underlay->parts[i].pos, first, second);
-    chunk_release(first);
-    chunk_release(second);
+        status = nodes_load_generated(underlay->view->world, chunk_box(underlay->parts[i].pos), &chunk);
+    if (status == STATUS_OK) far_view_measure(far_view, underlay->parts[i].pos, &chunk);
+    chunk_release(chunk.edited);
+    nodes_release_generated(&chunk);
+    return status;
+}
+
+static Status take_parts(const Underlay *underlay, int i, FarView *far_view)
+{
+    const Chunk *blocks = NULL, *shares = NULL;
+    Status status = load_part(underlay, i, &blocks);
+    if (status == STATUS_OK) status = load_part(underlay, i + 1, &shares);
+    if (status == STATUS_OK) far_view_take(far_view, underlay->parts[i].pos.y - underlay->node.pos.y, blocks, shares);
+    chunk_release(blocks);
+    chunk_release(shares);
     return status;
 }
 
 static Status make_coarse(void *context, const void **object)
 {
     const Underlay *underlay = context;
-    const World *world = underlay->view->world;
-    const Chunk *generated;
-    TRY(land_node(world_land(world), underlay->node, &generated));
-    Chunk *node = chunk_copy(generated);
-    chunk_release(generated);
-
+    const bool is_stored = underlay->node.lod >= COVER_STORED_FROM_LOD;
+    FarView *far_view = far_view_create(underlay->node);
+    const Chunk *generated[3] = {0};
     Status status = STATUS_OK;
-    const int steps = underlay->node.lod >= COVER_STORED_FROM_LOD ? 1 : underlay->count;
-    for (int i = 0; i < steps && status == STATUS_OK; i++) status = show_part(underlay, i, &node);
-    if (status == STATUS_OK)
-        *object = chunk_seal(node);
-    else
-        chunk_release(node);
+    for (int i = 0; i < underlay->count && status == STATUS_OK; i += 1 + is_stored)
+        status = is_stored ? take_parts(underlay, i, far_view) : measure_part(underlay, i, far_view);
+    for (int step = -1; step <= 1 && status == STATUS_OK; step++) {
+        NodePos node;
+        if (far_view_needs(far_view, step) && node_neighbour(underlay->node, 0, step, 0, &node))
+            status = land_node(world_land(underlay->view->world), node, &generated[step + 1]);
+    }
+    if (status == STATUS_OK) *object = far_view_show(far_view, generated, underlay->view->blocks);
+    for (size_t i = 0; i < COUNT_OF(generated); i++) chunk_release(generated[i]);
+    free(far_view);
     return status;
 }
 
@@ -162,13 +197,13 @@ Status nodes_last_change(const View *view, NodePos node, bool for_mesh, int64_t 
     bool marked;
     *revision = 0;
     TRY(edited_nodes_has(view, node, &marked));
-    if (!marked && (node.lod == 0 || !for_mesh)) return STATUS_OK;
+    if (!marked && node.lod == 0) return STATUS_OK;
     for (int i = 0; i < 8 && marked && for_mesh && node.lod > 0; i++) {
         int64_t since;
         TRY(edited_nodes_since(view, node_child(node, i), &since));
         *revision = GREATER(*revision, since);
     }
-    const VoxelBox box = box_grown(node_box(node), for_mesh ? INT64_C(1) << node.lod : 0);
+    const VoxelBox box = box_grown_by_cells(node_box(node), node.lod, for_mesh);
     return raise_to_changes(view, box, marked ? node.lod : LESSER(node.lod + LEVELS_ABOVE, LOD_MAX), node.lod,
                             revision);
 }

@@ -45,8 +45,8 @@ static Status finish(Work *work, Edit *edit, MergeRecord *merged, Receipt *recei
         receipt->outcome = outcome_finish(&builder);
         TRY(status);
     } else {
-        TRY(pending_commit(pending, &work->drafts, &edit->note, edit->note.meta || receipt->conflicts,
-                           &receipt->outcome));
+        TRY(pending_commit(pending, &work->drafts, edit_types_table(&work->types), &edit->note,
+                           edit->note.meta || receipt->conflicts, &receipt->outcome));
     }
     receipt->revision = pending->head.revision;
     receipt->dry_run = edit->dry_run;

@@ -4,6 +4,7 @@
 #include "service/database/records.h"
 #include "service/read/data.h"
 #include "service/read/edited_nodes.h"
+#include "service/read/nodes.h"
 #include "service/runtime/clock.h"
 #include "service/write/publish.h"
 
@@ -32,6 +33,8 @@ bool pending_has_room(const PendingCommits *pending)
 void pending_close(PendingCommits *pending)
 {
     if (pending->commit_count) records_put_head(&pending->writes, world_key(pending->world), pending->head);
+    if (pending->channels[channel_of_shares(COVER_STORED_FROM_LOD)].positions.count)
+        writes_need_format(&pending->writes, FORMAT_FAR_VIEW);
     view_close(&pending->view);
 }
 
@@ -127,6 +130,7 @@ typedef struct {
     Pyramid pyramid;
     Channel channel;
     const DataSet *written;
+    const BlockTable *blocks;
 } Staging;
 
 static Status stage_version(void *context, const DraftChange *change)
@@ -165,10 +169,10 @@ static Status stage_voxels(void *context, const DraftChange *change)
         TRY(edited_nodes_mark(&pending->view, pending->stale[0].positions[i], staging->commit->revision,
                               pending->marked, &pending->writes));
 
-    const Chunk *generated;
-    TRY(land_node(world_land(pending->world), (NodePos){0, change->pos}, &generated));
-    Status status = pyramid_add_chunk(&staging->pyramid, reach.box, change->after, generated);
-    chunk_release(generated);
+    EditedChunk chunk = {change->after, .blocks = staging->blocks};
+    Status status = nodes_load_generated(pending->world, reach.box, &chunk);
+    if (status == STATUS_OK) status = pyramid_add_chunk(&staging->pyramid, reach.box, &chunk);
+    nodes_release_generated(&chunk);
     return status;
 }
 
@@ -224,13 +228,15 @@ static void append_to_log(PendingCommits *pending, Commit *commit)
     buffer_free(&record);
 }
 
-Status pending_commit(PendingCommits *pending, Drafts *drafts, CommitNote *note, bool always, Outcome *outcome)
+Status pending_commit(PendingCommits *pending, Drafts *drafts, const BlockTable *blocks, CommitNote *note, bool always,
+                      Outcome *outcome)
 {
     task_stay();
     Staging staging = {.pending = pending,
                        .commit = commit_create(pending->head.revision + 1),
                        .channel = CHANNEL_VOXELS,
-                       .written = &drafts->data.written};
+                       .written = &drafts->data.written,
+                       .blocks = blocks};
     Status status = stage_channels(&staging, drafts);
     *outcome = outcome_finish(&staging.outcome);
     if (status != STATUS_OK) failure_capture(&pending->failure, status);

@@ -79,8 +79,9 @@ static inline Draft *drafts_layer(Drafts *drafts, Layer layer)
 }
 
 /* Finishes the drafts, and gives their outcome. Unless that is no change and it need not `always`, it becomes the
- * next commit, which takes the note's texts. A failure here fails them all. */
-Status pending_commit(PendingCommits *pending, Drafts *drafts, CommitNote *note, bool always, Outcome *outcome);
+ * next commit, which takes the note's texts. `blocks` has all its ids. A failure here fails them all. */
+Status pending_commit(PendingCommits *pending, Drafts *drafts, const BlockTable *blocks, CommitNote *note, bool always,
+                      Outcome *outcome);
 /* Call it before reading another world. */
 void pending_begin_copying(PendingCommits *pending);
 /* At most once. */

@@ -4,27 +4,51 @@
 
 enum { TYPES_MAX = 300 };
 
-static void assert_cell_measured(const Chunk *edited, const Chunk *generated, int lod, int index)
+/* Counts a cell column by column. `votes` are by whether a column is covered, and then by its top. */
+static void count_plainly(const EditedChunk *chunk, int side, int index, int *built, int *dug, int votes[2][TYPES_MAX])
 {
-    const int side = 1 << lod, volume = side * side * side;
-    int votes[TYPES_MAX] = {0}, built = 0, most = 0;
-    for (int i = 0; i < volume; i++) {
-        const int at = index + cell_index(i / side / side, i / side % side, i % side);
-        if (chunk_get(edited, at) != chunk_get(generated, at)) votes[chunk_get(edited, at)]++;
+    const int over = (index >> 5 & 31) + side;
+    for (int column = 0; column < side * side; column++) {
+        const int foot = index + cell_index(column / side, 0, column % side);
+        int top = -1, former_top = -1;
+        for (int at = foot; at < foot + cell_index(0, side, 0); at += CHUNK_SIDE) {
+            const BlockId now = chunk_get(chunk->edited, at), then = chunk_get(chunk->generated, at);
+            *built += now && !then;
+            *dug += then && !now;
+            if (now) top = at;
+            if (then) former_top = at;
+        }
+        const BlockId block = top < 0 ? BLOCK_AIR : chunk_get(chunk->edited, top);
+        const int above = cell_index(foot >> 10, over % CHUNK_SIDE, foot & 31);
+        if (top != former_top || (top >= 0 && block != chunk_get(chunk->generated, top)))
+            votes[chunk_get(over == CHUNK_SIDE ? chunk->above : chunk->generated, above) != BLOCK_AIR][block]++;
     }
-    for (int block = 1; block < TYPES_MAX; block++) {
-        built += votes[block];
-        most = GREATER(most, votes[block]);
-    }
-    const Cover cover = cover_measure(edited, generated, lod, index);
-    assert_int_equal(cover.shares & 0xff, (built * 32 + volume / 2) / volume);
-    assert_int_equal(cover.shares >> 8, (votes[BLOCK_AIR] * 32 + volume / 2) / volume);
-    if (cover.shares & 0xff) assert_int_equal(votes[cover.block], most);
 }
 
-TEST(a_cover_counts_what_was_built_and_dug_and_names_the_commonest_block)
+static void assert_cell_measured(const EditedChunk *chunk, int lod, int index)
+{
+    const int side = 1 << lod, volume = side * side * side;
+    int votes[2][TYPES_MAX] = {{0}}, built = 0, dug = 0, seen[2] = {0}, most[2] = {0};
+    count_plainly(chunk, side, index, &built, &dug, votes);
+    for (int i = 0; i < 2 * TYPES_MAX; i++) {
+        seen[i & 1] += votes[i & 1][i / 2];
+        most[i & 1] = GREATER(most[i & 1], votes[i & 1][i / 2]);
+    }
+    const bool is_covered = seen[0] * 4 < side * side && seen[0] < seen[1];
+    const Cover cover = cover_measure(chunk, lod, index), stored = cover_unpack(cover.block, cover_pack(cover));
+    assert_int_equal(cover.seen, seen[is_covered] * 16 / (side * side));
+    assert_int_equal(cover.is_covered, cover.seen && is_covered);
+    assert_int_equal(cover.built, GREATER((built * 16 + volume / 2) / volume, built && cover.seen >= 4));
+    assert_int_equal(cover.dug, (dug * 16 + volume / 2) / volume);
+    if (cover.seen && votes[is_covered][BLOCK_AIR] < most[is_covered])
+        assert_int_equal(votes[is_covered][cover.block], most[is_covered]);
+    assert_memory_equal(&stored, &cover, sizeof cover);
+}
+
+TEST(a_cover_counts_what_was_built_and_dug_and_names_the_commonest_top)
 {
     static const BlockId brushes[] = {BLOCK_AIR, BLOCK_STONE, BLOCK_DIRT, BLOCK_GRASS, 255, 299};
+    const BlockTable *blocks = block_table_create(BLOCK_BUILTIN_COUNT);
     Random random = {1};
     for (int round = 0; round < 24; round++) {
         Chunk *generated = sample_random_chunk(&random, round % 3 ? 4 : 1, 80), *edited = chunk_copy(generated);
@@ -32,19 +56,20 @@ TEST(a_cover_counts_what_was_built_and_dug_and_names_the_commonest_block)
         for (int stroke = 0; stroke < 20 << round % 8; stroke++)
             chunk_fill(&edited, (int)random_between(&random, 0, CHUNK_CELLS - 40), (int)random_between(&random, 1, 40),
                        brushes[(round + random_between(&random, 1, kinds)) % 6]);
-        edited = chunk_seal(edited);
+        const EditedChunk chunk = {chunk_seal(edited), generated, sample_random_chunk(&random, 2, 50), blocks};
         for (int lod = 1; lod <= COVER_STORED_FROM_LOD; lod++)
             for (int index = 0; index < CHUNK_CELLS; index++)
-                if (!(index & cell_index(1, 1, 1) * ((1 << lod) - 1)))
-                    assert_cell_measured(edited, generated, lod, index);
-        chunk_release(edited);
+                if (!(index & cell_index(1, 1, 1) * ((1 << lod) - 1))) assert_cell_measured(&chunk, lod, index);
+        chunk_release(chunk.edited);
+        chunk_release(chunk.above);
         chunk_release(generated);
     }
+    block_table_release(blocks);
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_cover_counts_what_was_built_and_dug_and_names_the_commonest_block)};
+        cmocka_unit_test(a_cover_counts_what_was_built_and_dug_and_names_the_commonest_top)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -1,14 +1,10 @@
 #include "service/voxel/coarse/cover.h"
 
-#include "service/voxel/blocks/block_type.h"
-
-#include <string.h>
-
-enum { WHOLE = 32, SHOWS_FROM = WHOLE / 8, CANDIDATES_MAX = 12 };
+enum { CANDIDATES_MAX = 12, SHARE_COUNT = COVER_WHOLE + 1, PACKED_MARK = 0x8000 };
 
 /* Votes for blocks. Past the first dozen kinds in one cell, which one wins no longer matters. */
 typedef struct {
-    uint32_t built, dug;
+    uint32_t total;
     int count;
     BlockId blocks[CANDIDATES_MAX];
     uint32_t votes[CANDIDATES_MAX];
@@ -16,14 +12,10 @@ typedef struct {
 
 static inline void vote(Poll *poll, BlockId block, uint32_t votes)
 {
-    if (block == BLOCK_AIR) {
-        poll->dug += votes;
-        return;
-    }
-    poll->built += votes;
+    poll->total += votes;
     int i = 0;
     while (i < poll->count && poll->blocks[i] != block) i++;
-    if (i == CANDIDATES_MAX) return;
+    if (i == CANDIDATES_MAX || votes == 0) return;
     if (i == poll->count) {
         poll->blocks[poll->count++] = block;
         poll->votes[i] = 0;
@@ -31,110 +23,157 @@ static inline void vote(Poll *poll, BlockId block, uint32_t votes)
     poll->votes[i] += votes;
 }
 
-static inline Cover poll_result(const Poll *poll, uint32_t electorate)
+/* What a cell's voxels, or its children, add up to. */
+typedef struct {
+    uint32_t built, dug;
+    BlockId built_block;
+    Poll tops[2]; /* of the seen columns: under the sky, and covered */
+} Count;
+
+static Cover cover_of(const Count *count, uint32_t voxels, uint32_t columns)
 {
-    uint32_t built = (poll->built * WHOLE + electorate / 2) / electorate;
-    uint32_t dug = (poll->dug * WHOLE + electorate / 2) / electorate;
+    const bool is_covered = count->tops[0].total * 4 < columns && count->tops[0].total < count->tops[1].total;
+    const Poll *poll = &count->tops[is_covered];
+    Cover cover = {.built = (uint8_t)((count->built * COVER_WHOLE + voxels / 2) / voxels),
+                   .dug = (uint8_t)((count->dug * COVER_WHOLE + voxels / 2) / voxels),
+                   .seen = (uint8_t)(poll->total * COVER_WHOLE / columns)};
     int winner = 0;
     for (int i = 1; i < poll->count; i++)
         if (poll->votes[i] > poll->votes[winner]) winner = i;
-    return (Cover){built ? poll->blocks[winner] : BLOCK_AIR, (uint16_t)(built | dug << 8)};
+    if (cover.seen) cover.block = poll->blocks[winner];
+    if (cover.block == BLOCK_AIR && cover.built >= COVER_WHOLE / 8) cover.block = count->built_block;
+    cover.is_covered = cover.seen && is_covered;
+    /* However thin a wide floor is, it stays known as built. */
+    if (count->built && !cover.built && cover.seen >= COVER_WHOLE / 4) cover.built = 1;
+    return cover;
 }
 
-/* Folds each byte that is not 0 into its lowest bit. */
-static inline uint64_t nonzero_bytes(uint64_t bytes)
+static inline bool has_bulk(const BlockTable *blocks, BlockId id)
 {
-    bytes |= bytes >> 4;
-    bytes |= bytes >> 2;
-    return (bytes | bytes >> 1) & EVERY_BYTE;
+    if (id >= blocks->count) return true;
+    if (blocks->traits[id] != TRAIT_SMALL) return blocks->traits[id];
+    const BlockType *type = blocks->types[id];
+    return type->collides || type->matter == MATTER_LIQUID || type->is_wet || type->shape == BLOCK_SHAPE_LAYER;
 }
 
-/* Mostly, all that changed in a cell holds one block, and is counted a row at a time. False if it does not. */
-static inline __attribute__((always_inline)) bool poll_one_block(Poll *poll, const Chunk *edited,
-                                                                 const Chunk *generated, int side, int index)
+/* Up to eight cells along z, and a bit for each that has bulk. */
+typedef struct {
+    union {
+        BlockId ids[8];
+        unsigned __int128 all;
+    };
+    unsigned bulk;
+} Row;
+
+/* In place of another, which it is mostly the same as. */
+static inline __attribute__((always_inline)) void read_row(Row *row, const Chunk *chunk, int index, int side,
+                                                           const BlockTable *blocks)
 {
-    uint64_t counts = 0, all_bits = 0, common_bits = UINT64_MAX;
-    for (int x = 0; x < side; x++)
-        for (int y = 0; y < side; y++) {
-            const uint64_t now = chunk_byte_cells(edited, index + cell_index(x, y, 0), side);
-            const uint64_t changed =
-                nonzero_bytes(now ^ chunk_byte_cells(generated, index + cell_index(x, y, 0), side));
-            counts += changed;
-            all_bits |= now & changed * 0xff;
-            common_bits &= now | ~(changed * 0xff);
-        }
-    uint32_t votes = 0;
-    uint8_t any = 0, every = UINT8_MAX;
-    for (int z = 0; z < side; z++) {
-        votes += (uint8_t)(counts >> 8 * z);
-        any |= (uint8_t)(all_bits >> 8 * z);
-        every &= (uint8_t)(common_bits >> 8 * z);
+    Row next = {0};
+    if (chunk->layout == CHUNK_NARROW)
+        for (int z = 0; z < side; z++) next.ids[z] = chunk->cells[index + z];
+    else if (chunk->layout == CHUNK_WIDE)
+        memcpy(next.ids, chunk_wide_cells(chunk) + index, (size_t)side * sizeof(BlockId));
+    else
+        for (int z = 0; z < side; z++) next.ids[z] = chunk->uniform;
+    if (next.all == row->all) return;
+    for (int z = 0; z < side; z++) next.bulk |= (unsigned)has_bulk(blocks, next.ids[z]) << z;
+    *row = next;
+}
+
+/* The columns at one x, from the top down. */
+static inline __attribute__((always_inline)) void count_columns(Count *count, const EditedChunk *chunk, int side,
+                                                                int index)
+{
+    const int over = index + cell_index(0, side, 0);
+    const bool is_top = (index >> 5 & 31) + side == CHUNK_SIDE;
+    Row now = {0}, then = {0};
+    read_row(&then, is_top ? chunk->above : chunk->generated, is_top ? over - CHUNK_AREA : over, side, chunk->blocks);
+    const unsigned covered = then.bulk;
+    unsigned unmet = (1u << side) - 1, without_top = 0;
+    for (int y = side - 1; y >= 0; y--) {
+        read_row(&now, chunk->edited, index + cell_index(0, y, 0), side, chunk->blocks);
+        read_row(&then, chunk->generated, index + cell_index(0, y, 0), side, chunk->blocks);
+        const unsigned built = now.bulk & ~then.bulk, dug = then.bulk & ~now.bulk;
+        if (built && !count->built) count->built_block = now.ids[__builtin_ctz(built)];
+        if (built) count->built += (uint32_t)__builtin_popcount(built);
+        if (dug) count->dug += (uint32_t)__builtin_popcount(dug);
+        for (unsigned met = now.all == then.all ? 0 : unmet & (now.bulk | then.bulk); met; met &= met - 1)
+            if (now.ids[__builtin_ctz(met)] != then.ids[__builtin_ctz(met)]) without_top |= met & -met;
+        unmet &= ~(now.bulk | then.bulk);
+        for (unsigned tops = without_top & now.bulk; tops; tops &= tops - 1)
+            vote(&count->tops[covered >> __builtin_ctz(tops) & 1], now.ids[__builtin_ctz(tops)], 1);
+        without_top &= ~now.bulk;
     }
-    if (votes && any == every) vote(poll, any, votes);
-    return votes == 0 || any == every;
+    for (; without_top; without_top &= without_top - 1)
+        vote(&count->tops[covered >> __builtin_ctz(without_top) & 1], BLOCK_AIR, 1);
 }
 
-static inline __attribute__((always_inline)) Cover measure(const Chunk *edited, const Chunk *generated, int side,
-                                                           int index)
+/* The rows in which anything differs, where that is quick to tell. */
+static inline __attribute__((always_inline)) bool slice_may_differ(const EditedChunk *chunk, int side, int index)
 {
-    const bool bytes = edited->layout != CHUNK_WIDE && generated->layout != CHUNK_WIDE &&
-                       (edited->uniform | generated->uniform) <= UINT8_MAX;
-    Poll poll = {0};
-    if (bytes && poll_one_block(&poll, edited, generated, side, index))
-        return poll_result(&poll, (uint32_t)(side * side * side));
-    /* From the top, so that a tie goes to the block that is seen from above. */
-    for (int y = side - 1; y >= 0; y--)
-        for (int x = 0; x < side; x++)
-            for (int at = index + cell_index(x, y, 0), end = at + side; at < end; at++)
-                if (chunk_get(edited, at) != chunk_get(generated, at)) vote(&poll, chunk_get(edited, at), 1);
-    return poll_result(&poll, (uint32_t)(side * side * side));
+    if (!chunk_fits_bytes(chunk->edited) || !chunk_fits_bytes(chunk->generated)) return true;
+    uint64_t differs = 0;
+    for (int y = 0; y < side; y++)
+        differs |= chunk_byte_cells(chunk->edited, index + cell_index(0, y, 0), side) ^
+                   chunk_byte_cells(chunk->generated, index + cell_index(0, y, 0), side);
+    return differs != 0;
 }
 
-Cover cover_measure(const Chunk *edited, const Chunk *generated, int lod, int index)
+static inline __attribute__((always_inline)) Cover measure(const EditedChunk *chunk, int side, int index)
 {
-    if (lod == 1) return measure(edited, generated, 2, index);
-    return lod == 2 ? measure(edited, generated, 4, index) : measure(edited, generated, 8, index);
+    Count count;
+    count.built = count.dug = count.tops[0].total = count.tops[1].total = 0;
+    count.tops[0].count = count.tops[1].count = count.built_block = 0;
+    for (int x = 0; x < side; x++)
+        if (slice_may_differ(chunk, side, index + cell_index(x, 0, 0)))
+            count_columns(&count, chunk, side, index + cell_index(x, 0, 0));
+    return cover_of(&count, (uint32_t)(side * side * side), (uint32_t)(side * side));
+}
+
+Cover cover_measure(const EditedChunk *chunk, int lod, int index)
+{
+    return lod == 1 ? measure(chunk, 2, index) : lod == 2 ? measure(chunk, 4, index) : measure(chunk, 8, index);
+}
+
+/* The lower child is seen where the upper one is dug through, or is generated air. */
+static void count_pair(Count *count, Cover upper, Cover lower)
+{
+    const bool is_opened = upper.seen && upper.block == BLOCK_AIR;
+    const uint32_t through = is_opened ? LESSER(upper.seen, lower.seen) : 0;
+    vote(&count->tops[upper.is_covered], lower.block, through);
+    vote(&count->tops[upper.is_covered], upper.block, upper.seen - through);
+    if (!lower.is_covered && !upper.is_covered && lower.seen > upper.seen)
+        vote(&count->tops[0], lower.block, lower.seen - upper.seen);
 }
 
 Cover cover_merge(const Cover children[8])
 {
-    static const int from_the_top[8] = {2, 3, 6, 7, 0, 1, 4, 5};
-    Poll poll = {0};
-    for (int i = 0; i < 8; i++) {
-        Cover child = children[from_the_top[i]];
-        vote(&poll, child.block, child.shares & 0xff);
-        vote(&poll, BLOCK_AIR, child.shares >> 8);
+    Count count = {0};
+    for (int i = 0, most_built = 0; i < 8; i++) {
+        count.built += children[i].built;
+        count.dug += children[i].dug;
+        if (i & 2) count_pair(&count, children[i], children[i - 2]);
+        if (children[i].built <= most_built || children[i].block == BLOCK_AIR) continue;
+        most_built = children[i].built;
+        count.built_block = children[i].block;
     }
-    return poll_result(&poll, 8 * WHOLE);
+    return cover_of(&count, 8 * COVER_WHOLE, 4 * COVER_WHOLE);
 }
 
-static inline void show(Chunk **node, int index, Cover cover)
+uint16_t cover_pack(Cover cover)
 {
-    if ((cover.shares & 0xff) >= SHOWS_FROM)
-        chunk_fill(node, index, 1, cover.block);
-    else if (cover.shares >> 8 >= SHOWS_FROM)
-        chunk_fill(node, index, 1, BLOCK_AIR);
+    const int shares = (cover.built * SHARE_COUNT + cover.dug) * SHARE_COUNT + cover.seen;
+    return shares ? (uint16_t)(PACKED_MARK + 2 * shares + cover.is_covered) : 0;
 }
 
-void cover_show_chunk(Chunk **node, int lod, ChunkPos pos, const Chunk *edited, const Chunk *generated)
+Cover cover_unpack(BlockId block, uint16_t shares)
 {
-    const int cells = CHUNK_SIDE >> lod, mask = (1 << lod) - 1;
-    const int corner = cell_index(pos.x & mask, pos.y & mask, pos.z & mask) * cells;
-    const bool narrow = edited->layout == CHUNK_NARROW && generated->layout == CHUNK_NARROW;
-    for (int x = 0; x < cells; x++) {
-        const int slab = cell_index(x, 0, 0) << lod;
-        if (narrow && memcmp(edited->cells + slab, generated->cells + slab, (size_t)CHUNK_AREA << lod) == 0) continue;
-        for (int y = 0; y < cells; y++)
-            for (int z = 0; z < cells; z++)
-                show(node, corner + cell_index(x, y, z),
-                     cover_measure(edited, generated, lod, cell_index(x, y, z) << lod));
-    }
-}
-
-void cover_show_stored(Chunk **node, const Chunk *blocks, const Chunk *shares)
-{
-    for (int index = 0; index < CHUNK_CELLS; index++) {
-        uint16_t share = chunk_get(shares, index);
-        if (share) show(node, index, (Cover){chunk_get(blocks, index), share});
-    }
+    /* Format 1 has two bytes in 32nds: of any block put there, and of air. They show as they did. */
+    const uint8_t put = (shares & 0xff) / 2;
+    if (shares < PACKED_MARK)
+        return (Cover){block, put, (uint8_t)(shares >> 9), put < 2 ? 0 : (uint8_t)LESSER(2 * put, COVER_WHOLE), false};
+    const int rest = (shares - PACKED_MARK) / 2;
+    return (Cover){block, (uint8_t)(rest / SHARE_COUNT / SHARE_COUNT), (uint8_t)(rest / SHARE_COUNT % SHARE_COUNT),
+                   (uint8_t)(rest % SHARE_COUNT), shares & 1};
 }

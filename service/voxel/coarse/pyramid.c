@@ -17,8 +17,9 @@ static Status set_cover(Pyramid *pyramid, int lod, VoxelPos cell, Cover cover)
 {
     const ChunkPos node = voxel_chunk(cell);
     bool changed = false;
-    TRY(set_cell(&pyramid->drafts[channel_of_blocks(lod)], node, voxel_cell_index(cell), cover.block, &changed));
-    TRY(set_cell(&pyramid->drafts[channel_of_shares(lod)], node, voxel_cell_index(cell), cover.shares, &changed));
+    TRY(set_cell(&pyramid->drafts[channel_of_shares(lod)], node, voxel_cell_index(cell), cover_pack(cover), &changed));
+    if (changed || cover_pack(cover))
+        TRY(set_cell(&pyramid->drafts[channel_of_blocks(lod)], node, voxel_cell_index(cell), cover.block, &changed));
     if (!changed) return STATUS_OK;
 
     uint32_t count = pyramid->changed[lod].nodes.count, number = pos_map_add(&pyramid->changed[lod].nodes, node);
@@ -28,14 +29,14 @@ static Status set_cover(Pyramid *pyramid, int lod, VoxelPos cell, Cover cover)
     return STATUS_OK;
 }
 
-Status pyramid_add_chunk(Pyramid *pyramid, VoxelBox changed, const Chunk *edited, const Chunk *generated)
+Status pyramid_add_chunk(Pyramid *pyramid, VoxelBox changed, const EditedChunk *chunk)
 {
     const int lod = COVER_STORED_FROM_LOD, side = 1 << lod;
     for (int64_t x = changed.min.x >> lod; x <= changed.max.x >> lod; x++)
         for (int64_t y = changed.min.y >> lod; y <= changed.max.y >> lod; y++)
             for (int64_t z = changed.min.z >> lod; z <= changed.max.z >> lod; z++) {
                 int index = voxel_cell_index((VoxelPos){{x * side, y * side, z * side}});
-                TRY(set_cover(pyramid, lod, (VoxelPos){{x, y, z}}, cover_measure(edited, generated, lod, index)));
+                TRY(set_cover(pyramid, lod, (VoxelPos){{x, y, z}}, cover_measure(chunk, lod, index)));
             }
     return STATUS_OK;
 }
@@ -52,7 +53,7 @@ static Status raise_node(Pyramid *pyramid, int lod, VoxelBox cells)
                 Cover children[8];
                 for (int child = 0; child < 8; child++) {
                     int index = first + cell_index(child >> 2, child >> 1 & 1, child & 1);
-                    children[child] = (Cover){chunk_get(blocks, index), chunk_get(shares, index)};
+                    children[child] = cover_unpack(chunk_get(blocks, index), chunk_get(shares, index));
                 }
                 TRY(set_cover(pyramid, lod + 1, (VoxelPos){{x, y, z}}, cover_merge(children)));
             }

@@ -44,7 +44,7 @@ typedef struct {
 } Pyramid;
 
 /* Measures the level-3 cells again that a change to one chunk touches. */
-Status pyramid_add_chunk(Pyramid *pyramid, VoxelBox changed, const Chunk *edited, const Chunk *generated);
+Status pyramid_add_chunk(Pyramid *pyramid, VoxelBox changed, const EditedChunk *chunk);
 /* After the last chunk: carries what changed up to level 7. */
 Status pyramid_raise(Pyramid *pyramid);
 void pyramid_free(Pyramid *pyramid);

@@ -9,11 +9,6 @@ static void add_run(Diff *diff, int index, int length, BlockId block)
         *ARRAY_PUSH(diff->runs, diff->count) = (Run){(uint16_t)index, (uint16_t)length, block};
 }
 
-static bool fits_bytes(const Chunk *chunk)
-{
-    return chunk->layout == CHUNK_NARROW || (chunk->layout == CHUNK_UNIFORM && chunk->uniform <= UINT8_MAX);
-}
-
 /* The run that is being extended stays in registers until a different one begins. */
 static void compare_bytes(Diff *diff, const Chunk *before, const Chunk *after, int first, int last)
 {
@@ -47,7 +42,7 @@ Diff diff_between(const Chunk *before, const Chunk *after, int first, int last)
         if (before->uniform != after->uniform) add_run(&diff, first, last - first + 1, after->uniform);
         return diff;
     }
-    if (fits_bytes(before) && fits_bytes(after)) {
+    if (chunk_fits_bytes(before) && chunk_fits_bytes(after)) {
         compare_bytes(&diff, before, after, first, last);
         return diff;
     }
@@ -165,7 +160,7 @@ Reach diff_reach(Diff diff, ChunkPos pos)
 void reach_add_stale(const Reach *reach, int lod, PosMap *nodes)
 {
     if (lod > 0) {
-        const ChunkBox near = box_nodes(box_grown(reach->box, INT64_C(1) << lod), lod);
+        const ChunkBox near = box_nodes(box_grown_by_cells(reach->box, lod, 1), lod);
         FOR_EACH_CHUNK (pos, near) pos_map_add(nodes, pos);
         return;
     }

@@ -106,6 +106,11 @@ static inline int chunk_next_used(const Chunk *chunk, int index)
     return index == CHUNK_CELLS || chunk_get(chunk, index) ? index : chunk_run_end(chunk, index);
 }
 
+static inline bool chunk_fits_bytes(const Chunk *chunk)
+{
+    return chunk->layout == CHUNK_NARROW || (chunk->layout == CHUNK_UNIFORM && chunk->uniform <= UINT8_MAX);
+}
+
 /* From 1 to 8 consecutive cells, the first in the lowest byte, of a chunk whose ids all fit a byte. */
 static inline uint64_t chunk_byte_cells(const Chunk *chunk, int index, int count)
 {

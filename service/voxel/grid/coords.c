@@ -88,6 +88,15 @@ VoxelBox box_grown(VoxelBox box, int64_t margin)
     return box_intersection(box, box_everywhere);
 }
 
+VoxelBox box_grown_by_cells(VoxelBox box, int lod, int cells)
+{
+    const VoxelBox taller = box_grown(box, (int64_t)(cells + (lod > 0)) << lod);
+    box = box_grown(box, (int64_t)cells << lod);
+    box.min.y = taller.min.y;
+    box.max.y = taller.max.y;
+    return box;
+}
+
 bool box_overlaps(VoxelBox a, VoxelBox b)
 {
     return !box_is_empty(box_intersection(a, b));

@@ -132,6 +132,9 @@ VoxelBox box_intersection(VoxelBox a, VoxelBox b);
 VoxelBox box_union(VoxelBox a, VoxelBox b);
 /* Grown on every side, but not past the ends of the range. */
 VoxelBox box_grown(VoxelBox box, int64_t margin);
+/* Likewise by so many cells of a level; and at a coarse one by another up and down, as what such a cell shows depends
+ * on the cells above and below it. */
+VoxelBox box_grown_by_cells(VoxelBox box, int lod, int cells);
 bool box_overlaps(VoxelBox a, VoxelBox b);
 bool box_encloses(VoxelBox outer, VoxelBox inner);
 /* Both stop at UINT64_MAX instead of wrapping. */

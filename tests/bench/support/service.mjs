@@ -54,7 +54,7 @@ class Service {
         });
       });
       sent.on("error", fail);
-      sent.end(body && JSON.stringify(body));
+      sent.end(Buffer.isBuffer(body) ? body : body && JSON.stringify(body));
     });
   }
 
