@@ -39,20 +39,20 @@ static BlockType type_of(const char *path)
 {
     char name[BLOCK_NAME_MAX + 1];
     snprintf(name, sizeof name, "minecraft:%s", path);
-    return minecraft_block_type(name);
+    return minecraft_block_type(name, 0);
 }
 
 static uint32_t color_of(const char *name)
 {
-    return minecraft_block_type(name).color;
+    return minecraft_block_type(name, 0).color;
 }
 
 TEST(common_families_get_their_looks)
 {
-    assert_int_equal(minecraft_block_type("minecraft:water[level=0]").matter, MATTER_LIQUID);
-    assert_int_equal(minecraft_block_type("minecraft:water_cauldron").matter, MATTER_SOLID);
-    assert_true(minecraft_block_type("minecraft:lime_stained_glass").opacity < 1);
-    assert_true(minecraft_block_type("minecraft:bricks").opacity == 1);
+    assert_int_equal(minecraft_block_type("minecraft:water[level=0]", 0).matter, MATTER_LIQUID);
+    assert_int_equal(minecraft_block_type("minecraft:water_cauldron", 0).matter, MATTER_SOLID);
+    assert_true(minecraft_block_type("minecraft:lime_stained_glass", 0).opacity < 1);
+    assert_true(minecraft_block_type("minecraft:bricks", 0).opacity == 1);
 
     uint32_t red = color_of("minecraft:red_wool");
     assert_true(red >> 16 > 2 * (red >> 8 & 0xff) && red >> 16 > 2 * (red & 0xff));
@@ -63,7 +63,7 @@ TEST(common_families_get_their_looks)
 
     assert_string_equal(type_of("spruce_slab").textures[FACE_POS_X], "planks.735532");
     assert_string_equal(type_of("oak_log[axis=x]").textures[FACE_POS_X], "wood_end");
-    assert_string_equal(minecraft_block_type("mod:fir_log[axis=z]").textures[FACE_POS_Z], "wood_end.6b4e2e");
+    assert_string_equal(minecraft_block_type("mod:fir_log[axis=z]", 0).textures[FACE_POS_Z], "wood_end.6b4e2e");
 }
 
 TEST(blocks_get_the_shape_that_their_last_word_names)
@@ -102,7 +102,7 @@ TEST(blocks_get_the_shape_that_their_last_word_names)
 
 static void assert_box(const char *name, double x0, double y0, double z0, double x1, double y1, double z1)
 {
-    const BlockType type = minecraft_block_type(name);
+    const BlockType type = minecraft_block_type(name, 0);
     Outline expected = {0};
     outline_add(&expected, x0, y0, z0, x1, y1, z1);
     if (!outline_equal(&type.outline, &expected)) fail_msg("%s has other boxes", name);
@@ -123,8 +123,8 @@ TEST(a_mods_block_gets_boxes_but_no_shape)
 {
     assert_box("mod:maple_slab[type=top]", 0, 8, 0, 16, 16, 16);
     assert_box("mod:slab_of_maple", 0, 0, 0, 16, 8, 16);
-    assert_int_equal(minecraft_block_type("mod:maple_slab").shape, BLOCK_SHAPE_NONE);
-    const BlockType flower = minecraft_block_type("mod:moon_flower");
+    assert_int_equal(minecraft_block_type("mod:maple_slab", 0).shape, BLOCK_SHAPE_NONE);
+    const BlockType flower = minecraft_block_type("mod:moon_flower", 0);
     assert_true(flower.shape == BLOCK_SHAPE_NONE && flower.cutout && !flower.collides);
 }
 
@@ -140,7 +140,7 @@ static void assert_turns(const char *path)
         assert_true(block_state_spell(&turned, name));
         Outline expected = type.outline;
         outline_turn(&expected, turn);
-        const BlockType other = minecraft_block_type(name);
+        const BlockType other = minecraft_block_type(name, 0);
         if (!outline_equal(&other.outline, &expected)) fail_msg("%s is not %s turned", name, path);
     }
 }

@@ -32,7 +32,7 @@ TEST(every_type_is_exported_as_a_real_block_of_its_shape)
     for (size_t i = 0; i < library_count(); i++) {
         const BlockType type = library_type(i);
         assert_null(minecraft_own_state(BLOCK_BUILTIN_COUNT, &type));
-        const BlockType theirs = minecraft_block_type(minecraft_nearest_state(stand_ins, &type));
+        const BlockType theirs = minecraft_block_type(minecraft_nearest_state(stand_ins, &type), 0);
         BlockState parsed;
         assert_ok(block_state_parse(theirs.name, &parsed));
         if (!minecraft_is_known(parsed.family) || theirs.shape != type.shape || theirs.light != type.light ||

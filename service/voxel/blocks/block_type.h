@@ -61,7 +61,8 @@ typedef struct {
     bool is_wet;     /* it is water, or stands in it, so water shows no face towards it */
     uint8_t light;   /* what it gives off, up to LIGHT_MAX */
     LightFilter light_filter;
-    const char *meta; /* JSON, or NULL. Borrowed: a table keeps a copy of its own. */
+    uint32_t data_version; /* of the Minecraft file that it came from, whose game knows it by this name; or 0 */
+    const char *meta;      /* JSON, or NULL. Borrowed: a table keeps a copy of its own. */
 
     /* A table works these out. */
     const Hull *hull;  /* NULL if there is no outline */

@@ -30,7 +30,7 @@ static Status make_minecraft_state(const char *name, const BlockState *state, bo
     char plain[BLOCK_NAME_MAX + 1];
     block_state_spell(state, plain);
     text_lower(plain);
-    *type = minecraft_block_type(plain);
+    *type = minecraft_block_type(plain, 0);
     if (name_is_minecraft(type->name)) text_copy(type->name, sizeof type->name, name);
     return block_shape_check(type->shape, state, for_admin);
 }

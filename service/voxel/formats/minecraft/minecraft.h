@@ -4,8 +4,8 @@
 #include "service/voxel/blocks/block_type.h"
 
 /* The type for a state such as "minecraft:oak_slab[type=bottom]", with that name, its shape and roughly its looks.
- * It takes any name. Each kind of air gives our own air. */
-BlockType minecraft_block_type(const char *name);
+ * It takes any name. Each kind of air gives our own air. `data_version` is its file's, or 0 if there is none. */
+BlockType minecraft_block_type(const char *name, int64_t data_version);
 
 /* Whether the game has a block such as "minecraft:oak_stairs", or has had at any time since 1.13 gave blocks states. */
 bool minecraft_is_known(const char *family);

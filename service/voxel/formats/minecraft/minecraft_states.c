@@ -108,15 +108,15 @@ StandIns *minecraft_stand_ins(void)
     for (size_t family = 0; family < COUNT_OF(dyed_families); family++)
         for (size_t dye = 0; dye < COUNT_OF(dyes); dye++) {
             snprintf(state, sizeof state, "minecraft:%s_%s", dyes[dye], dyed_families[family]);
-            *next++ = minecraft_block_type(state);
+            *next++ = minecraft_block_type(state, 0);
         }
     for (size_t i = 0; i < COUNT_OF(undyed); i++) {
         snprintf(state, sizeof state, "minecraft:%s", undyed[i]);
-        *next++ = minecraft_block_type(state);
+        *next++ = minecraft_block_type(state, 0);
     }
     for (size_t i = 0; i < COUNT_OF(counterparts); i++) {
         snprintf(state, sizeof state, "minecraft:%s", counterparts[i][1]);
-        stand_ins->counterparts[i] = minecraft_block_type(state);
+        stand_ins->counterparts[i] = minecraft_block_type(state, 0);
     }
     return stand_ins;
 }

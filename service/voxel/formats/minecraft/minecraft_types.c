@@ -96,13 +96,14 @@ static void give_form(const Wording *block, Form form, BlockType *type)
     type->collides = form.collides;
 }
 
-BlockType minecraft_block_type(const char *name)
+BlockType minecraft_block_type(const char *name, int64_t data_version)
 {
     Wording block;
     wording_read(name, &block);
     if (block.is_vanilla && wording_is(&block, "air cave_air void_air")) return block_type_builtin(BLOCK_AIR);
 
     BlockType type = block_type_named(name);
+    if (data_version > 0 && data_version <= INT32_MAX) type.data_version = (uint32_t)data_version;
     const Form form = minecraft_form(&block);
     minecraft_give_looks(&block, form.shape == BLOCK_SHAPE_PLANT, &type);
     give_form(&block, form, &type);

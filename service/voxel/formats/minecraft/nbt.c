@@ -56,8 +56,7 @@ static Status skip_payload(Reader *reader, unsigned tag, int depth)
     case NBT_LIST: return skip_list(reader, depth);
     case NBT_COMPOUND: return skip_compound(reader, depth);
     default:
-        if (tag >= COUNT_OF(number_sizes))
-            return FAIL(STATUS_INVALID, "the file is damaged, or no Sponge .schem: NBT has no tag %u", tag);
+        if (tag >= COUNT_OF(number_sizes)) return FAIL(STATUS_INVALID, "the file is damaged: NBT has no tag %u", tag);
         reader_take(reader, number_sizes[tag]);
     }
     return STATUS_OK;
@@ -70,11 +69,11 @@ Status nbt_open(Bytes file, Nbt *root)
     read_string(&reader);
     *root = (Nbt){NBT_COMPOUND, reader_rest(&reader)};
     TRY(skip_compound(&reader, 0));
-    if (reader.failed) return FAIL(STATUS_INVALID, "the file is cut off within its NBT, or is no Sponge .schem");
+    if (reader.failed) return FAIL(STATUS_INVALID, "the file is cut off within its NBT, or is not NBT");
     return STATUS_OK;
 }
 
-static Nbt read_value(Reader *reader, NbtTag tag)
+Nbt nbt_take(Reader *reader, NbtTag tag)
 {
     const uint8_t *start = reader->at;
     skip_payload(reader, tag, 0);
@@ -86,7 +85,7 @@ bool nbt_next_field(Reader *fields, Bytes *name, Nbt *value)
     NbtTag tag = reader_u8(fields);
     if (tag == NBT_END) return false;
     *name = read_string(fields);
-    *value = read_value(fields, tag);
+    *value = nbt_take(fields, tag);
     return true;
 }
 
@@ -115,7 +114,7 @@ Nbt nbt_next_item(Nbt list, Reader *items)
         *items = reader_over(list.payload);
         reader_take(items, 1 + sizeof(uint32_t));
     }
-    return read_value(items, list.payload.data[0]);
+    return nbt_take(items, list.payload.data[0]);
 }
 
 bool nbt_integer(Nbt value, int64_t *integer)
@@ -132,6 +131,47 @@ Bytes nbt_contents(Nbt value)
     if (value.tag != NBT_STRING && value.tag != NBT_BYTE_ARRAY) return (Bytes){0};
     size_t prefix = value.tag == NBT_STRING ? 2 : 4;
     return (Bytes){value.payload.data + prefix, value.payload.size - prefix};
+}
+
+double nbt_real(Nbt value)
+{
+    Reader reader = reader_over(value.payload);
+    const union {
+        uint32_t bits;
+        float number;
+    } narrow = {value.tag == NBT_FLOAT ? __builtin_bswap32(reader_u32(&reader)) : 0};
+    const union {
+        uint64_t bits;
+        double number;
+    } wide = {value.tag == NBT_DOUBLE ? __builtin_bswap64(reader_u64(&reader)) : 0};
+    return value.tag == NBT_FLOAT ? narrow.number : wide.number;
+}
+
+NbtTag nbt_array_item_tag(NbtTag tag)
+{
+    return tag == NBT_BYTE_ARRAY   ? NBT_BYTE
+           : tag == NBT_INT_ARRAY  ? NBT_INT
+           : tag == NBT_LONG_ARRAY ? NBT_LONG
+                                   : NBT_END;
+}
+
+uint32_t nbt_array_count(Nbt array)
+{
+    Reader reader = reader_over(array.payload);
+    return nbt_array_item_tag(array.tag) == NBT_END ? 0 : read_count(&reader);
+}
+
+Nbt nbt_array_item(Nbt array, uint32_t index)
+{
+    const NbtTag tag = nbt_array_item_tag(array.tag);
+    return (Nbt){tag, {array.payload.data + sizeof index + (size_t)index * number_sizes[tag], number_sizes[tag]}};
+}
+
+void nbt_put_code_point(Buffer *out, uint32_t code)
+{
+    int more = (code >= 0x80) + (code >= 0x800) + (code >= 0x10000);
+    buffer_put_u8(out, (uint8_t)((more ? 0xff80 >> more : 0) | code >> 6 * more));
+    while (more-- > 0) buffer_put_u8(out, 0x80 | (code >> 6 * more & 0x3f));
 }
 
 static void put_big_endian(Buffer *out, uint64_t value, int size)

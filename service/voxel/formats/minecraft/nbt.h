@@ -32,6 +32,8 @@ typedef struct {
 /* The root compound, whatever its name. */
 Status nbt_open(Bytes file, Nbt *root);
 
+/* The value that a reader stands at, within what nbt_open() has checked. */
+Nbt nbt_take(Reader *reader, NbtTag tag);
 /* Steps through a compound, from `reader_over(compound.payload)`. False after its last field. */
 bool nbt_next_field(Reader *fields, Bytes *name, Nbt *value);
 /* Looks up `count` names in one pass. All are absent from anything but a compound. */
@@ -44,7 +46,15 @@ Nbt nbt_next_item(Nbt list, Reader *items);
 bool nbt_integer(Nbt value, int64_t *integer);
 /* The contents of a string or byte array; nothing for other values. */
 Bytes nbt_contents(Nbt value);
+/* 0 unless it is a float or double. */
+double nbt_real(Nbt value);
+/* NBT_END, and a count of 0, for anything but an array of bytes, ints or longs. */
+NbtTag nbt_array_item_tag(NbtTag tag);
+uint32_t nbt_array_count(Nbt array);
+Nbt nbt_array_item(Nbt array, uint32_t index);
 
+/* As UTF-8. */
+void nbt_put_code_point(Buffer *out, uint32_t code);
 /* Starts a field. A compound's own fields follow it, and then nbt_put_end(). */
 void nbt_put_field(Buffer *out, NbtTag tag, const char *name);
 void nbt_put_end(Buffer *out);

@@ -146,7 +146,7 @@ static Status entry_type(const Schematic *schematic, const Entry *entry, BlockTy
     if (!bytes_to_text(entry->text, state + prefix, sizeof state - prefix) || !text_is_printable(state))
         return FAIL(STATUS_INVALID, "the .schem file is damaged: the name of state %" PRId64 " is not printable text",
                     entry->id);
-    *type = minecraft_block_type(state);
+    *type = minecraft_block_type(state, 0);
     return STATUS_OK;
 }
 
