@@ -15,7 +15,7 @@ enum { LEGACY_DATA_VERSION = 2586 };
 typedef uint16_t LegacyCell;
 /* The cell, with LEGACY_DETAIL_BITS above it. Equal keys are equal states. */
 typedef uint32_t LegacyKey;
-enum { LEGACY_DETAIL_BITS = 8 };
+enum { LEGACY_DETAIL_BITS = 9 };
 
 typedef struct {
     /* Is asked for cells up to one step away on each axis. 0, which is air, where there is none. */
@@ -34,3 +34,5 @@ LegacyKey legacy_key_with_entity(LegacyKey key, Nbt entity);
 /* Such as "minecraft:oak_log[axis=y]". An id that the game never had, as from a mod, gives false and a name such as
  * "legacy:2001[meta=3]". */
 bool legacy_state(LegacyKey key, char name[BLOCK_NAME_MAX + 1]);
+/* The id that 1.12 gave a name such as "minecraft:log", or -1. */
+int legacy_id(Bytes name);
