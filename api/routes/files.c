@@ -4,6 +4,7 @@
 #include "api/routes/subjects.h"
 #include "api/wire/edit_json.h"
 #include "api/wire/json_out.h"
+#include "api/wire/nbt_json.h"
 #include "service/read/export.h"
 #include "service/read/queries.h"
 #include "service/write/import.h"
@@ -37,12 +38,16 @@ static char *report_to_json(const ImportReport *report)
 static Status read_import(Request *request, Edit *edit)
 {
     Placement placement = {0};
+    bool trims = true;
     TRY(field_voxel(required(&request->query, "at"), &placement.to));
     TRY(placement_from_json(&request->query, &placement));
+    TRY(field_bool(optional(&request->query, "trim"), &trims));
     TRY(edit_note_from_json(&request->query, edit));
 
     ImportReport report;
-    const Status status = import_into_edit(request->world, buffer_bytes(&request->body), placement, edit, &report);
+    const ImportOptions options = {.keeps_box = !trims, .tidy_json = datum_tidy};
+    const Status status =
+        import_into_edit(request->world, buffer_bytes(&request->body), placement, options, edit, &report);
     /* Every format has zero bytes near its start, and `curl -d` drops them. */
     if (status == STATUS_INVALID && request->body.size && !memchr(request->body.data, 0, request->body.size))
         return FAIL(status, "%s. If curl sent it, use --data-binary, as -d damages a file", status_detail());
@@ -119,13 +124,13 @@ static Status get_region(Request *request)
     if (format == FORMAT_RAW) return reply_raw_region(request, box);
 
     Export export = {0};
-    Status status = export_box(&request->view, box, (FileFormat)format, (int)lod, &export);
+    Status status = export_box(&request->view, box, (FileFormat)format, (int)lod, datum_to_nbt, &export);
     return reply_file(request, "region", (FileFormat)format, &export, status);
 }
 
 const Route file_routes[] = {
     {"POST", WORLD_PATH "/imports", SCOPE_ADMIN, LANE_BULK, post_import, .body = BODY_FILE,
-     .parameters = NAMES("at", "rotate", "mirror", "air", "actor", "as", "tick", "label", "dry_run")},
+     .parameters = NAMES("at", "rotate", "mirror", "air", "trim", "actor", "as", "tick", "label", "dry_run")},
     {"GET", WORLD_PATH "/region", SCOPE_READ, LANE_READ, get_region,
      .parameters = NAMES("min", "max", "format", "lod", "rev"), .handle_quickly = route_region},
     {0},

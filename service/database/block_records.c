@@ -17,6 +17,7 @@ static void put_extension(Buffer *bytes, const BlockType *type)
     const size_t meta_bytes = type->meta ? strlen(type->meta) + 1 : 0;
     buffer_put_varint(bytes, meta_bytes);
     buffer_put(bytes, type->meta, meta_bytes);
+    if (type->data_version) buffer_put_varint(bytes, type->data_version);
 }
 
 static void read_extension(Reader *reader, BlockType *type)
@@ -34,6 +35,7 @@ static void read_extension(Reader *reader, BlockType *type)
     const uint32_t meta_bytes = read_below(reader, UINT32_MAX);
     if (meta_bytes) type->meta = (const char *)reader_take(reader, meta_bytes);
     if (type->meta && type->meta[meta_bytes - 1]) reader->failed = true;
+    if (reader_left(reader)) type->data_version = read_below(reader, UINT32_MAX);
 }
 
 static void put_type(Writes *writes, Table table, Key key, const BlockType *type)

@@ -3,7 +3,6 @@
 #include "service/read/nodes.h"
 #include "service/read/queries.h"
 #include "service/voxel/formats/gltf/glb_volume.h"
-#include "service/voxel/formats/minecraft/schem.h"
 #include "service/voxel/formats/npy/npy.h"
 #include "service/voxel/formats/vox/vox.h"
 
@@ -69,14 +68,15 @@ static Status export_glb(const View *view, VoxelBox box, int lod, Export *export
     return status;
 }
 
-Status export_box(const View *view, VoxelBox box, FileFormat format, int lod, Export *export)
+Status export_box(const View *view, VoxelBox box, FileFormat format, int lod, DatumToNbt *to_nbt, Export *export)
 {
     if (format == FILE_GLB) return export_glb(view, box, lod, export);
     Volume volume = {0};
     Status status = query_region(view, box, &volume);
     if (status == STATUS_OK && format == FILE_NPY) export_npy(&volume, export);
     if (status == STATUS_OK && format == FILE_VOX) export_vox(&volume, view->blocks, export);
-    if (status == STATUS_OK && format == FILE_SCHEM) status = export_schem(&volume, view->blocks, export);
+    if (status == STATUS_OK && format == FILE_SCHEM)
+        status = export_schem(&volume, view->blocks, &(SchemData){.to_nbt = to_nbt}, export);
     volume_free(&volume);
     return status;
 }

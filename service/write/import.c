@@ -38,13 +38,18 @@ static ImportReport report_of(Import *import, VoxelBox target, VoxelBox bounds)
     return report;
 }
 
-Status import_into_edit(const World *world, Bytes file, Placement placement, Edit *edit, ImportReport *report)
+Status import_into_edit(const World *world, Bytes file, Placement placement, ImportOptions options, Edit *edit,
+                        ImportReport *report)
 {
-    static const ImportLimits limits = {LIMIT_FILE_BYTES, LIMIT_VOXELS_VISITED, LIMIT_CHUNKS};
+    static const ImportLimits limits = {.unpacked_bytes = LIMIT_FILE_BYTES,
+                                        .voxels = LIMIT_VOXELS_VISITED,
+                                        .chunks = LIMIT_CHUNKS,
+                                        .scattered_chunks = LIMIT_SCATTERED_CHUNKS,
+                                        .datum_bytes = LIMIT_DATUM_BYTES,
+                                        .data_bytes = LIMIT_DATA_BYTES};
     Import import;
-    TRY(import_read(file, limits, &import));
-    if (import.volume.cells) import.cells = sparse_from_volume(&import.volume);
-    volume_free(&import.volume);
+    options.writes_air = placement.air;
+    TRY(import_read(file, limits, options, &import));
     const VoxelBox target = placement_box(&placement, import.cells.size);
     Status status = STATUS_OK;
     if (!box_is_empty(target) && !box_encloses(box_everywhere, target)) {

@@ -1,6 +1,7 @@
 /* import.h: a file as an edit. Threads: off the network threads. */
 #pragma once
 
+#include "service/voxel/formats/common/scene.h"
 #include "service/write/edit.h"
 
 /* What an import's receipt says of its file. `{0}` is empty; its owner calls import_report_free(). */
@@ -13,5 +14,6 @@ typedef struct {
 } ImportReport;
 
 /* Reads a file and adds the op that places it to `edit`. The world changes only once the edit is submitted. */
-Status import_into_edit(const World *world, Bytes file, Placement placement, Edit *edit, ImportReport *report);
+Status import_into_edit(const World *world, Bytes file, Placement placement, ImportOptions options, Edit *edit,
+                        ImportReport *report);
 void import_report_free(ImportReport *report);

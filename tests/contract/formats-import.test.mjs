@@ -20,7 +20,7 @@ const ARMS = voxFile(
 const SLAB = "minecraft:oak_slab[type=bottom,waterlogged=false]";
 const ROW = schemFile(["minecraft:air", SLAB, "minecraft:cave_air", "minecraft:water[level=0]", "minecraft:glass"]);
 const [SMALL_ARRAY, UNKNOWN_ID, FLOATS] = npyFiles(
-  "[np.array([[[0, 1], [2, 0]]], 'u1'), np.full((2, 2, 2), 999), np.ones((2, 2, 2))]",
+  "[np.array([[[0, 1], [2, 0]]], 'u1'), np.full((2, 2, 2), 999), np.full((2, 2, 2), 1.25)]",
 );
 
 const boxAt = (min, size) => ({ min, max: min.map((at, axis) => at + size[axis] - 1) });
@@ -112,10 +112,11 @@ await daemonSuite("importing files", ({ api }) => {
     assert.equal(new Set([slab.guid, water.guid, glass.guid]).size, 3);
   });
 
-  it("reads what NumPy saves, in every integer type and order", async () => {
+  it("reads what NumPy saves, in every type of number and order", async () => {
     const files = npyFiles(`[
       np.asarray((np.arange(60) % 13).reshape(3, 4, 5), dtype=order + kind + size, order=layout)
-      for order in "<>" for kind in "iu" for size in "1248" for layout in "CF"] + [np.arange(60).reshape(3, 4, 5) % 13 > 0]`);
+      for order in "<>" for kind in "iuf" for size in "1248" for layout in "CF" if kind + size != "f1"
+      ] + [np.arange(60).reshape(3, 4, 5) % 13 > 0]`);
     const world = await api.createWorld();
     for (const [index, file] of files.entries()) {
       const box = boxAt([4 * index, 0, 0], [3, 4, 5]);
@@ -156,11 +157,11 @@ await daemonSuite("importing files", ({ api }) => {
     for (const file of [ARMS, ROW, SMALL_ARRAY]) {
       for (let size = 0; size < file.length; size++) await refuse(file.subarray(0, size), "invalid", /cut off|empty/);
     }
-    await refuse(nbtFile({ Blocks: nbt.byteArray([1]) }), "invalid", /legacy.*\.schematic/);
-    await refuse(nbtFile({ Regions: nbt.comp({}) }), "invalid", /\.litematic/);
+    await refuse(nbtFile({ Blocks: nbt.byteArray([1]) }), "invalid", /\.schematic.*Width/);
+    await refuse(nbtFile({ Regions: nbt.comp({ a: nbt.comp({}) }) }), "invalid", /\.litematic.*Position/);
     await refuse(Buffer.from("some notes"), "invalid", /no known format/);
     await refuse(UNKNOWN_ID, "invalid", /999/);
-    await refuse(FLOATS, "invalid", /floating point/);
+    await refuse(FLOATS, "invalid", /1\.25 at \[0, 0, 0\](?!.*astype)/);
     await refuse(Buffer.concat(Array(1024).fill(gzipSync(Buffer.alloc(1 << 20)))), "too_large", /unpacks past/);
     await refuse(schemFile([SLAB, "mod:ends_in_a_space "]), "invalid", /name/);
     await refuse(ARMS, "invalid", /rotate/, "at=0,0,0&rotate=45");

@@ -1,11 +1,18 @@
 /* import_target.h: the body of the libFuzzer targets for imported files. A target includes it once, and defines
- * write_file(). Any input must be refused with a reason, or give a consistent import that survives a round trip. */
+ * write_file(), and WRITES_ONE_FILE if that ignores its volume. Any input must be refused with a reason, or give a
+ * consistent import that survives a round trip. */
 #pragma once
 
+#include "api/wire/nbt_json.h"
 #include "service/voxel/formats/common/export.h"
 #include "tests/unit/formats_resolve.h"
 
 #include <assert.h>
+#include <jansson.h>
+
+#ifndef WRITES_ONE_FILE
+#define WRITES_ONE_FILE false
+#endif
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 size_t LLVMFuzzerCustomMutator(uint8_t *data, size_t size, size_t size_max, unsigned seed);
@@ -14,38 +21,49 @@ size_t LLVMFuzzerMutate(uint8_t *data, size_t size, size_t size_max);
 /* Writes a valid file in the format under test. */
 static void write_file(const Volume *volume, const BlockTable *blocks, Export *export);
 
-static const ImportLimits small_limits = {.unpacked_bytes = 1 << 20, .voxels = 1 << 16, .chunks = 64};
+static const ImportLimits small_limits = {.unpacked_bytes = 1 << 20,
+                                          .voxels = 1 << 16,
+                                          .chunks = 64,
+                                          .scattered_chunks = 16,
+                                          .datum_bytes = 1024,
+                                          .data_bytes = 1 << 14};
 
 static void check_consistent(const Import *import)
 {
-    bool *used = memory_zeroed(import->palette_count, sizeof *used);
+    const Sparse *cells = &import->cells;
     uint64_t occupied = 0;
-    assert(volume_cell_count(&import->volume) <= small_limits.voxels);
-    for (size_t i = 0; i < volume_cell_count(&import->volume); i++) {
-        BlockId index = import->volume.cells[i];
-        assert(index < import->palette_count);
-        used[index] = true;
-        occupied += index != 0;
-    }
+    assert(cells->positions.count <= small_limits.chunks);
+    for (uint32_t i = 0; i < cells->positions.count; i++)
+        for (int cell = 0, end; cell < CHUNK_CELLS; cell = end) {
+            const BlockId index = chunk_get(cells->chunks[i], cell);
+            end = chunk_run_end(cells->chunks[i], cell);
+            if (index == cells->background) continue;
+            assert(index < import->palette_count);
+            assert(box_contains(box_of_size(cells->size), cell_voxel(cells->positions.positions[i], end - 1)));
+            if (index) occupied += (uint64_t)(end - cell);
+        }
     assert(occupied == import->occupied);
-    for (uint32_t index = 1; index < import->palette_count; index++) assert(used[index]);
-    free(used);
+    for (size_t i = 0; i < import->data.count; i++) {
+        json_t *datum = json_loads(import->data.items[i].json, JSON_DECODE_ANY, NULL);
+        assert(datum && sparse_get(cells, import->data.items[i].pos) != 0);
+        json_decref(datum);
+    }
 }
 
-/* An array is not trimmed and the others are, so only they can be compared cell by cell. */
-static void check_round_trip(const Import *first, BlockTable *blocks)
+static void check_round_trip(const Import *first, const Volume *volume, BlockTable *blocks)
 {
     Export export = {0};
     Import second;
-    write_file(&first->volume, blocks, &export);
-    Status status = import_read(buffer_bytes(&export.file), small_limits, &second);
+    write_file(volume, blocks, &export);
+    Status status = import_read(buffer_bytes(&export.file), small_limits, (ImportOptions){.keeps_box = true}, &second);
     assert(status == STATUS_OK || status == STATUS_TOO_LARGE);
     if (status == STATUS_OK) {
-        bool resolved = resolve_in_place(&second, blocks);
+        Volume back;
+        const bool resolved = resolve(&second, blocks, &back);
         assert(resolved && second.occupied == first->occupied);
         if (strcmp(first->format, second.format) == 0)
-            assert(memcmp(first->volume.cells, second.volume.cells,
-                          volume_cell_count(&first->volume) * sizeof(BlockId)) == 0);
+            assert(memcmp(volume->cells, back.cells, volume_cell_count(volume) * sizeof(BlockId)) == 0);
+        volume_free(&back);
         import_free(&second);
     }
     buffer_free(&export.file);
@@ -55,14 +73,19 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     Import import;
     status_explain("%s", "");
-    Status status = import_read((Bytes){data, size}, small_limits, &import);
+    const ImportOptions options = {.keeps_box = size & 1, .writes_air = size & 2, .tidy_json = datum_tidy};
+    Status status = import_read((Bytes){data, size}, small_limits, options, &import);
     if (status != STATUS_OK) {
         assert((status == STATUS_INVALID || status == STATUS_TOO_LARGE) && status_detail()[0]);
         return 0;
     }
     check_consistent(&import);
     BlockTable *blocks = block_table_create(BLOCK_BUILTIN_COUNT);
-    if (import.occupied > 0 && resolve_in_place(&import, blocks)) check_round_trip(&import, blocks);
+    Volume volume = {0};
+    if (!WRITES_ONE_FILE && import.occupied > 0 && box_volume(box_of_size(import.cells.size)) < small_limits.voxels &&
+        resolve(&import, blocks, &volume))
+        check_round_trip(&import, &volume, blocks);
+    volume_free(&volume);
     block_table_release(blocks);
     import_free(&import);
     return 0;

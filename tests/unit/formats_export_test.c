@@ -1,10 +1,9 @@
 #include "service/voxel/formats/common/export.h"
 #include "service/voxel/formats/common/gzip.h"
-#include "service/voxel/formats/minecraft/schem.h"
 #include "service/voxel/formats/npy/npy.h"
+#include "service/voxel/formats/schematics/schematics.h"
 #include "service/voxel/formats/vox/vox.h"
 #include "tests/unit/formats_files.h"
-#include "tests/unit/formats_resolve.h"
 #include "tests/unit/unit.h"
 
 #include <stdio.h>
@@ -47,7 +46,7 @@ static Export export_as(Format format, const Volume *volume, const BlockTable *b
 {
     Export export = {0};
     if (format == VOX) export_vox(volume, blocks, &export);
-    if (format == SCHEM) assert_ok(export_schem(volume, blocks, &export));
+    if (format == SCHEM) assert_ok(export_schem(volume, blocks, &(SchemData){0}, &export));
     if (format == NPY) export_npy(volume, &export);
     return export;
 }
@@ -56,9 +55,8 @@ static Export export_as(Format format, const Volume *volume, const BlockTable *b
 static Volume import_into(Buffer *file, BlockTable *blocks)
 {
     Import import = imported(file);
-    assert_true(resolve_in_place(&import, blocks));
-    Volume volume = import.volume;
-    import.volume = (Volume){0};
+    Volume volume;
+    assert_true(resolve(&import, blocks, &volume));
     import_free(&import);
     return volume;
 }
@@ -206,7 +204,7 @@ TEST(a_schem_holds_sides_up_to_65535)
     volume_free(&volume);
     volume = volume_create(1, 1, 65536);
     Export export = {0};
-    assert_int_equal(export_schem(&volume, blocks, &export), STATUS_TOO_LARGE);
+    assert_int_equal(export_schem(&volume, blocks, &(SchemData){0}, &export), STATUS_TOO_LARGE);
     volume_free(&volume);
     block_table_release(blocks);
 }

@@ -4,7 +4,12 @@
 
 #include <zlib.h>
 
-const ImportLimits default_limits = {.unpacked_bytes = 256 << 20, .voxels = 1 << 27, .chunks = 65536};
+const ImportLimits default_limits = {.unpacked_bytes = 256 << 20,
+                                     .voxels = 1 << 27,
+                                     .chunks = 65536,
+                                     .scattered_chunks = 64,
+                                     .datum_bytes = 65536,
+                                     .data_bytes = 1 << 20};
 
 void vox_chunk(Buffer *chunks, const char *id, const void *content, size_t size)
 {
@@ -146,7 +151,7 @@ Buffer npy_file(int version, const char *header)
 static Status read_copy(const Buffer *file, size_t size, Import *import)
 {
     uint8_t *copy = memory_copy(file->data, size);
-    Status status = import_read((Bytes){copy, size}, default_limits, import);
+    Status status = import_read((Bytes){copy, size}, default_limits, (ImportOptions){0}, import);
     free(copy);
     return status;
 }
@@ -184,14 +189,14 @@ void assert_truncations_refused(Buffer *file)
 
 void assert_size(const Import *import, int64_t x, int64_t y, int64_t z)
 {
-    assert_int_equal(import->volume.size[0], x);
-    assert_int_equal(import->volume.size[1], y);
-    assert_int_equal(import->volume.size[2], z);
+    assert_int_equal(import->cells.size[0], x);
+    assert_int_equal(import->cells.size[1], y);
+    assert_int_equal(import->cells.size[2], z);
 }
 
 const BlockType *type_at(const Import *import, int64_t x, int64_t y, int64_t z)
 {
-    return import->palette[import->volume.cells[volume_index(&import->volume, x, y, z)]].type;
+    return import->palette[sparse_get(&import->cells, (VoxelPos){{x, y, z}})].type;
 }
 
 const char *name_at(const Import *import, int64_t x, int64_t y, int64_t z)

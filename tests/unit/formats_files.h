@@ -2,7 +2,7 @@
  * writers, and checks what the importer makes of them. */
 #pragma once
 
-#include "service/voxel/formats/import.h"
+#include "tests/unit/formats_resolve.h"
 
 extern const ImportLimits default_limits;
 

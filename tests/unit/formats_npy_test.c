@@ -14,7 +14,7 @@ static uint64_t value_at(int x, int y, int z, int item_size)
 
 static BlockId id_at(const Import *import, int x, int y, int z)
 {
-    return import->palette[import->volume.cells[volume_index(&import->volume, x, y, z)]].id;
+    return import->palette[sparse_get(&import->cells, (VoxelPos){{x, y, z}})].id;
 }
 
 static void check_array(char order, char kind, int item_size, bool fortran)
@@ -82,7 +82,9 @@ TEST(an_array_that_is_no_volume_of_ids_is_refused_by_cause)
         Status status;
         const char *cause;
     } cases[] = {
-        {"'<f8'", "(1, 1, 1)", STATUS_INVALID, "floating point"},
+        {"'<f8'", "(1, 1, 1)", STATUS_INVALID, "measurements"},
+        {"'<f2'", "(1, 1, 1)", STATUS_INVALID, "5.9604645e-08 at [0, 0, 0]"},
+        {"'<f16'", "(1, 1, 1)", STATUS_INVALID, "dtype is <f16"},
         {"'|O'", "(1, 1, 1)", STATUS_INVALID, "dtype is |O"},
         {"[('a', '<i4')]", "(1, 1, 1)", STATUS_INVALID, "record"},
         {"'<u2'", "(2, 2)", STATUS_INVALID, "2 dimensions"},

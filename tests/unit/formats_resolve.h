@@ -4,21 +4,38 @@
 #include "service/voxel/blocks/block_table.h"
 #include "service/voxel/formats/import.h"
 
-/* Turns the volume's palette indices into ids of `blocks`, adding the types that it lacks. */
-static inline bool resolve_in_place(Import *import, BlockTable *blocks)
+/* How many entries of the palette its cells use, other than air and the background. */
+static inline uint32_t types_in_use(const Import *import)
 {
-    BlockId *ids = memory_alloc(import->palette_count * sizeof *ids), *cells = import->volume.cells;
+    Tally tally = {0};
+    sparse_tally(&import->cells, &tally);
+    uint32_t count = 0;
+    for (uint32_t index = 1; index < tally.size; index++)
+        count += tally.counts[index] > 0 && index != import->cells.background;
+    tally_free(&tally);
+    return count;
+}
+
+/* Its cells as ids of `blocks`, which gains the types that it lacks. The caller frees the volume, also on failure. */
+static inline bool resolve(const Import *import, BlockTable *blocks, Volume *volume)
+{
+    const Sparse *cells = &import->cells;
+    *volume = volume_create(cells->size[0], cells->size[1], cells->size[2]);
+    for (uint32_t i = 0; i < cells->positions.count; i++)
+        volume_take_chunk(volume, box_of_size(cells->size), cells->positions.positions[i], cells->chunks[i]);
+
+    BlockId *ids = memory_zeroed(import->palette_count, sizeof *ids);
     bool resolved = true;
-    for (uint32_t i = 0; resolved && i < import->palette_count; i++) {
-        const BlockType *type = import->palette[i].type;
-        ids[i] = import->palette[i].id;
-        if (type)
-            resolved =
-                block_table_find(blocks, type->name, &ids[i]) || block_table_add(blocks, type, &ids[i]) == STATUS_OK;
-        else
-            resolved = ids[i] < blocks->count;
+    for (size_t i = 0; resolved && i < volume_cell_count(volume); i++) {
+        const BlockId index = volume->cells[i];
+        const ImportBlock *block = &import->palette[index];
+        if (!block->type)
+            resolved = (ids[index] = block->id) < blocks->count;
+        else if (!ids[index] && index != cells->background)
+            resolved = block_table_find(blocks, block->type->name, &ids[index]) ||
+                       block_table_add(blocks, block->type, &ids[index]) == STATUS_OK;
+        volume->cells[i] = ids[index];
     }
-    for (size_t i = 0; resolved && i < volume_cell_count(&import->volume); i++) cells[i] = ids[cells[i]];
     free(ids);
     return resolved;
 }

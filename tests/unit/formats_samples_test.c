@@ -42,7 +42,7 @@ TEST(every_sample_gives_its_expected_count_and_size)
         Import import = imported(&file);
         assert_int_equal(import.occupied, occupied);
         assert_size(&import, size[0], size[1], size[2]);
-        if (states >= 0) assert_int_equal(import.palette_count - 1, states);
+        if (states >= 0) assert_int_equal(types_in_use(&import), states);
         import_free(&import);
     }
     json_decref(samples);

@@ -163,14 +163,14 @@ TEST(a_state_keeps_its_whole_name_or_is_refused)
     assert_plan_refused(plan, STATUS_INVALID, "printable");
 }
 
-TEST(other_minecraft_formats_are_named)
+TEST(each_minecraft_format_is_known_by_its_fields)
 {
     static const struct {
         int tag, empty_size;
         const char *field, *cause;
-    } cases[] = {{BYTE_ARRAY, 4, "Blocks", "legacy MCEdit .schematic"},
-                 {COMPOUND, 1, "Regions", ".litematic"},
-                 {LIST, 5, "blocks", "structure .nbt"},
+    } cases[] = {{BYTE_ARRAY, 4, "Blocks", ".schematic file has no valid Width"},
+                 {BYTE, 1, "Version", ".schem file has version 0"},
+                 {LIST, 5, "blocks", "structure has no valid size"},
                  {COMPOUND, 1, "Level", "no Sponge .schem"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         Buffer file = {0};
@@ -225,11 +225,11 @@ TEST(a_large_file_unpacks_up_to_exactly_the_limit)
     gzip_in_place(&file);
 
     Import import;
-    assert_ok(import_read(buffer_bytes(&file), limits, &import));
+    assert_ok(import_read(buffer_bytes(&file), limits, (ImportOptions){0}, &import));
     assert_int_equal(import.occupied, 3);
     import_free(&import);
     limits.unpacked_bytes--;
-    assert_int_equal(import_read(buffer_bytes(&file), limits, &import), STATUS_TOO_LARGE);
+    assert_int_equal(import_read(buffer_bytes(&file), limits, (ImportOptions){0}, &import), STATUS_TOO_LARGE);
     buffer_free(&file);
 }
 
@@ -251,7 +251,7 @@ int main(void)
         cmocka_unit_test(sizes_are_unsigned_and_palettes_may_be_large),
         cmocka_unit_test(block_data_must_match_the_size_and_the_palette),
         cmocka_unit_test(a_state_keeps_its_whole_name_or_is_refused),
-        cmocka_unit_test(other_minecraft_formats_are_named),
+        cmocka_unit_test(each_minecraft_format_is_known_by_its_fields),
         cmocka_unit_test(endless_nesting_and_lists_are_refused),
         cmocka_unit_test(a_file_that_unpacks_past_the_limit_is_refused),
         cmocka_unit_test(a_large_file_unpacks_up_to_exactly_the_limit),

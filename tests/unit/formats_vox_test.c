@@ -49,7 +49,7 @@ TEST(a_model_is_turned_to_y_up_and_keeps_its_handedness)
     assert_string_equal(import.format, "vox");
     assert_size(&import, 2, 4, 3);
     assert_int_equal(import.occupied, 7);
-    assert_int_equal(import.palette_count, 5);
+    assert_int_equal(types_in_use(&import), 4);
     assert_string_equal(name_at(&import, 0, 0, 2), "vox_ffffff");
     assert_string_equal(name_at(&import, 1, 0, 2), "vox_ee0000");
     assert_string_equal(name_at(&import, 0, 0, 0), "vox_00ee00");
@@ -140,7 +140,7 @@ TEST(the_last_instance_wins_before_version_200_and_the_first_after)
         vox_wrap(&file, version);
         Import import = imported(&file);
         assert_string_equal(name_at(&import, 0, 0, 0), version == 150 ? "vox_00ee00" : "vox_ee0000");
-        assert_int_equal(import.palette_count, 2);
+        assert_int_equal(types_in_use(&import), 1);
         assert_int_equal(import.occupied, 1);
         import_free(&import);
     }
@@ -257,15 +257,30 @@ TEST(a_scene_that_multiplies_or_sprawls_is_refused)
     put_tower(&file, 16, 2);
     assert_scene_refused(&file, STATUS_TOO_LARGE, "multiply to 268435456 voxels");
 
-    file = two_dots();
+    put_dot(&file, RED);
+    int children[65];
+    for (int i = 0; i < 65; i++) {
+        char frame[48];
+        snprintf(frame, sizeof frame, "_t=%d %d %d", 100 * i, 100 * i, 100 * i);
+        vox_transform(&file, children[i] = 2 + i, "", 1, 0, frame);
+    }
+    vox_group(&file, 0, children, COUNT_OF(children));
+    vox_shape(&file, 1, (int[]){0}, "");
+    assert_scene_refused(&file, STATUS_TOO_LARGE, "over 64 chunks");
+}
+
+TEST(a_scene_is_limited_by_what_it_holds_and_not_by_its_box)
+{
+    Buffer file = two_dots();
     vox_transform(&file, 2, "", 3, 0, "_t=-2147483648 -2147483648 -2147483648");
     vox_transform(&file, 4, "", 5, 0, "_t=2147483647 2147483647 2147483647");
-    assert_scene_refused(&file, STATUS_TOO_LARGE, "4294967296 by");
-
-    file = two_dots();
-    vox_transform(&file, 2, "", 3, 0, "");
-    vox_transform(&file, 4, "", 5, 0, "_t=3000000 0 0");
-    assert_scene_refused(&file, STATUS_TOO_LARGE, "chunks");
+    vox_wrap(&file, 150);
+    Import import = imported(&file);
+    const int64_t last = UINT32_MAX;
+    assert_size(&import, last + 1, last + 1, last + 1);
+    assert_int_equal(import.cells.positions.count, 2);
+    assert_true(type_at(&import, 0, 0, last) && type_at(&import, last, last, 0));
+    import_free(&import);
 }
 
 TEST(a_chunk_that_lies_about_its_contents_is_refused)
@@ -314,6 +329,7 @@ int main(void)
         cmocka_unit_test(an_empty_model_gives_no_voxels),
         cmocka_unit_test(a_broken_graph_is_refused_by_cause),
         cmocka_unit_test(a_scene_that_multiplies_or_sprawls_is_refused),
+        cmocka_unit_test(a_scene_is_limited_by_what_it_holds_and_not_by_its_box),
         cmocka_unit_test(a_chunk_that_lies_about_its_contents_is_refused),
         cmocka_unit_test(other_formats_with_the_extension_are_named),
         cmocka_unit_test(every_truncation_is_refused),

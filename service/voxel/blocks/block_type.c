@@ -100,7 +100,7 @@ LightFilter block_type_filter(const BlockType *type)
 bool block_type_is_extended(const BlockType *type)
 {
     return type->outline.count || !type->collides || type->cutout || type->is_wet || type->light ||
-           type->light_filter || type->meta;
+           type->light_filter || type->data_version || type->meta;
 }
 
 void block_type_set_outline(BlockType *type, const Outline *outline)

@@ -1,12 +1,11 @@
 #include "service/voxel/formats/import.h"
 
 #include "service/voxel/formats/common/gzip.h"
-#include "service/voxel/formats/minecraft/nbt.h"
-#include "service/voxel/formats/minecraft/schem.h"
 #include "service/voxel/formats/npy/npy.h"
+#include "service/voxel/formats/schematics/schematics.h"
 #include "service/voxel/formats/vox/vox.h"
 
-#define WHAT_TO_SEND "send a MagicaVoxel .vox, a Sponge .schem or a NumPy .npy file"
+#define WHAT_TO_SEND "send a MagicaVoxel .vox, a NumPy .npy, or a Minecraft .schem, .litematic, .schematic or .nbt file"
 
 static const char vox_magic[] = "VOX ", npy_magic[] = "\x93NUMPY", gzip_magic[] = "\x1f\x8b";
 
@@ -48,17 +47,29 @@ static bool ends_within(Bytes file, const char *magic)
     return file.size < strlen(magic) && memcmp(file.data, magic, file.size) == 0;
 }
 
-static Status read_unpacked(Bytes file, ImportLimits limits, Import *import)
+static Status read_nbt(Bytes file, Canvas *canvas)
+{
+    enum { REGIONS, BLOCKS, LISTED_BLOCKS, SCHEMATIC, KEYS };
+    Nbt root, fields[KEYS];
+    TRY(nbt_open(file, &root));
+    nbt_pick(root, (const char *[]){"Regions", "Blocks", "blocks", "Schematic"}, KEYS, fields);
+    if (fields[REGIONS].tag == NBT_COMPOUND) return litematic_read(root, canvas);
+    if (fields[BLOCKS].tag == NBT_BYTE_ARRAY) return mcedit_read(root, canvas);
+    if (fields[LISTED_BLOCKS].tag == NBT_LIST) return structure_read(root, canvas);
+    return schem_read(fields[SCHEMATIC].tag == NBT_COMPOUND ? fields[SCHEMATIC] : root, canvas);
+}
+
+static Status read_unpacked(Bytes file, Canvas *canvas)
 {
     if (file.size == 0) return FAIL(STATUS_INVALID, "the file is empty; " WHAT_TO_SEND);
-    if (bytes_start_with(file, vox_magic)) return vox_read(file, limits, import);
-    if (bytes_start_with(file, npy_magic)) return npy_read(file, limits, import);
+    if (bytes_start_with(file, vox_magic)) return vox_read(file, canvas);
+    if (bytes_start_with(file, npy_magic)) return npy_read(file, canvas);
     if (is_slab6(file))
         return FAIL(STATUS_INVALID, "this is a Slab6 .vox file, which shares only its extension with MagicaVoxel's; "
                                     "open it in MagicaVoxel and save it again");
     if (is_bedrock_structure(file))
         return FAIL(STATUS_INVALID, "this is a Minecraft Bedrock .mcstructure file; convert it to a Sponge .schem");
-    if (file.data[0] == NBT_COMPOUND) return schem_read(file, limits, import);
+    if (file.data[0] == NBT_COMPOUND) return read_nbt(file, canvas);
 
     if (ends_within(file, vox_magic) || ends_within(file, npy_magic) || ends_within(file, gzip_magic))
         return FAIL(STATUS_INVALID, "the file is cut off within its first bytes; send all of it");
@@ -68,7 +79,7 @@ static Status read_unpacked(Bytes file, ImportLimits limits, Import *import)
     return FAIL(STATUS_INVALID, "the file is in no known format; " WHAT_TO_SEND);
 }
 
-Status import_read(Bytes file, ImportLimits limits, Import *import)
+Status import_read(Bytes file, ImportLimits limits, ImportOptions options, Import *import)
 {
     *import = (Import){0};
     *ARRAY_PUSH(import->palette, import->palette_count) = (ImportBlock){.id = BLOCK_AIR};
@@ -79,8 +90,10 @@ Status import_read(Bytes file, ImportLimits limits, Import *import)
         status = gzip_unpack(file, limits.unpacked_bytes, &unpacked);
         file = buffer_bytes(&unpacked);
     }
-    if (status == STATUS_OK) status = read_unpacked(file, limits, import);
+    Canvas canvas = {.import = import, .limits = limits, .options = options};
+    if (status == STATUS_OK) status = read_unpacked(file, &canvas);
     buffer_free(&unpacked);
+    if (status == STATUS_OK) status = canvas_finish(&canvas);
     if (status != STATUS_OK) import_free(import);
     return status;
 }

@@ -11,5 +11,5 @@
 /* Starts as `{0}`. Its owner frees `file`, also after a failure. */
 typedef struct {
     Buffer file;
-    char note[200]; /* an ASCII sentence on what had to be approximated, or "" */
+    char note[1000]; /* sentences on what had to be approximated, or "" */
 } Export;

@@ -9,7 +9,6 @@
 
 void import_free(Import *import)
 {
-    volume_free(&import->volume);
     sparse_free(&import->cells);
     data_list_free(&import->data);
     for (uint32_t i = 0; i < import->palette_count; i++) free(import->palette[i].type);
@@ -26,22 +25,6 @@ Status import_check_size(const int64_t size[3], ImportLimits limits)
                 "the file spans %" PRId64 " by %" PRId64 " by %" PRId64 " voxels, over the limit of %" PRIu64
                 " in one import; split it",
                 size[0], size[1], size[2], limits.voxels);
-}
-
-Status import_make_volume(Import *import, const int64_t size[3], ImportLimits limits)
-{
-    if (box_is_empty(box_of_size(size))) {
-        import->volume = volume_create(0, 0, 0);
-        return STATUS_OK;
-    }
-    TRY(import_check_size(size, limits));
-    uint64_t chunks = box_chunk_count(box_of_size(size));
-    if (chunks > limits.chunks)
-        return FAIL(STATUS_TOO_LARGE,
-                    "the file spans %" PRIu64 " chunks, over the limit of %" PRIu64 " in one import; split it", chunks,
-                    limits.chunks);
-    import->volume = volume_create(size[0], size[1], size[2]);
-    return STATUS_OK;
 }
 
 static BlockId add_entry(Import *import, ImportBlock block)

@@ -9,10 +9,19 @@
 #include "service/voxel/grid/sparse.h"
 
 typedef struct {
-    uint64_t unpacked_bytes; /* of a gzipped file */
-    uint64_t voxels;         /* in the box, and in all of a scene's instances together */
-    uint64_t chunks;         /* that the box touches when its corner lies on a chunk's */
+    uint64_t unpacked_bytes;   /* of a gzipped file */
+    uint64_t voxels;           /* in a file that stores its whole box, and in all of a scene's instances together */
+    uint64_t chunks;           /* that hold something, if the box is within `voxels` and has no gaps */
+    uint64_t scattered_chunks; /* the same for any other */
+    uint64_t datum_bytes, data_bytes;
 } ImportLimits;
+
+typedef struct {
+    bool keeps_box;  /* that the file declares; else it is trimmed to what is not air */
+    bool writes_air; /* so air must be told from gaps */
+    /* Appends text as compact JSON, or gives false if it is not JSON. Without it, data comes only from NBT. */
+    bool (*tidy_json)(Bytes text, Buffer *compact);
+} ImportOptions;
 
 /* What the cells with one palette index are made of. */
 typedef struct {
@@ -21,15 +30,14 @@ typedef struct {
 } ImportBlock;
 
 typedef struct {
-    const char *format;   /* "vox", "schem" or "npy" */
-    Volume volume;        /* palette indices: the occupied box, or a whole array; every side is 0 if there is none */
-    Sparse cells;         /* in place of `volume`, if that has no cells */
+    const char *format;   /* its usual extension */
+    Sparse cells;         /* palette indices; every side is 0 if there are none */
     DataList data;        /* at the cells' own positions */
     bool replaces_data;   /* the format can hold data, so a voxel that it gives none has none */
-    ImportBlock *palette; /* entry 0 is air, and every other one is in use */
+    ImportBlock *palette; /* entry 0 is air; others need not be in use */
     uint32_t palette_count;
     uint64_t occupied;
-    char **left_out; /* a sentence for each thing that the file holds and the volume does not */
+    char **left_out; /* a sentence for each thing that the file holds and the import does not */
     uint32_t left_out_count;
 } Import;
 
@@ -37,8 +45,6 @@ void import_free(Import *import);
 
 /* Whether a box of this size is within the limit on voxels. */
 Status import_check_size(const int64_t size[3], ImportLimits limits);
-/* Checks both limits, then makes the volume, all air. */
-Status import_make_volume(Import *import, const int64_t size[3], ImportLimits limits);
 /* Each gives the new entry's palette index, or 0 for air. The caller adds at most 65,535. */
 BlockId import_add_type(Import *import, const BlockType *type);
 BlockId import_add_id(Import *import, BlockId id);

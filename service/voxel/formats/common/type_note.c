@@ -7,8 +7,9 @@ enum { NOTE_BYTES_MAX = 4096, SPEED_MAX = 100 };
 
 static void put_extension(Buffer *out, const BlockType *type)
 {
-    buffer_printf(out, "%s %d %d %d %d %d %u ", type->shape ? block_shape_names[type->shape] : "-", type->collides,
-                  type->cutout, type->is_wet, type->light, (int)type->light_filter, type->outline.count);
+    buffer_printf(out, "%s %d %d %d %d %d %u %u ", type->shape ? block_shape_names[type->shape] : "-", type->collides,
+                  type->cutout, type->is_wet, type->light, (int)type->light_filter, type->data_version,
+                  type->outline.count);
     for (const Cuboid *box = type->outline.boxes; box != type->outline.boxes + type->outline.count; box++)
         for (int axis = 0; axis < 3; axis++) buffer_printf(out, "%d %d ", box->min[axis], box->max[axis]);
 }
@@ -66,16 +67,17 @@ static bool read_extension(char **rest, BlockType *type)
     const char *shape = next_field(rest, " ");
     for (BlockShape kind = 1; kind < BLOCK_SHAPE_COUNT; kind++)
         if (strcmp(shape, block_shape_names[kind]) == 0) type->shape = kind;
-    double collides, cutout, wet, light, filter, count, min, max;
+    double collides, cutout, wet, light, filter, version, count, min, max;
     if (!read_number(rest, 1, &collides) || !read_number(rest, 1, &cutout) || !read_number(rest, 1, &wet) ||
         !read_number(rest, LIGHT_MAX, &light) || !read_number(rest, FILTER_COUNT - 1, &filter) ||
-        !read_number(rest, OUTLINE_BOXES_MAX, &count))
+        !read_number(rest, INT32_MAX, &version) || !read_number(rest, OUTLINE_BOXES_MAX, &count))
         return false;
     type->collides = collides > 0;
     type->cutout = cutout > 0;
     type->is_wet = wet > 0;
     type->light = (uint8_t)light;
     type->light_filter = (LightFilter)filter;
+    type->data_version = (uint32_t)version;
     type->outline.count = (uint32_t)count;
     for (Cuboid *box = type->outline.boxes; box != type->outline.boxes + type->outline.count; box++) {
         for (int axis = 0; axis < 3; axis++) {

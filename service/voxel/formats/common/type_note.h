@@ -5,8 +5,8 @@
  *   version, type, colour, opacity, speed, size x y z, the six faces' textures, and the name to the end
  *
  * A type that needs more starts with 2, then its shape or "-", collides, cutout and wet as 0 or 1, its light, its
- * filter, and the number of its boxes, each with six numbers in the outline's units. The rest is the same. Meta is left
- * out.
+ * filter, its data version, and the number of its boxes, each with six numbers in the outline's units. The rest is the
+ * same. Meta is left out.
  *
  * Threads: any. */
 #pragma once

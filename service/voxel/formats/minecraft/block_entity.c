@@ -152,7 +152,7 @@ static bool convert_list(Conversion *conversion)
     return is_telling;
 }
 
-static bool is_dropped(Bytes name)
+bool block_entity_reserves(Bytes name)
 {
     static const char *const names[] = {"x", "y", "z", "Pos", "id", "Id", NBT_TYPES_KEY};
     for (size_t i = 0; i < COUNT_OF(names); i++)
@@ -168,7 +168,7 @@ static bool convert_fields(Conversion *conversion, bool is_top)
     buffer_put_u8(types, '{');
     for (NbtTag tag; has_room(conversion) && (tag = reader_u8(&conversion->nbt)) != NBT_END;) {
         const Bytes name = nbt_contents(nbt_take(&conversion->nbt, NBT_STRING));
-        if (is_top && is_dropped(name)) {
+        if (is_top && block_entity_reserves(name)) {
             nbt_take(&conversion->nbt, tag);
             continue;
         }

@@ -16,6 +16,9 @@
 
 extern const char *const nbt_type_names[NBT_LONG_ARRAY + 1];
 
+/* Whether a key at the top is one that is never carried over as it is. */
+bool block_entity_reserves(Bytes name);
+
 /* Puts compact JSON in the place of what `json` held, with no zero after it. `id` is for an entity that names none, and
  * may be absent, as `entity` may. False if the text would pass `bytes_max`. */
 bool block_entity_to_json(Nbt entity, Nbt id, size_t bytes_max, Buffer *json);

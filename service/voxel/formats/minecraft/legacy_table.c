@@ -19,6 +19,7 @@
 /* A detail's first four bits are the sides that it joins: south, west, north and east. */
 #define JOINS FLAG(east, 80) "," FLAG(north, 40) "," FLAG(south, 10)
 #define JOINED "[" JOINS "," DRY "," FLAG(west, 20) "]"
+#define SIX_SIDES "[" FLAG(down, 200) "," JOINS "," FLAG(up, 100) "," FLAG(west, 20) "]"
 #define ARM(side, mask) #side "={" #mask ":none|{200:low|tall}}"
 #define LEAD(side, mask) #side "={" #mask ":none|side|up}"
 #define SNOWY "[" FLAG(snowy, 10) "]"
@@ -28,9 +29,8 @@
 #define STAIRS                                                                                                    \
     "[facing={3:east|west|south|north},half={4:bottom|top},shape={70:straight|inner_left|inner_right|outer_left|" \
     "outer_right}," DRY "]"
-#define DOOR                                                                                                        \
-    "[facing={3:east|south|west|north},half={8:lower|upper},hinge={10:left|right}," FLAG(open, 4) "," FLAG(powered, \
-                                                                                                           20) "]"
+#define HINGED "hinge={10:left|right}," FLAG(open, 4) "," FLAG(powered, 20)
+#define DOOR "[facing={3:east|south|west|north},half={8:lower|upper}," HINGED "]"
 #define TRAPDOOR "[facing={3:north|south|west|east},half={8:bottom|top}," FLAG(open, 4) ",powered=false," DRY "]"
 #define GATE "[" COMPASS "," FLAG(in_wall, 10) "," FLAG(open, 4) "," FLAG(powered, 8) "]"
 #define BUTTON "[face={7:ceiling|wall|wall|wall|wall|floor}," ON_SIDE "," FLAG(powered, 8) "]"
@@ -52,11 +52,10 @@
 #define UNLIT_TORCH(side) "redstone_wall_torch[facing=" #side ",lit=false]"
 #define LIT_TORCH(side) "redstone_wall_torch[facing=" #side ",lit=true]"
 /* Metas 1 to 9 are a cap's parts, row by row from the north-west; 10 is a stem; 14 and 15 have skin all round. */
-#define MUSHROOM                                                                                       \
-    "{f:*|*|*|*|*|*|*|*|*|*|mushroom_stem|*|*|*|*|mushroom_stem}[" FLAG(down, 200) "," JOINS "," FLAG( \
-        up, 100) "," FLAG(west, 20) "]"
+#define MUSHROOM "{f:*|*|*|*|*|*|*|*|*|*|mushroom_stem|*|*|*|*|mushroom_stem}" SIX_SIDES
 #define HEAD(kind, word) "{6:" #kind "_" #word "[rotation={f0}]|" HUNG(kind, word) "|" HUNG(kind, word) "}"
 #define HUNG(kind, word) #kind "_wall_" #word "[" OFF_WALL "]"
+/* With no detail, a pot's meta names its plant, as it did before 1.7. */
 #define POTTED                                                                                                     \
     "{f0:{f:oak_sapling|poppy|dandelion|oak_sapling|spruce_sapling|birch_sapling|jungle_sapling|red_mushroom|"     \
     "brown_mushroom|cactus|dead_bush|fern|acacia_sapling|dark_oak_sapling}|dandelion|red_mushroom|brown_mushroom|" \
@@ -281,7 +280,7 @@ const LegacyBlock legacy_blocks[LEGACY_IDS] = {
     [196] = {"acacia_door", ROLE_DOOR, "*" DOOR},
     [197] = {"dark_oak_door", ROLE_DOOR, "*" DOOR},
     [198] = {"end_rod", ROLE_NONE, "*[" ANY_WAY "]"},
-    [199] = {"chorus_plant", ROLE_CHORUS, "*[" FLAG(down, 200) "," JOINS "," FLAG(up, 100) "," FLAG(west, 20) "]"},
+    [199] = {"chorus_plant", ROLE_CHORUS, "*" SIX_SIDES},
     [200] = {"chorus_flower", ROLE_NONE, "*[age={7:0|1|2|3|4|5}]"},
     [201] = {"purpur_block", ROLE_CUBE, "*"},
     [202] = {"purpur_pillar", ROLE_CUBE, "*[" AXIS "]"},

@@ -143,7 +143,11 @@ static bool is_state(const char *name)
 const char *minecraft_own_state(BlockId id, const BlockType *type)
 {
     if (id < BLOCK_BUILTIN_COUNT) return builtin_states[id];
-    return is_state(type->name) && strncmp(type->name, LIBRARY_PREFIX, strlen(LIBRARY_PREFIX)) != 0 ? type->name : NULL;
+    BlockState state;
+    if (!is_state(type->name) || block_state_parse(type->name, &state) != STATUS_OK) return NULL;
+    /* Some of the game's old files have ids with no name, which legacy.h puts in this namespace. */
+    if (strncmp(type->name, "legacy:", strlen("legacy:")) == 0) return NULL;
+    return type->data_version || minecraft_is_known(state.family) ? type->name : NULL;
 }
 
 /* A library type's own, or else the one of the same shape that looks nearest. NULL if there is none. */

@@ -103,7 +103,7 @@ BlockType minecraft_block_type(const char *name, int64_t data_version)
     if (block.is_vanilla && wording_is(&block, "air cave_air void_air")) return block_type_builtin(BLOCK_AIR);
 
     BlockType type = block_type_named(name);
-    if (data_version > 0 && data_version <= INT32_MAX) type.data_version = (uint32_t)data_version;
+    if (data_version >= DATA_VERSION_OF_STATES && data_version <= INT32_MAX) type.data_version = (uint32_t)data_version;
     const Form form = minecraft_form(&block);
     minecraft_give_looks(&block, form.shape == BLOCK_SHAPE_PLANT, &type);
     give_form(&block, form, &type);

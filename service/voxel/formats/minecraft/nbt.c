@@ -179,11 +179,36 @@ static void put_big_endian(Buffer *out, uint64_t value, int size)
     while (size-- > 0) buffer_put_u8(out, (uint8_t)(value >> 8 * size));
 }
 
+/* Java writes a character past U+FFFF as two halves of three bytes each. */
+void nbt_put_string_payload(Buffer *out, const char *text)
+{
+    enum { PAIR_BYTES = 6 };
+    const size_t start = out->size;
+    buffer_put_u16(out, 0);
+    for (const uint8_t *at = (const uint8_t *)text; *at;) {
+        const size_t length = *at < 0xc0 ? 1 : *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
+        if (out->size - start - 2 + (length < 4 ? length : PAIR_BYTES) > UINT16_MAX) break;
+        if (length < 4) {
+            buffer_put(out, at, length);
+        } else {
+            const uint32_t code = (at[0] & 7U) << 18 | (at[1] & 63U) << 12 | (at[2] & 63U) << 6 | (at[3] & 63U);
+            nbt_put_code_point(out, 0xd800 + ((code - 0x10000) >> 10));
+            nbt_put_code_point(out, 0xdc00 + (code & 0x3ff));
+        }
+        at += length;
+    }
+    memcpy(out->data + start, &(uint16_t){__builtin_bswap16((uint16_t)(out->size - start - 2))}, 2);
+}
+
+void nbt_put_integer_payload(Buffer *out, NbtTag tag, int64_t value)
+{
+    put_big_endian(out, (uint64_t)value, number_sizes[tag]);
+}
+
 void nbt_put_field(Buffer *out, NbtTag tag, const char *name)
 {
     buffer_put_u8(out, (uint8_t)tag);
-    put_big_endian(out, strlen(name), 2);
-    buffer_put_text(out, name);
+    nbt_put_string_payload(out, name);
 }
 
 void nbt_put_end(Buffer *out)
@@ -194,7 +219,7 @@ void nbt_put_end(Buffer *out)
 void nbt_put_integer(Buffer *out, NbtTag tag, const char *name, int64_t value)
 {
     nbt_put_field(out, tag, name);
-    put_big_endian(out, (uint64_t)value, number_sizes[tag]);
+    nbt_put_integer_payload(out, tag, value);
 }
 
 void nbt_put_int_array(Buffer *out, const char *name, const int32_t *values, uint32_t count)

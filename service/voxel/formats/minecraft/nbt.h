@@ -63,4 +63,7 @@ void nbt_put_int_array(Buffer *out, const char *name, const int32_t *values, uin
 void nbt_put_byte_array(Buffer *out, const char *name, Bytes bytes);
 /* The payloads of its `count` items follow. */
 void nbt_put_list(Buffer *out, const char *name, NbtTag item_tag, uint32_t count);
+void nbt_put_integer_payload(Buffer *out, NbtTag tag, int64_t value);
+/* From valid UTF-8. It is cut short at the format's 65,535 bytes. */
+void nbt_put_string_payload(Buffer *out, const char *text);
 void nbt_put_byte_array_payload(Buffer *out, Bytes bytes);

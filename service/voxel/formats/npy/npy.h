@@ -1,10 +1,10 @@
 /* npy.h: NumPy's array file, as numpy.lib.format specifies it. Threads: any. */
 #pragma once
 
+#include "service/voxel/formats/common/canvas.h"
 #include "service/voxel/formats/common/export.h"
-#include "service/voxel/formats/common/scene.h"
 
-Status npy_read(Bytes file, ImportLimits limits, Import *import);
+Status npy_read(Bytes file, Canvas *canvas);
 void export_npy(const Volume *volume, Export *export);
 
 /* Appends the header of a C-order array, whose items must follow. `descr` is NumPy's name for their type, as "<i8". */

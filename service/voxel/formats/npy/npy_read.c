@@ -1,8 +1,9 @@
 /* A .npy file is a magic, a version, the length of a header that is a Python dict literal, and then the items. */
 
-#include <inttypes.h>
-
 #include "service/voxel/formats/npy/npy.h"
+
+#include <inttypes.h>
+#include <math.h>
 
 enum { MAGIC_BYTES = 6, HEADER_BYTES_MAX = 65535, TILE_SIDE = 64 };
 
@@ -14,7 +15,7 @@ typedef struct {
 } Header;
 
 typedef struct {
-    char kind; /* 'b' for boolean, 'i' for signed, 'u' for unsigned */
+    char kind; /* 'b' for boolean, 'i' for signed, 'u' for unsigned, 'f' for floating point */
     size_t size;
     bool big_endian;
 } ItemType;
@@ -95,24 +96,39 @@ static Status parse_item_type(const char *descr, ItemType *type)
 {
     const char *name = descr + (strchr("<>|=", descr[0]) != NULL);
     if (strcmp(name, "?") == 0) name = "b1";
-    bool integer = (name[0] == 'i' || name[0] == 'u') && name[1] && strchr("1248", name[1]) && !name[2];
-    if (!integer && strcmp(name, "b1") != 0)
+    const char *sizes = name[0] == 'i' || name[0] == 'u' ? "1248" : name[0] == 'f' ? "248" : name[0] == 'b' ? "1" : "";
+    if (!name[0] || !name[1] || !strchr(sizes, name[1]) || name[2])
         return FAIL(STATUS_INVALID,
-                    "the array's dtype is %s%s, and block ids are integers or booleans; convert it with "
-                    "array.astype(\"uint16\")",
-                    descr, name[0] == 'f' ? " (floating point)" : "");
+                    "the array's dtype is %s; block ids are integers, booleans, or floats of up to 64 bits", descr);
     *type = (ItemType){name[0], (size_t)(name[1] - '0'), descr[0] == '>'};
     return STATUS_OK;
 }
 
-/* A negative item comes back in two's complement. */
-static inline uint64_t load_item(const uint8_t *item, ItemType type)
+static double float_of(uint64_t bits, size_t size)
+{
+    const union {
+        uint64_t bits;
+        double number;
+    } wide = {bits};
+    const union {
+        uint32_t bits;
+        float number;
+    } narrow = {(uint32_t)bits};
+    if (size > 2) return size == 8 ? wide.number : narrow.number;
+    const int exponent = (int)(bits >> 10 & 31), fraction = (int)(bits & 1023);
+    if (exponent == 31) return fraction ? NAN : INFINITY;
+    return ldexp(exponent ? 1024 + fraction : 2 * fraction, exponent - 25) * (bits >> 15 ? -1 : 1);
+}
+
+static inline double load_item(const uint8_t *item, ItemType type)
 {
     if (type.kind == 'b') return *item ? BLOCK_STONE : BLOCK_AIR;
-    uint64_t value = 0;
-    for (size_t i = 0; i < type.size; i++) value = value << 8 | item[type.big_endian ? i : type.size - 1 - i];
-    uint64_t sign = (uint64_t)1 << (8 * type.size - 1);
-    return type.kind == 'i' ? (value ^ sign) - sign : value;
+    uint64_t bits = 0;
+    for (size_t i = 0; i < type.size; i++) bits = bits << 8 | item[type.big_endian ? i : type.size - 1 - i];
+    if (bits == 0) return 0;
+    if (type.kind == 'f') return float_of(bits, type.size);
+    const uint64_t sign = (uint64_t)1 << (8 * type.size - 1);
+    return type.kind == 'i' ? (double)(int64_t)((bits ^ sign) - sign) : (double)bits;
 }
 
 typedef struct {
@@ -122,41 +138,44 @@ typedef struct {
     BlockId *index_of; /* palette index by block id; 0 until it is met */
 } Array;
 
-static Status copy_row(const Array *array, int64_t x, int64_t y, int64_t first_z, int64_t end_z, Import *import)
+static Status copy_row(const Array *array, int64_t x, int64_t y, int64_t first_z, int64_t end_z, Canvas *canvas)
 {
     const uint8_t *row = array->items + (size_t)x * array->strides[0] + (size_t)y * array->strides[1];
-    BlockId *cells = import->volume.cells + volume_index(&import->volume, x, y, 0);
     for (int64_t z = first_z; z < end_z; z++) {
-        uint64_t id = load_item(row + (size_t)z * array->strides[2], array->type);
-        if (id == BLOCK_AIR) continue;
-        if (id >= BLOCK_TYPES_MAX) {
-            bool negative = array->type.kind == 'i' && (int64_t)id < 0;
+        const double value = load_item(row + (size_t)z * array->strides[2], array->type);
+        const BlockId id = value > 0 && value < BLOCK_TYPES_MAX ? (BlockId)value : BLOCK_AIR;
+        if (id != value)
             return FAIL(STATUS_INVALID,
-                        "the array holds %s%" PRIu64 " at [%" PRId64 ", %" PRId64 ", %" PRId64
-                        "], which is no block id; use the world's ids, with 0 for air",
-                        negative ? "-" : "", negative ? -id : id, x, y, z);
-        }
-        if (!array->index_of[id]) array->index_of[id] = import_add_id(import, (BlockId)id);
-        cells[z] = array->index_of[id];
-        import->occupied++;
+                        "the array holds %.*g at [%" PRId64 ", %" PRId64 ", %" PRId64 "], which is no block id; %s",
+                        value == floor(value)  ? 17
+                        : array->type.size < 8 ? 8
+                                               : 16,
+                        value, x, y, z,
+                        value == floor(value) ? "use the world's ids, with 0 for air"
+                                              : "if it holds measurements, choose a block for each range of them");
+        if (id == BLOCK_AIR) continue;
+        if (!array->index_of[id]) array->index_of[id] = import_add_id(canvas->import, id);
+        TRY(canvas_paint(canvas, (VoxelPos){{x, y, z}}, array->index_of[id]));
     }
     return STATUS_OK;
 }
 
 /* Goes by tiles of x and z, so that turning Fortran order round stays within the cache. */
-static Status copy_items(const Array *array, int64_t tile_length, Import *import)
+static Status copy_items(const Array *array, int64_t tile_length, Canvas *canvas)
 {
-    const int64_t *size = import->volume.size;
+    const int64_t *size = canvas->import->cells.size;
     for (int64_t tile_x = 0; tile_x < size[0]; tile_x += TILE_SIDE)
         for (int64_t y = 0; y < size[1]; y++)
             for (int64_t z = 0; z < size[2]; z += tile_length)
                 for (int64_t x = tile_x; x < LESSER(tile_x + TILE_SIDE, size[0]); x++)
-                    TRY(copy_row(array, x, y, z, LESSER(z + tile_length, size[2]), import));
+                    TRY(copy_row(array, x, y, z, LESSER(z + tile_length, size[2]), canvas));
     return STATUS_OK;
 }
 
-Status npy_read(Bytes file, ImportLimits limits, Import *import)
+Status npy_read(Bytes file, Canvas *canvas)
 {
+    Import *import = canvas->import;
+    canvas->options.keeps_box = true;
     import->format = "npy";
     Reader reader = reader_over(file);
     Header header;
@@ -166,7 +185,7 @@ Status npy_read(Bytes file, ImportLimits limits, Import *import)
     if (header.dimensions != 3)
         return FAIL(STATUS_INVALID, "the array has %d %s; reshape it to 3, in the order x, y (up), z",
                     header.dimensions, plural((uint64_t)header.dimensions, "dimension", "dimensions"));
-    TRY(import_check_size(header.shape, limits));
+    TRY(import_check_size(header.shape, canvas->limits));
 
     size_t data_size = array.type.size;
     for (int step = 0; step < 3; step++) {
@@ -180,9 +199,9 @@ Status npy_read(Bytes file, ImportLimits limits, Import *import)
     array.items = reader_take(&reader, data_size);
     if (reader_left(&reader) > 0) import_leave_out(import, "Whatever follows the file's first array was left out.");
 
-    TRY(import_make_volume(import, header.shape, limits));
+    TRY(canvas_begin(canvas, header.shape, CANVAS_WHOLE));
     array.index_of = memory_zeroed(BLOCK_TYPES_MAX, sizeof *array.index_of);
-    Status status = copy_items(&array, header.fortran_order ? TILE_SIDE : header.shape[2], import);
+    Status status = copy_items(&array, header.fortran_order ? TILE_SIDE : header.shape[2], canvas);
     free(array.index_of);
     return status;
 }

@@ -1,5 +1,6 @@
 /* Composes a .vox scene. The graph is walked twice: to measure it, which costs nothing for each voxel and so refuses a
  * runaway scene quickly, and then to paint it. */
+#include "service/base/checkpoint.h"
 #include "service/voxel/formats/common/type_note.h"
 #include "service/voxel/formats/vox/vox.h"
 #include "service/voxel/formats/vox/vox_file.h"
@@ -15,11 +16,12 @@ static const VoxTransform to_y_up = {{0, 2, 1}, {1, 1, -1}, {0, 0, 0}};
 typedef struct Scene Scene;
 struct Scene {
     VoxFile file;
-    void (*visit)(Scene *scene, const VoxModel *model, const VoxTransform *transform);
+    Status (*visit)(Scene *scene, const VoxModel *model, const VoxTransform *transform);
     uint32_t steps, hidden_instances;
     uint64_t voxels;
     VoxelBox box;
-    Volume *volume; /* of colour indices */
+    Canvas *canvas;
+    BlockId index_of[VOX_COLORS]; /* in the import's palette */
 };
 
 static VoxTransform compose(const VoxTransform *outer, const VoxTransform *inner)
@@ -46,37 +48,37 @@ static VoxelPos place(const VoxModel *model, const VoxTransform *transform, Voxe
     return placed;
 }
 
-static void measure(Scene *scene, const VoxModel *model, const VoxTransform *transform)
+static Status measure(Scene *scene, const VoxModel *model, const VoxTransform *transform)
 {
-    VoxelBox box = model->occupied;
+    const int64_t size[3] = {model->size[0], model->size[1], model->size[2]};
+    const VoxelBox box = scene->canvas->options.keeps_box ? box_of_size(size) : model->occupied;
+    if (box_is_empty(box)) return STATUS_OK;
     scene->voxels += model->count;
     scene->box = box_union(scene->box, box_between(place(model, transform, box.min), place(model, transform, box.max)));
+    return STATUS_OK;
 }
 
-static void paint(Scene *scene, const VoxModel *model, const VoxTransform *transform)
+static Status paint(Scene *scene, const VoxModel *model, const VoxTransform *transform)
 {
-    bool overwrite = scene->file.version < FIRST_WINS_VERSION;
-    VoxelPos least = scene->box.min;
+    if (box_is_empty(model->occupied)) return STATUS_OK;
+    const bool overwrites = scene->file.version < FIRST_WINS_VERSION;
     for (uint32_t i = 0; i < model->count; i++) {
         const uint8_t *voxel = model->voxels + 4 * (size_t)i;
         if (!vox_model_holds(model, voxel)) continue;
         VoxelPos at = place(model, transform, (VoxelPos){{voxel[0], voxel[1], voxel[2]}});
-        BlockId *cell =
-            &scene->volume->cells[volume_index(scene->volume, at.x - least.x, at.y - least.y, at.z - least.z)];
-        if (overwrite || *cell == 0) *cell = voxel[3];
+        for (int axis = 0; axis < 3; axis++) at.axis[axis] -= scene->box.min.axis[axis];
+        if (overwrites || !canvas_has_block(scene->canvas, at))
+            TRY(canvas_paint(scene->canvas, at, scene->index_of[voxel[3]]));
     }
+    return checkpoint();
 }
 
 static Status visit_model(Scene *scene, uint32_t index, const VoxTransform *transform, bool hidden)
 {
     if (index >= scene->file.model_count)
         return FAIL(STATUS_INVALID, "the .vox file is damaged: its scene graph uses model %u, which is missing", index);
-    const VoxModel *model = &scene->file.models[index];
-    if (hidden)
-        scene->hidden_instances++;
-    else if (!box_is_empty(model->occupied))
-        scene->visit(scene, model, transform);
-    return STATUS_OK;
+    scene->hidden_instances += hidden;
+    return hidden ? STATUS_OK : scene->visit(scene, &scene->file.models[index], transform);
 }
 
 static Status walk_node(Scene *scene, int32_t id, const VoxTransform *outer, bool hidden, int depth)
@@ -126,25 +128,6 @@ static BlockType material_type(const VoxMaterial *material)
     return type;
 }
 
-/* Turns the volume's colour indices into palette indices, of the colours that are still to be seen. */
-static void make_palette(const VoxFile *file, Import *import)
-{
-    BlockId *cells = import->volume.cells, index_of[VOX_COLORS] = {0};
-    size_t count = volume_cell_count(&import->volume);
-    bool used[VOX_COLORS] = {false};
-    for (size_t i = 0; i < count; i++) used[cells[i]] = true;
-    for (int color = 1; color < VOX_COLORS; color++) {
-        if (!used[color]) continue;
-        BlockType type = material_type(&file->materials[color]);
-        index_of[color] = import_add_type(import, &type);
-    }
-    for (size_t i = 0; i < count; i++) {
-        if (cells[i] == 0) continue;
-        cells[i] = index_of[cells[i]];
-        import->occupied += cells[i] != 0;
-    }
-}
-
 static void report_left_out(const Scene *scene, Import *import)
 {
     const VoxFile *file = &scene->file;
@@ -162,8 +145,10 @@ static void report_left_out(const Scene *scene, Import *import)
             plural(file->stray_voxels, "voxel outside its model's size was", "voxels outside their model's size were"));
 }
 
-static Status read_scene(Scene *scene, ImportLimits limits, Import *import)
+static Status read_scene(Scene *scene)
 {
+    const ImportLimits limits = scene->canvas->limits;
+    Import *import = scene->canvas->import;
     scene->visit = measure;
     TRY(walk(scene));
     if (scene->voxels > limits.voxels)
@@ -174,20 +159,23 @@ static Status read_scene(Scene *scene, ImportLimits limits, Import *import)
 
     int64_t size[3] = {0};
     for (int axis = 0; axis < 3 && !box_is_empty(scene->box); axis++) size[axis] = box_side(scene->box, axis);
-    TRY(import_make_volume(import, size, limits));
+    TRY(canvas_begin(scene->canvas, size, CANVAS_WHOLE));
+    for (int color = 1; color < VOX_COLORS; color++) {
+        const BlockType type = material_type(&scene->file.materials[color]);
+        scene->index_of[color] = import_add_type(import, &type);
+    }
     scene->visit = paint;
     TRY(walk(scene));
-    make_palette(&scene->file, import);
     report_left_out(scene, import);
     return STATUS_OK;
 }
 
-Status vox_read(Bytes file, ImportLimits limits, Import *import)
+Status vox_read(Bytes file, Canvas *canvas)
 {
-    import->format = "vox";
-    Scene scene = {.box = box_nowhere, .volume = &import->volume};
+    canvas->import->format = "vox";
+    Scene scene = {.box = box_nowhere, .canvas = canvas};
     Status status = vox_file_parse(file, &scene.file);
-    if (status == STATUS_OK) status = read_scene(&scene, limits, import);
+    if (status == STATUS_OK) status = read_scene(&scene);
     vox_file_free(&scene.file);
     return status;
 }

@@ -102,7 +102,7 @@ static size_t put_model(Buffer *out, const Volume *volume, const Palette *palett
     return count;
 }
 
-/* Gives the tiles that were written, for the caller to free. A file needs one model, even if it is empty. */
+/* Gives the tiles that were written, for the caller to free. The first and last stay even if empty, to mark the box. */
 static Tile *put_models(Buffer *out, const Volume *volume, const Palette *palette, uint32_t *count)
 {
     const int64_t size[3] = {volume->size[0], volume->size[2], volume->size[1]};
@@ -115,7 +115,8 @@ static Tile *put_models(Buffer *out, const Volume *volume, const Palette *palett
                 for (int axis = 0; axis < 3; axis++)
                     tile.size[axis] = LESSER(size[axis] - tile.corner[axis], VOX_MODEL_SIDE);
                 size_t before = out->size;
-                if (put_model(out, volume, palette, &tile) > 0 || (palette->count == 0 && *count == 0))
+                const bool is_last = GREATER(size[0] - x, GREATER(size[1] - y, size[2] - z)) <= VOX_MODEL_SIDE;
+                if (put_model(out, volume, palette, &tile) > 0 || *count == 0 || is_last)
                     *ARRAY_PUSH(tiles, *count) = tile;
                 else
                     out->size = before;

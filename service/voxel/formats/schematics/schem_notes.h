@@ -6,6 +6,8 @@
  *     Types   a list of byte arrays, each a type note
  *     Data    varints like the block data, but indices into Types; absent where the two would be the same
  *     Check   schem_check() of the block data and palette, so that all this is ignored once another tool changes them
+ *     Json    a byte array for each block entity: its datum's text if the NBT alone would not give that back, or empty
+ *     JsonCheck  schem_check() of the list of block entities, with an id of -1
  */
 #pragma once
 

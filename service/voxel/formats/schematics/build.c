@@ -1,0 +1,178 @@
+#include "service/voxel/formats/schematics/build.h"
+
+#include "service/base/checkpoint.h"
+#include "service/base/hash.h"
+#include "service/base/text.h"
+#include "service/voxel/formats/minecraft/block_entity.h"
+#include "service/voxel/formats/minecraft/minecraft.h"
+
+#include <inttypes.h>
+
+Build build_begin(Canvas *canvas, const char *format, Nbt data_version)
+{
+    Build build = {.canvas = canvas};
+    canvas->import->format = format;
+    canvas->import->replaces_data = true;
+    nbt_integer(data_version, &build.data_version);
+    return build;
+}
+
+static void count_left_out(Import *import, uint64_t count, const char *one, const char *many, const char *reason)
+{
+    if (count)
+        import_leave_out(import, "%" PRIu64 " %s %s left out%s.", count, plural(count, one, many),
+                         plural(count, "was", "were"), reason);
+}
+
+Status build_end(Build *build, Status status)
+{
+    Import *import = build->canvas->import;
+    count_left_out(import, build->homeless, "block entity", "block entities", " for want of a block in that place");
+    count_left_out(import, build->oversized, "block entity", "block entities", " as too large for a voxel's data");
+    count_left_out(import, build->excess, "block entity", "block entities", ", past the limit on an import's data");
+    count_left_out(import, build->entities, "entity", "entities", ", such as animals and paintings");
+    count_left_out(import, build->ticks, "scheduled update", "scheduled updates", "");
+    if (build->data_version > 0 && build->data_version < DATA_VERSION_OF_STATES)
+        import_leave_out(import, "The file is from before Minecraft 1.13, and its blocks keep their old names.");
+    pos_map_free(&build->names);
+    free(build->indices);
+    buffer_free(&build->json);
+    return status;
+}
+
+Status build_add_type(Build *build, const BlockType *type, BlockId *index)
+{
+    Import *import = build->canvas->import;
+    if (import->palette_count == BLOCK_TYPES_MAX)
+        return FAIL(STATUS_TOO_LARGE, "the file has over %d block states; split it", BLOCK_TYPES_MAX - 1);
+    *index = import_add_type(import, type);
+    return checkpoint();
+}
+
+Status build_add_state(Build *build, Bytes name, BlockId *index)
+{
+    char state[BLOCK_NAME_MAX + 1] = MINECRAFT_PREFIX;
+    const uint8_t *bracket = name.size ? memchr(name.data, '[', name.size) : NULL;
+    const bool has_namespace = name.size && memchr(name.data, ':', bracket ? (size_t)(bracket - name.data) : name.size);
+    const size_t prefix = has_namespace ? 0 : strlen(state);
+    if (prefix + name.size > BLOCK_NAME_MAX)
+        return FAIL(STATUS_TOO_LARGE, "the block state \"%.60s...\" is over the limit of %d bytes for a block's name",
+                    (const char *)name.data, BLOCK_NAME_MAX);
+    if (!bytes_to_text(name, state + prefix, sizeof state - prefix) || !text_is_printable(state))
+        return FAIL(STATUS_INVALID, "the file is damaged: the name of a block state is not printable text");
+
+    const Hash128 hash = hash_bytes_wide(state, strlen(state), 0);
+    uint32_t count = build->names.count;
+    const uint32_t number =
+        pos_map_add(&build->names, (ChunkPos){{(int32_t)hash.low, (int32_t)(hash.low >> 32), (int32_t)hash.high}});
+    if (number == count) {
+        const BlockType type = minecraft_block_type(state, build->data_version);
+        TRY(build_add_type(build, &type, ARRAY_PUSH(build->indices, count)));
+    }
+    *index = build->indices[number];
+    return STATUS_OK;
+}
+
+typedef struct {
+    Bytes key, value;
+} Pair;
+
+static int compare_pairs(const void *a, const void *b)
+{
+    return bytes_compare(((const Pair *)a)->key, ((const Pair *)b)->key);
+}
+
+/* With its properties sorted, as the game spells them. */
+static Status spell_state(Nbt entry, Buffer *name)
+{
+    Nbt fields[4], value;
+    nbt_pick(entry, (const char *[]){"Name", "Properties", "id", "properties"}, 4, fields);
+    const Nbt *state = fields[0].tag == NBT_STRING ? fields : fields + 2;
+    const Bytes family = nbt_contents(entry.tag == NBT_STRING ? entry : state[0]);
+    if (family.size == 0) return FAIL(STATUS_INVALID, "the file is damaged: a state in its palette has no Name");
+
+    Pair pairs[BLOCK_NAME_MAX / 2]; /* more would make too long a name */
+    size_t count = 0;
+    Reader properties = reader_over(state[1].tag == NBT_COMPOUND ? state[1].payload : (Bytes){0});
+    while (count < COUNT_OF(pairs) && nbt_next_field(&properties, &pairs[count].key, &value)) {
+        if (value.tag != NBT_STRING) return FAIL(STATUS_INVALID, "the file is damaged: a state's property is not text");
+        pairs[count++].value = nbt_contents(value);
+    }
+    qsort(pairs, count, sizeof *pairs, compare_pairs);
+    name->size = 0;
+    buffer_put(name, family.data, family.size);
+    for (size_t i = 0; i < count; i++) {
+        buffer_put_u8(name, i ? ',' : '[');
+        buffer_put(name, pairs[i].key.data, pairs[i].key.size);
+        buffer_put_u8(name, '=');
+        buffer_put(name, pairs[i].value.data, pairs[i].value.size);
+    }
+    if (count) buffer_put_u8(name, ']');
+    return STATUS_OK;
+}
+
+Status build_add_palette(Build *build, Nbt list, BlockId **indices, uint32_t *count)
+{
+    *indices = NULL;
+    *count = 0;
+    if (nbt_list_count(list) > BLOCK_TYPES_MAX)
+        return FAIL(STATUS_TOO_LARGE, "the file's palette has over %d states; split it", BLOCK_TYPES_MAX);
+    Buffer name = {0};
+    Status status = STATUS_OK;
+    for (Reader items = {0}; *count < nbt_list_count(list) && status == STATUS_OK;) {
+        status = spell_state(nbt_next_item(list, &items), &name);
+        if (status == STATUS_OK) status = build_add_state(build, buffer_bytes(&name), ARRAY_PUSH(*indices, *count));
+    }
+    buffer_free(&name);
+    return status;
+}
+
+void build_put_json(Build *build, VoxelPos pos, Bytes json)
+{
+    const ImportLimits *limits = &build->canvas->limits;
+    DataList *data = &build->canvas->import->data;
+    if (!canvas_has_block(build->canvas, pos))
+        build->homeless++;
+    else if (json.size > limits->datum_bytes)
+        build->oversized++;
+    else if (build->excess || data->bytes + sizeof(Datum) + json.size >= limits->data_bytes)
+        build->excess++;
+    else
+        data_list_add(data, pos, json, 0);
+}
+
+Status build_put_entity(Build *build, VoxelPos pos, Nbt entity, Nbt id)
+{
+    build->json.size = 0;
+    if (canvas_has_block(build->canvas, pos) && !build->excess)
+        block_entity_to_json(entity, id, build->canvas->limits.datum_bytes, &build->json);
+    build_put_json(build, pos, buffer_bytes(&build->json));
+    return checkpoint();
+}
+
+bool build_read_pos(Nbt value, VoxelPos *pos)
+{
+    Nbt parts[3];
+    Reader items = {0};
+    nbt_pick(value, (const char *[]){"x", "y", "z"}, 3, parts);
+    for (uint32_t axis = 0; axis < 3; axis++) {
+        if (nbt_array_count(value) == 3) parts[axis] = nbt_array_item(value, axis);
+        if (nbt_list_count(value) == 3) parts[axis] = nbt_next_item(value, &items);
+        if (parts[axis].tag > NBT_INT || !nbt_integer(parts[axis], &pos->axis[axis])) {
+            *pos = (VoxelPos){{VOXEL_MIN, VOXEL_MIN, VOXEL_MIN}};
+            return false;
+        }
+    }
+    return true;
+}
+
+Status build_read_size(const Build *build, const Nbt sides[3], int64_t size[3])
+{
+    static const char *const names[] = {"Width", "Height", "Length"};
+    for (int axis = 0; axis < 3; axis++) {
+        if (!nbt_integer(sides[axis], &size[axis]) || (sides[axis].tag != NBT_SHORT && size[axis] < 0))
+            return FAIL(STATUS_INVALID, "the .%s file has no valid %s", build->canvas->import->format, names[axis]);
+        if (sides[axis].tag == NBT_SHORT) size[axis] &= 0xffff;
+    }
+    return import_check_size(size, build->canvas->limits);
+}
