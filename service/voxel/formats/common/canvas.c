@@ -21,13 +21,11 @@ Status canvas_begin(Canvas *canvas, const int64_t size[3], CanvasKind kind)
     return STATUS_OK;
 }
 
-/* Points `last_chunk` at the one that holds a position. */
-static Status reach(Canvas *canvas, VoxelPos pos)
+static Status switch_chunk(Canvas *canvas, ChunkPos pos)
 {
     Sparse *cells = &canvas->import->cells;
-    if (canvas->last_chunk && chunk_pos_equal(canvas->last_pos, voxel_chunk(pos))) return STATUS_OK;
     const uint32_t count = cells->positions.count;
-    canvas->last_pos = voxel_chunk(pos);
+    canvas->last_pos = pos;
     canvas->last_chunk = sparse_write(cells, canvas->last_pos);
     if (cells->positions.count <= canvas->chunks_max) return cells->positions.count > count ? checkpoint() : STATUS_OK;
     return FAIL(STATUS_TOO_LARGE,
@@ -35,14 +33,27 @@ static Status reach(Canvas *canvas, VoxelPos pos)
                 canvas->chunks_max);
 }
 
+/* Points `last_chunk` at the one that holds a position. */
+static inline Status reach(Canvas *canvas, VoxelPos pos)
+{
+    const bool is_there = canvas->last_chunk && chunk_pos_equal(canvas->last_pos, voxel_chunk(pos));
+    return is_there ? STATUS_OK : switch_chunk(canvas, voxel_chunk(pos));
+}
+
 Status canvas_paint(Canvas *canvas, VoxelPos pos, BlockId index)
 {
     const BlockId background = canvas->import->cells.background;
     if (index == background) return STATUS_OK;
     TRY(reach(canvas, pos));
-    const BlockId before = chunk_get(*canvas->last_chunk, voxel_cell_index(pos));
+    Chunk *chunk = *canvas->last_chunk;
+    const int cell = voxel_cell_index(pos);
+    const BlockId before = chunk_get(chunk, cell);
     const bool was_empty = before == 0 || before == background;
-    if (index || was_empty) chunk_fill(canvas->last_chunk, voxel_cell_index(pos), 1, index);
+    if (!index && !was_empty) return STATUS_OK;
+    if (chunk->layout == CHUNK_NARROW && index <= UINT8_MAX)
+        chunk->cells[cell] = (uint8_t)index;
+    else
+        chunk_fill(canvas->last_chunk, cell, 1, index);
     if (!index || !was_empty) return STATUS_OK;
     canvas->import->occupied++;
     if (!box_contains(canvas->occupied, pos)) canvas->occupied = box_union(canvas->occupied, (VoxelBox){pos, pos});

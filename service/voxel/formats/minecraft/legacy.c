@@ -153,16 +153,22 @@ static bool takes_wire(LegacyCell other, Side side)
     return IS_ANY(other, 28, 55, 69, 70, 72, 75, 76, 77, 131, 143, 146, 147, 148, 149, 150, 151, 152, 178);
 }
 
+/* Glass, ice, glowstone, pistons and a few other cubes do not. */
+static bool cuts_wire(LegacyCell cell)
+{
+    return is_cube(cell) && !IS_ANY(cell, 20, 29, 33, 46, 79, 89, 95, 138, 152, 169, 218);
+}
+
 /* Two bits a side: none, flat, or climbing. A wire with nothing across it runs right through its voxel. */
 static unsigned wire_detail(const Place *place)
 {
     unsigned sides = 0, climbs = 0, detail = 0;
     for (Side side = SOUTH; side <= EAST; side++) {
         const Place next = step(place, side);
-        const bool is_blocked = is_cube(next.cell);
-        const bool goes_on = role_of(beside(&next, is_blocked ? UP : DOWN)) == ROLE_WIRE;
-        if (is_blocked && goes_on && !is_cube(beside(place, UP))) climbs |= 1U << side;
-        if (takes_wire(next.cell, side) || (!is_blocked && goes_on) || climbs >> side) sides |= 1U << side;
+        const bool rises = !cuts_wire(beside(place, UP)) && role_of(beside(&next, UP)) == ROLE_WIRE;
+        const bool falls = !cuts_wire(next.cell) && role_of(beside(&next, DOWN)) == ROLE_WIRE;
+        sides |= (rises || falls || takes_wire(next.cell, side)) << side;
+        climbs |= (rises && is_cube(next.cell)) << side;
     }
     sides |= (sides & ALONG_X ? 0 : ALONG_Z) | (sides & ALONG_Z ? 0 : ALONG_X);
     for (Side side = SOUTH; side <= EAST; side++) detail |= ((sides >> side & 1) + (climbs >> side & 1)) << 2 * side;
