@@ -1,5 +1,6 @@
 #include "service/read/export.h"
 
+#include "service/read/data.h"
 #include "service/read/nodes.h"
 #include "service/read/queries.h"
 #include "service/voxel/formats/gltf/glb_volume.h"
@@ -68,6 +69,17 @@ static Status export_glb(const View *view, VoxelBox box, int lod, Export *export
     return status;
 }
 
+static Status export_with_data(const View *view, VoxelBox box, const Volume *volume, DatumToNbt *to_nbt, Export *export)
+{
+    SchemData data = {.to_nbt = to_nbt};
+    Status status = data_list(view, box, &data.list);
+    for (size_t i = 0; i < data.list.count; i++)
+        for (int axis = 0; axis < 3; axis++) data.list.items[i].pos.axis[axis] -= box.min.axis[axis];
+    if (status == STATUS_OK) status = export_schem(volume, view->blocks, &data, export);
+    data_list_free(&data.list);
+    return status;
+}
+
 Status export_box(const View *view, VoxelBox box, FileFormat format, int lod, DatumToNbt *to_nbt, Export *export)
 {
     if (format == FILE_GLB) return export_glb(view, box, lod, export);
@@ -75,8 +87,7 @@ Status export_box(const View *view, VoxelBox box, FileFormat format, int lod, Da
     Status status = query_region(view, box, &volume);
     if (status == STATUS_OK && format == FILE_NPY) export_npy(&volume, export);
     if (status == STATUS_OK && format == FILE_VOX) export_vox(&volume, view->blocks, export);
-    if (status == STATUS_OK && format == FILE_SCHEM)
-        status = export_schem(&volume, view->blocks, &(SchemData){.to_nbt = to_nbt}, export);
+    if (status == STATUS_OK && format == FILE_SCHEM) status = export_with_data(view, box, &volume, to_nbt, export);
     volume_free(&volume);
     return status;
 }
