@@ -12,6 +12,9 @@ import { daemonSuite } from "../support/suite.mjs";
 // Other people's files and their expected.json, which are not part of the project.
 const samples = resolve(projectRoot, process.env.VOXELD_SAMPLES ?? "../shared/samples", "more");
 
+// What the samples' table could only guess.
+const BY_NEIGHBOURS = /\b(shape|powered|north|east|south|west)=\w+/g;
+
 const boxAt = (min, size) => ({ min, max: min.map((at, axis) => at + size[axis] - 1) });
 const row = (states) => states.map((state, x) => [[x, 0, 0], `minecraft:${state}`]);
 const familyOf = (state) => state.split("[")[0];
@@ -38,7 +41,7 @@ async function blocksIn(world, size) {
 
 /** It has that family, and those of its properties. */
 function assertState(actual, expected) {
-  const [found, wanted] = [actual, expected].map((state) => state.replace("minecraft:", "").split(/[[,\]]/));
+  const [found, wanted] = [actual, expected].map((state) => state.replace("minecraft:", "").split(/[[,\]]+/));
   assert.ok(found[0] === wanted[0] && wanted.every((part) => found.includes(part)), `${actual} is not ${expected}`);
 }
 
@@ -114,10 +117,10 @@ const EVERY_TYPE = {
   Far: nbt.float(Infinity),
   Motion: nbt.list(nbt.double([2, 0.1])),
   Empty: compounds([]),
-  Arrays: nbt.comp({ b: nbt.byteArray([-2]), i: nbt.intArray([1, 2]), l: nbt.longArray([long(2n ** 62n + 1n)]) }),
+  Arrays: compounds([{ b: nbt.byteArray([-2]), i: nbt.intArray([1, 2]), l: nbt.longArray([long(2n ** 62n + 1n)]) }]),
 };
 
-await daemonSuite("Minecraft's files", ({ api }) => {
+await daemonSuite("Minecraft's files", ({ api, daemon }) => {
   const skip = !existsSync(join(samples, "expected.json")) && `there are no sample files in ${samples}`;
   it("gives every sample its expected blocks, counts and probes", { skip }, async () => {
     const all = Object.entries(JSON.parse(readFileSync(join(samples, "expected.json"))));
@@ -141,7 +144,7 @@ await daemonSuite("Minecraft's files", ({ api }) => {
       }
       for (const { at, state, table_state } of sample.probes) {
         if (state) assert.equal(await world.blockAt(at), state);
-        else assertState(await world.blockAt(at), table_state.includes("fence") ? familyOf(table_state) : table_state);
+        else assertState(await world.blockAt(at), table_state.replace(BY_NEIGHBOURS, ""));
       }
       if (!sample.top5_ids) assert.equal(receipt.added_blocks.length, sample.states, name);
 
@@ -313,6 +316,7 @@ await daemonSuite("Minecraft's files", ({ api }) => {
       return { file, note, version: fields.DataVersion, states: [...states.values()].map((state) => state.slice(10)) };
     };
 
+    await daemon.restart();
     const alone = await read(world, [0, -1, 0], [4, 2, 1]);
     assert.deepEqual([alone.version, alone.states, alone.note], [1631, old, null]);
     const mixed = await read(await world.fork(), [0, 0, 0], [5, 1, 1]);
@@ -333,6 +337,11 @@ await daemonSuite("Minecraft's files", ({ api }) => {
     const typed = await read(world, [0, 1, 0], [2, 1, 1]);
     assert.deepEqual([typed.version, typed.states], [3463, ["cherry_log", "red_concrete"]]);
     assert.match(typed.note, /mygame:ore became minecraft:red_concrete/);
+
+    const Items = compounds([{ id: nbt.string("minecraft:wool"), Damage: nbt.short(3) }]);
+    const TileEntities = compounds([{ ...xyz([0, 0, 0]), id: nbt.string("minecraft:chest"), Items }]);
+    await world.post("/imports?at=0,2,0", mceditFile([1, 1, 1], [[[0, 0, 0], "54:2"]], { TileEntities }));
+    assert.match((await read(world, [0, 2, 0], [1, 1, 1])).note, /^1 of the block entities is from before/);
 
     const other = await api.createWorld();
     await other.post("/imports?at=0,0,0", mixed.file);

@@ -1,4 +1,5 @@
 #include "service/base/memory.h"
+#include "service/voxel/formats/minecraft/legacy.h"
 #include "service/voxel/formats/minecraft/minecraft.h"
 #include "service/voxel/textures/builtin_textures.h"
 #include "tests/unit/unit.h"
@@ -243,6 +244,25 @@ TEST(any_name_gives_valid_boxes_and_textures_that_exist)
     }
 }
 
+TEST(every_numeric_block_is_a_state_of_the_version_that_it_claims)
+{
+    char name[BLOCK_NAME_MAX + 1], upgraded[BLOCK_NAME_MAX + 1];
+    Random random = {3};
+    for (LegacyKey cell = 0; cell < 256 << 4; cell++) {
+        const LegacyKey detail = (LegacyKey)random_between(&random, 0, (1 << LEGACY_DETAIL_BITS) - 1);
+        const bool was_used = cell >> 4 != 253 && cell >> 4 != 254;
+        assert_int_equal(legacy_state(cell | detail << 16, name), was_used);
+        BlockState parsed;
+        assert_ok(block_state_parse(name, &parsed));
+        assert_int_equal(minecraft_is_known(parsed.family), was_used);
+        for (int i = 1; i < parsed.count; i++)
+            assert_true(strcmp(parsed.properties[i - 1].key, parsed.properties[i].key) < 0);
+        assert_int_equal(minecraft_least_version(name), LEGACY_DATA_VERSION);
+        minecraft_upgrade(name, LEGACY_DATA_VERSION, LEGACY_DATA_VERSION, upgraded);
+        assert_string_equal(upgraded, name);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -255,6 +275,7 @@ int main(void)
         cmocka_unit_test(light_and_wetness_follow_the_state),
         cmocka_unit_test(light_is_filtered_as_in_the_game),
         cmocka_unit_test(any_name_gives_valid_boxes_and_textures_that_exist),
+        cmocka_unit_test(every_numeric_block_is_a_state_of_the_version_that_it_claims),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

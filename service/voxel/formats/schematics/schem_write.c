@@ -48,10 +48,19 @@ static uint64_t put_palette(Buffer *out, const SchemPalette *palette)
     return check;
 }
 
-/* Gives whether it is from before ids had a namespace. */
-static bool put_block_entity(Buffer *out, const Datum *datum, DatumToNbt *to_nbt, const char *state)
+/* By an id with no namespace, or an item with a number for its kind. */
+static bool is_before_states(Nbt entity)
 {
-    const size_t start = out->size;
+    Nbt fields[2], damage = {0};
+    nbt_pick(entity, (const char *[]){"Id", "Items"}, 2, fields);
+    if (nbt_list_count(fields[1]))
+        nbt_pick(nbt_next_item(fields[1], &(Reader){0}), (const char *[]){"Damage"}, 1, &damage);
+    const Bytes id = nbt_contents(fields[0]);
+    return damage.tag == NBT_SHORT || (id.size > 0 && id.data[0] >= 'A' && id.data[0] <= 'Z');
+}
+
+static void put_block_entity(Buffer *out, const Datum *datum, DatumToNbt *to_nbt, const char *state)
+{
     if (!to_nbt(datum->json, out)) {
         char id[BLOCK_NAME_MAX + 1];
         minecraft_entity_id(state, id);
@@ -60,10 +69,6 @@ static bool put_block_entity(Buffer *out, const Datum *datum, DatumToNbt *to_nbt
     }
     nbt_put_int_array(out, "Pos", (int32_t[]){(int32_t)datum->pos.x, (int32_t)datum->pos.y, (int32_t)datum->pos.z}, 3);
     nbt_put_end(out);
-    Nbt id;
-    nbt_pick((Nbt){NBT_COMPOUND, {out->data + start, out->size - start}}, (const char *[]){"Id"}, 1, &id);
-    const Bytes name = nbt_contents(id);
-    return name.size > 0 && name.data[0] >= 'A' && name.data[0] <= 'Z';
 }
 
 /* `notes` gets the fields that give the same data back. */
@@ -82,8 +87,10 @@ static Status put_block_entities(Buffer *out, const Volume *volume, const SchemP
         const BlockId id = volume->cells[volume_index(volume, datum->pos.x, datum->pos.y, datum->pos.z)];
         const Bytes json = bytes_of_text(datum->json);
         const size_t start = out->size;
-        old += put_block_entity(out, datum, data->to_nbt, palette->names[palette->type_of[id]]);
-        block_entity_to_json((Nbt){NBT_COMPOUND, {out->data + start, out->size - start}}, (Nbt){0}, json.size, &back);
+        put_block_entity(out, datum, data->to_nbt, palette->names[palette->type_of[id]]);
+        const Nbt entity = {NBT_COMPOUND, {out->data + start, out->size - start}};
+        old += is_before_states(entity);
+        block_entity_to_json(entity, (Nbt){0}, json.size, &back);
         nbt_put_byte_array_payload(notes, bytes_compare(buffer_bytes(&back), json) ? json : (Bytes){0});
         status = checkpoint();
     }
@@ -91,7 +98,7 @@ static Status put_block_entities(Buffer *out, const Volume *volume, const SchemP
     const Bytes list = {out->data + list_start, out->size - list_start};
     nbt_put_integer(notes, NBT_LONG, "JsonCheck", (int64_t)schem_check(list, -1));
     if (old)
-        buffer_printf(note, " %u %s from before Minecraft 1.13, and the game may drop their text or items.", old,
+        buffer_printf(note, " %u %s from before Minecraft 1.13, so the game may drop text or items.", old,
                       plural(old, "of the block entities is", "of the block entities are"));
     return status;
 }
