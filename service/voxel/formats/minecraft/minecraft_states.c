@@ -108,15 +108,15 @@ StandIns *minecraft_stand_ins(void)
     for (size_t family = 0; family < COUNT_OF(dyed_families); family++)
         for (size_t dye = 0; dye < COUNT_OF(dyes); dye++) {
             snprintf(state, sizeof state, "minecraft:%s_%s", dyes[dye], dyed_families[family]);
-            *next++ = minecraft_block_type(state);
+            *next++ = minecraft_block_type(state, 0);
         }
     for (size_t i = 0; i < COUNT_OF(undyed); i++) {
         snprintf(state, sizeof state, "minecraft:%s", undyed[i]);
-        *next++ = minecraft_block_type(state);
+        *next++ = minecraft_block_type(state, 0);
     }
     for (size_t i = 0; i < COUNT_OF(counterparts); i++) {
         snprintf(state, sizeof state, "minecraft:%s", counterparts[i][1]);
-        stand_ins->counterparts[i] = minecraft_block_type(state);
+        stand_ins->counterparts[i] = minecraft_block_type(state, 0);
     }
     return stand_ins;
 }
@@ -143,7 +143,11 @@ static bool is_state(const char *name)
 const char *minecraft_own_state(BlockId id, const BlockType *type)
 {
     if (id < BLOCK_BUILTIN_COUNT) return builtin_states[id];
-    return is_state(type->name) && strncmp(type->name, LIBRARY_PREFIX, strlen(LIBRARY_PREFIX)) != 0 ? type->name : NULL;
+    BlockState state;
+    if (!is_state(type->name) || block_state_parse(type->name, &state) != STATUS_OK) return NULL;
+    /* Some of the game's old files have ids with no name, which legacy.h puts in this namespace. */
+    if (strncmp(type->name, "legacy:", strlen("legacy:")) == 0) return NULL;
+    return type->data_version || minecraft_is_known(state.family) ? type->name : NULL;
 }
 
 /* A library type's own, or else the one of the same shape that looks nearest. NULL if there is none. */
