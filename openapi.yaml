@@ -1119,15 +1119,15 @@ paths:
     post:
       operationId: importFile
       tags: [Writing]
-      summary: Import a .vox, .schem or .npy file
+      summary: Import a .vox, .schem, .litematic, .schematic, structure .nbt or .npy file
       description: >-
         The format is known by the content. Colours and block states become block types, which a second import reuses.
-        The file becomes one commit; a refused file leaves no voxel and no block type behind.
+        Block entities become data. The file becomes one commit; a refused file leaves no voxel and no block type behind.
       parameters:
         - name: at
           in: query
           required: true
-          description: Where the least corner of the file's occupied box goes; for `.npy`, of the whole array.
+          description: Where the least corner of the file's occupied box goes; for `.npy` or with `trim=false`, of the whole box.
           explode: false
           schema: { $ref: '#/components/schemas/Position' }
           example: [0, 40, 0]
@@ -1137,6 +1137,10 @@ paths:
           in: query
           description: Whether the file's air overwrites what is there.
           schema: { type: boolean, default: false }
+        - name: trim
+          in: query
+          description: With `false`, the box that the file declares is kept, with the air at its edges.
+          schema: { type: boolean, default: true }
         - $ref: '#/components/parameters/Actor'
         - $ref: '#/components/parameters/As'
         - $ref: '#/components/parameters/Tick'
@@ -3190,7 +3194,7 @@ components:
         - type: object
           required: [format, size, occupied, added_blocks, left_out]
           properties:
-            format: { type: string, enum: [vox, schem, npy] }
+            format: { type: string, enum: [vox, schem, npy, litematic, schematic, nbt] }
             size:
               description: The size as placed.
               type: array
@@ -3202,7 +3206,7 @@ components:
               $ref: '#/components/schemas/Count'
             added_blocks: { type: array, description: The types that the import added., items: { $ref: '#/components/schemas/BlockName' } }
             left_out:
-              description: What the file holds that a world cannot, such as block entities.
+              description: What the file holds that a world cannot, such as entities and biomes.
               type: array
               items: { type: string }
 

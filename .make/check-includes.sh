@@ -10,7 +10,7 @@ service/voxel/grid service/voxel/rows service/voxel/blocks service/voxel/texture
 service/voxel/terrain service/voxel/terrain/frozen_v1/noise service/voxel/terrain/frozen_v1 service/voxel/generator
 service/voxel/mesh service/voxel/light service/voxel/codec service/voxel/edit service/voxel/coarse service/voxel/query
 service/voxel/formats/common service/voxel/formats/vox service/voxel/formats/minecraft service/voxel/formats/npy
-service/voxel/formats/gltf service/voxel/formats service/voxel/families
+service/voxel/formats/schematics service/voxel/formats/gltf service/voxel/formats service/voxel/families
 service/values service/database service/generated service/state service/read service/write service/manage
 service/copies service
 api/wire api/remote api/access api/presence api/cluster api/ws api/http api/routes api/cli'

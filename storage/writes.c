@@ -37,6 +37,7 @@ void writes_need_format(Writes *writes, int format)
 void writes_free(Writes *writes)
 {
     buffer_free(&writes->entries);
+    buffer_free(&writes->scratch);
 }
 
 bool writes_next(Reader *reader, Write *write)

@@ -7,6 +7,7 @@
 /* `{0}` is an empty one; its owner calls writes_free(). */
 typedef struct Writes {
     Buffer entries;
+    Buffer scratch; /* for whoever adds an entry, to make its value in */
 } Writes;
 
 typedef struct {

@@ -66,9 +66,8 @@ Status nodes_load_generated(const World *world, VoxelBox changed, EditedChunk *c
     enum { TOP_CELLS_FROM = CHUNK_SIDE - (1 << COVER_STORED_FROM_LOD) };
     const NodePos node = {0, voxel_chunk(changed.min)};
     NodePos above;
-    chunk->generated = chunk->above = NULL;
-    TRY(land_node(world_land(world), node, &chunk->generated));
-    if ((changed.max.y & (CHUNK_SIDE - 1)) < TOP_CELLS_FROM) return STATUS_OK;
+    if (!chunk->generated) TRY(land_node(world_land(world), node, &chunk->generated));
+    if (chunk->above || (changed.max.y & (CHUNK_SIDE - 1)) < TOP_CELLS_FROM) return STATUS_OK;
     if (node_neighbour(node, 0, 1, 0, &above)) return land_node(world_land(world), above, &chunk->above);
     chunk->above = land_air(world_land(world));
     return STATUS_OK;

@@ -12,8 +12,8 @@ Status nodes_read_voxel(const View *view, VoxelPos pos, BlockId *block);
  * failure. */
 Status nodes_read_volume(const View *view, VoxelBox cells, int lod, Volume *volume);
 
-/* Adds the generated chunks that measuring covers in the box `changed` of one chunk needs. Call the second afterwards,
- * also on failure. */
+/* Adds the generated chunks that measuring covers in the box `changed` of one chunk needs, where they are NULL. Call
+ * the second afterwards, also on failure. */
 Status nodes_load_generated(const World *world, VoxelBox changed, EditedChunk *chunk);
 void nodes_release_generated(const EditedChunk *chunk);
 

@@ -246,30 +246,31 @@ Status versions_diff(const View *view, Channel channel, ChunkPos pos, int64_t re
 void versions_put(Writes *writes, const World *world, Channel channel, int64_t revision, const DraftChange *change,
                   Stamp *stamp)
 {
-    Buffer diff = {0}, value = {0};
-    diff_encode(change->diff, &diff);
+    Buffer *value = &writes->scratch;
+    const size_t diff_size = diff_encoded_size(change->diff);
     const bool first = stamp->revision == 0;
-    *stamp = (Stamp){world_key(world), revision, stamp->depth + 1, stamp->chain_bytes + (uint32_t)diff.size};
+    *stamp = (Stamp){world_key(world), revision, stamp->depth + 1, stamp->chain_bytes + (uint32_t)diff_size};
 
+    value->size = 0;
     if (stamp->depth > DEPTH_MAX || stamp->chain_bytes > CHAIN_BYTES_MAX || change->after->layout == CHUNK_UNIFORM) {
+        const Chunk *whole =
+            change->after->sealed ? chunk_retain(change->after) : chunk_seal(chunk_copy(change->after));
         stamp->depth = stamp->chain_bytes = 0;
-        diff.size = 0;
-        buffer_put_u8(&value, RECORD_WHOLE);
-        chunk_encode(change->after, &value);
+        buffer_put_u8(value, RECORD_WHOLE);
+        chunk_encode(whole, value);
+        chunk_release(whole);
     } else if (first) {
-        buffer_put_u8(&value, RECORD_FIRST_DIFF);
-        buffer_put_u64(&value, chunk_hash(change->before));
+        buffer_put_u8(value, RECORD_FIRST_DIFF);
+        buffer_put_u64(value, chunk_hash(change->before));
     } else {
-        buffer_put_u8(&value, RECORD_DIFF);
-        buffer_put_u8(&value, (uint8_t)stamp->depth);
-        buffer_put_varint(&value, stamp->chain_bytes);
+        buffer_put_u8(value, RECORD_DIFF);
+        buffer_put_u8(value, (uint8_t)stamp->depth);
+        buffer_put_varint(value, stamp->chain_bytes);
     }
-    buffer_put(&value, diff.data, diff.size);
+    if (stamp->depth) diff_encode(change->diff, value);
 
-    const Key prefix = versions_prefix(world, channel, change->pos), key = key_with(&prefix, revision);
-    writes_put(writes, TABLE_VERSIONS, &key, buffer_bytes(&value));
-    buffer_free(&diff);
-    buffer_free(&value);
+    const Key key = KEY(world_key(world), channel, change->pos.x, change->pos.z, change->pos.y, revision);
+    writes_put(writes, TABLE_VERSIONS, &key, buffer_bytes(value));
 }
 
 /* Were the old version left to age out, a stream of edits to one chunk would push everything else out first. */

@@ -12,7 +12,8 @@ enum {
     LIMIT_REGION_VOXELS = 1 << 26,
     LIMIT_HEIGHTMAP_COLUMNS = 1 << 22,
     LIMIT_CHUNKS = 65536,
-    LIMIT_FILE_BYTES = 256 << 20, /* an import, also once unpacked; and a .glb */
+    LIMIT_SCATTERED_CHUNKS = 8192, /* that hold something, in an import whose box has no limit */
+    LIMIT_FILE_BYTES = 256 << 20,  /* an import, also once unpacked; and a .glb */
     LIMIT_META_BYTES = 4096,
     LIMIT_DATUM_BYTES = 64 << 10,
     LIMIT_DATA_BYTES = 64 << 20, /* that one edit writes, or one export or list of changes holds */

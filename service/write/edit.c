@@ -218,6 +218,9 @@ static Status gather_chunks(const Edit *edit, VoxelBox bounds, PosMap *touched)
 
 Status edit_check_chunks(const Edit *edit, VoxelBox bounds)
 {
+    if (edit->op_count + edit->expectation_count <= 1 && box_is_empty(edit->unchanged_box) &&
+        (!edit->op_count || edit->ops[0].kind == OP_SET))
+        return STATUS_OK;
     PosMap touched = {0};
     Status status = gather_chunks(edit, bounds, &touched);
     pos_map_free(&touched);

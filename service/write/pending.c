@@ -8,13 +8,16 @@
 #include "service/runtime/clock.h"
 #include "service/write/publish.h"
 
-enum { HELD_CHUNKS_MAX = 512, WRITES_BYTES_MAX = 4 << 20, COMMITS_MAX = 1024 };
+enum { HELD_CHUNKS_MAX = 512, WRITES_BYTES_MAX = 4 << 20, COMMITS_MAX = 8192 };
 
 void pending_open(PendingCommits *pending, World *world)
 {
     pending->world = world;
     pending->appearance_revision = -1;
     pending->head = world_head(world);
+    pending->room_for_chunks = HELD_CHUNKS_MAX;
+    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)
+        pending->channels[channel] = (StagedChannel){&pending->view, channel, .room = &pending->room_for_chunks};
     Status status = view_open(world, REVISION_NEWEST, &pending->view);
     if (status == STATUS_OK) status = data_exists(&pending->view, &pending->may_have_data);
     failure_capture(&pending->failure, status);
@@ -23,17 +26,22 @@ void pending_open(PendingCommits *pending, World *world)
 
 bool pending_has_room(const PendingCommits *pending)
 {
-    if (pending->failure.status != STATUS_OK || pending->held_chunks >= HELD_CHUNKS_MAX) return false;
+    if (pending->failure.status != STATUS_OK || pending->room_for_chunks == 0) return false;
     /* Later edits check expect_unchanged against the runs, which a truncated commit lacks. */
     if (pending->commit_count && pending->commits[pending->commit_count - 1]->truncated) return false;
     return pending->writes.entries.size < WRITES_BYTES_MAX &&
-           pending->commit_count + pending->receipt_count < COMMITS_MAX;
+           pending->commit_count + pending->receipt_keys.count < COMMITS_MAX;
+}
+
+size_t pending_chunk_count(const PendingCommits *pending)
+{
+    return HELD_CHUNKS_MAX - pending->room_for_chunks;
 }
 
 void pending_close(PendingCommits *pending)
 {
     if (pending->commit_count) records_put_head(&pending->writes, world_key(pending->world), pending->head);
-    if (pending->channels[channel_of_shares(COVER_STORED_FROM_LOD)].positions.count)
+    if (pending->channels[channel_of_shares(COVER_STORED_FROM_LOD)].changed_count)
         writes_need_format(&pending->writes, FORMAT_FAR_VIEW);
     view_close(&pending->view);
 }
@@ -44,13 +52,14 @@ void pending_publish(PendingCommits *pending)
     if (pending->commit_count == 0) return;
     if (pending->appearance_revision >= 0) world_set_appearance(world, pending->blocks, pending->appearance_revision);
 
-    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)
-        for (uint32_t i = 0; i < pending->channels[channel].positions.count; i++) {
-            const Staged *staged = &pending->channels[channel].items[i];
-            versions_cache(world, channel, pending->channels[channel].positions.positions[i], staged->durable,
-                           staged->stamp, staged->chunk);
-        }
-    publish_commits(world, pending->head, pending->stale, pending->commits, pending->commit_count);
+    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++) staged_cache(&pending->channels[channel], world);
+    const StagedChannel *voxels = &pending->channels[CHANNEL_VOXELS];
+    PosMap stale[LOD_COUNT] = {{0}};
+    for (const Staged *staged = voxels->items; staged != voxels->items + voxels->positions.count; staged++)
+        for (int lod = 0; lod < LOD_COUNT && staged->reach.neighbours; lod++)
+            reach_add_stale(&staged->reach, lod, &stale[lod]);
+    publish_commits(world, pending->head, stale, pending->commits, pending->commit_count);
+    for (int lod = 0; lod < LOD_COUNT; lod++) pos_map_free(&stale[lod]);
 }
 
 void pending_free(PendingCommits *pending)
@@ -58,38 +67,15 @@ void pending_free(PendingCommits *pending)
     if (pending->copies) pictures_release(world_database(pending->world)->pictures);
     if (pending->merged_from) world_release_history(pending->merged_from, &pending->merged);
     world_release(pending->merged_from);
-    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++) {
-        for (uint32_t i = 0; i < pending->channels[channel].positions.count; i++)
-            chunk_release(pending->channels[channel].items[i].chunk);
-        pos_map_free(&pending->channels[channel].positions);
-        free(pending->channels[channel].items);
-    }
-    for (int lod = 0; lod < LOD_COUNT; lod++) {
-        pos_map_free(&pending->marked[lod]);
-        pos_map_free(&pending->stale[lod]);
-    }
+    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++) staged_free(&pending->channels[channel]);
+    for (int lod = 0; lod < LOD_COUNT; lod++) pos_map_free(&pending->marked[lod]);
     for (size_t i = 0; i < pending->commit_count; i++) commit_release(pending->commits[i]);
     free((void *)pending->commits);
+    pos_map_free(&pending->receipt_keys);
     free(pending->receipts);
     data_set_free(&pending->data);
     writes_free(&pending->writes);
     block_table_release(pending->blocks);
-}
-
-static Status load_chunk(void *context, ChunkPos pos, const Chunk **chunk)
-{
-    const DraftSource *source = context;
-    const PendingCommits *pending = source->pending;
-    int number = pos_map_find(&pending->channels[source->channel].positions, pos);
-    if (number < 0) return versions_load(&pending->view, source->channel, pos, pending->view.revision, chunk);
-    *chunk = chunk_retain(pending->channels[source->channel].items[number].chunk);
-    return STATUS_OK;
-}
-
-static Draft pending_draft(PendingCommits *pending, Channel channel, DraftSource *source)
-{
-    *source = (DraftSource){pending, channel};
-    return (Draft){.load = load_chunk, .context = source};
 }
 
 static Status load_datum(void *context, VoxelPos pos, Bytes *json, int64_t *revision)
@@ -104,8 +90,8 @@ static Status load_datum(void *context, VoxelPos pos, Bytes *json, int64_t *revi
 
 void drafts_begin(Drafts *drafts, PendingCommits *pending)
 {
-    drafts->blocks = pending_draft(pending, CHANNEL_VOXELS, &drafts->sources[LAYER_BLOCKS]);
-    drafts->data = (DataDraft){pending_draft(pending, CHANNEL_DATA, &drafts->sources[LAYER_DATA]), load_datum, pending,
+    drafts->blocks = staged_draft(&pending->channels[CHANNEL_VOXELS]);
+    drafts->data = (DataDraft){staged_draft(&pending->channels[CHANNEL_DATA]), load_datum, pending,
                                .may_have_any = pending->may_have_data};
 }
 
@@ -137,21 +123,24 @@ static Status stage_version(void *context, const DraftChange *change)
 {
     const Staging *staging = context;
     PendingCommits *pending = staging->pending;
-    const Channel channel = staging->channel;
-    PosMap *positions = &pending->channels[channel].positions;
-    if (pos_map_find(positions, change->pos) < 0) {
-        Stamp stamp;
-        TRY(versions_stamp(&pending->view, channel, change->pos, pending->view.revision, &stamp));
-        uint32_t count = pos_map_add(positions, change->pos);
-        *ARRAY_PUSH(pending->channels[channel].items, count) = (Staged){stamp, stamp, NULL};
-        pending->head.edited_chunks += channel == CHANNEL_VOXELS && stamp.owner != world_key(pending->world);
-        pending->held_chunks++;
-    }
-    Staged *staged = &pending->channels[channel].items[pos_map_find(positions, change->pos)];
-    versions_put(&pending->writes, pending->world, channel, staging->commit->revision, change, &staged->stamp);
-    chunk_release(staged->chunk);
-    staged->chunk = pending->held_chunks <= HELD_CHUNKS_MAX ? chunk_retain(change->after) : NULL;
-    return STATUS_OK;
+    return staged_take(&pending->channels[staging->channel], change, staging->commit->revision, &pending->writes,
+                       &(Staged *){0});
+}
+
+/* Those that no earlier change to this chunk in the round has reached. */
+static Status mark_neighbours(const Staging *staging, const Staged *staged, Reach reach)
+{
+    PendingCommits *pending = staging->pending;
+    reach.neighbours &= ~staged->reach.neighbours;
+    if (!reach.neighbours) return STATUS_OK;
+    PosMap chunks = {0};
+    Status status = STATUS_OK;
+    reach_add_stale(&reach, 0, &chunks);
+    for (uint32_t i = 0; i < chunks.count && status == STATUS_OK; i++)
+        status = edited_nodes_mark(&pending->view, chunks.positions[i], staging->commit->revision, pending->marked,
+                                   &pending->writes);
+    pos_map_free(&chunks);
+    return status;
 }
 
 static Status stage_voxels(void *context, const DraftChange *change)
@@ -159,20 +148,21 @@ static Status stage_voxels(void *context, const DraftChange *change)
     Staging *staging = context;
     PendingCommits *pending = staging->pending;
     const Reach reach = diff_reach(change->diff, change->pos);
+    Staged *staged;
     outcome_add(&staging->outcome, change->pos, change->before, change->diff, reach.box);
     commit_add_change(staging->commit, change->pos, change->diff, &reach);
-    TRY(stage_version(staging, change));
+    TRY(staged_take(&pending->channels[CHANNEL_VOXELS], change, staging->commit->revision, &pending->writes, &staged));
+    pending->head.edited_chunks += !staged->reach.neighbours && staged->durable.owner != world_key(pending->world);
+    TRY(mark_neighbours(staging, staged, reach));
+    staged->reach = (Reach){box_union(staged->reach.box, reach.box), staged->reach.neighbours | reach.neighbours};
 
-    const uint32_t stale_before = pending->stale[0].count;
-    for (int lod = 0; lod < LOD_COUNT; lod++) reach_add_stale(&reach, lod, &pending->stale[lod]);
-    for (uint32_t i = stale_before; i < pending->stale[0].count; i++)
-        TRY(edited_nodes_mark(&pending->view, pending->stale[0].positions[i], staging->commit->revision,
-                              pending->marked, &pending->writes));
-
-    EditedChunk chunk = {change->after, .blocks = staging->blocks};
-    Status status = nodes_load_generated(pending->world, reach.box, &chunk);
-    if (status == STATUS_OK) status = pyramid_add_chunk(&staging->pyramid, reach.box, &chunk);
-    nodes_release_generated(&chunk);
+    staged->land.edited = change->after;
+    staged->land.blocks = staging->blocks;
+    Status status = nodes_load_generated(pending->world, reach.box, &staged->land);
+    if (status == STATUS_OK) status = pyramid_add_chunk(&staging->pyramid, reach.box, &staged->land);
+    if (staged->chunk) return status;
+    nodes_release_generated(&staged->land);
+    staged->land = (EditedChunk){0};
     return status;
 }
 
@@ -197,9 +187,8 @@ static Status stage_data(void *context, const DraftChange *change)
 static Status stage_channels(Staging *staging, Drafts *drafts)
 {
     Draft covers[CHANNEL_DATA];
-    DraftSource sources[CHANNEL_DATA];
     for (Channel channel = CHANNEL_FIRST_COVER; channel < CHANNEL_DATA; channel++)
-        covers[channel] = pending_draft(staging->pending, channel, &sources[channel]);
+        covers[channel] = staged_draft(&staging->pending->channels[channel]);
     staging->pyramid.drafts = covers;
 
     Status status = draft_finish(&drafts->blocks, stage_voxels, staging);
@@ -219,13 +208,14 @@ static void append_to_log(PendingCommits *pending, Commit *commit)
     pending->head.time_ms = commit->time_ms = GREATER(now_ms, pending->head.time_ms);
     *ARRAY_PUSH(pending->commits, pending->commit_count) = commit;
 
-    Buffer record = {0};
-    commit_encode(commit, &record);
-    const Key key = KEY(world_key(pending->world), commit->revision),
-              tick = KEY(world_key(pending->world), commit->note.tick, commit->revision);
-    writes_put(&pending->writes, TABLE_LOG, &key, buffer_bytes(&record));
-    if (commit->note.tick != TICK_NONE) writes_put(&pending->writes, TABLE_TICKS, &tick, (Bytes){0});
-    buffer_free(&record);
+    Buffer *record = &pending->writes.scratch;
+    record->size = 0;
+    commit_encode(commit, record);
+    const Key key = KEY(world_key(pending->world), commit->revision);
+    writes_put(&pending->writes, TABLE_LOG, &key, buffer_bytes(record));
+    if (commit->note.tick == TICK_NONE) return;
+    const Key tick = KEY(world_key(pending->world), commit->note.tick, commit->revision);
+    writes_put(&pending->writes, TABLE_TICKS, &tick, (Bytes){0});
 }
 
 Status pending_commit(PendingCommits *pending, Drafts *drafts, const BlockTable *blocks, CommitNote *note, bool always,

@@ -5,19 +5,12 @@
  * Threads: whoever has the world's turn. */
 #pragma once
 
-#include "service/read/versions.h"
 #include "service/voxel/edit/data_draft.h"
 #include "service/write/edit.h"
+#include "service/write/staged.h"
 
-/* A chunk that they have changed. */
+/* Where the record of an idempotency key that has been answered lies in the writes. */
 typedef struct {
-    Stamp durable, stamp;
-    const Chunk *chunk; /* NULL if there was no room for it, and then no more edits are taken */
-} Staged;
-
-/* An idempotency key that has been answered, and where its record lies in the writes. */
-typedef struct {
-    Hash128 key;
     size_t offset, size;
 } StagedReceipt;
 
@@ -33,39 +26,31 @@ typedef struct {
     Writes writes;
     Failure failure;
 
-    struct {
-        PosMap positions;
-        Staged *items;
-    } channels[CHANNEL_COUNT];
-    size_t held_chunks;
+    StagedChannel channels[CHANNEL_COUNT];
+    size_t room_for_chunks;
     DataSet data;
     bool may_have_data;
-    PosMap marked[LOD_COUNT], stale[LOD_COUNT];
+    PosMap marked[LOD_COUNT];
     const Commit **commits;
     size_t commit_count;
+    PosMap receipt_keys; /* their twelve bytes, as positions */
     StagedReceipt *receipts;
-    size_t receipt_count;
 } PendingCommits;
 
 /* It starts zeroed. A failure to open is left in `failure`. */
 void pending_open(PendingCommits *pending, World *world);
 bool pending_has_room(const PendingCommits *pending);
+size_t pending_chunk_count(const PendingCommits *pending);
 /* After the last edit: completes the writes, and lets go of the view. */
 void pending_close(PendingCommits *pending);
 /* Once the writes are durable: caches, then subscribers. */
 void pending_publish(PendingCommits *pending);
 void pending_free(PendingCommits *pending);
 
-typedef struct {
-    PendingCommits *pending;
-    Channel channel;
-} DraftSource;
-
-/* All that an edit has written so far, over the pending commits. It must stay where it was begun. */
+/* All that an edit has written so far, over the pending commits. */
 typedef struct {
     Draft blocks;
     DataDraft data;
-    DraftSource sources[LAYER_COUNT];
 } Drafts;
 
 void drafts_begin(Drafts *drafts, PendingCommits *pending);

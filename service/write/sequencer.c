@@ -9,7 +9,7 @@
 
 /* Past this a round takes no more edits, so that its first is not kept waiting by an endless queue, nor, with the
  * second, are other worlds. */
-enum { ROUND_TIME_MAX_US = 10000, CONTESTED_ROUND_TIME_MAX_US = 1000 };
+enum { ROUND_TIME_MAX_US = 40000, CONTESTED_ROUND_TIME_MAX_US = 1000 };
 /* An edit that is sure to take long begins in a slower pool, as some of its steps pass no checkpoint. */
 enum { QUICK_VOXELS_MAX = 1 << 18, SLOW_VOXELS_MAX = 1 << 24, QUICK_CHUNKS_MAX = 256 };
 /* An import of a few kilobytes can unpack to 256 MiB, so waiting edits are bounded by their size too. */
@@ -307,7 +307,7 @@ static void start_round(Task *task)
     pending_open(&round->pending, world);
     while (turn && apply_turn(round, turn) && takes_more(round, started_us)) turn = take_next(queue, false);
     pending_close(&round->pending);
-    round->was_slow = round->pending.held_chunks > QUICK_CHUNKS_MAX;
+    round->was_slow = pending_chunk_count(&round->pending) > QUICK_CHUNKS_MAX;
     metrics_stage(STAGE_APPLY, started_us);
 
     round->job = (WriteJob){.writes = &round->pending.writes,

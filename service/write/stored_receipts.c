@@ -11,12 +11,20 @@ static Key key_for(const PendingCommits *pending, const Edit *edit)
     return key;
 }
 
+static ChunkPos as_position(const Edit *edit)
+{
+    _Static_assert(sizeof(ChunkPos) == KEY_HASH_BYTES, "a PosMap holds the keys");
+    ChunkPos pos;
+    memcpy(&pos, &edit->key, sizeof pos);
+    return pos;
+}
+
 static Status find(const PendingCommits *pending, const Edit *edit, Bytes *value)
 {
-    for (size_t i = 0; i < pending->receipt_count; i++) {
-        const StagedReceipt *staged = &pending->receipts[i];
-        if (memcmp(&staged->key, &edit->key, KEY_HASH_BYTES) != 0) continue;
-        *value = (Bytes){pending->writes.entries.data + staged->offset, staged->size};
+    const int number = pos_map_find(&pending->receipt_keys, as_position(edit));
+    if (number >= 0) {
+        *value =
+            (Bytes){pending->writes.entries.data + pending->receipts[number].offset, pending->receipts[number].size};
         return STATUS_OK;
     }
     const Key key = key_for(pending, edit);
@@ -86,8 +94,8 @@ void stored_receipts_record(PendingCommits *pending, const Edit *edit, const Rec
 
     const Key key = key_for(pending, edit);
     writes_put(&pending->writes, TABLE_RECEIPTS, &key, buffer_bytes(&value));
-    *ARRAY_PUSH(pending->receipts, pending->receipt_count) =
-        (StagedReceipt){edit->key, pending->writes.entries.size - value.size, value.size};
+    uint32_t count = pos_map_add(&pending->receipt_keys, as_position(edit));
+    *ARRAY_PUSH(pending->receipts, count) = (StagedReceipt){pending->writes.entries.size - value.size, value.size};
     buffer_free(&value);
 }
 

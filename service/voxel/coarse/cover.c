@@ -56,79 +56,67 @@ static inline bool has_bulk(const BlockTable *blocks, BlockId id)
     return type->collides || type->matter == MATTER_LIQUID || type->is_wet || type->shape == BLOCK_SHAPE_LAYER;
 }
 
-/* Up to eight cells along z, and a bit for each that has bulk. */
-typedef struct {
-    union {
-        BlockId ids[8];
-        unsigned __int128 all;
-    };
-    unsigned bulk;
-} Row;
+enum { COLUMNS_MAX = 1 << 2 * COVER_STORED_FROM_LOD, HEIGHT_MAX = 1 << COVER_STORED_FROM_LOD };
 
-/* In place of another, which it is mostly the same as. */
-static inline __attribute__((always_inline)) void read_row(Row *row, const Chunk *chunk, int index, int side,
-                                                           const BlockTable *blocks)
+/* Layers of one cell, from the bottom, with air for whatever has no bulk. */
+static inline __attribute__((always_inline)) void read_layers(BlockId *restrict ids, const Chunk *chunk, int index,
+                                                              int side, int height, const BlockTable *blocks)
 {
-    Row next = {0};
-    if (chunk->layout == CHUNK_NARROW)
-        for (int z = 0; z < side; z++) next.ids[z] = chunk->cells[index + z];
-    else if (chunk->layout == CHUNK_WIDE)
-        memcpy(next.ids, chunk_wide_cells(chunk) + index, (size_t)side * sizeof(BlockId));
-    else
-        for (int z = 0; z < side; z++) next.ids[z] = chunk->uniform;
-    if (next.all == row->all) return;
-    for (int z = 0; z < side; z++) next.bulk |= (unsigned)has_bulk(blocks, next.ids[z]) << z;
-    *row = next;
-}
-
-/* The columns at one x, from the top down. */
-static inline __attribute__((always_inline)) void count_columns(Count *count, const EditedChunk *chunk, int side,
-                                                                int index)
-{
-    const int over = index + cell_index(0, side, 0);
-    const bool is_top = (index >> 5 & 31) + side == CHUNK_SIDE;
-    Row now = {0}, then = {0};
-    read_row(&then, is_top ? chunk->above : chunk->generated, is_top ? over - CHUNK_AREA : over, side, chunk->blocks);
-    const unsigned covered = then.bulk;
-    unsigned unmet = (1u << side) - 1, without_top = 0;
-    for (int y = side - 1; y >= 0; y--) {
-        read_row(&now, chunk->edited, index + cell_index(0, y, 0), side, chunk->blocks);
-        read_row(&then, chunk->generated, index + cell_index(0, y, 0), side, chunk->blocks);
-        const unsigned built = now.bulk & ~then.bulk, dug = then.bulk & ~now.bulk;
-        if (built && !count->built) count->built_block = now.ids[__builtin_ctz(built)];
-        if (built) count->built += (uint32_t)__builtin_popcount(built);
-        if (dug) count->dug += (uint32_t)__builtin_popcount(dug);
-        for (unsigned met = now.all == then.all ? 0 : unmet & (now.bulk | then.bulk); met; met &= met - 1)
-            if (now.ids[__builtin_ctz(met)] != then.ids[__builtin_ctz(met)]) without_top |= met & -met;
-        unmet &= ~(now.bulk | then.bulk);
-        for (unsigned tops = without_top & now.bulk; tops; tops &= tops - 1)
-            vote(&count->tops[covered >> __builtin_ctz(tops) & 1], now.ids[__builtin_ctz(tops)], 1);
-        without_top &= ~now.bulk;
+    const int count = height * side * side;
+    if (chunk->layout == CHUNK_UNIFORM) {
+        const BlockId id = has_bulk(blocks, chunk->uniform) ? chunk->uniform : BLOCK_AIR;
+        for (int i = 0; i < count; i++) ids[i] = id;
+        return;
     }
-    for (; without_top; without_top &= without_top - 1)
-        vote(&count->tops[covered >> __builtin_ctz(without_top) & 1], BLOCK_AIR, 1);
-}
-
-/* The rows in which anything differs, where that is quick to tell. */
-static inline __attribute__((always_inline)) bool slice_may_differ(const EditedChunk *chunk, int side, int index)
-{
-    if (!chunk_fits_bytes(chunk->edited) || !chunk_fits_bytes(chunk->generated)) return true;
-    uint64_t differs = 0;
-    for (int y = 0; y < side; y++)
-        differs |= chunk_byte_cells(chunk->edited, index + cell_index(0, y, 0), side) ^
-                   chunk_byte_cells(chunk->generated, index + cell_index(0, y, 0), side);
-    return differs != 0;
+    uint8_t bytes[HEIGHT_MAX * COLUMNS_MAX];
+    const bool is_wide = chunk->layout == CHUNK_WIDE;
+    for (int y = 0; y < height; y++)
+        for (int x = 0; x < side; x++) {
+            const int from = index + cell_index(x, y, 0), to = (y * side + x) * side;
+            if (is_wide)
+                memcpy(ids + to, chunk_wide_cells(chunk) + from, (size_t)side * sizeof *ids);
+            else
+                memcpy(bytes + to, chunk->cells + from, (size_t)side);
+        }
+    for (int i = 0; i < count && !is_wide; i++) ids[i] = bytes[i];
+    BlockId added = 0, first = ids[0], unlike = 0;
+    for (int i = 0; i < count; i++) {
+        added |= ids[i] >= BLOCK_BUILTIN_COUNT;
+        unlike |= ids[i] ^ first;
+    }
+    if (!added || (!unlike && has_bulk(blocks, first))) return;
+    for (int i = 0; i < count; i++)
+        if (!has_bulk(blocks, ids[i])) ids[i] = BLOCK_AIR;
 }
 
 static inline __attribute__((always_inline)) Cover measure(const EditedChunk *chunk, int side, int index)
 {
-    Count count;
-    count.built = count.dug = count.tops[0].total = count.tops[1].total = 0;
-    count.tops[0].count = count.tops[1].count = count.built_block = 0;
-    for (int x = 0; x < side; x++)
-        if (slice_may_differ(chunk, side, index + cell_index(x, 0, 0)))
-            count_columns(&count, chunk, side, index + cell_index(x, 0, 0));
-    return cover_of(&count, (uint32_t)(side * side * side), (uint32_t)(side * side));
+    const int columns = side * side, over = index + cell_index(0, side, 0);
+    BlockId now[HEIGHT_MAX * COLUMNS_MAX], then[HEIGHT_MAX * COLUMNS_MAX], above[COLUMNS_MAX];
+    read_layers(now, chunk->edited, index, side, side, chunk->blocks);
+    read_layers(then, chunk->generated, index, side, side, chunk->blocks);
+    if (memcmp(now, then, (size_t)(side * columns) * sizeof *now) == 0) return (Cover){0};
+    const bool is_top = (index >> 5 & 31) + side == CHUNK_SIDE;
+    read_layers(above, is_top ? chunk->above : chunk->generated, is_top ? over - CHUNK_AREA : over, side, 1,
+                chunk->blocks);
+
+    BlockId tops[COLUMNS_MAX] = {0}, differences[COLUMNS_MAX] = {0}, built = 0, dug = 0, any_built = 0;
+    for (int y = 0; y < side; y++)
+        for (int i = 0; i < columns; i++) {
+            const BlockId block = now[y * columns + i], former = then[y * columns + i];
+            const BlockId is_air = block ? 0 : UINT16_MAX, was_air = former ? 0 : UINT16_MAX, put = block & was_air;
+            built += put != 0;
+            dug += (former & is_air) != 0;
+            any_built = GREATER(any_built, put);
+            tops[i] = block | (tops[i] & is_air);
+            differences[i] = (block ^ former) | (differences[i] & is_air & was_air);
+        }
+    Count count = {built, dug, .built_block = any_built};
+    uint64_t seen = 0;
+    for (int i = 0; i < columns; i++) seen |= (uint64_t)(differences[i] != 0) << i;
+    for (; seen; seen &= seen - 1)
+        vote(&count.tops[above[__builtin_ctzll(seen)] != BLOCK_AIR], tops[__builtin_ctzll(seen)], 1);
+    return cover_of(&count, (uint32_t)(side * columns), (uint32_t)columns);
 }
 
 Cover cover_measure(const EditedChunk *chunk, int lod, int index)

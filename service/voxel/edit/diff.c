@@ -9,6 +9,11 @@ static void add_run(Diff *diff, int index, int length, BlockId block)
         *ARRAY_PUSH(diff->runs, diff->count) = (Run){(uint16_t)index, (uint16_t)length, block};
 }
 
+static bool fits_bytes(const Chunk *chunk)
+{
+    return chunk->layout == CHUNK_NARROW || (chunk->layout == CHUNK_UNIFORM && chunk->uniform <= UINT8_MAX);
+}
+
 /* The run that is being extended stays in registers until a different one begins. */
 static void compare_bytes(Diff *diff, const Chunk *before, const Chunk *after, int first, int last)
 {
@@ -42,12 +47,17 @@ Diff diff_between(const Chunk *before, const Chunk *after, int first, int last)
         if (before->uniform != after->uniform) add_run(&diff, first, last - first + 1, after->uniform);
         return diff;
     }
-    if (chunk_fits_bytes(before) && chunk_fits_bytes(after)) {
+    if (fits_bytes(before) && fits_bytes(after)) {
         compare_bytes(&diff, before, after, first, last);
         return diff;
     }
-    for (int index = first; index <= last; index++)
-        if (chunk_get(before, index) != chunk_get(after, index)) add_run(&diff, index, 1, chunk_get(after, index));
+    for (int index = first, old_end = first, new_end = first, end; index <= last; index = end) {
+        if (old_end == index) old_end = chunk_run_end_before(before, index, last + 1);
+        if (new_end == index) new_end = chunk_run_end_before(after, index, last + 1);
+        end = LESSER(old_end, new_end);
+        if (chunk_get(before, index) != chunk_get(after, index))
+            add_run(&diff, index, end - index, chunk_get(after, index));
+    }
     return diff;
 }
 
@@ -86,6 +96,20 @@ void diff_encode(Diff diff, Buffer *bytes)
         buffer_put_varint(bytes, run->block);
         end = run->index + run->length;
     }
+}
+
+static size_t varint_size(uint32_t value)
+{
+    return 1u + (value >= 1 << 7) + (value >= 1 << 14);
+}
+
+size_t diff_encoded_size(Diff diff)
+{
+    size_t size = 0;
+    for (uint32_t i = 0, end = 0; i < diff.count; end = diff.runs[i].index + diff.runs[i].length, i++)
+        size += varint_size(diff.runs[i].index - end) + varint_size(diff.runs[i].length - 1u) +
+                varint_size(diff.runs[i].block);
+    return size;
 }
 
 /* Replaces a run with the one that follows it. */

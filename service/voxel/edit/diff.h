@@ -33,6 +33,7 @@ bool diff_touches(Diff diff, ChunkPos pos, VoxelBox box);
 
 /* For each run, three varints: the gap since the last one, its length minus 1, and its block. */
 void diff_encode(Diff diff, Buffer *bytes);
+size_t diff_encoded_size(Diff diff);
 /* Malformed bytes are STATUS_DAMAGED. diff_apply_encoded() has then applied some of them. */
 Status diff_decode(Bytes bytes, Diff *diff);
 Status diff_apply_encoded(Bytes bytes, Chunk **chunk);

@@ -3,7 +3,7 @@
 #include "service/base/checkpoint.h"
 #include "service/voxel/codec/chunk_blob.h"
 
-enum { OPEN_MAX = 512, OPENINGS_MAX = 1 << 18 };
+enum { SEALED_FROM_CELLS = CHUNK_CELLS / 2, OPEN_MAX = 512, OPENINGS_MAX = 1 << 18 };
 
 struct DraftSlot {
     ChunkPos pos;
@@ -22,6 +22,7 @@ static void release_cells(DraftSlot *slot)
 
 void draft_free(Draft *draft)
 {
+    if (!draft->slots && !draft->lent) return;
     for (uint32_t i = 0; i < draft->positions.count; i++) {
         release_cells(&draft->slots[i]);
         buffer_free(&draft->slots[i].blob);
@@ -69,14 +70,20 @@ static Status open_slot(Draft *draft, uint32_t number)
     } else {
         TRY(load_unwritten(draft, slot->pos));
         slot->before = chunk_retain(draft->lent);
-        slot->cells = chunk_copy(slot->before);
+        slot->cells = draft->take_spare ? draft->take_spare(draft->context, slot->pos) : NULL;
+        if (!slot->cells) slot->cells = chunk_copy(slot->before);
     }
 
-    if (draft->opened < OPEN_MAX)
-        draft->open = memory_grow(draft->open, draft->opened, sizeof *draft->open);
-    else
+    /* Until the ring is full, slots are opened in the order of their numbers. */
+    if (draft->opened == OPEN_MAX) {
+        draft->open = memory_alloc(OPEN_MAX * sizeof *draft->open);
+        for (uint32_t i = 0; i < OPEN_MAX; i++) draft->open[i] = i;
+    }
+    if (draft->open) {
         close_slot(&draft->slots[draft->open[draft->opened % OPEN_MAX]]);
-    draft->open[draft->opened++ % OPEN_MAX] = number;
+        draft->open[draft->opened % OPEN_MAX] = number;
+    }
+    draft->opened++;
     return STATUS_OK;
 }
 
@@ -148,10 +155,8 @@ Status draft_preview(Draft *draft, DraftVisitor *visit, void *context)
 static Status finish_slot(Draft *draft, DraftSlot *slot, DraftVisitor *visit, void *context)
 {
     TRY(checkpoint());
-    if (slot->cells)
-        slot->cells = chunk_seal(slot->cells);
-    else
-        TRY(chunk_decode(buffer_bytes(&slot->blob), &slot->cells));
+    if (slot->cells && slot->last - slot->first >= SEALED_FROM_CELLS) slot->cells = chunk_seal(slot->cells);
+    if (!slot->cells) TRY(chunk_decode(buffer_bytes(&slot->blob), &slot->cells));
     if (!slot->before) TRY(draft->load(draft->context, slot->pos, &slot->before));
 
     const Status status = visit_slot(slot, slot->before, visit, context);

@@ -10,7 +10,11 @@
 /* Gives the draft a reference to the chunk as it was before the edit: the same contents at every call. */
 typedef Status DraftLoader(void *context, ChunkPos pos, const Chunk **chunk);
 
-/* Everything in it is lent for one call. The chunks are sealed, and may be retained. */
+/* Hands over a writable copy of that chunk if one is at hand, which saves making it. Else NULL. */
+typedef Chunk *DraftSpares(void *context, ChunkPos pos);
+
+/* Everything in it is lent for one call, and the chunks may be retained. `after` is sealed unless little was written.
+ */
 typedef struct {
     ChunkPos pos;
     const Chunk *before, *after;
@@ -21,10 +25,11 @@ typedef Status DraftVisitor(void *context, const DraftChange *change);
 
 typedef struct DraftSlot DraftSlot;
 
-/* Set `load` and `context` and leave the rest zero. Its owner calls draft_free(). */
+/* Set `load`, `context` and perhaps `take_spare`, and leave the rest zero. Its owner calls draft_free(). */
 typedef struct {
     DraftLoader *load;
     void *context;
+    DraftSpares *take_spare;
     PosMap positions;
     DraftSlot *slots;
     uint32_t *open; /* slots that have cells, as a ring in the order they were opened */
@@ -44,7 +49,7 @@ Status draft_write_voxel(Draft *draft, VoxelPos pos, BlockId value);
 /* A writable chunk to pass to chunk_fill(), lent until the next call. Write only from index `first` to `last`. */
 Status draft_write(Draft *draft, ChunkPos pos, int first, int last, Chunk ***chunk);
 
-/* Visits each chunk that differs so far. `after` may be unsealed. */
+/* Visits each chunk that differs so far. */
 Status draft_preview(Draft *draft, DraftVisitor *visit, void *context);
 /* Visits each chunk that ends up different, in order of position. Only draft_free() may follow. */
 Status draft_finish(Draft *draft, DraftVisitor *visit, void *context);

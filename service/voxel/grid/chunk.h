@@ -85,30 +85,30 @@ static inline BlockId chunk_get(const Chunk *chunk, int index)
 
 #define EVERY_BYTE UINT64_C(0x0101010101010101)
 
-/* The next index whose cell differs from the one at `index`, or CHUNK_CELLS. */
-static inline int chunk_run_end(const Chunk *chunk, int index)
+/* The next index whose cell differs from the one at `index`, or else `end`. */
+static inline int chunk_run_end_before(const Chunk *chunk, int index, int end)
 {
-    if (chunk->layout == CHUNK_UNIFORM) return CHUNK_CELLS;
+    if (chunk->layout == CHUNK_UNIFORM) return end;
     const int shift = chunk->layout == CHUNK_WIDE, per_word = 8 >> shift;
     const BlockId value = chunk_get(chunk, index);
     const uint64_t repeated = value * (shift ? UINT64_C(0x0001000100010001) : EVERY_BYTE);
-    for (uint64_t word; index + per_word <= CHUNK_CELLS; index += per_word) {
+    for (uint64_t word; index + per_word <= end; index += per_word) {
         memcpy(&word, chunk->cells + (index << shift), sizeof word);
         if (word != repeated) return index + (__builtin_ctzll(word ^ repeated) >> (3 + shift));
     }
-    while (index < CHUNK_CELLS && chunk_get(chunk, index) == value) index++;
+    while (index < end && chunk_get(chunk, index) == value) index++;
     return index;
+}
+
+static inline int chunk_run_end(const Chunk *chunk, int index)
+{
+    return chunk_run_end_before(chunk, index, CHUNK_CELLS);
 }
 
 /* The first index from this one on whose cell is not 0, or CHUNK_CELLS. */
 static inline int chunk_next_used(const Chunk *chunk, int index)
 {
     return index == CHUNK_CELLS || chunk_get(chunk, index) ? index : chunk_run_end(chunk, index);
-}
-
-static inline bool chunk_fits_bytes(const Chunk *chunk)
-{
-    return chunk->layout == CHUNK_NARROW || (chunk->layout == CHUNK_UNIFORM && chunk->uniform <= UINT8_MAX);
 }
 
 /* From 1 to 8 consecutive cells, the first in the lowest byte, of a chunk whose ids all fit a byte. */

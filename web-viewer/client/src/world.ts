@@ -309,7 +309,7 @@ export class World {
     });
   }
 
-  /** Places a `.vox`, `.schem` or `.npy` file. */
+  /** Places a `.vox`, `.schem`, `.litematic`, `.schematic`, `.nbt` or `.npy` file. */
   importFile(
     file: Uint8Array,
     { signal, idempotencyKey, ...query }: api.Query<"importFile"> & WriteOptions,
