@@ -13,24 +13,44 @@
 
 enum { TILES_FOR_A_HELPER = 32 };
 
-static Status read_cells(void *view, NodePos node, const Chunk **cells)
+/* The highest voxel of a column of nodes, as generated at their level. */
+typedef struct {
+    Shared shared;
+    int64_t y;
+} LandTop;
+
+/* Most nodes that rays come to are sky. This tells for a whole column at the cost of generating one of them. */
+static bool is_above_land(const Land *land, Cache *cache, NodePos node)
 {
-    return nodes_read(view, node, cells);
+    const CacheKey key = cache_key(CACHED_LAND_TOP, land->id, 0, node.lod, (ChunkPos){{node.pos.x, 0, node.pos.z}});
+    LandTop *top = (LandTop *)cache_get(cache, &key);
+    if (!top) {
+        int64_t lowest;
+        top = shared_create(sizeof *top);
+        if (!generator_top_range(land->generator, scratch_generator(), node.lod, node.pos.x, node.pos.z, &lowest, &top->y))
+            top->y = INT64_MIN;
+        cache_put(cache, &key, top);
+    }
+    const bool is_above = node_box(node).min.y > top->y;
+    shared_release(top);
+    return is_above;
 }
 
-/* Land with no surface is all air, or has none. */
-static Status may_be_filled(void *context, NodePos node, bool *may)
+/* Land with no surface is the same at all levels: sky, or else under ground or water. */
+static Status may_be_filled(void *context, NodePos node, bool with_finer, bool *may)
 {
     const View *view = context;
     const Land *land = world_land(view->world);
+    TRY(checkpoint());
     TRY(edited_nodes_has(view, node, may));
-    *may = *may || generator_may_have_surface(land->generator, scratch_generator(), node);
-    if (*may) return STATUS_OK;
-    const Chunk *cells;
-    TRY(land_node(land, node, &cells));
-    *may = !chunk_is_all(cells, BLOCK_AIR);
-    chunk_release(cells);
+    *may = *may || (with_finer && generator_may_have_surface(land->generator, scratch_generator(), node)) ||
+           !is_above_land(land, world_cache(view->world), node);
     return STATUS_OK;
+}
+
+static Status read_cells(void *view, NodePos node, const Chunk **cells)
+{
+    return nodes_read(view, node, cells);
 }
 
 static Status read_light(void *view, ChunkPos pos, const Chunk **light)

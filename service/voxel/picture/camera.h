@@ -1,4 +1,4 @@
-/* camera.h: what a picture looks at, and the ray through each of its points. Threads: plain values. */
+/* camera.h: what a picture looks at, and from where. Threads: plain values. */
 #pragma once
 
 #include "service/voxel/grid/coords.h"
@@ -26,15 +26,6 @@ typedef struct {
 Camera camera_for_box(VoxelBox box, CameraSide side, int width, int height);
 /* The viewer's camera. At yaw 0 it looks along -z, and at 90 along -x. */
 Camera camera_at(Point eye, double yaw_degrees, double pitch_degrees, int width, int height);
-
-/* `x` and `y` count pixels from the top left corner. The direction has length 1. */
-static inline void camera_ray(const Camera *camera, float x, float y, Vec *start, Vec *direction)
-{
-    const Vec aside =
-        camera->right * (x - 0.5f * (float)camera->width) + camera->down * (y - 0.5f * (float)camera->height);
-    *start = camera->has_eye ? camera->start : camera->start + aside;
-    *direction = camera->has_eye ? vec_unit(camera->forward + aside) : camera->forward;
-}
 
 /* In voxels: how wide a pixel is that far along a ray. */
 static inline float camera_pixel_at(const Camera *camera, float distance)

@@ -9,11 +9,11 @@
 enum { TILE_SIDE = 32, ROUNDS_MAX = 12 };
 
 /* In voxels: a liquid hides all that lies farther in. */
-#define LIQUID_REACH 48.0f
-#define ENDLESS 1e9f
+#define LIQUID_REACH 32.0f
 
 struct Painter {
     const PictureSpec *spec;
+    BundleAimer *aim;
     Tracer *trace;
     Shader shader;
 };
@@ -26,7 +26,6 @@ typedef struct {
     float through[BUNDLE_RAYS]; /* the share that is still to come */
     float before[BUNDLE_RAYS];  /* how far a mirrored ray had come */
     Spot spots[BUNDLE_RAYS];
-    Shaded shaded[BUNDLE_RAYS];
 } Paths;
 
 static void follow(Painter *painter, Paths *paths, RaySet rays);
@@ -35,6 +34,7 @@ Painter *painter_create(const PictureSpec *spec, SceneryReader *reader)
 {
     Painter *painter = memory_zeroed(1, sizeof *painter);
     painter->spec = spec;
+    painter->aim = KERNEL_PICK(bundle_aim);
     painter->trace = KERNEL_PICK(trace);
     painter->shader.reader = reader;
     painter->shader.daylight = daylight_at(spec->hour);
@@ -44,6 +44,15 @@ Painter *painter_create(const PictureSpec *spec, SceneryReader *reader)
 void painter_destroy(Painter *painter)
 {
     free(painter);
+}
+
+/* All but the bundle. */
+static void begin(Paths *paths, bool is_mirrored)
+{
+    paths->is_mirrored = is_mirrored;
+    memset(paths->colors, 0, sizeof paths->colors);
+    memset(paths->before, 0, sizeof paths->before);
+    for (int ray = 0; ray < BUNDLE_RAYS; ray++) paths->through[ray] = 1;
 }
 
 static void add_color(Paths *paths, RaySet ray, Vec color, float opacity)
@@ -60,7 +69,7 @@ static float clearance(const Spot *spot)
 
 static Vec above(const Spot *spot)
 {
-    const Vec away = spot->looks->is_plant && spot->hit.leaf->lod == 0 ? TOWARDS_SUN : face_normal(spot->hit.face);
+    const Vec away = spot->is_cross ? TOWARDS_SUN : face_normal(spot->hit.face);
     return spot->point + away * clearance(spot);
 }
 
@@ -78,33 +87,45 @@ static Face box_face_near(const Scenery *scenery, Vec point, Vec direction)
     return nearest;
 }
 
+/* False after a failure. */
+static inline bool place_spot(Painter *painter, Paths *paths, RaySet ray, const Hit *hit)
+{
+    SceneryReader *reader = painter->shader.reader;
+    Spot *spot = &paths->spots[ray];
+    spot->hit = *hit;
+    spot->looks = scenery_looks(reader, hit->block);
+    if (!spot->looks) return false;
+    spot->direction = bundle_direction(&paths->bundle, ray);
+    spot->point = bundle_start(&paths->bundle, ray) + spot->direction * hit->distance;
+    spot->away = paths->before[ray] + hit->distance;
+    if (hit->is_inside && hit->distance > paths->bundle.near[ray] + 2 * clearance(spot))
+        spot->hit.face = (uint8_t)box_face_near(reader->scenery, spot->point, spot->direction);
+    spot_orient(spot, &reader->scenery->camera);
+    return true;
+}
+
 /* Returns the rays that found one. */
 static RaySet find_spots(Painter *painter, Paths *paths, RaySet rays)
 {
-    SceneryReader *reader = painter->shader.reader;
     Hit hits[BUNDLE_RAYS];
-    RaySet found = painter->trace(reader, &paths->bundle, rays, SEEK_SURFACE, hits);
-    FOR_EACH_RAY (ray, found) {
-        const Vec direction = bundle_direction(&paths->bundle, ray);
-        Spot *spot = &paths->spots[ray];
-        *spot = (Spot){hits[ray], scenery_looks(reader, hits[ray].block),
-                       bundle_start(&paths->bundle, ray) + direction * hits[ray].distance, direction,
-                       paths->before[ray] + hits[ray].distance};
-        if (!spot->looks) found &= ~(1u << ray);
-        if (spot->hit.is_inside && spot->hit.distance > paths->bundle.near[ray])
-            spot->hit.face = (uint8_t)box_face_near(reader->scenery, spot->point, direction);
-    }
+    const RaySet found = painter->trace(painter->shader.reader, &paths->bundle, rays, SEEK_SURFACE, hits);
+    FOR_EACH_RAY (ray, found)
+        if (!place_spot(painter, paths, ray, &hits[ray])) return 0;
     return found;
 }
 
 static RaySet find_sunlit(Painter *painter, const Paths *paths, RaySet rays)
 {
+    if (!rays) return 0;
     Bundle sunward = {0};
     RaySet facing = 0;
     FOR_EACH_RAY (ray, rays) {
-        if (!spot_faces_sun(&paths->spots[ray])) continue;
-        bundle_set(&sunward, ray, above(&paths->spots[ray]), TOWARDS_SUN, ENDLESS);
-        facing |= 1u << ray;
+        const Spot *spot = &paths->spots[ray];
+        if (vec_dot(spot->normal, TOWARDS_SUN) <= 0 || spot->looks->glows) continue;
+        /* Far away, one step of a slope casts little shadow on the next. */
+        const Vec lift = face_normal(FACE_POS_Y) * (0.5f * spot->farness * spot->hit.leaf->size / CHUNK_SIDE);
+        bundle_set(&sunward, ray, above(spot) + lift, TOWARDS_SUN, ENDLESS);
+        facing |= ONE_RAY(ray);
     }
     return facing & ~painter->trace(painter->shader.reader, &sunward, facing, SEEK_SHADE, NULL);
 }
@@ -112,7 +133,9 @@ static RaySet find_sunlit(Painter *painter, const Paths *paths, RaySet rays)
 /* The top of a liquid mirrors more, the flatter it is seen. */
 static void add_mirror_images(Painter *painter, Paths *paths, RaySet rays)
 {
-    Paths mirrored = {.is_mirrored = true};
+    Paths mirrored;
+    begin(&mirrored, true);
+    mirrored.bundle = paths->bundle;
     float shares[BUNDLE_RAYS];
     RaySet strong = 0;
     FOR_EACH_RAY (ray, rays) {
@@ -123,19 +146,29 @@ static void add_mirror_images(Painter *painter, Paths *paths, RaySet rays)
         direction[1] = fabsf(direction[1]);
         shares[ray] = 0.04f + 0.6f * flat * flat * flat * flat;
         bundle_set(&mirrored.bundle, ray, above(spot), direction, CAMERA_REACH);
-        mirrored.through[ray] = 1;
         mirrored.before[ray] = spot->away;
         if (painter->spec->camera.has_eye && !paths->is_mirrored)
-            strong |= 1u << ray;
+            strong |= ONE_RAY(ray);
         else
-            mirrored.colors[ray] = sky_color(&painter->shader.daylight, direction) * paths->shaded[ray].sky;
+            mirrored.colors[ray] = sky_color(&painter->shader.daylight, direction) * spot->sky;
     }
     follow(painter, &mirrored, strong);
     FOR_EACH_RAY (ray, rays) add_color(paths, ray, mirrored.colors[ray], shares[ray]);
 }
 
-/* Returns the rays that come out again. */
-static RaySet cross_liquid(Painter *painter, Paths *paths, RaySet rays)
+/* How far a ray goes from its spot before it leaves the box, or else LIQUID_REACH. */
+static float way_out(const Scenery *scenery, const Spot *spot)
+{
+    float length = LIQUID_REACH;
+    for (int axis = 0; axis < 3; axis++) {
+        const float side = (spot->direction[axis] > 0 ? scenery->high : scenery->low)[axis];
+        if (spot->direction[axis] != 0) length = LESSER(length, (side - spot->point[axis]) / spot->direction[axis]);
+    }
+    return length;
+}
+
+/* Returns the rays that come out again. An opaque bed is shaded here, in the sunshine of the surface above it. */
+static RaySet cross_liquid(Painter *painter, Paths *paths, RaySet rays, RaySet sunlit)
 {
     const Scenery *scenery = painter->shader.reader->scenery;
     RaySet from_above = 0;
@@ -144,23 +177,27 @@ static RaySet cross_liquid(Painter *painter, Paths *paths, RaySet rays)
         const Hit *hit = &paths->spots[ray].hit;
         inside.near[ray] = hit->distance;
         inside.far[ray] = hit->distance + LIQUID_REACH;
-        from_above |= (RaySet)(hit->face == FACE_POS_Y && !hit->is_inside) << ray;
+        from_above |= (RaySet)(hit->face == FACE_POS_Y && hit->distance > paths->bundle.near[ray]) << ray;
     }
     if (from_above) add_mirror_images(painter, paths, from_above);
     Hit ends[BUNDLE_RAYS];
     const RaySet ended = painter->trace(painter->shader.reader, &inside, rays, SEEK_DRY_CELL, ends);
     FOR_EACH_RAY (ray, rays) {
-        const Spot *spot = &paths->spots[ray];
-        const float length = ended >> ray & 1 ? ends[ray].distance - spot->hit.distance : LIQUID_REACH;
-        const float depth = ramp(0, LIQUID_REACH, length), deep = 1.2f * depth / (depth + 0.2f);
-        Shaded body = paths->shaded[ray];
-        body.color *= vec_mix((Vec){0.7f, 1.3f, 1.05f, 1}, (Vec){0.35f, 0.68f, 0.78f, 1}, deep);
-        const float least = spot->hit.is_inside ? 0.3f : 0.6f * body.color[3];
-        add_color(paths, ray, shade_haze(&painter->shader, spot, body), least + (1 - least) * ramp(0, 1, deep));
-        const bool ends_in_air = ended >> ray & 1 && scenery->kinds[ends[ray].block] == KIND_GAS;
-        paths->bundle.near[ray] = spot->hit.distance + GREATER(length - (ends_in_air ? 0 : clearance(spot)), 0);
+        Spot *spot = &paths->spots[ray];
+        const float length = ended >> ray & 1 ? ends[ray].distance - spot->hit.distance : way_out(scenery, spot);
+        const float depth = ramp(0, LIQUID_REACH, length), deep = ramp(0, 1, 1.3f * depth / (depth + 0.29f));
+        const Vec body = spot->color * vec_mix((Vec){0.7f, 1.3f, 1.05f}, (Vec){0.35f, 0.68f, 0.78f}, deep);
+        const float least = 0.6f * spot->color[3];
+        add_color(paths, ray, shade_haze(&painter->shader, spot, body), 1 - (1 - least) * (1 - deep));
+        const uint8_t kind = ended >> ray & 1 ? scenery->kinds[ends[ray].block] : KIND_GAS;
+        paths->bundle.near[ray] = spot->hit.distance + GREATER(length - clearance(spot), 0);
+        if (kind == KIND_OPAQUE && place_spot(painter, paths, ray, &ends[ray])) {
+            shade(&painter->shader, spot, sunlit >> ray & 1);
+            add_color(paths, ray, shade_haze(&painter->shader, spot, spot->color), 1);
+        }
+        if (paths->through[ray] == 0) rays &= ~ONE_RAY(ray);
     }
-    return ended & rays;
+    return rays;
 }
 
 static void follow(Painter *painter, Paths *paths, RaySet rays)
@@ -174,73 +211,64 @@ static void follow(Painter *painter, Paths *paths, RaySet rays)
         RaySet wet = 0;
         rays = 0;
         FOR_EACH_RAY (ray, found) {
-            const Spot *spot = &paths->spots[ray];
+            Spot *spot = &paths->spots[ray];
             const uint8_t kind = scenery->kinds[spot->hit.block];
             const bool is_last = round == ROUNDS_MAX || kind == KIND_OPAQUE;
-            const Shaded shaded = paths->shaded[ray] = shade(&painter->shader, spot, sunlit >> ray & 1);
+            shade(&painter->shader, spot, sunlit >> ray & 1);
             paths->bundle.within[ray] = spot->hit.block;
             if (kind == KIND_LIQUID && !is_last) {
-                wet |= 1u << ray;
+                wet |= ONE_RAY(ray);
                 continue;
             }
-            add_color(paths, ray, shade_haze(&painter->shader, spot, shaded), is_last ? 1 : shaded.color[3]);
+            add_color(paths, ray, shade_haze(&painter->shader, spot, spot->color), is_last ? 1 : spot->color[3]);
             if (paths->through[ray] == 0) continue;
             const float cell = spot->hit.leaf->lod && kind == KIND_SHAPED ? spot->hit.leaf->size / CHUNK_SIDE : 0;
             paths->bundle.near[ray] = spot->hit.distance + (kind == KIND_SHAPED ? cell + clearance(spot) : 0);
-            rays |= 1u << ray;
+            rays |= ONE_RAY(ray);
         }
-        if (wet) rays |= cross_liquid(painter, paths, wet);
+        if (wet) rays |= cross_liquid(painter, paths, wet, sunlit);
     }
 }
 
-static int tiles_across(const Camera *camera)
+static int tiles_down(const Camera *camera)
 {
-    return (camera->width + TILE_SIDE - 1) / TILE_SIDE;
+    return (camera->height + TILE_SIDE - 1) / TILE_SIDE;
 }
 
 int painter_tile_count(const PictureSpec *spec)
 {
-    return tiles_across(&spec->camera) * ((spec->camera.height + TILE_SIDE - 1) / TILE_SIDE);
+    return tiles_down(&spec->camera) * ((spec->camera.width + TILE_SIDE - 1) / TILE_SIDE);
 }
 
-/* `left` and `top` count rays, not pixels. */
+/* `left` and `top` count pixels. */
 static void paint_bundle(Painter *painter, int left, int top, Rgba *pixels)
 {
     const Camera *camera = &painter->spec->camera;
     const int across = painter->spec->rays_across;
     const float step = 1 / (float)across;
     Paths paths;
-    paths.is_mirrored = false;
-    for (RaySet ray = 0; ray < BUNDLE_RAYS; ray++) {
-        const int x = left + (int)ray % BUNDLE_WIDTH, y = top + (int)ray / BUNDLE_WIDTH;
-        Vec start, direction;
-        camera_ray(camera, ((float)x + 0.5f) * step, ((float)y + 0.5f) * step, &start, &direction);
-        bundle_set(&paths.bundle, ray, start, direction, camera->has_eye ? CAMERA_REACH : ENDLESS);
-        paths.colors[ray] = vec_all(0);
-        paths.through[ray] = 1;
-        paths.before[ray] = 0;
-    }
+    begin(&paths, false);
+    painter->aim(&paths.bundle, camera, left * across, top * across, step);
     follow(painter, &paths, ALL_RAYS);
 
-    for (int y = 0, row = top / across; y < BUNDLE_HEIGHT && row < camera->height; y += across, row++)
-        for (int x = 0, column = left / across; x < BUNDLE_WIDTH && column < camera->width; x += across, column++) {
-            Vec sum = {0};
-            for (int down = y; down < y + across; down++)
-                for (int right = x; right < x + across; right++) sum += paths.colors[down * BUNDLE_WIDTH + right];
-            const Vec color = vec_with_alpha(sum / GREATER(sum[3], 1e-6f), sum[3] * step * step);
-            pixels[(size_t)row * (size_t)camera->width + (size_t)column] = vec_to_rgba(color);
-        }
+    for (int ray = 0, pixel = 0; ray < BUNDLE_RAYS; pixel++) {
+        Vec sum = {0};
+        for (const int end = ray + across * across; ray < end; ray++) sum += paths.colors[ray];
+        const int x = left + ray_column((RaySet)pixel), y = top + ray_row((RaySet)pixel);
+        const Vec color = vec_with_alpha(sum / GREATER(sum[3], 1e-6f), sum[3] * step * step);
+        if (x < camera->width && y < camera->height) pixels[y * camera->width + x] = vec_to_rgba(color);
+    }
 }
 
+/* Tiles are numbered downwards first: those above each other see much the same columns of land. */
 Status painter_paint_tile(Painter *painter, int tile, Rgba *pixels)
 {
     const Camera *camera = &painter->spec->camera;
-    const int across = painter->spec->rays_across;
-    const int left = tile % tiles_across(camera) * TILE_SIDE, top = tile / tiles_across(camera) * TILE_SIDE;
-    const int right = LESSER(left + TILE_SIDE, camera->width), bottom = LESSER(top + TILE_SIDE, camera->height);
-    for (int y = top * across; y < bottom * across; y += BUNDLE_HEIGHT) {
+    const int side = BUNDLE_SIDE / painter->spec->rays_across;
+    const int left = tile / tiles_down(camera) * TILE_SIDE, top = tile % tiles_down(camera) * TILE_SIDE;
+    for (int y = top; y < LESSER(top + TILE_SIDE, camera->height); y += side) {
         TRY(checkpoint());
-        for (int x = left * across; x < right * across; x += BUNDLE_WIDTH) paint_bundle(painter, x, y, pixels);
+        for (int x = left; x < LESSER(left + TILE_SIDE, camera->width); x += side) paint_bundle(painter, x, y, pixels);
         TRY(painter->shader.reader->status);
     }
     return STATUS_OK;

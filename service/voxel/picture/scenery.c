@@ -145,23 +145,34 @@ static Status read_cells(const SceneryReader *reader, SceneryNode *node)
 {
     if (node->lod > LOD_MAX) return STATUS_OK;
     const ScenerySource *source = &reader->source;
-    if (!wants_split(reader->scenery, node)) return source->cells(source->context, position_of(node), &node->cells);
+    const bool is_split = wants_split(reader->scenery, node);
     bool may_be_filled;
-    TRY(source->may_be_filled(source->context, position_of(node), &may_be_filled));
+    TRY(source->may_be_filled(source->context, position_of(node), is_split, &may_be_filled));
     if (!may_be_filled) node->cells = chunk_create_uniform(BLOCK_AIR);
-    return STATUS_OK;
+    return may_be_filled && !is_split ? source->cells(source->context, position_of(node), &node->cells) : STATUS_OK;
+}
+
+/* Spares later rays the way down to it, and to any node above it that has nothing else. */
+static void note_air(const SceneryNode *node)
+{
+    for (SceneryNode *parent = node->parent; parent; node = parent, parent = parent->parent) {
+        int child = 0;
+        while (parent->children[child] != node) child++;
+        if ((parent->filled &= (uint8_t) ~(1 << child))) return;
+    }
 }
 
 SceneryNode *scenery_read_child(SceneryReader *reader, SceneryNode *node, int child)
 {
     if (reader->status != STATUS_OK) return NULL;
     SceneryNode *made = node_create(reader->scenery, child_box(node, child).min, node->lod - 1), *first = NULL;
+    made->parent = node;
     reader->status = read_cells(reader, made);
     if (reader->status != STATUS_OK || !atomic_compare_exchange_strong(&node->children[child], &first, made)) {
         node_destroy(made);
         return first;
     }
-    if (made->cells && chunk_is_all(made->cells, BLOCK_AIR)) node->filled &= (uint8_t) ~(1 << child);
+    if (made->cells && chunk_is_all(made->cells, BLOCK_AIR)) note_air(made);
     charge(reader, sizeof *made + (made->cells ? made->cells->shared.bytes : 0));
     return made;
 }
@@ -201,10 +212,11 @@ const Chunk *scenery_light(SceneryReader *reader, SceneryNode *leaf)
     return made;
 }
 
-SceneryNode *scenery_find(SceneryReader *reader, VoxelPos voxel, int *index)
+SceneryNode *scenery_find(SceneryReader *reader, SceneryNode *node, VoxelPos voxel, int *index)
 {
     if (!box_contains(reader->scenery->box, voxel)) return NULL;
-    SceneryNode *node = reader->scenery->root;
+    while (((voxel.x - node->least.x) | (voxel.y - node->least.y) | (voxel.z - node->least.z)) >> (CHUNK_SHIFT + node->lod))
+        node = node->parent;
     const int64_t x = voxel.x - node->least.x, y = voxel.y - node->least.y, z = voxel.z - node->least.z;
     while (node && !node->cells) {
         const int shift = CHUNK_SHIFT + node->lod - 1;

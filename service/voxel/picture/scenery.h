@@ -14,8 +14,8 @@
 typedef struct {
     void *context;
     Status (*cells)(void *context, NodePos node, const Chunk **cells);
-    /* False only if the node and all finer ones in it are air. */
-    Status (*may_be_filled)(void *context, NodePos node, bool *may);
+    /* False only if the node is air; and `with_finer`, all those in it too. */
+    Status (*may_be_filled)(void *context, NodePos node, bool with_finer, bool *may);
     Status (*light)(void *context, ChunkPos pos, const Chunk **light);
     /* NULL if there is none of that name. */
     Status (*texture)(void *context, const char *name, const Mipmap **texture);
@@ -32,6 +32,7 @@ typedef struct SceneryNode {
     float size;
     int lod; /* above LOD_MAX near the root */
     VoxelPos least;
+    struct SceneryNode *parent;
     const Chunk *cells; /* NULL if it is split */
     /* Bit 4x + 2y + z for each child that the camera's box touches; and the same less those found to be air. */
     uint8_t within;
@@ -72,8 +73,8 @@ const Looks *scenery_read_looks(SceneryReader *reader, BlockId block);
 /* Of a leaf at level 0. */
 const Chunk *scenery_light(SceneryReader *reader, SceneryNode *leaf);
 
-/* The leaf that holds a voxel, and the cell there. NULL outside the box. */
-SceneryNode *scenery_find(SceneryReader *reader, VoxelPos voxel, int *index);
+/* The leaf that holds a voxel, and the cell there, sought from any node near it. NULL outside the box. */
+SceneryNode *scenery_find(SceneryReader *reader, SceneryNode *node, VoxelPos voxel, int *index);
 
 static inline SceneryNode *scenery_child(SceneryReader *reader, SceneryNode *node, int child)
 {

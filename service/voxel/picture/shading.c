@@ -1,27 +1,27 @@
 /* Light adds up as the square of a colour, so a surface's colour is scaled by the root of all that falls on it. */
 #include "service/voxel/picture/shading.h"
 
-#define SUNLIGHT ((Vec){1.16f, 0.98f, 0.7f})
+#define SUNLIGHT ((Vec){1.04f, 0.9f, 0.66f})
 #define SKYLIGHT ((Vec){0.44f, 0.49f, 0.6f})
 #define GROUNDLIGHT ((Vec){0.37f, 0.35f, 0.32f})
 #define EMBERLIGHT ((Vec){1.7f, 0.75f, 0.22f})
 #define FLAMELIGHT ((Vec){2.1f, 1.25f, 0.5f})
 #define LEAST_LIGHT ((Vec){0.005f, 0.006f, 0.009f})
 #define EYE_LIGHT ((Vec){0.07f, 0.07f, 0.08f})
+#define IN_THE_OPEN ((Vec){1, 1, 0}) /* as a Facet's corner */
 /* A box is cut open, so even its caves get this much of the sky. */
 #define LEAST_SKY_IN_BOX 0.4f
-
-enum { LIT_WITHIN = 224 }; /* voxels from an eye */
 
 typedef struct {
     bool is_opaque;
     Vec light; /* 1, sky and block; zeros where light does not spread */
 } Neighbour;
 
-static Neighbour neighbour_at(SceneryReader *reader, SceneryNode *leaf, VecInts cell, bool is_lit)
+static Neighbour neighbour_at(SceneryReader *reader, SceneryNode *leaf, VecInts cell)
 {
     const Scenery *scenery = reader->scenery;
-    const Neighbour open_air = {false, {1, 1, 0}};
+    const bool is_lit = leaf->lod == 0;
+    const Neighbour open_air = {false, IN_THE_OPEN};
     const int64_t size = INT64_C(1) << leaf->lod;
     VoxelPos voxel = {{leaf->least.x + cell[0] * size, leaf->least.y + cell[1] * size, leaf->least.z + cell[2] * size}};
     for (int axis = 0; axis < 3; axis++) {
@@ -30,13 +30,13 @@ static Neighbour neighbour_at(SceneryReader *reader, SceneryNode *leaf, VecInts 
         voxel.axis[axis] = GREATER(voxel.axis[axis], scenery->box.min.axis[axis]);
     }
     int index = cell_index(cell[0], cell[1], cell[2]);
-    if ((cell[0] | cell[1] | cell[2]) & ~31 && !(leaf = scenery_find(reader, voxel, &index))) return open_air;
+    if ((cell[0] | cell[1] | cell[2]) & ~31 && !(leaf = scenery_find(reader, leaf, voxel, &index))) return open_air;
 
     const BlockId block = chunk_get(leaf->cells, index);
     const bool is_opaque = scenery->kinds[block] == KIND_OPAQUE;
-    if (is_opaque && !scenery->blocks->light_traits[block]) return (Neighbour){true, {0}};
     const Chunk *light = is_lit && leaf->lod == 0 ? scenery_light(reader, leaf) : NULL;
     if (!light) return (Neighbour){is_opaque, open_air.light};
+    if (is_opaque && !scenery->blocks->light_traits[block]) return (Neighbour){true, {0}};
     const int levels = chunk_get(light, index);
     /* A liquid already hides its bed by depth. */
     const int sky = scenery->kinds[block] == KIND_LIQUID && levels >> 4 ? LIGHT_MAX : levels >> 4;
@@ -54,14 +54,14 @@ static int v_axis(Face face)
 }
 
 /* Each corner takes the mean light of the four cells that touch it in the layer at `front`. */
-static void light_corners(SceneryReader *reader, const Hit *hit, VecInts front, bool is_lit, Vec corners[4])
+static void light_corners(SceneryReader *reader, const Hit *hit, VecInts front, Vec corners[4])
 {
     static const VecInts steps[3] = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}};
     Neighbour around[3][3];
     for (int v = 0; v < 3; v++)
         for (int u = 0; u < 3; u++)
             around[v][u] = neighbour_at(
-                reader, hit->leaf, front + steps[u_axis(hit->face)] * (u - 1) + steps[v_axis(hit->face)] * (v - 1), is_lit);
+                reader, hit->leaf, front + steps[u_axis(hit->face)] * (u - 1) + steps[v_axis(hit->face)] * (v - 1));
     for (int corner = 0; corner < 4; corner++) {
         const int u = 2 * (corner & 1), v = corner & 2;
         const int sides = around[1][u].is_opaque + around[v][1].is_opaque;
@@ -73,55 +73,36 @@ static void light_corners(SceneryReader *reader, const Hit *hit, VecInts front, 
 }
 
 /* Against monotony, textured cells get a tone each, and their greenery gets patches. */
-static void vary(const Spot *spot, VecInts cell, Facet *facet)
+static Vec tint_of(const Spot *spot)
 {
+    const VecInts cell = cell_of(spot->hit.index);
     const SceneryNode *leaf = spot->hit.leaf;
-    facet->tint = vec_all(1);
-    if (!spot->looks->textures[spot->hit.face]) return;
+    if (!spot->looks->textures[spot->hit.face]) return vec_all(1);
     uint32_t place[3];
     for (int axis = 0; axis < 3; axis++) place[axis] = (uint32_t)(leaf->least.axis[axis] + (cell[axis] << leaf->lod));
     const Vec color = spot->looks->far_color;
     const float greenery = ramp(0, 1, color[1] - GREATER(color[0], color[2]));
-    facet->tint += (Vec){1, 1, 1} * (speckle(place[0], place[1], place[2]) - 0.5f) * (0.045f + 0.25f * greenery);
-    if (greenery == 0) return;
+    const Vec tone = 1 + (Vec){1, 1, 1} * ((speckle(place[0], place[1], place[2]) - 0.5f) * (0.045f + 0.25f * greenery));
+    if (greenery == 0) return tone;
     const float x = (float)(place[0] % (64 * NOISE_PERIOD)) / 64, z = (float)(place[2] % (64 * NOISE_PERIOD)) / 64;
-    facet->tint += (Vec){1.5f, 0.25f, 0.2f} * greenery * (0.6f - mottle(x, z));
+    return tone + (Vec){1.5f, 0.25f, 0.2f} * (greenery * (0.6f - mottle(x, z)));
 }
 
-/* `is_inner` is for a part of a shape that does not lie on its voxel's side. */
-static const Facet *facet_of(Shader *shader, const Spot *spot, bool is_inner)
+static const Facet *facet_of(Shader *shader, const Spot *spot, Vec share)
 {
     const Hit *hit = &spot->hit;
+    /* A part of a shape that does not lie on its voxel's side has the light of that voxel. */
+    const bool is_inner = shader->reader->scenery->kinds[hit->block] == KIND_SHAPED && hit->leaf->lod == 0 &&
+                          (spot->is_cross || fabsf(share[hit->face / 2] - (float)(~hit->face & 1)) > 0.02f);
     const uint32_t key = (uint32_t)hit->index << 4 | (uint32_t)is_inner << 3 | hit->face;
     Facet *facet = &shader->facets[(key + (uint32_t)(uintptr_t)hit->leaf) * 0x9e3779b1 / (UINT32_MAX / FACETS_KEPT + 1)];
     if (facet->leaf == hit->leaf && facet->key == key) return facet;
     facet->leaf = hit->leaf;
     facet->key = key;
-
-    const Camera *camera = &shader->reader->scenery->camera;
-    const VecInts cell = {hit->index >> 2 * CHUNK_SHIFT, hit->index >> CHUNK_SHIFT & 31, hit->index & 31};
-    const VecInts front = is_inner ? cell : cell + __builtin_convertvector(face_normal(hit->face), VecInts);
-    const Vec from_eye = cell_corner(hit->leaf, hit->index) - camera->start;
-    const bool is_lit = !camera->has_eye || vec_dot(from_eye, from_eye) < LIT_WITHIN * LIT_WITHIN;
-    light_corners(shader->reader, hit, front, is_lit && hit->leaf->lod == 0, facet->corners);
-    vary(spot, cell, facet);
+    facet->tint = tint_of(spot);
+    const VecInts cell = cell_of(hit->index);
+    light_corners(shader->reader, hit, is_inner ? cell : cell + __builtin_convertvector(face_normal(hit->face), VecInts), facet->corners);
     return facet;
-}
-
-static bool is_cross(const Spot *spot)
-{
-    return spot->looks->is_plant && spot->hit.leaf->lod == 0;
-}
-
-/* A plant is lit alike from all sides, a little less than level ground. */
-static Vec normal_of(const Spot *spot)
-{
-    return is_cross(spot) ? (Vec){0, 0.7f, 0} : face_normal(spot->hit.face);
-}
-
-bool spot_faces_sun(const Spot *spot)
-{
-    return vec_dot(normal_of(spot), TOWARDS_SUN) > 0 && !spot->looks->glows;
 }
 
 static Vec color_of(const Camera *camera, const Spot *spot, Vec in_cell)
@@ -134,11 +115,11 @@ static Vec color_of(const Camera *camera, const Spot *spot, Vec in_cell)
     return face / 2 == 1 ? color : vec_mix(color, spot->looks->far_color, ramp(0.1f, 0.4f, pixel));
 }
 
-static Vec light_at(const Shader *shader, const Spot *spot, Vec levels, float sky, bool is_sunlit)
+static Vec light_at(const Shader *shader, const Spot *spot, Vec levels, bool is_sunlit)
 {
     const Daylight *daylight = &shader->daylight;
-    const Vec normal = normal_of(spot);
-    const float open = levels[0], skyward = 0.55f + 0.45f * normal[1] + 0.15f * fabsf(normal[2]);
+    const Vec normal = spot->normal;
+    const float sky = spot->sky, open = levels[0], skyward = 0.55f + 0.45f * normal[1] + 0.15f * fabsf(normal[2]);
     Vec light = vec_mix(GROUNDLIGHT, SKYLIGHT, skyward) * daylight->ambient * sky;
     const float unlit = 1 - sky * daylight->ambient[1];
     if (unlit > 0) {
@@ -147,40 +128,46 @@ static Vec light_at(const Shader *shader, const Spot *spot, Vec levels, float sk
         const Vec lamps = vec_mix(EMBERLIGHT, FLAMELIGHT, flame) * (flame * flame * (0.25f + 0.75f * flame));
         light += (lamps + EYE_LIGHT * (near * near) + LEAST_LIGHT) * ((0.6f + 0.4f * skyward) * unlit);
     }
-    const float sunshine = is_sunlit ? vec_dot(normal, TOWARDS_SUN) * ramp(0.6f, 0.9f, levels[1]) : 0;
+    const float sunshine = is_sunlit ? ramp(0, 1, vec_dot(normal, TOWARDS_SUN)) * ramp(0.6f, 0.9f, levels[1]) : 0;
     return (light * open + SUNLIGHT * daylight->sun * sunshine) * open;
 }
 
-Shaded shade(Shader *shader, const Spot *spot, bool is_sunlit)
+void shade(Shader *shader, Spot *spot, bool is_sunlit)
 {
-    const Scenery *scenery = shader->reader->scenery;
+    const Camera *camera = &shader->reader->scenery->camera;
     const Hit *hit = &spot->hit;
     const Vec in_cell = spot->point - cell_corner(hit->leaf, hit->index);
     const Vec share = vec_saturated(in_cell * (CHUNK_SIDE / hit->leaf->size));
-    const bool is_inner = scenery->kinds[hit->block] == KIND_SHAPED && hit->leaf->lod == 0 &&
-                          (is_cross(spot) || fabsf(share[hit->face / 2] - (float)(~hit->face & 1)) > 0.02f);
-    const Facet *facet = facet_of(shader, spot, is_inner);
-    const float u = share[u_axis(hit->face)], v = share[v_axis(hit->face)];
-    Vec levels = vec_mix(vec_mix(facet->corners[0], facet->corners[1], u),
-                         vec_mix(facet->corners[2], facet->corners[3], u), v);
-    if (is_cross(spot)) levels[0] = 0.8f + 0.2f * v;
-
-    float sky = ramp(0.07f, 0.93f, levels[1]);
-    sky = scenery->camera.has_eye ? sky * sky : GREATER(sky * sky, LEAST_SKY_IN_BOX);
-    const Vec color = color_of(&scenery->camera, spot, in_cell);
-    const Vec light = spot->looks->glows ? vec_all(1.08f) : vec_sqrt(light_at(shader, spot, levels, sky, is_sunlit));
-    return (Shaded){color * facet->tint * vec_with_alpha(light, 1), sky};
+    /* Far land is taken to be in the open, and to stand on more of itself. */
+    Vec levels = IN_THE_OPEN, tint;
+    levels[0] -= 0.22f * (1 - share[1]) * (float)(hit->face != FACE_POS_Y);
+    if (spot->farness < 1) {
+        const Facet *facet = facet_of(shader, spot, share);
+        const float u = share[u_axis(hit->face)], v = share[v_axis(hit->face)];
+        Vec near = vec_mix(vec_mix(facet->corners[0], facet->corners[1], u), vec_mix(facet->corners[2], facet->corners[3], u), v);
+        if (spot->is_cross) near[0] = levels[0];
+        levels = vec_mix(near, levels, spot->farness);
+        tint = facet->tint;
+    } else {
+        tint = tint_of(spot);
+    }
+    const float sky = ramp(0.07f, 0.93f, levels[1]);
+    spot->sky = camera->has_eye ? sky * sky : GREATER(sky * sky, LEAST_SKY_IN_BOX);
+    const Vec light = spot->looks->glows ? vec_all(1.08f) : vec_sqrt(light_at(shader, spot, levels, is_sunlit));
+    spot->color = color_of(camera, spot, in_cell) * tint * vec_with_alpha(light, 1);
 }
 
 /* Far land turns blue, then pale, and at last into the sky behind it. */
-Vec shade_haze(const Shader *shader, const Spot *spot, Shaded shaded)
+Vec shade_haze(const Shader *shader, const Spot *spot, Vec color)
 {
-    if (!shader->reader->scenery->camera.has_eye) return shaded.color;
+    if (!shader->reader->scenery->camera.has_eye) return color;
     float haze = spot->away / (spot->away + 4200);
-    haze += (1 - haze) * ramp(0.8f * CAMERA_REACH, CAMERA_REACH, spot->away);
     Vec air = (Vec){0.56f, 0.72f, 0.88f} * shader->daylight.horizon;
-    if (haze > 0.03f) air = vec_mix(air, sky_glow(&shader->daylight, spot->direction), haze);
-    return vec_with_alpha(vec_mix(shaded.color, air * shaded.sky, haze), shaded.color[3]);
+    if (haze > 0.1f) {
+        haze += (1 - haze) * ramp(0.8f * CAMERA_REACH, CAMERA_REACH, spot->away);
+        air = vec_mix(air, sky_glow(&shader->daylight, spot->direction), ramp(0.1f, 1, haze));
+    }
+    return vec_mix(color, air * spot->sky, haze);
 }
 
 Vec shade_ripple_normal(const Shader *shader, const Spot *spot)

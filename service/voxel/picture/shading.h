@@ -12,7 +12,7 @@ typedef struct {
     Vec tint;
 } Facet;
 
-enum { FACETS_KEPT = 1024 };
+enum { FACETS_KEPT = 256 };
 
 /* `facets` starts as zeros. */
 typedef struct {
@@ -27,6 +27,15 @@ typedef struct {
     const Looks *looks;
     Vec point, direction;
     float away; /* from the camera, by way of any mirror */
+
+    /* spot_orient() works these out. */
+    Vec normal;    /* as it is lit */
+    float farness; /* from 0 to 1, where land is lit without looking at the cells round it */
+    bool is_cross;
+
+    /* And shade() these. */
+    Vec color; /* with the surface's opacity */
+    float sky; /* how much of the sky's light comes there */
 } Spot;
 
 static inline Vec face_normal(Face face)
@@ -35,16 +44,19 @@ static inline Vec face_normal(Face face)
     return normals[face];
 }
 
-/* Whether a shadow would make a difference. */
-bool spot_faces_sun(const Spot *spot);
+/* A plant is lit alike from all sides, a little less than level ground. Far away, the steps of a slope are lit a
+ * little more like the slope that they stand for. */
+static inline void spot_orient(Spot *spot, const Camera *camera)
+{
+    enum { FAR_FROM = 96, FAR_BEYOND = 192 };
+    spot->is_cross = spot->looks->is_plant && spot->hit.leaf->lod == 0;
+    spot->farness = camera->has_eye ? ramp(FAR_FROM, FAR_BEYOND, spot->away) : 0;
+    spot->normal = spot->is_cross ? (Vec){0, 0.7f, 0}
+                                  : vec_mix(face_normal(spot->hit.face), face_normal(FACE_POS_Y), 0.12f * spot->farness);
+}
 
-typedef struct {
-    Vec color; /* with the surface's opacity */
-    float sky; /* how much of the sky's light comes there */
-} Shaded;
-
-Shaded shade(Shader *shader, const Spot *spot, bool is_sunlit);
-/* The colour as it looks through the air between the spot and the camera. */
-Vec shade_haze(const Shader *shader, const Spot *spot, Shaded shaded);
+void shade(Shader *shader, Spot *spot, bool is_sunlit);
+/* A colour at the spot, as it looks through the air between there and the camera. Its alpha means nothing. */
+Vec shade_haze(const Shader *shader, const Spot *spot, Vec color);
 /* Of the rippled top of a liquid. */
 Vec shade_ripple_normal(const Shader *shader, const Spot *spot);

@@ -21,16 +21,23 @@ static float eased(float share)
     return share * share * (3 - 2 * share);
 }
 
+/* The last row and column repeat the first. */
+static float lattice[NOISE_PERIOD + 1][NOISE_PERIOD + 1];
+
+__attribute__((constructor)) static void fill_lattice(void)
+{
+    for (uint32_t x = 0; x <= NOISE_PERIOD; x++)
+        for (uint32_t y = 0; y <= NOISE_PERIOD; y++) lattice[x][y] = speckle(x % NOISE_PERIOD, y % NOISE_PERIOD, 0);
+}
+
 float mottle(float x, float y)
 {
-    int left = (int)x, top = (int)y;
-    left -= x < (float)left;
-    top -= y < (float)top;
-    const uint32_t x0 = (uint32_t)left % NOISE_PERIOD, x1 = (x0 + 1) % NOISE_PERIOD;
-    const uint32_t y0 = (uint32_t)top % NOISE_PERIOD, y1 = (y0 + 1) % NOISE_PERIOD;
-    const Vec sides = vec_mix((Vec){speckle(x0, y0, 0), speckle(x0, y1, 0)},
-                              (Vec){speckle(x1, y0, 0), speckle(x1, y1, 0)}, eased(x - (float)left));
-    return sides[0] + (sides[1] - sides[0]) * eased(y - (float)top);
+    const Vec place = (Vec){x, y} + 16384;
+    const VecInts whole = __builtin_convertvector(place, VecInts), cell = whole & (NOISE_PERIOD - 1);
+    const Vec part = place - __builtin_convertvector(whole, Vec), share = part * part * (3 - 2 * part);
+    const float *first = &lattice[cell[0]][cell[1]], *second = &lattice[cell[0] + 1][cell[1]];
+    const Vec sides = vec_mix((Vec){first[0], first[1]}, (Vec){second[0], second[1]}, share[0]);
+    return sides[0] + (sides[1] - sides[0]) * share[1];
 }
 
 Vec sky_glow(const Daylight *daylight, Vec direction)

@@ -20,8 +20,9 @@ Daylight daylight_at(double hour);
 Vec sky_glow(const Daylight *daylight, Vec direction);
 Vec sky_color(const Daylight *daylight, Vec direction);
 
-/* From 0 to 1: the first at random, the second smoothly between those. The second repeats after NOISE_PERIOD. */
-enum { NOISE_PERIOD = 4096 };
+/* From 0 to 1: the first at random, the second smoothly between those. The second repeats after NOISE_PERIOD,
+ * and takes nothing below -16,384. */
+enum { NOISE_PERIOD = 128 };
 
 static inline float speckle(uint32_t x, uint32_t y, uint32_t z)
 {

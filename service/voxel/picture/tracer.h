@@ -4,14 +4,28 @@
 #include "service/base/simd.h"
 #include "service/voxel/picture/scenery.h"
 
-enum { BUNDLE_WIDTH = 4, BUNDLE_HEIGHT = 4, BUNDLE_RAYS = BUNDLE_WIDTH * BUNDLE_HEIGHT };
+enum { BUNDLE_SIDE = 8, BUNDLE_RAYS = BUNDLE_SIDE * BUNDLE_SIDE };
 
 /* Bit n stands for a bundle's ray n. */
-typedef uint32_t RaySet;
-#define ALL_RAYS (UINT32_MAX >> (32 - BUNDLE_RAYS))
+typedef uint64_t RaySet;
+#define ALL_RAYS UINT64_MAX
+#define ONE_RAY(ray) (UINT64_C(1) << (ray))
 #define FOR_EACH_RAY(ray, set) \
-    for (RaySet ray##_left = (set), ray; ray##_left && (ray = (RaySet)__builtin_ctz(ray##_left), 1); \
+    for (RaySet ray##_left = (set), ray; ray##_left && (ray = (RaySet)__builtin_ctzll(ray##_left), 1); \
          ray##_left &= ray##_left - 1)
+
+/* A square's rays are numbered along a Z curve, so every 4 or 16 in a row are a square too. */
+static inline int ray_column(RaySet ray)
+{
+    return (int)((ray & 1) | (ray >> 1 & 2) | (ray >> 2 & 4));
+}
+
+static inline int ray_row(RaySet ray)
+{
+    return ray_column(ray >> 1);
+}
+
+#define ENDLESS 1e9f
 
 /* Every number in it is finite, also of the rays that are not traced. */
 typedef struct {
@@ -40,6 +54,10 @@ typedef enum {
 typedef RaySet Tracer(SceneryReader *reader, const Bundle *bundle, RaySet rays, Seeking seeking, Hit *hits);
 KERNEL_DECLARE(Tracer, trace);
 
+/* The camera's rays through a square of points that lie `step` pixels apart. `left` and `top` count those steps. */
+typedef void BundleAimer(Bundle *bundle, const Camera *camera, int left, int top, float step);
+KERNEL_DECLARE(BundleAimer, bundle_aim);
+
 static inline Vec bundle_start(const Bundle *bundle, RaySet ray)
 {
     return (Vec){bundle->start[0][ray], bundle->start[1][ray], bundle->start[2][ray]};
@@ -61,8 +79,12 @@ static inline void bundle_set(Bundle *bundle, RaySet ray, Vec start, Vec directi
     bundle->within[ray] = BLOCK_AIR;
 }
 
+static inline VecInts cell_of(int index)
+{
+    return (VecInts){index >> 2 * CHUNK_SHIFT, index >> CHUNK_SHIFT & 31, index & 31};
+}
+
 static inline Vec cell_corner(const SceneryNode *leaf, int index)
 {
-    const VecInts cell = {index >> 2 * CHUNK_SHIFT, index >> CHUNK_SHIFT & 31, index & 31};
-    return leaf->corner + __builtin_convertvector(cell, Vec) * (leaf->size / CHUNK_SIDE);
+    return leaf->corner + __builtin_convertvector(cell_of(index), Vec) * (leaf->size / CHUNK_SIDE);
 }

@@ -1,6 +1,7 @@
-/* A bundle goes down the octree as one: each cube's eight children are tested against all of its rays at once, and
- * those that hold something and that any ray enters are visited from front to back. Neighbouring rays take nearly the
- * same way, so they share its loads and its branches.
+/* A bundle goes down the octree as one, from front to back. Neighbouring rays take nearly the same way, so they share its
+ * loads and its branches. Above the leaves, a node's eight children are tested against a beam that holds all the rays,
+ * which costs as much as one ray would. Within a leaf the cubes are small, so the bundle parts into packets of 16 rays,
+ * and each of those is tested.
  *
  * The axes along which the rays go backwards are mirrored, so that front to back is always child 0 to 7. Rays that
  * disagree on that go down separately.
@@ -10,7 +11,8 @@
 #include "service/voxel/picture/floats.h"
 #include "service/voxel/picture/tracer.h"
 
-enum { GROUPS = BUNDLE_RAYS / FLOAT_LANES, FIRST_PAIR_CUBE = 1 + 8 + 64 + 512, OCCUPANCY_BYTES = FIRST_PAIR_CUBE + 4096 };
+enum { PACKET_RAYS = 16, PACKETS = BUNDLE_RAYS / PACKET_RAYS, GROUPS = PACKET_RAYS / FLOAT_LANES };
+enum { FIRST_PAIR_CUBE = 1 + 8 + 64 + 512, OCCUPANCY_BYTES = FIRST_PAIR_CUBE + 4096 };
 
 #define FOR_EACH_GROUP(group) _Pragma("GCC unroll 8") for (int group = 0; group < GROUPS; group++)
 /* In place of 0 in a direction. */
@@ -18,16 +20,30 @@ enum { GROUPS = BUNDLE_RAYS / FLOAT_LANES, FIRST_PAIR_CUBE = 1 + 8 + 64 + 512, O
 
 typedef union {
     Floats groups[GROUPS];
-    float rays[BUNDLE_RAYS];
+    float rays[PACKET_RAYS];
 } Numbers;
 
+/* Mirrored. A ray that has ended has a `far` below 0. */
 typedef struct {
-    Numbers start[3], inverse[3]; /* mirrored */
-    Numbers near, far;            /* a ray that has ended has a `far` below 0 */
+    Numbers start[3], inverse[3], near, far;
+    int first_ray;
+    uint32_t going;
+} Packet;
+
+/* The ranges that a bundle's numbers lie in. */
+typedef struct {
+    float least_start[3], most_start[3], least_inverse[3], most_inverse[3];
+    float near, far;
+} Beam;
+
+typedef struct {
+    Packet packets[PACKETS];
+    Beam beam;
     Vec signs;
     unsigned mirror; /* a child's number, mirrored, is that number ^ this */
     const uint8_t *mirrored;
-    RaySet going, stopped;
+    RaySet stopped;
+    unsigned going; /* bit n if packet n has a ray that is */
     Seeking seeking;
     Medium medium;
     SceneryReader *reader;
@@ -107,35 +123,36 @@ static const uint8_t *occupancy_of(const Walk *walk, SceneryNode *leaf)
     return first;
 }
 
-INLINE Floats distances_to(const Walk *walk, int axis, int group, float plane)
+INLINE Floats distances_to(const Packet *packet, int axis, int group, float plane)
 {
-    return (plane - walk->start[axis].groups[group]) * walk->inverse[axis].groups[group];
+    return (plane - packet->start[axis].groups[group]) * packet->inverse[axis].groups[group];
 }
 
 /* The children of a cube that any ray passes through. The corner and the answer are mirrored. */
-INLINE unsigned children_entered(const Walk *walk, Vec corner, float half)
+INLINE unsigned children_entered(const Packet *packet, Vec corner, float half)
 {
     const Vec middle = corner + half, end = middle + half;
-    Truths entered[8] = {0};
+    Truths entered[8], any = {0};
     FOR_EACH_GROUP (group) {
         Floats enters[3][2], leaves[3][2];
         for (int axis = 0; axis < 3; axis++) {
-            enters[axis][0] = distances_to(walk, axis, group, corner[axis]);
-            enters[axis][1] = leaves[axis][0] = distances_to(walk, axis, group, middle[axis]);
-            leaves[axis][1] = distances_to(walk, axis, group, end[axis]);
+            enters[axis][0] = distances_to(packet, axis, group, corner[axis]);
+            enters[axis][1] = leaves[axis][0] = distances_to(packet, axis, group, middle[axis]);
+            leaves[axis][1] = distances_to(packet, axis, group, end[axis]);
         }
         for (int z = 0; z < 2; z++) {
-            enters[2][z] = floats_max(enters[2][z], walk->near.groups[group]);
-            leaves[2][z] = floats_min(leaves[2][z], walk->far.groups[group]);
+            enters[2][z] = floats_max(enters[2][z], packet->near.groups[group]);
+            leaves[2][z] = floats_min(leaves[2][z], packet->far.groups[group]);
         }
 #pragma GCC unroll 8
         for (int child = 0; child < 8; child++) {
             const int x = child >> 2, y = child >> 1 & 1, z = child & 1;
-            entered[child] |= floats_max(floats_max(enters[0][x], enters[1][y]), enters[2][z]) <
-                              floats_min(floats_min(leaves[0][x], leaves[1][y]), leaves[2][z]);
+            entered[child] = floats_max(floats_max(enters[0][x], enters[1][y]), enters[2][z]) <
+                             floats_min(floats_min(leaves[0][x], leaves[1][y]), leaves[2][z]);
         }
+        any |= truths_gather_eight(entered);
     }
-    return truths_any_of_eight(entered);
+    return gathered_bits(any);
 }
 
 INLINE Vec child_corner(Vec corner, float half, unsigned child)
@@ -144,33 +161,37 @@ INLINE Vec child_corner(Vec corner, float half, unsigned child)
     return corner + steps[child] * half;
 }
 
-INLINE void stop(Walk *walk, RaySet ray)
+INLINE void stop(Walk *walk, Packet *packet, uint32_t rays)
 {
-    walk->far.rays[ray] = -1;
-    walk->going &= ~(1u << ray);
-    walk->stopped |= 1u << ray;
+    FOR_EACH_GROUP (group)
+        packet->far.groups[group] =
+            floats_where(truths_from_bits(rays >> group * FLOAT_LANES), (Floats){0} - 1, packet->far.groups[group]);
+    packet->going &= ~rays;
+    walk->stopped |= (RaySet)rays << packet->first_ray;
 }
 
-static void meet_shape(Walk *walk, RaySet rays, int index, BlockId block)
+static void meet_shape(Walk *walk, Packet *packet, RaySet rays, int index, BlockId block)
 {
     const Looks *looks = scenery_looks(walk->reader, block);
     if (!looks || (walk->seeking == SEEK_SHADE && looks->color[3] < 1)) return;
     const Vec corner = cell_corner(walk->leaf, index);
     FOR_EACH_RAY (ray, rays) {
-        Vec direction = bundle_direction(walk->bundle, ray);
+        const RaySet number = (RaySet)packet->first_ray + ray;
+        Vec direction = bundle_direction(walk->bundle, number);
         for (int axis = 0; axis < 3; axis++)
             if (direction[axis] == 0) direction[axis] = HARDLY;
-        float distance = walk->far.rays[ray];
+        float distance = packet->far.rays[ray];
         Face face;
-        if (!looks_meet(looks, bundle_start(walk->bundle, ray) - corner, direction, walk->bundle->near[ray], &distance,
-                        &face))
+        if (!looks_meet(looks, bundle_start(walk->bundle, number) - corner, direction, walk->bundle->near[number],
+                        &distance, &face))
             continue;
-        stop(walk, ray);
-        if (walk->hits) walk->hits[ray] = (Hit){walk->leaf, distance, (uint16_t)index, block, (uint8_t)face, false};
+        stop(walk, packet, 1u << ray);
+        if (walk->hits) walk->hits[number] = (Hit){walk->leaf, distance, (uint16_t)index, block, (uint8_t)face, false};
     }
 }
 
-INLINE void visit_cell(Walk *walk, Vec corner, float size, int index)
+/* Apart from visit_cube(), which then has a small frame and no canary. */
+__attribute__((noinline)) static void visit_cell(Walk *walk, Packet *packet, Vec corner, float size, int index)
 {
     const BlockId block = chunk_get(walk->leaf->cells, index);
     const uint8_t kind = walk->kinds[block];
@@ -178,82 +199,112 @@ INLINE void visit_cell(Walk *walk, Vec corner, float size, int index)
     Numbers enters, leaves;
     RaySet rays = 0, by_y = 0, by_z = 0;
     FOR_EACH_GROUP (group) {
-        const Floats x = distances_to(walk, 0, group, corner[0]), y = distances_to(walk, 1, group, corner[1]);
-        const Floats z = distances_to(walk, 2, group, corner[2]);
+        const Floats x = distances_to(packet, 0, group, corner[0]), y = distances_to(packet, 1, group, corner[1]);
+        const Floats z = distances_to(packet, 2, group, corner[2]);
         enters.groups[group] = floats_max(floats_max(x, y), z);
-        leaves.groups[group] = walk->far.groups[group];
+        leaves.groups[group] = packet->far.groups[group];
         for (int axis = 0; axis < 3; axis++)
-            leaves.groups[group] = floats_min(leaves.groups[group], distances_to(walk, axis, group, corner[axis] + size));
-        rays |= truths_bits(floats_max(enters.groups[group], walk->near.groups[group]) < leaves.groups[group])
+            leaves.groups[group] = floats_min(leaves.groups[group], distances_to(packet, axis, group, corner[axis] + size));
+        rays |= truths_bits(floats_max(enters.groups[group], packet->near.groups[group]) < leaves.groups[group])
                 << group * FLOAT_LANES;
         by_y |= truths_bits(y == enters.groups[group]) << group * FLOAT_LANES;
         by_z |= truths_bits(z == enters.groups[group]) << group * FLOAT_LANES;
     }
     if (kind == KIND_SHAPED && walk->leaf->lod == 0) {
-        meet_shape(walk, rays, index, block);
+        meet_shape(walk, packet, rays, index, block);
         return;
     }
-    FOR_EACH_RAY (ray, rays) {
-        const float near = walk->near.rays[ray];
-        if (kind & (KIND_GLASS | KIND_LIQUID) && block == walk->bundle->within[ray] && enters.rays[ray] <= near) {
-            walk->near.rays[ray] = leaves.rays[ray];
-            continue;
+    if (kind & (KIND_GLASS | KIND_LIQUID))
+        FOR_EACH_RAY (ray, rays) {
+            if (block != walk->bundle->within[packet->first_ray + ray] || enters.rays[ray] > packet->near.rays[ray]) continue;
+            packet->near.rays[ray] = leaves.rays[ray];
+            rays &= ~ONE_RAY(ray);
         }
-        stop(walk, ray);
-        if (!walk->hits) continue;
-        const unsigned axis = by_y >> ray & 1 ? 1 : 2 * (by_z >> ray & 1);
-        walk->hits[ray] = (Hit){walk->leaf, GREATER(enters.rays[ray], near), (uint16_t)index, block,
-                                (uint8_t)(2 * axis + (~walk->mirror >> (2 - axis) & 1)), enters.rays[ray] < near};
+    stop(walk, packet, (uint32_t)rays);
+    if (!walk->hits) return;
+    Hit hit = {walk->leaf, .index = (uint16_t)index, block};
+    FOR_EACH_RAY (ray, rays) {
+        const float near = packet->near.rays[ray];
+        const unsigned axis = (unsigned)((by_y >> ray & 1) | ((by_z & ~by_y) >> ray & 1) << 1);
+        hit.distance = GREATER(enters.rays[ray], near);
+        hit.face = (uint8_t)(2 * axis + (~walk->mirror >> (2 - axis) & 1));
+        hit.is_inside = enters.rays[ray] < near;
+        walk->hits[packet->first_ray + ray] = hit;
     }
 }
 
 /* `index` is that of the cube's least cell, counted in cubes of its size. */
-static void visit_cube(Walk *walk, Vec corner, float half, unsigned cube, int index)
+static void visit_cube(Walk *walk, Packet *packet, Vec corner, float half, unsigned cube, int index)
 {
     static const int steps[8] = {0, 1, 32, 33, 1024, 1025, 1056, 1057};
-    unsigned children = children_entered(walk, corner, half) & walk->mirrored[walk->occupancy[cube]];
-    for (; children && walk->going; children &= children - 1) {
+    if (cube >= FIRST_PAIR_CUBE && walk->leaf->cells->layout == CHUNK_NARROW)
+        for (int x = 0; x < 2; x++) __builtin_prefetch(walk->leaf->cells->cells + 2 * index + x * CHUNK_AREA);
+    unsigned children = children_entered(packet, corner, half) & walk->mirrored[walk->occupancy[cube]];
+    for (; children && packet->going; children &= children - 1) {
         const unsigned next = (unsigned)__builtin_ctz(children), child = next ^ walk->mirror;
         if (cube < FIRST_PAIR_CUBE)
-            visit_cube(walk, child_corner(corner, half, next), half / 2, 8 * cube + 1 + child, 2 * index + steps[child]);
+            visit_cube(walk, packet, child_corner(corner, half, next), half / 2, 8 * cube + 1 + child, 2 * index + steps[child]);
         else
-            visit_cell(walk, child_corner(corner, half, next), half, 2 * index + steps[child]);
+            visit_cell(walk, packet, child_corner(corner, half, next), half, 2 * index + steps[child]);
     }
 }
 
-INLINE bool is_entered(const Walk *walk, Vec corner, float size)
+INLINE bool is_entered(const Packet *packet, Vec corner, float size)
 {
     Truths entered = {0};
     FOR_EACH_GROUP (group) {
-        Floats enters = walk->near.groups[group], leaves = walk->far.groups[group];
+        Floats enters = packet->near.groups[group], leaves = packet->far.groups[group];
         for (int axis = 0; axis < 3; axis++) {
-            enters = floats_max(enters, distances_to(walk, axis, group, corner[axis]));
-            leaves = floats_min(leaves, distances_to(walk, axis, group, corner[axis] + size));
+            enters = floats_max(enters, distances_to(packet, axis, group, corner[axis]));
+            leaves = floats_min(leaves, distances_to(packet, axis, group, corner[axis] + size));
         }
         entered |= enters < leaves;
     }
     return truths_bits(entered);
 }
 
-static void visit_node(Walk *walk, SceneryNode *node, Vec corner)
+/* Each lane stands for a child. It errs towards yes: floats round the same way here as for a single ray. */
+INLINE unsigned children_in_beam(const Beam *beam, Vec corner, float half)
+{
+    static const _Alignas(32) float steps[3][8] = {{0, 0, 0, 0, 1, 1, 1, 1}, {0, 0, 1, 1, 0, 0, 1, 1}, {0, 1, 0, 1, 0, 1, 0, 1}};
+    unsigned children = 0;
+    for (int group = 0; group < 8 / FLOAT_LANES; group++) {
+        Floats enters = beam->near - (Floats){0}, leaves = beam->far - (Floats){0};
+        for (int axis = 0; axis < 3; axis++) {
+            const Floats low = corner[axis] + ((const Floats *)steps[axis])[group] * half;
+            const Floats before = low - beam->most_start[axis], after = low + half - beam->least_start[axis];
+            enters = floats_max(enters, before * beam->least_inverse[axis]);
+            leaves = floats_min(leaves, after * beam->most_inverse[axis]);
+        }
+        children |= truths_bits(enters < leaves) << group * FLOAT_LANES;
+    }
+    return children;
+}
+
+static void visit_leaf(Walk *walk, SceneryNode *leaf, Vec corner, unsigned packets)
+{
+    walk->leaf = leaf;
+    walk->occupancy = occupancy_of(walk, leaf);
+    for (; packets; packets &= packets - 1) {
+        Packet *packet = &walk->packets[__builtin_ctz(packets)];
+        visit_cube(walk, packet, corner, leaf->size / 2, 0, 0);
+        if (!packet->going) walk->going &= ~(packets & -packets);
+    }
+}
+
+static void visit_node(Walk *walk, SceneryNode *node, Vec corner, unsigned packets)
 {
     const float half = node->size / 2;
-    if (node->cells) {
-        walk->leaf = node;
-        walk->occupancy = occupancy_of(walk, node);
-        visit_cube(walk, corner, half, 0, 0);
-        return;
-    }
     const uint8_t held = walk->medium == MEDIUM_AIR ? node->filled : node->within;
-    unsigned children = children_entered(walk, corner, half) & walk->mirrored[held];
-    for (; children && walk->going; children &= children - 1) {
+    unsigned children = children_in_beam(&walk->beam, corner, half) & walk->mirrored[held];
+    for (; children && packets & walk->going; children &= children - 1) {
         const unsigned next = (unsigned)__builtin_ctz(children);
         const Vec least = child_corner(corner, half, next);
-        SceneryNode *child = node->children[next ^ walk->mirror];
-        /* Its rays may have ended since, and reading it would cost far more than asking again. */
-        if (!child && is_entered(walk, least, half))
-            child = scenery_read_child(walk->reader, node, (int)(next ^ walk->mirror));
-        if (child) visit_node(walk, child, least);
+        /* A beam may be far wider than its rays, and outlasts most of them. */
+        unsigned entering = packets & walk->going;
+        while (entering && !is_entered(&walk->packets[__builtin_ctz(entering)], least, half)) entering &= entering - 1;
+        SceneryNode *child = entering ? scenery_child(walk->reader, node, (int)(next ^ walk->mirror)) : NULL;
+        if (child) (child->cells ? visit_leaf : visit_node)(walk, child, least, entering);
     }
 }
 
@@ -264,25 +315,62 @@ INLINE Vec mirrored_corner(const Walk *walk, Vec low, Vec high)
     return (Vec)((backwards & (VecInts)-high) | (~backwards & (VecInts)low));
 }
 
-INLINE void aim(Walk *walk, const Scenery *scenery)
+/* Cuts the rays to the scenery's box. */
+INLINE void fill_packet(const Walk *walk, Packet *packet, Vec low, Vec high)
 {
     const Bundle *bundle = walk->bundle;
-    const Vec low = mirrored_corner(walk, scenery->low, scenery->high), high = low + (scenery->high - scenery->low);
-    Truths own_bit;
-    for (int lane = 0; lane < FLOAT_LANES; lane++) own_bit[lane] = 1 << lane;
+    uint32_t in_box = 0;
     FOR_EACH_GROUP (group) {
-        Floats near = ((const Floats *)bundle->near)[group], far = ((const Floats *)bundle->far)[group];
+        const int at = packet->first_ray / FLOAT_LANES + group;
+        Floats near = ((const Floats *)bundle->near)[at], far = ((const Floats *)bundle->far)[at];
         for (int axis = 0; axis < 3; axis++) {
-            const Floats direction = ((const Floats *)bundle->direction[axis])[group] * walk->signs[axis];
-            walk->start[axis].groups[group] = ((const Floats *)bundle->start[axis])[group] * walk->signs[axis];
-            walk->inverse[axis].groups[group] = 1 / floats_max(direction, (Floats){0} + HARDLY);
-            near = floats_max(near, distances_to(walk, axis, group, low[axis]));
-            far = floats_min(far, distances_to(walk, axis, group, high[axis]));
+            const Floats direction = ((const Floats *)bundle->direction[axis])[at] * walk->signs[axis];
+            packet->start[axis].groups[group] = ((const Floats *)bundle->start[axis])[at] * walk->signs[axis];
+            packet->inverse[axis].groups[group] = 1 / floats_max(direction, (Floats){0} + HARDLY);
+            near = floats_max(near, distances_to(packet, axis, group, low[axis]));
+            far = floats_min(far, distances_to(packet, axis, group, high[axis]));
         }
-        walk->near.groups[group] = near;
-        walk->far.groups[group] =
-            floats_where((own_bit & (int32_t)(walk->going >> group * FLOAT_LANES)) != 0, far, (Floats){0} - 1);
+        const Truths going = truths_from_bits(packet->going >> group * FLOAT_LANES) & (near < far);
+        packet->near.groups[group] = near;
+        packet->far.groups[group] = floats_where(going, far, (Floats){0} - 1);
+        in_box |= truths_bits(going) << group * FLOAT_LANES;
     }
+    packet->going = in_box;
+}
+
+/* Of the rays that are going: the least that one of a packet's Numbers is, times `sign`. */
+INLINE float least_going(const Walk *walk, const Numbers *of_first, float sign)
+{
+    Floats least = (Floats){0} + INFINITY;
+    for (int i = 0; i < PACKETS; i++) {
+        if (!(walk->going >> i & 1)) continue;
+        const Numbers *numbers = (const void *)((const char *)of_first + i * sizeof(Packet));
+        FOR_EACH_GROUP (group)
+            least = floats_where(walk->packets[i].far.groups[group] > 0, floats_min(least, numbers->groups[group] * sign), least);
+    }
+    return floats_least(least);
+}
+
+INLINE void aim(Walk *walk, const Scenery *scenery, RaySet rays)
+{
+    const Vec low = mirrored_corner(walk, scenery->low, scenery->high), high = low + (scenery->high - scenery->low);
+    walk->going = 0;
+    for (int i = 0; i < PACKETS; i++) {
+        Packet *packet = &walk->packets[i];
+        packet->first_ray = i * PACKET_RAYS;
+        packet->going = (uint16_t)(rays >> packet->first_ray);
+        if (packet->going) fill_packet(walk, packet, low, high);
+        walk->going |= (unsigned)(packet->going != 0) << i;
+    }
+    const Packet *first = walk->packets;
+    for (int axis = 0; axis < 3; axis++) {
+        walk->beam.least_start[axis] = least_going(walk, &first->start[axis], 1);
+        walk->beam.most_start[axis] = -least_going(walk, &first->start[axis], -1);
+        walk->beam.least_inverse[axis] = least_going(walk, &first->inverse[axis], 1);
+        walk->beam.most_inverse[axis] = -least_going(walk, &first->inverse[axis], -1);
+    }
+    walk->beam.near = least_going(walk, &first->near, 1);
+    walk->beam.far = -least_going(walk, &first->far, -1);
 }
 
 RaySet KERNEL(trace)(SceneryReader *reader, const Bundle *bundle, RaySet rays, Seeking seeking, Hit *hits)
@@ -290,8 +378,8 @@ RaySet KERNEL(trace)(SceneryReader *reader, const Bundle *bundle, RaySet rays, S
     SceneryNode *root = reader->scenery->root;
     RaySet backwards[3] = {0};
     for (int axis = 0; axis < 3; axis++)
-        FOR_EACH_GROUP (group)
-            backwards[axis] |= truths_bits(((const Floats *)bundle->direction[axis])[group] < 0) << group * FLOAT_LANES;
+        for (int at = 0; at < BUNDLE_RAYS / FLOAT_LANES; at++)
+            backwards[axis] |= (RaySet)truths_bits(((const Floats *)bundle->direction[axis])[at] < 0) << at * FLOAT_LANES;
     Walk walk;
     walk.stopped = 0;
     walk.seeking = seeking;
@@ -301,20 +389,46 @@ RaySet KERNEL(trace)(SceneryReader *reader, const Bundle *bundle, RaySet rays, S
     walk.bundle = bundle;
     walk.hits = seeking == SEEK_SHADE ? NULL : hits;
     while (rays) {
-        const int first = __builtin_ctz(rays);
-        walk.going = rays;
+        const int first = __builtin_ctzll(rays);
+        RaySet alike = rays;
         walk.mirror = 0;
         walk.signs = vec_all(1);
         for (int axis = 0; axis < 3; axis++) {
             const bool is_mirrored = backwards[axis] >> first & 1;
-            walk.going &= is_mirrored ? backwards[axis] : ~backwards[axis];
+            alike &= is_mirrored ? backwards[axis] : ~backwards[axis];
             walk.mirror |= (unsigned)is_mirrored << (2 - axis);
             if (is_mirrored) walk.signs[axis] = -1;
         }
-        rays &= ~walk.going;
+        rays &= ~alike;
         walk.mirrored = mirrored_sets[walk.mirror];
-        aim(&walk, reader->scenery);
-        visit_node(&walk, root, mirrored_corner(&walk, root->corner, root->corner + root->size));
+        aim(&walk, reader->scenery, alike);
+        if (walk.going) visit_node(&walk, root, mirrored_corner(&walk, root->corner, root->corner + root->size), walk.going);
     }
     return walk.stopped;
+}
+
+void KERNEL(bundle_aim)(Bundle *bundle, const Camera *camera, int left, int top, float step)
+{
+    Floats columns, rows;
+    for (int lane = 0; lane < FLOAT_LANES; lane++) {
+        columns[lane] = (float)ray_column((RaySet)lane) + 0.5f;
+        rows[lane] = (float)ray_row((RaySet)lane) + 0.5f;
+    }
+    for (int at = 0; at < BUNDLE_RAYS / FLOAT_LANES; at++) {
+        const RaySet first = (RaySet)at * FLOAT_LANES;
+        const Floats x = (columns + (float)(left + ray_column(first))) * step - 0.5f * (float)camera->width;
+        const Floats y = (rows + (float)(top + ray_row(first))) * step - 0.5f * (float)camera->height;
+        Floats direction[3], square = {0};
+        for (int axis = 0; axis < 3; axis++) {
+            const Floats aside = x * camera->right[axis] + y * camera->down[axis];
+            ((Floats *)bundle->start[axis])[at] = camera->start[axis] + (camera->has_eye ? (Floats){0} : aside);
+            direction[axis] = camera->forward[axis] + (camera->has_eye ? aside : (Floats){0});
+            square += direction[axis] * direction[axis];
+        }
+        const Floats scale = 1 / floats_sqrt(square);
+        for (int axis = 0; axis < 3; axis++) ((Floats *)bundle->direction[axis])[at] = direction[axis] * scale;
+        ((Floats *)bundle->near)[at] = (Floats){0};
+        ((Floats *)bundle->far)[at] = (Floats){0} + (camera->has_eye ? CAMERA_REACH : ENDLESS);
+    }
+    memset(bundle->within, BLOCK_AIR, sizeof bundle->within);
 }

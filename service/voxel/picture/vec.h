@@ -6,7 +6,7 @@
 #include <stdint.h>
 
 #if defined(__x86_64__)
-#include <xmmintrin.h>
+#include <emmintrin.h>
 #elif defined(__aarch64__)
 #include <arm_neon.h>
 #endif
@@ -50,24 +50,35 @@ static inline Vec vec_mix(Vec from, Vec to, float share)
 /* Each from 0 to 1. */
 static inline Vec vec_saturated(Vec vec)
 {
+#if defined(__x86_64__)
+    return _mm_min_ps(_mm_max_ps(vec, vec_all(0)), vec_all(1));
+#else
     const VecInts over = vec > 1;
     return (Vec)(((VecInts)vec & (vec > 0) & ~over) | ((VecInts)vec_all(1) & over));
+#endif
 }
 
 static inline Vec vec_with_alpha(Vec color, float alpha)
 {
-    color[3] = alpha;
-    return color;
+    return (Vec)(((VecInts)color & (VecInts){-1, -1, -1, 0}) | (VecInts)(Vec){0, 0, 0, alpha});
 }
 
 static inline Vec vec_from_rgba(Rgba rgba)
 {
-    return __builtin_convertvector((VecInts){rgba[0], rgba[1], rgba[2], rgba[3]}, Vec) * (1.0f / 255);
+    const int32_t bits = (int32_t)rgba;
+    const VecInts channels = (VecInts){bits, bits, bits, (int32_t)((uint32_t)bits >> 24)} & (VecInts){0xff, 0xff00, 0xff0000, 0xff};
+    return __builtin_convertvector(channels, Vec) * (Vec){1.0f / 0xff, 1.0f / 0xff00, 1.0f / 0xff0000, 1.0f / 0xff};
 }
 
 static inline Rgba vec_to_rgba(Vec color)
 {
-    return __builtin_convertvector(__builtin_convertvector(vec_saturated(color) * 255 + 0.5f, VecInts), Rgba);
+    const VecInts channels = __builtin_convertvector(vec_saturated(color) * 255 + 0.5f, VecInts);
+#if defined(__x86_64__)
+    const __m128i halves = _mm_packs_epi32((__m128i)channels, (__m128i)channels);
+    return (Rgba)_mm_cvtsi128_si32(_mm_packus_epi16(halves, halves));
+#else
+    return __builtin_convertvector(channels, Rgba);
+#endif
 }
 
 /* From 0 at `from` to 1 at `to`, and level beyond them. */
