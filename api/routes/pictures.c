@@ -56,16 +56,15 @@ static Status read_spec(const Field *query, PictureSpec *spec)
     TRY(read_camera(query, &spec->camera));
     TRY(field_number(optional(query, "hour"), 0, HOURS, &spec->hour));
     TRY(field_keyword(optional(query, "samples"), samples, COUNT_OF(samples), &doublings));
-    spec->rays_across = 1 << doublings;
-    return picture_check(spec);
+    spec->camera.rays_across = 1 << doublings;
+    return picture_check(&spec->camera);
 }
 
 static Status route_by_rays(Request *request)
 {
     PictureSpec spec;
     TRY(read_spec(&request->query, &spec));
-    if (spec.camera.width * spec.camera.height * spec.rays_across * spec.rays_across > QUICK_RAYS)
-        request->lane = LANE_BULK;
+    if (camera_ray_count(&spec.camera) > QUICK_RAYS) request->lane = LANE_BULK;
     return STATUS_OK;
 }
 

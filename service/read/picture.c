@@ -27,7 +27,8 @@ static bool is_above_land(const Land *land, Cache *cache, NodePos node)
     if (!top) {
         int64_t lowest;
         top = shared_create(sizeof *top);
-        if (!generator_top_range(land->generator, scratch_generator(), node.lod, node.pos.x, node.pos.z, &lowest, &top->y))
+        if (!generator_top_range(land->generator, scratch_generator(), node.lod, node.pos.x, node.pos.z, &lowest,
+                                 &top->y))
             top->y = INT64_MIN;
         cache_put(cache, &key, top);
     }
@@ -79,17 +80,16 @@ ScenerySource picture_source(const View *view)
     return (ScenerySource){(void *)view, read_cells, may_be_filled, read_light, read_texture};
 }
 
-Status picture_check(const PictureSpec *spec)
+Status picture_check(const Camera *camera)
 {
-    const Camera *camera = &spec->camera;
     if (camera->width > LIMIT_PICTURE_SIDE || camera->height > LIMIT_PICTURE_SIDE)
         return FAIL(STATUS_TOO_LARGE,
                     "the picture is %d by %d pixels, and the limit is %d a side; give a smaller width and height",
                     camera->width, camera->height, LIMIT_PICTURE_SIDE);
-    const int rays = camera->width * camera->height * spec->rays_across * spec->rays_across;
-    if (rays > LIMIT_PICTURE_RAYS)
-        return FAIL(STATUS_TOO_LARGE, "width times height times samples is %d, and the limit is %d; lower one of them",
-                    rays, LIMIT_PICTURE_RAYS);
+    if (camera_ray_count(camera) > LIMIT_PICTURE_RAYS)
+        return FAIL(STATUS_TOO_LARGE,
+                    "width times height times samples is %" PRId64 ", and the limit is %d; lower one of them",
+                    camera_ray_count(camera), LIMIT_PICTURE_RAYS);
     for (int axis = 0; axis < 3; axis++)
         if (box_side(camera->box, axis) > LIMIT_PICTURE_BOX_SIDE)
             return FAIL(STATUS_TOO_LARGE,
@@ -170,15 +170,16 @@ Status picture_png(const View *view, const PictureSpec *spec, Pool *pool, Buffer
 {
     const uint32_t width = (uint32_t)spec->camera.width, height = (uint32_t)spec->camera.height;
     Canvas *canvas = shared_create(sizeof *canvas);
-    *canvas = (Canvas){canvas->shared,
-                       .painters = 1,
-                       .finished = LATCH_CLOSED,
-                       .pool = pool,
-                       .world = view->world,
-                       .revision = view->revision,
-                       .spec = spec,
-                       .scenery = scenery_create(&spec->camera, world_bounds(view->world), view->blocks, LIMIT_PICTURE_BYTES),
-                       .pixels = memory_alloc((size_t)width * height * sizeof(Rgba))};
+    *canvas =
+        (Canvas){canvas->shared,
+                 .painters = 1,
+                 .finished = LATCH_CLOSED,
+                 .pool = pool,
+                 .world = view->world,
+                 .revision = view->revision,
+                 .spec = spec,
+                 .scenery = scenery_create(&spec->camera, world_bounds(view->world), view->blocks, LIMIT_PICTURE_BYTES),
+                 .pixels = memory_alloc((size_t)width * height * sizeof(Rgba))};
     if (pool) call_helpers(canvas);
     paint_tiles(canvas, view, false);
     leave(canvas);

@@ -83,8 +83,8 @@ static void build_with_embree(Race *race)
     if (race->scene) rtcReleaseScene(race->scene);
     race->scene = rtcNewScene(race->device);
     RTCGeometry geometry = rtcNewGeometry(race->device, RTC_GEOMETRY_TYPE_QUAD);
-    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, race->corners.data, 0, sizeof(Vec),
-                               4 * race->quad_count);
+    rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_VERTEX, 0, RTC_FORMAT_FLOAT3, race->corners.data, 0,
+                               sizeof(Vec), 4 * race->quad_count);
     rtcSetSharedGeometryBuffer(geometry, RTC_BUFFER_TYPE_INDEX, 0, RTC_FORMAT_UINT4, race->indices.data, 0,
                                4 * sizeof(uint32_t), race->quad_count);
     rtcCommitGeometry(geometry);
@@ -95,8 +95,8 @@ static void build_with_embree(Race *race)
 
 static struct RTCRay embree_ray(Vec start, Vec direction)
 {
-    return (struct RTCRay){start[0],     start[1],     start[2], 0,           direction[0],
-                           direction[1], direction[2], 0,        CAMERA_REACH, .mask = UINT32_MAX};
+    return (struct RTCRay){start[0], start[1],     start[2],          0, direction[0], direction[1], direction[2],
+                           0,        CAMERA_REACH, .mask = UINT32_MAX};
 }
 
 static void trace_bundle_with_embree(Race *race, int left, int top, bool with_shadows)
@@ -227,7 +227,7 @@ static void gather_scene(Race *race, const View *view)
 int main(void)
 {
     static float distances[2][WIDTH * HEIGHT];
-    Race race = {.spec = {camera_at((Point){{66.3, 31.2, -22.4}}, 20, 2, WIDTH, HEIGHT), NOON, 1},
+    Race race = {.spec = {camera_at((Point){{66.3, 31.2, -22.4}}, 20, 2, WIDTH, HEIGHT), NOON},
                  .device = rtcNewDevice("threads=1"),
                  .our_distances = distances[0],
                  .their_distances = distances[1]};

@@ -24,6 +24,7 @@ static Camera framed(Camera camera, int width, int height, double pixel)
 {
     camera.width = width;
     camera.height = height;
+    camera.rays_across = 1;
     camera.pixel = (float)pixel;
     camera.right *= camera.pixel;
     camera.down *= camera.pixel;

@@ -114,9 +114,10 @@ static RaySet find_spots(Painter *painter, Paths *paths, RaySet rays)
     return found;
 }
 
+/* Shadows are not missed in a mirror. */
 static RaySet find_sunlit(Painter *painter, const Paths *paths, RaySet rays)
 {
-    if (!rays) return 0;
+    if (!rays || paths->is_mirrored) return rays;
     Bundle sunward = {0};
     RaySet facing = 0;
     FOR_EACH_RAY (ray, rays) {
@@ -200,14 +201,26 @@ static RaySet cross_liquid(Painter *painter, Paths *paths, RaySet rays, RaySet s
     return rays;
 }
 
+/* The day's sky is so smooth that each square of four rays shares one colour. Stars are not. */
+static void add_sky(const Painter *painter, Paths *paths, RaySet rays)
+{
+    const Daylight *daylight = &painter->shader.daylight;
+    while (rays) {
+        const RaySet first = (RaySet)__builtin_ctzll(rays);
+        const RaySet alike =
+            daylight->night > 0 || paths->is_mirrored ? ONE_RAY(first) : rays & UINT64_C(15) << (first & ~3u);
+        const Vec color = sky_color(daylight, bundle_direction(&paths->bundle, first));
+        FOR_EACH_RAY (ray, alike) add_color(paths, ray, color, 1);
+        rays &= ~alike;
+    }
+}
+
 static void follow(Painter *painter, Paths *paths, RaySet rays)
 {
     const Scenery *scenery = painter->shader.reader->scenery;
     for (int round = 1; rays; round++) {
         const RaySet found = find_spots(painter, paths, rays), sunlit = find_sunlit(painter, paths, found);
-        if (scenery->camera.has_eye)
-            FOR_EACH_RAY (ray, rays & ~found)
-                add_color(paths, ray, sky_color(&painter->shader.daylight, bundle_direction(&paths->bundle, ray)), 1);
+        if (scenery->camera.has_eye) add_sky(painter, paths, rays & ~found);
         RaySet wet = 0;
         rays = 0;
         FOR_EACH_RAY (ray, found) {
@@ -244,8 +257,10 @@ int painter_tile_count(const PictureSpec *spec)
 static void paint_bundle(Painter *painter, int left, int top, Rgba *pixels)
 {
     const Camera *camera = &painter->spec->camera;
-    const int across = painter->spec->rays_across;
+    const int across = camera->rays_across;
     const float step = 1 / (float)across;
+    for (int y = top; y < LESSER(top + BUNDLE_SIDE, camera->height); y++)
+        __builtin_prefetch(&pixels[y * camera->width + left], 1);
     Paths paths;
     begin(&paths, false);
     painter->aim(&paths.bundle, camera, left * across, top * across, step);
@@ -260,12 +275,14 @@ static void paint_bundle(Painter *painter, int left, int top, Rgba *pixels)
     }
 }
 
-/* Tiles are numbered downwards first: those above each other see much the same columns of land. */
+/* Tiles are numbered upwards first. Those above each other see much the same columns of land, and the rays that hit a
+ * column then come before those that pass over it, so the generator lays it out once. */
 Status painter_paint_tile(Painter *painter, int tile, Rgba *pixels)
 {
     const Camera *camera = &painter->spec->camera;
-    const int side = BUNDLE_SIDE / painter->spec->rays_across;
-    const int left = tile / tiles_down(camera) * TILE_SIDE, top = tile % tiles_down(camera) * TILE_SIDE;
+    const int side = BUNDLE_SIDE / camera->rays_across;
+    const int left = tile / tiles_down(camera) * TILE_SIDE,
+              top = (tiles_down(camera) - 1 - tile % tiles_down(camera)) * TILE_SIDE;
     for (int y = top; y < LESSER(top + TILE_SIDE, camera->height); y += side) {
         TRY(checkpoint());
         for (int x = left; x < LESSER(left + TILE_SIDE, camera->width); x += side) paint_bundle(painter, x, y, pixels);

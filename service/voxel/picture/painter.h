@@ -7,7 +7,6 @@
 typedef struct {
     Camera camera;
     double hour;
-    int rays_across; /* a pixel is the mean of the square of this many rays: 1, 2 or 4 */
 } PictureSpec;
 
 typedef struct Painter Painter;

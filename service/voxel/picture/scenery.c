@@ -1,24 +1,34 @@
 #include "service/voxel/picture/scenery.h"
 
-/* An eye's cells are at most this many pixels wide, where that lies between the two nearnesses. */
-#define CELL_PIXELS 4.0f
+/* An eye's cells are at most this many rays wide, where that lies between the two nearnesses. */
+#define CELL_RAYS 4.0f
 #define NEARNESS_MIN 4.0f
 #define NEARNESS_MAX 8.0f
-/* A box is drawn at the finest level at which three of its sides together take no more nodes than its pixels earn. */
+/* A box is drawn at the finest level at which the sides that show take no more nodes than its pixels earn. Light costs
+ * several times what the land does, so it is left out past the least of that. */
 enum { PIXELS_FOR_A_NODE = 256, SIDE_NODES_MIN = 1024, SIDE_NODES_MAX = 4096 };
 
-static int level_for_box(const Camera *camera, VoxelBox box)
+static int64_t side_nodes(const Scenery *scenery, int lod)
 {
-    const int earned = camera->width * camera->height / PIXELS_FOR_A_NODE;
-    int lod = 0;
-    for (; lod < LOD_MAX; lod++) {
-        int64_t nodes[3], count = 0;
-        for (int axis = 0; axis < 3; axis++) nodes[axis] = ((box_side(box, axis) - 1) >> (CHUNK_SHIFT + lod)) + 1;
-        for (int axis = 0; axis < 3; axis++)
-            if (camera->forward[axis] != 0) count += nodes[(axis + 1) % 3] * nodes[(axis + 2) % 3];
-        if (count <= LESSER(GREATER(earned, SIDE_NODES_MIN), SIDE_NODES_MAX)) break;
+    int64_t nodes[3], count = 0;
+    for (int axis = 0; axis < 3; axis++) nodes[axis] = ((box_side(scenery->box, axis) - 1) >> (CHUNK_SHIFT + lod)) + 1;
+    for (int axis = 0; axis < 3; axis++)
+        if (scenery->camera.forward[axis] != 0) count += nodes[(axis + 1) % 3] * nodes[(axis + 2) % 3];
+    return count;
+}
+
+static void choose_detail(Scenery *scenery)
+{
+    const Camera *camera = &scenery->camera;
+    scenery->has_light = camera->has_eye || side_nodes(scenery, 0) <= SIDE_NODES_MIN;
+    if (camera->has_eye) {
+        const float nearness = (float)camera->rays_across / (CHUNK_SIDE * CELL_RAYS * camera->pixel);
+        scenery->nearness = fminf(fmaxf(nearness, NEARNESS_MIN), NEARNESS_MAX);
+        return;
     }
-    return lod;
+    const int earned =
+        LESSER(GREATER(camera->width * camera->height / PIXELS_FOR_A_NODE, SIDE_NODES_MIN), SIDE_NODES_MAX);
+    while (scenery->lod < LOD_MAX && side_nodes(scenery, scenery->lod) > earned) scenery->lod++;
 }
 
 static uint8_t kind_of(const BlockTable *blocks, uint32_t id)
@@ -91,10 +101,7 @@ Scenery *scenery_create(const Camera *camera, VoxelBox bounds, const BlockTable 
     scenery->box = box_intersection(camera->box, bounds);
     scenery->low = from_base(scenery, scenery->box.min);
     scenery->high = from_base(scenery, scenery->box.max) + 1;
-    if (camera->has_eye)
-        scenery->nearness = fminf(fmaxf(1 / (CHUNK_SIDE * CELL_PIXELS * camera->pixel), NEARNESS_MIN), NEARNESS_MAX);
-    else if (!box_is_empty(scenery->box))
-        scenery->lod = level_for_box(camera, scenery->box);
+    if (!box_is_empty(scenery->box)) choose_detail(scenery);
     scenery->blocks = blocks;
     scenery->kinds = memory_zeroed(GREATER(blocks->count, 256u), 1);
     for (uint32_t id = 0; id < blocks->count; id++) scenery->kinds[id] = kind_of(blocks, id);
@@ -199,10 +206,10 @@ const Looks *scenery_read_looks(SceneryReader *reader, BlockId block)
     return made;
 }
 
-const Chunk *scenery_light(SceneryReader *reader, SceneryNode *leaf)
+const Chunk *scenery_read_light(SceneryReader *reader, SceneryNode *leaf)
 {
-    const Chunk *first = leaf->light, *made = NULL;
-    if (first || reader->status != STATUS_OK) return first;
+    const Chunk *first = NULL, *made = NULL;
+    if (reader->status != STATUS_OK) return NULL;
     reader->status = reader->source.light(reader->source.context, position_of(leaf).pos, &made);
     if (reader->status != STATUS_OK || !atomic_compare_exchange_strong(&leaf->light, &first, made)) {
         chunk_release(made);
@@ -215,7 +222,8 @@ const Chunk *scenery_light(SceneryReader *reader, SceneryNode *leaf)
 SceneryNode *scenery_find(SceneryReader *reader, SceneryNode *node, VoxelPos voxel, int *index)
 {
     if (!box_contains(reader->scenery->box, voxel)) return NULL;
-    while (((voxel.x - node->least.x) | (voxel.y - node->least.y) | (voxel.z - node->least.z)) >> (CHUNK_SHIFT + node->lod))
+    while (((voxel.x - node->least.x) | (voxel.y - node->least.y) | (voxel.z - node->least.z)) >>
+           (CHUNK_SHIFT + node->lod))
         node = node->parent;
     const int64_t x = voxel.x - node->least.x, y = voxel.y - node->least.y, z = voxel.z - node->least.z;
     while (node && !node->cells) {

@@ -48,6 +48,7 @@ typedef struct {
     Vec low, high;  /* its extent, from the camera's base */
     int lod;        /* the finest level */
     float nearness; /* with an eye, a node is split when it is nearer than this many times its size */
+    bool has_light; /* else all is as if under the open sky */
     const BlockTable *blocks;
     uint8_t *kinds; /* by id; at least 256 entries */
     _Atomic(Looks *) *looks;
@@ -67,11 +68,10 @@ typedef struct {
 Scenery *scenery_create(const Camera *camera, VoxelBox bounds, const BlockTable *blocks, size_t bytes_max);
 void scenery_destroy(Scenery *scenery);
 
-/* These three give NULL only after a failure. */
+/* For the three at the end of this file, which give NULL only after a failure. */
 SceneryNode *scenery_read_child(SceneryReader *reader, SceneryNode *node, int child);
 const Looks *scenery_read_looks(SceneryReader *reader, BlockId block);
-/* Of a leaf at level 0. */
-const Chunk *scenery_light(SceneryReader *reader, SceneryNode *leaf);
+const Chunk *scenery_read_light(SceneryReader *reader, SceneryNode *leaf);
 
 /* The leaf that holds a voxel, and the cell there, sought from any node near it. NULL outside the box. */
 SceneryNode *scenery_find(SceneryReader *reader, SceneryNode *node, VoxelPos voxel, int *index);
@@ -86,4 +86,11 @@ static inline const Looks *scenery_looks(SceneryReader *reader, BlockId block)
 {
     const Looks *known = reader->scenery->looks[block];
     return known ? known : scenery_read_looks(reader, block);
+}
+
+/* Of a leaf at level 0. */
+static inline const Chunk *scenery_light(SceneryReader *reader, SceneryNode *leaf)
+{
+    const Chunk *known = leaf->light;
+    return known ? known : scenery_read_light(reader, leaf);
 }

@@ -17,30 +17,37 @@ typedef struct {
     Vec light; /* 1, sky and block; zeros where light does not spread */
 } Neighbour;
 
-static Neighbour neighbour_at(SceneryReader *reader, SceneryNode *leaf, VecInts cell)
+/* The leaf that has a cell which is counted from another's corner; NULL outside the box. */
+static inline SceneryNode *leaf_at(SceneryReader *reader, SceneryNode *leaf, VecInts cell, int *index)
 {
     const Scenery *scenery = reader->scenery;
-    const bool is_lit = leaf->lod == 0;
-    const Neighbour open_air = {false, IN_THE_OPEN};
-    const int64_t size = INT64_C(1) << leaf->lod;
-    VoxelPos voxel = {{leaf->least.x + cell[0] * size, leaf->least.y + cell[1] * size, leaf->least.z + cell[2] * size}};
-    for (int axis = 0; axis < 3; axis++) {
-        if (voxel.axis[axis] + size <= scenery->box.min.axis[axis]) return open_air;
-        if (voxel.axis[axis] > scenery->box.max.axis[axis]) return open_air;
-        voxel.axis[axis] = GREATER(voxel.axis[axis], scenery->box.min.axis[axis]);
-    }
-    int index = cell_index(cell[0], cell[1], cell[2]);
-    if ((cell[0] | cell[1] | cell[2]) & ~31 && !(leaf = scenery_find(reader, leaf, voxel, &index))) return open_air;
+    const float size = leaf->size / CHUNK_SIDE;
+    const Vec corner = leaf->corner + __builtin_convertvector(cell, Vec) * size;
+    const VecInts outside = (corner + size <= scenery->low) | (corner >= scenery->high);
+    if (outside[0] | outside[1] | outside[2]) return NULL;
+    *index = cell_index(cell[0], cell[1], cell[2]);
+    if (!((cell[0] | cell[1] | cell[2]) & ~31)) return leaf;
+    VoxelPos voxel;
+    for (int axis = 0; axis < 3; axis++)
+        voxel.axis[axis] = GREATER(leaf->least.axis[axis] + cell[axis] * (int64_t)size, scenery->box.min.axis[axis]);
+    return scenery_find(reader, leaf, voxel, index);
+}
 
+static inline Neighbour neighbour_at(SceneryReader *reader, SceneryNode *from, VecInts cell)
+{
+    const Scenery *scenery = reader->scenery;
+    int index;
+    SceneryNode *leaf = leaf_at(reader, from, cell, &index);
+    if (!leaf) return (Neighbour){false, IN_THE_OPEN};
     const BlockId block = chunk_get(leaf->cells, index);
     const bool is_opaque = scenery->kinds[block] == KIND_OPAQUE;
-    const Chunk *light = is_lit && leaf->lod == 0 ? scenery_light(reader, leaf) : NULL;
-    if (!light) return (Neighbour){is_opaque, open_air.light};
+    if (leaf->lod > 0 || !scenery->has_light) return (Neighbour){is_opaque, IN_THE_OPEN};
     if (is_opaque && !scenery->blocks->light_traits[block]) return (Neighbour){true, {0}};
-    const int levels = chunk_get(light, index);
+    const Chunk *light = scenery_light(reader, leaf);
+    const int levels = light ? chunk_get(light, index) : 0;
     /* A liquid already hides its bed by depth. */
     const int sky = scenery->kinds[block] == KIND_LIQUID && levels >> 4 ? LIGHT_MAX : levels >> 4;
-    return (Neighbour){is_opaque, {1, (float)sky / LIGHT_MAX, (float)(levels & 15) / LIGHT_MAX}};
+    return (Neighbour){is_opaque, (Vec){LIGHT_MAX, (float)sky, (float)(levels & 15)} * (1.0f / LIGHT_MAX)};
 }
 
 static int u_axis(Face face)
@@ -72,6 +79,21 @@ static void light_corners(SceneryReader *reader, const Hit *hit, VecInts front, 
     }
 }
 
+/* A rim of light marks a ledge, which from above would have no other sign. */
+static void light_rim(SceneryReader *reader, const Hit *hit, Vec corners[4])
+{
+    static const struct {
+        VecInts step;
+        int corners[2];
+    } sides[] = {{{0, 0, -1}, {0, 2}}, {{0, 0, 1}, {1, 3}}, {{-1, 0, 0}, {0, 1}}, {{1, 0, 0}, {2, 3}}};
+    for (size_t i = 0; i < COUNT_OF(sides); i++) {
+        int index;
+        const SceneryNode *leaf = leaf_at(reader, hit->leaf, cell_of(hit->index) + sides[i].step, &index);
+        if (!leaf || reader->scenery->kinds[chunk_get(leaf->cells, index)] != KIND_GAS) continue;
+        for (int j = 0; j < 2; j++) corners[sides[i].corners[j]] += (Vec){0.13f};
+    }
+}
+
 /* Against monotony, textured cells get a tone each, and their greenery gets patches. */
 static Vec tint_of(const Spot *spot)
 {
@@ -82,7 +104,8 @@ static Vec tint_of(const Spot *spot)
     for (int axis = 0; axis < 3; axis++) place[axis] = (uint32_t)(leaf->least.axis[axis] + (cell[axis] << leaf->lod));
     const Vec color = spot->looks->far_color;
     const float greenery = ramp(0, 1, color[1] - GREATER(color[0], color[2]));
-    const Vec tone = 1 + (Vec){1, 1, 1} * ((speckle(place[0], place[1], place[2]) - 0.5f) * (0.045f + 0.25f * greenery));
+    const Vec tone =
+        1 + (Vec){1, 1, 1} * ((speckle(place[0], place[1], place[2]) - 0.5f) * (0.045f + 0.25f * greenery));
     if (greenery == 0) return tone;
     const float x = (float)(place[0] % (64 * NOISE_PERIOD)) / 64, z = (float)(place[2] % (64 * NOISE_PERIOD)) / 64;
     return tone + (Vec){1.5f, 0.25f, 0.2f} * (greenery * (0.6f - mottle(x, z)));
@@ -91,17 +114,23 @@ static Vec tint_of(const Spot *spot)
 static const Facet *facet_of(Shader *shader, const Spot *spot, Vec share)
 {
     const Hit *hit = &spot->hit;
-    /* A part of a shape that does not lie on its voxel's side has the light of that voxel. */
-    const bool is_inner = shader->reader->scenery->kinds[hit->block] == KIND_SHAPED && hit->leaf->lod == 0 &&
-                          (spot->is_cross || fabsf(share[hit->face / 2] - (float)(~hit->face & 1)) > 0.02f);
+    /* A part of a shape that does not lie on its voxel's side has the light of that voxel, as has what the eye is in.
+     */
+    const uint8_t kind = shader->reader->scenery->kinds[hit->block];
+    const bool is_inner =
+        hit->distance == 0 || (kind == KIND_SHAPED && hit->leaf->lod == 0 &&
+                               (spot->is_cross || fabsf(share[hit->face / 2] - (float)(~hit->face & 1)) > 0.02f));
     const uint32_t key = (uint32_t)hit->index << 4 | (uint32_t)is_inner << 3 | hit->face;
-    Facet *facet = &shader->facets[(key + (uint32_t)(uintptr_t)hit->leaf) * 0x9e3779b1 / (UINT32_MAX / FACETS_KEPT + 1)];
+    Facet *facet =
+        &shader->facets[(key + (uint32_t)(uintptr_t)hit->leaf) * 0x9e3779b1 / (UINT32_MAX / FACETS_KEPT + 1)];
     if (facet->leaf == hit->leaf && facet->key == key) return facet;
     facet->leaf = hit->leaf;
     facet->key = key;
     facet->tint = tint_of(spot);
     const VecInts cell = cell_of(hit->index);
-    light_corners(shader->reader, hit, is_inner ? cell : cell + __builtin_convertvector(face_normal(hit->face), VecInts), facet->corners);
+    light_corners(shader->reader, hit,
+                  is_inner ? cell : cell + __builtin_convertvector(face_normal(hit->face), VecInts), facet->corners);
+    if (hit->face == FACE_POS_Y && kind == KIND_OPAQUE) light_rim(shader->reader, hit, facet->corners);
     return facet;
 }
 
@@ -109,7 +138,7 @@ static Vec color_of(const Camera *camera, const Spot *spot, Vec in_cell)
 {
     const Face face = spot->hit.face;
     const float pixel = camera_pixel_at(camera, spot->away), slant = fabsf(spot->direction[face / 2]);
-    if (spot->hit.leaf->lod > 2) return spot->looks->far_color;
+    if (spot->hit.leaf->lod > 2 || (face / 2 != 1 && pixel >= 0.4f)) return spot->looks->far_color;
     const Vec color = looks_color(spot->looks, face, in_cell, pixel / (0.25f + 0.75f * slant));
     /* Or else far hills would be striped with soil. */
     return face / 2 == 1 ? color : vec_mix(color, spot->looks->far_color, ramp(0.1f, 0.4f, pixel));
@@ -144,7 +173,8 @@ void shade(Shader *shader, Spot *spot, bool is_sunlit)
     if (spot->farness < 1) {
         const Facet *facet = facet_of(shader, spot, share);
         const float u = share[u_axis(hit->face)], v = share[v_axis(hit->face)];
-        Vec near = vec_mix(vec_mix(facet->corners[0], facet->corners[1], u), vec_mix(facet->corners[2], facet->corners[3], u), v);
+        Vec near = vec_mix(vec_mix(facet->corners[0], facet->corners[1], u),
+                           vec_mix(facet->corners[2], facet->corners[3], u), v);
         if (spot->is_cross) near[0] = levels[0];
         levels = vec_mix(near, levels, spot->farness);
         tint = facet->tint;

@@ -48,11 +48,12 @@ static inline Vec face_normal(Face face)
  * little more like the slope that they stand for. */
 static inline void spot_orient(Spot *spot, const Camera *camera)
 {
-    enum { FAR_FROM = 96, FAR_BEYOND = 192 };
+    enum { FAR_FROM = 96, FAR_BEYOND = 160 };
     spot->is_cross = spot->looks->is_plant && spot->hit.leaf->lod == 0;
     spot->farness = camera->has_eye ? ramp(FAR_FROM, FAR_BEYOND, spot->away) : 0;
-    spot->normal = spot->is_cross ? (Vec){0, 0.7f, 0}
-                                  : vec_mix(face_normal(spot->hit.face), face_normal(FACE_POS_Y), 0.12f * spot->farness);
+    spot->normal = spot->is_cross
+                       ? (Vec){0, 0.7f, 0}
+                       : vec_mix(face_normal(spot->hit.face), face_normal(FACE_POS_Y), 0.12f * spot->farness);
 }
 
 void shade(Shader *shader, Spot *spot, bool is_sunlit);

@@ -43,7 +43,8 @@ float mottle(float x, float y)
 Vec sky_glow(const Daylight *daylight, Vec direction)
 {
     const float sunward = ramp(0, 1, vec_dot(direction, TOWARDS_SUN)), level = 1 - fabsf(direction[1]);
-    const Vec horizon = vec_mix((Vec){0.78f, 0.87f, 0.94f}, (Vec){1, 0.95f, 0.86f}, sunward * sunward * sunward * 0.75f);
+    const Vec horizon =
+        vec_mix((Vec){0.78f, 0.87f, 0.94f}, (Vec){1, 0.95f, 0.86f}, sunward * sunward * sunward * 0.75f);
     const Vec away = direction[1] > 0 ? (Vec){0.2f, 0.46f, 0.84f} * daylight->zenith
                                       : (Vec){0.46f, 0.57f, 0.69f} * daylight->horizon;
     return vec_mix(away, horizon * daylight->horizon, level * level * (0.35f + 0.65f * level * level));
@@ -63,7 +64,8 @@ static Vec behind_clouds(const Daylight *daylight, Vec direction, Vec color)
     const Vec overhead = direction * (2.1f / (direction[1] + 0.12f));
     float cloud = 0.53f * mottle(overhead[0], overhead[2]) + 0.26f * mottle(2.1f * overhead[2], 2.1f * overhead[0]);
     if (cloud < 0.35f) return color;
-    cloud += 0.14f * mottle(4.7f * overhead[0], 4.7f * overhead[2]) + 0.07f * mottle(11 * overhead[2], 11 * overhead[0]);
+    cloud +=
+        0.14f * mottle(4.7f * overhead[0], 4.7f * overhead[2]) + 0.07f * mottle(11 * overhead[2], 11 * overhead[0]);
     const Vec lit = vec_mix((Vec){1, 0.99f, 0.97f}, (Vec){0.84f, 0.87f, 0.93f}, ramp(0.68f, 0.88f, cloud));
     const float cover = eased(ramp(0.56f, 0.73f, cloud)) * eased(ramp(0.02f, 0.25f, direction[1]));
     return vec_mix(color, lit * daylight->horizon, 0.92f * cover);

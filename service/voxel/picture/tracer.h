@@ -10,7 +10,7 @@ enum { BUNDLE_SIDE = 8, BUNDLE_RAYS = BUNDLE_SIDE * BUNDLE_SIDE };
 typedef uint64_t RaySet;
 #define ALL_RAYS UINT64_MAX
 #define ONE_RAY(ray) (UINT64_C(1) << (ray))
-#define FOR_EACH_RAY(ray, set) \
+#define FOR_EACH_RAY(ray, set)                                                                         \
     for (RaySet ray##_left = (set), ray; ray##_left && (ray = (RaySet)__builtin_ctzll(ray##_left), 1); \
          ray##_left &= ray##_left - 1)
 

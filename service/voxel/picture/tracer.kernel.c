@@ -1,18 +1,22 @@
-/* A bundle goes down the octree as one, from front to back. Neighbouring rays take nearly the same way, so they share its
- * loads and its branches. Above the leaves, a node's eight children are tested against a beam that holds all the rays,
- * which costs as much as one ray would. Within a leaf the cubes are small, so the bundle parts into packets of 16 rays,
- * and each of those is tested.
+/* A bundle goes down the octree as one, from front to back. Neighbouring rays take nearly the same way, so they share
+ * its loads and its branches. The eight children of a large cube are tested against a beam that holds all the rays,
+ * which costs as much as one ray would. At cubes of four cells the bundle parts into packets of 16 rays, and each ray
+ * is tested.
  *
  * The axes along which the rays go backwards are mirrored, so that front to back is always child 0 to 7. Rays that
  * disagree on that go down separately.
  *
  * Within a leaf the octree goes on as its occupancy: for each cube of 2, 4, 8, 16 and 32 cells, a byte that tells which
  * of its eighths hold anything that may stop a ray. The children of byte n are the bytes from 8n + 1 on. */
-#include "service/voxel/picture/floats.h"
 #include "service/voxel/picture/tracer.h"
+#include "service/voxel/picture/floats.h"
 
 enum { PACKET_RAYS = 16, PACKETS = BUNDLE_RAYS / PACKET_RAYS, GROUPS = PACKET_RAYS / FLOAT_LANES };
-enum { FIRST_PAIR_CUBE = 1 + 8 + 64 + 512, OCCUPANCY_BYTES = FIRST_PAIR_CUBE + 4096 };
+enum {
+    FIRST_SMALL_CUBE = 1 + 8 + 64,
+    FIRST_PAIR_CUBE = FIRST_SMALL_CUBE + 512,
+    OCCUPANCY_BYTES = FIRST_PAIR_CUBE + 4096
+};
 
 #define FOR_EACH_GROUP(group) _Pragma("GCC unroll 8") for (int group = 0; group < GROUPS; group++)
 /* In place of 0 in a direction. */
@@ -94,7 +98,8 @@ static uint8_t *occupancy_create(const Scenery *scenery, const Chunk *chunk, Med
             if (!(west | east)) continue;
             uint8_t *row = occupancy + FIRST_PAIR_CUBE + (spaced(x) << 2 | spaced(y) << 1);
             const uint64_t pairs = 0x3333333333333333;
-            const uint64_t even = (west & pairs) | (west >> 32 & pairs) << 2, odd = (west >> 2 & pairs) | (west >> 32 & ~pairs);
+            const uint64_t even = (west & pairs) | (west >> 32 & pairs) << 2,
+                           odd = (west >> 2 & pairs) | (west >> 32 & ~pairs);
             const uint64_t even_east = (east & pairs) | (east >> 32 & pairs) << 2;
             const uint64_t odd_east = (east >> 2 & pairs) | (east >> 32 & ~pairs);
 #pragma GCC unroll 8
@@ -157,7 +162,8 @@ INLINE unsigned children_entered(const Packet *packet, Vec corner, float half)
 
 INLINE Vec child_corner(Vec corner, float half, unsigned child)
 {
-    static const Vec steps[8] = {{0, 0, 0}, {0, 0, 1}, {0, 1, 0}, {0, 1, 1}, {1, 0, 0}, {1, 0, 1}, {1, 1, 0}, {1, 1, 1}};
+    static const Vec steps[8] = {{0, 0, 0}, {0, 0, 1}, {0, 1, 0}, {0, 1, 1},
+                                 {1, 0, 0}, {1, 0, 1}, {1, 1, 0}, {1, 1, 1}};
     return corner + steps[child] * half;
 }
 
@@ -190,7 +196,7 @@ static void meet_shape(Walk *walk, Packet *packet, RaySet rays, int index, Block
     }
 }
 
-/* Apart from visit_cube(), which then has a small frame and no canary. */
+/* Apart from visit_small_cube(), which then has a small frame and no canary. */
 __attribute__((noinline)) static void visit_cell(Walk *walk, Packet *packet, Vec corner, float size, int index)
 {
     const BlockId block = chunk_get(walk->leaf->cells, index);
@@ -204,7 +210,8 @@ __attribute__((noinline)) static void visit_cell(Walk *walk, Packet *packet, Vec
         enters.groups[group] = floats_max(floats_max(x, y), z);
         leaves.groups[group] = packet->far.groups[group];
         for (int axis = 0; axis < 3; axis++)
-            leaves.groups[group] = floats_min(leaves.groups[group], distances_to(packet, axis, group, corner[axis] + size));
+            leaves.groups[group] =
+                floats_min(leaves.groups[group], distances_to(packet, axis, group, corner[axis] + size));
         rays |= truths_bits(floats_max(enters.groups[group], packet->near.groups[group]) < leaves.groups[group])
                 << group * FLOAT_LANES;
         by_y |= truths_bits(y == enters.groups[group]) << group * FLOAT_LANES;
@@ -216,7 +223,8 @@ __attribute__((noinline)) static void visit_cell(Walk *walk, Packet *packet, Vec
     }
     if (kind & (KIND_GLASS | KIND_LIQUID))
         FOR_EACH_RAY (ray, rays) {
-            if (block != walk->bundle->within[packet->first_ray + ray] || enters.rays[ray] > packet->near.rays[ray]) continue;
+            if (block != walk->bundle->within[packet->first_ray + ray] || enters.rays[ray] > packet->near.rays[ray])
+                continue;
             packet->near.rays[ray] = leaves.rays[ray];
             rays &= ~ONE_RAY(ray);
         }
@@ -233,19 +241,21 @@ __attribute__((noinline)) static void visit_cell(Walk *walk, Packet *packet, Vec
     }
 }
 
+static const int child_steps[8] = {0, 1, 32, 33, 1024, 1025, 1056, 1057};
+
 /* `index` is that of the cube's least cell, counted in cubes of its size. */
-static void visit_cube(Walk *walk, Packet *packet, Vec corner, float half, unsigned cube, int index)
+static void visit_small_cube(Walk *walk, Packet *packet, Vec corner, float half, unsigned cube, int index)
 {
-    static const int steps[8] = {0, 1, 32, 33, 1024, 1025, 1056, 1057};
     if (cube >= FIRST_PAIR_CUBE && walk->leaf->cells->layout == CHUNK_NARROW)
         for (int x = 0; x < 2; x++) __builtin_prefetch(walk->leaf->cells->cells + 2 * index + x * CHUNK_AREA);
     unsigned children = children_entered(packet, corner, half) & walk->mirrored[walk->occupancy[cube]];
     for (; children && packet->going; children &= children - 1) {
         const unsigned next = (unsigned)__builtin_ctz(children), child = next ^ walk->mirror;
         if (cube < FIRST_PAIR_CUBE)
-            visit_cube(walk, packet, child_corner(corner, half, next), half / 2, 8 * cube + 1 + child, 2 * index + steps[child]);
+            visit_small_cube(walk, packet, child_corner(corner, half, next), half / 2, 8 * cube + 1 + child,
+                             2 * index + child_steps[child]);
         else
-            visit_cell(walk, packet, child_corner(corner, half, next), half, 2 * index + steps[child]);
+            visit_cell(walk, packet, child_corner(corner, half, next), half, 2 * index + child_steps[child]);
     }
 }
 
@@ -266,7 +276,8 @@ INLINE bool is_entered(const Packet *packet, Vec corner, float size)
 /* Each lane stands for a child. It errs towards yes: floats round the same way here as for a single ray. */
 INLINE unsigned children_in_beam(const Beam *beam, Vec corner, float half)
 {
-    static const _Alignas(32) float steps[3][8] = {{0, 0, 0, 0, 1, 1, 1, 1}, {0, 0, 1, 1, 0, 0, 1, 1}, {0, 1, 0, 1, 0, 1, 0, 1}};
+    static const _Alignas(32) float steps[3][8] = {
+        {0, 0, 0, 0, 1, 1, 1, 1}, {0, 0, 1, 1, 0, 0, 1, 1}, {0, 1, 0, 1, 0, 1, 0, 1}};
     unsigned children = 0;
     for (int group = 0; group < 8 / FLOAT_LANES; group++) {
         Floats enters = beam->near - (Floats){0}, leaves = beam->far - (Floats){0};
@@ -281,30 +292,53 @@ INLINE unsigned children_in_beam(const Beam *beam, Vec corner, float half)
     return children;
 }
 
-static void visit_leaf(Walk *walk, SceneryNode *leaf, Vec corner, unsigned packets)
+/* A beam may be far wider than its rays, and outlasts most of them. So this drops packets until one does enter. */
+INLINE unsigned from_first_entering(const Walk *walk, unsigned packets, Vec corner, float size)
 {
-    walk->leaf = leaf;
-    walk->occupancy = occupancy_of(walk, leaf);
-    for (; packets; packets &= packets - 1) {
-        Packet *packet = &walk->packets[__builtin_ctz(packets)];
-        visit_cube(walk, packet, corner, leaf->size / 2, 0, 0);
-        if (!packet->going) walk->going &= ~(packets & -packets);
+    packets &= walk->going;
+    while (packets && !is_entered(&walk->packets[__builtin_ctz(packets)], corner, size)) packets &= packets - 1;
+    return packets;
+}
+
+static void visit_large_cube(Walk *walk, unsigned packets, Vec corner, float half, unsigned cube, int index)
+{
+    unsigned children = children_in_beam(&walk->beam, corner, half) & walk->mirrored[walk->occupancy[cube]];
+    for (; children && packets & walk->going; children &= children - 1) {
+        const unsigned next = (unsigned)__builtin_ctz(children), child = next ^ walk->mirror,
+                       below = 8 * cube + 1 + child;
+        const Vec least = child_corner(corner, half, next);
+        if (below < FIRST_SMALL_CUBE) {
+            const unsigned entering = from_first_entering(walk, packets, least, half);
+            if (entering) visit_large_cube(walk, entering, least, half / 2, below, 2 * index + child_steps[child]);
+            continue;
+        }
+        unsigned entering = 0;
+        for (int i = 0; i < PACKETS; i++) entering |= (unsigned)is_entered(&walk->packets[i], least, half) << i;
+        for (entering &= packets & walk->going; entering; entering &= entering - 1) {
+            Packet *packet = &walk->packets[__builtin_ctz(entering)];
+            visit_small_cube(walk, packet, least, half / 2, below, 2 * index + child_steps[child]);
+            if (!packet->going) walk->going &= ~(entering & -entering);
+        }
     }
 }
 
-static void visit_node(Walk *walk, SceneryNode *node, Vec corner, unsigned packets)
+static void visit_node(Walk *walk, unsigned packets, SceneryNode *node, Vec corner)
 {
     const float half = node->size / 2;
+    if (node->cells) {
+        walk->leaf = node;
+        walk->occupancy = occupancy_of(walk, node);
+        visit_large_cube(walk, packets, corner, half, 0, 0);
+        return;
+    }
     const uint8_t held = walk->medium == MEDIUM_AIR ? node->filled : node->within;
     unsigned children = children_in_beam(&walk->beam, corner, half) & walk->mirrored[held];
     for (; children && packets & walk->going; children &= children - 1) {
         const unsigned next = (unsigned)__builtin_ctz(children);
         const Vec least = child_corner(corner, half, next);
-        /* A beam may be far wider than its rays, and outlasts most of them. */
-        unsigned entering = packets & walk->going;
-        while (entering && !is_entered(&walk->packets[__builtin_ctz(entering)], least, half)) entering &= entering - 1;
+        const unsigned entering = from_first_entering(walk, packets, least, half);
         SceneryNode *child = entering ? scenery_child(walk->reader, node, (int)(next ^ walk->mirror)) : NULL;
-        if (child) (child->cells ? visit_leaf : visit_node)(walk, child, least, entering);
+        if (child) visit_node(walk, entering, child, least);
     }
 }
 
@@ -346,7 +380,8 @@ INLINE float least_going(const Walk *walk, const Numbers *of_first, float sign)
         if (!(walk->going >> i & 1)) continue;
         const Numbers *numbers = (const void *)((const char *)of_first + i * sizeof(Packet));
         FOR_EACH_GROUP (group)
-            least = floats_where(walk->packets[i].far.groups[group] > 0, floats_min(least, numbers->groups[group] * sign), least);
+            least = floats_where(walk->packets[i].far.groups[group] > 0,
+                                 floats_min(least, numbers->groups[group] * sign), least);
     }
     return floats_least(least);
 }
@@ -359,7 +394,7 @@ INLINE void aim(Walk *walk, const Scenery *scenery, RaySet rays)
         Packet *packet = &walk->packets[i];
         packet->first_ray = i * PACKET_RAYS;
         packet->going = (uint16_t)(rays >> packet->first_ray);
-        if (packet->going) fill_packet(walk, packet, low, high);
+        fill_packet(walk, packet, low, high);
         walk->going |= (unsigned)(packet->going != 0) << i;
     }
     const Packet *first = walk->packets;
@@ -376,10 +411,12 @@ INLINE void aim(Walk *walk, const Scenery *scenery, RaySet rays)
 RaySet KERNEL(trace)(SceneryReader *reader, const Bundle *bundle, RaySet rays, Seeking seeking, Hit *hits)
 {
     SceneryNode *root = reader->scenery->root;
+    if (!rays) return 0;
     RaySet backwards[3] = {0};
     for (int axis = 0; axis < 3; axis++)
         for (int at = 0; at < BUNDLE_RAYS / FLOAT_LANES; at++)
-            backwards[axis] |= (RaySet)truths_bits(((const Floats *)bundle->direction[axis])[at] < 0) << at * FLOAT_LANES;
+            backwards[axis] |= (RaySet)truths_bits(((const Floats *)bundle->direction[axis])[at] < 0)
+                               << at * FLOAT_LANES;
     Walk walk;
     walk.stopped = 0;
     walk.seeking = seeking;
@@ -402,7 +439,8 @@ RaySet KERNEL(trace)(SceneryReader *reader, const Bundle *bundle, RaySet rays, S
         rays &= ~alike;
         walk.mirrored = mirrored_sets[walk.mirror];
         aim(&walk, reader->scenery, alike);
-        if (walk.going) visit_node(&walk, root, mirrored_corner(&walk, root->corner, root->corner + root->size), walk.going);
+        if (walk.going)
+            visit_node(&walk, walk.going, root, mirrored_corner(&walk, root->corner, root->corner + root->size));
     }
     return walk.stopped;
 }

@@ -66,7 +66,8 @@ static inline Vec vec_with_alpha(Vec color, float alpha)
 static inline Vec vec_from_rgba(Rgba rgba)
 {
     const int32_t bits = (int32_t)rgba;
-    const VecInts channels = (VecInts){bits, bits, bits, (int32_t)((uint32_t)bits >> 24)} & (VecInts){0xff, 0xff00, 0xff0000, 0xff};
+    const VecInts channels =
+        (VecInts){bits, bits, bits, (int32_t)((uint32_t)bits >> 24)} & (VecInts){0xff, 0xff00, 0xff0000, 0xff};
     return __builtin_convertvector(channels, Vec) * (Vec){1.0f / 0xff, 1.0f / 0xff00, 1.0f / 0xff0000, 1.0f / 0xff};
 }
 
