@@ -73,14 +73,19 @@ static Status get_heightmap(Request *request)
 
 static Status get_map_tile(Request *request)
 {
+    enum { LARGE_TILE_SHIFT = 3 }; /* it is as wide as a node this many levels up */
+    static const char *const sizes[] = {"32", "256"};
     int64_t lod = 0;
     int32_t x, z;
+    int is_large = 0;
+    TRY(field_keyword(optional(&request->query, "size"), sizes, COUNT_OF(sizes), &is_large));
+    const int shift = is_large * LARGE_TILE_SHIFT, nodes = 1 << shift;
     TRY(field_integer(required(&request->path, "lod"), 0, LOD_MAX, &lod));
-    TRY(field_node_coordinate(required(&request->path, "cx"), (int)lod, &x));
-    TRY(field_node_coordinate(required(&request->path, "cz"), (int)lod, &z));
+    TRY(field_node_coordinate(required(&request->path, "cx"), (int)lod + shift, &x));
+    TRY(field_node_coordinate(required(&request->path, "cz"), (int)lod + shift, &z));
     TRY(request_view(request, &request->query));
     reply_must_revalidate(request);
-    return map_tile_png(&request->view, (int)lod, x, z, reply_bytes(request, "image/png"));
+    return map_tile_png(&request->view, (int)lod, x * nodes, z * nodes, nodes, reply_bytes(request, "image/png"));
 }
 
 /* What rays and sweeps have in common: a list of them, the types that stop them, and a revision. The caller
@@ -153,7 +158,8 @@ const Route query_routes[] = {
      .handle_quickly = route_by_box_size},
     {"GET", WORLD_PATH "/heightmap", SCOPE_READ, LANE_READ, get_heightmap,
      .parameters = NAMES("min", "max", "ignore", "format", "rev"), .handle_quickly = route_by_box_size},
-    {"GET", WORLD_PATH "/map/{lod}/{cx}/{cz}.png", SCOPE_READ, LANE_READ, get_map_tile, .parameters = NAMES("rev")},
+    {"GET", WORLD_PATH "/map/{lod}/{cx}/{cz}.png", SCOPE_READ, LANE_READ, get_map_tile,
+     .parameters = NAMES("size", "rev")},
     {"POST", WORLD_PATH "/raycasts", SCOPE_READ, LANE_READ, post_rays, .body = BODY_JSON},
     {"POST", WORLD_PATH "/sweeps", SCOPE_READ, LANE_READ, post_sweeps, .body = BODY_JSON},
     {0},

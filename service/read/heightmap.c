@@ -119,7 +119,20 @@ static Status scan_for_map(const View *view, int lod, VoxelBox cells, const bool
     return scan_column(&(Scan){view, lod, ignored, 0, MAP_NODES_MAX}, box_intersection(cells, bounds), tops);
 }
 
-Status map_tile_png(const View *view, int lod, int32_t x, int32_t z, Buffer *png)
+static Status scan_map_columns(const View *view, int lod, VoxelBox column, const bool *invisible,
+                               const bool *see_through, MapColumns *columns)
+{
+    /* Of each neighbour, only the row that touches it. */
+    VoxelBox west = column, north = column;
+    west.min.x = west.max.x = column.min.x - 1;
+    north.min.z = north.max.z = column.min.z - 1;
+    TRY(scan_for_map(view, lod, column, invisible, &columns->surface));
+    TRY(scan_for_map(view, lod, column, see_through, &columns->ground));
+    TRY(scan_for_map(view, lod, west, see_through, &columns->west));
+    return scan_for_map(view, lod, north, see_through, &columns->north);
+}
+
+Status map_tile_png(const View *view, int lod, int32_t x, int32_t z, int nodes, Buffer *png)
 {
     const BlockTable *blocks = view->blocks;
     bool *invisible = memory_zeroed(blocks->count, 2 * sizeof(bool)), *see_through = invisible + blocks->count;
@@ -127,22 +140,21 @@ Status map_tile_png(const View *view, int lod, int32_t x, int32_t z, Buffer *png
         invisible[id] = blocks->types[id]->matter == MATTER_GAS;
         see_through[id] = invisible[id] || tops_share_hidden(blocks->types[id]) < 1;
     }
-    /* Of each neighbour, only the row that touches the tile. */
-    VoxelBox tile = column_of(x, z), west = tile, north = tile;
-    west.min.x = west.max.x = tile.min.x - 1;
-    north.min.z = north.max.z = tile.min.z - 1;
-
+    const uint32_t side = (uint32_t)nodes * CHUNK_SIDE;
+    uint8_t(*pixels)[4] = memory_alloc(sizeof *pixels * side * side), part[CHUNK_SIDE][CHUNK_SIDE][4];
     MapColumns *columns = memory_alloc(sizeof *columns);
-    Status status = scan_for_map(view, lod, tile, invisible, &columns->surface);
-    if (status == STATUS_OK) status = scan_for_map(view, lod, tile, see_through, &columns->ground);
-    if (status == STATUS_OK) status = scan_for_map(view, lod, west, see_through, &columns->west);
-    if (status == STATUS_OK) status = scan_for_map(view, lod, north, see_through, &columns->north);
-    if (status == STATUS_OK) {
-        uint8_t rgba[CHUNK_AREA * 4];
-        tops_paint_map(columns, blocks, lod, rgba);
-        image_encode_png(rgba, CHUNK_SIDE, CHUNK_SIDE, png);
+    Status status = STATUS_OK;
+    for (int i = 0; i < nodes * nodes; i++) {
+        const int across = i % nodes, down = i / nodes;
+        status = scan_map_columns(view, lod, column_of(x + across, z + down), invisible, see_through, columns);
+        if (status != STATUS_OK) break;
+        tops_paint_map(columns, blocks, lod, (uint8_t *)part);
+        for (int row = 0; row < CHUNK_SIDE; row++)
+            memcpy(pixels[(down * CHUNK_SIDE + row) * side + across * CHUNK_SIDE], part[row], sizeof part[row]);
     }
+    if (status == STATUS_OK) image_encode_png((const uint8_t *)pixels, side, side, png);
     free(columns);
+    free(pixels);
     free(invisible);
     return status;
 }

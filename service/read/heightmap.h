@@ -16,5 +16,5 @@ typedef struct {
 Status heightmap_read(const View *view, VoxelBox box, bool *ignored, Heightmap *map);
 void heightmap_free(Heightmap *map);
 
-/* Appends the shaded tile of the nodes at (x, z) of one level. */
-Status map_tile_png(const View *view, int lod, int32_t x, int32_t z, Buffer *png);
+/* Appends a shaded tile of one level: a square of `nodes` nodes a side, from that at (x, z) on. */
+Status map_tile_png(const View *view, int lod, int32_t x, int32_t z, int nodes, Buffer *png);
