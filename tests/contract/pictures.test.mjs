@@ -7,6 +7,7 @@ import { join } from "node:path";
 import { it } from "node:test";
 import { promisify } from "node:util";
 import { PNG } from "pngjs";
+import { begin, untilInProgress } from "../operations/support/long-work.mjs";
 import { boxQuery } from "../support/api.mjs";
 import { daemonBinary, startDaemon } from "../support/daemon.mjs";
 import { daemonSuite } from "../support/suite.mjs";
@@ -81,12 +82,13 @@ function textureOf(side, pixelAt) {
 }
 
 await daemonSuite("pictures", ({ api, daemon }) => {
-  for (const [place, min] of [
-    ["where eight chunks meet", [-6, -6, -6]],
-    ["at the end of the world", [2 ** 36 - 40, -(2 ** 36) + 26, 4090]],
+  for (const [place, min, spareTypes] of [
+    ["where eight chunks meet", [-6, -6, -6], 0],
+    ["with wide ids at the end of the world", [2 ** 36 - 40, -(2 ** 36) + 26, 4090], 256],
   ]) {
     it(`show from an eye the blocks that rays hit, ${place}, in a fork's past`, async () => {
-      const parent = await api.createWorld({ blocks: PAINTS });
+      const spares = Array.from({ length: spareTypes }, (_, index) => ({ name: `spare-${index}` }));
+      const parent = await api.createWorld({ blocks: [...spares, ...PAINTS] });
       const rev = await strew(parent, min);
       const world = await parent.fork();
       await world.fill({ min, max: add(min, [11, 11, 11]) }, "red");
@@ -138,7 +140,12 @@ await daemonSuite("pictures", ({ api, daemon }) => {
       [255, 0, 0, 0],
     ];
     async function quarters(...pixels) {
-      await world.ok("PUT", "/textures/sign", textureOf(2, (x, y) => pixels[2 * y + x]), { "Content-Type": "image/png" });
+      await world.ok(
+        "PUT",
+        "/textures/sign",
+        textureOf(2, (x, y) => pixels[2 * y + x]),
+        { "Content-Type": "image/png" },
+      );
       const { at } = await pictureOf(world, "min=0,0,0&max=0,0,1&view=south&width=8&rev=1");
       return [at(2, 2), at(6, 2), at(2, 6), at(6, 6)].map(hueOf);
     }
@@ -199,6 +206,25 @@ await daemonSuite("pictures", ({ api, daemon }) => {
     }
   });
 
+  it("let other long reads by, and stop when their client leaves", async () => {
+    const world = await api.createWorld({ blocks: [{ name: "net", textures: { all: "net" }, cutout: true }] });
+    await world.ok(
+      "PUT",
+      "/textures/net",
+      textureOf(1, () => [0, 0, 0, 0]),
+      { "Content-Type": "image/png" },
+    );
+    const box = { min: [0, 0, 0], max: [63, 4095, 63] };
+    await world.fill(box, "net");
+    // Each of its rays goes through 4,096 holes, which would take an hour.
+    const endless = await begin(daemon, "GET", `${world.prefix}/picture.png?${boxQuery(box)}&view=top&width=4096`);
+    await untilInProgress(api, 1);
+    assert.equal((await world.summary(box)).counts.net, 64 * 64 * 4096);
+    assert.equal(endless.received, "");
+    endless.destroy();
+    await untilInProgress(api, 0);
+  });
+
   it("say what is wrong with a request", async () => {
     const box = "min=0,0,0&max=9,9,9";
     for (const [code, query, words] of [
@@ -244,6 +270,9 @@ await daemonSuite("pictures", ({ api, daemon }) => {
     const revisions = { "cut-0000.png": 0, "cut-0001.png": 3, "cut-0002.png": 5, "one.png": 2 };
     assert.deepEqual(readdirSync(folder).sort(), Object.keys(revisions));
     for (const [name, rev] of Object.entries(revisions))
-      assert.deepEqual(readFileSync(join(folder, name)), await world.get(`/picture.png?min=0,0,0&max=0,0,0&width=8&rev=${rev}`));
+      assert.deepEqual(
+        readFileSync(join(folder, name)),
+        await world.get(`/picture.png?min=0,0,0&max=0,0,0&width=8&rev=${rev}`),
+      );
   });
 });
