@@ -900,12 +900,15 @@ paths:
       tags: [Reading]
       summary: Get a shaded top-down tile
       parameters:
+        - name: size
+          in: query
+          description: The tile's side, in cells and in pixels. `cx` and `cz` count tiles of this size.
+          schema: { type: integer, enum: [32, 256], default: 32 }
         - $ref: '#/components/parameters/Rev'
       responses:
         '200':
           description: >-
-            32×32 RGBA pixels, one for each column of cells, with x to the right and z down. Empty columns are
-            transparent.
+            RGBA pixels, one for each column of cells, with x to the right and z down. Empty columns are transparent.
           headers:
             ETag: { $ref: '#/components/headers/ETag' }
             Cache-Control: { $ref: '#/components/headers/Cache-Control' }
@@ -920,6 +923,80 @@ paths:
         '404': { $ref: '#/components/responses/NotFound' }
         '410': { $ref: '#/components/responses/Pruned' }
         '412': { $ref: '#/components/responses/PreconditionFailed' }
+        '429': { $ref: '#/components/responses/RateLimited' }
+        '500': { $ref: '#/components/responses/Failed' }
+        '503': { $ref: '#/components/responses/Busy' }
+
+  /v1/worlds/{world}/picture.png:
+    parameters:
+      - $ref: '#/components/parameters/World'
+    get:
+      operationId: getPicture
+      tags: [Reading]
+      summary: Draw a box, or what a camera sees
+      description: >-
+        Give either `min` and `max`, to fit a box into the frame, or `at`, for the viewer's own camera. The picture is
+        1280×720 unless you give a size; if you give one side, the other follows from the box, or is as 16:9.
+      parameters:
+        - name: min
+          in: query
+          description: One corner of the box, as `x,y,z`.
+          explode: false
+          schema: { $ref: '#/components/schemas/Position' }
+          example: [-64, -16, -64]
+        - name: max
+          in: query
+          description: The opposite corner, inclusive. The box has at most 131,072 voxels a side.
+          explode: false
+          schema: { $ref: '#/components/schemas/Position' }
+          example: [63, 47, 63]
+        - name: view
+          in: query
+          description: >-
+            The side that the box is seen from, without perspective. `iso`, the default, looks down from the
+            south-west; `top` has north (−z) up.
+          schema: { type: string, enum: [iso, top, north, east, south, west] }
+        - name: at
+          in: query
+          description: The camera's eye, as `x,y,z`.
+          explode: false
+          schema: { $ref: '#/components/schemas/Point' }
+        - name: look
+          in: query
+          description: >-
+            The camera's `yaw,pitch` in degrees, `0,0` unless given. Yaw 0 faces −z and 90 faces −x; pitch is from −90,
+            straight down, to 90.
+          explode: false
+          schema: { type: array, items: { type: number }, minItems: 2, maxItems: 2 }
+        - { name: width, in: query, schema: { type: integer, minimum: 1, maximum: 4096 } }
+        - { name: height, in: query, schema: { type: integer, minimum: 1, maximum: 4096 } }
+        - name: samples
+          in: query
+          description: Rays for each pixel; more give smooth edges. A picture has at most 2²⁵ rays.
+          schema: { type: integer, enum: [1, 4, 16], default: 1 }
+        - name: hour
+          in: query
+          description: The time of day, as in the viewer.
+          schema: { type: number, minimum: 0, maximum: 24, default: 12 }
+        - $ref: '#/components/parameters/Rev'
+      responses:
+        '200':
+          description: RGBA pixels. Round a box, they are transparent.
+          headers:
+            ETag: { $ref: '#/components/headers/ETag' }
+            Cache-Control: { $ref: '#/components/headers/Cache-Control' }
+            Voxel-Revision: { $ref: '#/components/headers/Voxel-Revision' }
+            Voxel-World: { $ref: '#/components/headers/Voxel-World' }
+          content:
+            image/png: {}
+        '304': { $ref: '#/components/responses/NotModified' }
+        '400': { $ref: '#/components/responses/Invalid' }
+        '401': { $ref: '#/components/responses/Unauthorized' }
+        '403': { $ref: '#/components/responses/Forbidden' }
+        '404': { $ref: '#/components/responses/NotFound' }
+        '410': { $ref: '#/components/responses/Pruned' }
+        '412': { $ref: '#/components/responses/PreconditionFailed' }
+        '413': { $ref: '#/components/responses/TooLarge' }
         '429': { $ref: '#/components/responses/RateLimited' }
         '500': { $ref: '#/components/responses/Failed' }
         '503': { $ref: '#/components/responses/Busy' }

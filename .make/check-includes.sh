@@ -9,6 +9,7 @@ FLOORS='service/base storage service/runtime
 service/voxel/grid service/voxel/rows service/voxel/blocks service/voxel/textures
 service/voxel/terrain service/voxel/terrain/frozen_v1/noise service/voxel/terrain/frozen_v1 service/voxel/generator
 service/voxel/mesh service/voxel/light service/voxel/codec service/voxel/edit service/voxel/coarse service/voxel/query
+service/voxel/picture
 service/voxel/formats/common service/voxel/formats/vox service/voxel/formats/minecraft service/voxel/formats/npy
 service/voxel/formats/schematics service/voxel/formats/gltf service/voxel/formats service/voxel/families
 service/values service/database service/generated service/state service/read service/write service/manage

@@ -22,6 +22,9 @@ build/$(1)/tests/bench/%_bench: build/$(1)/tests/bench/%_bench.o build/$(1)/libt
 endef
 $(foreach variant,$(VARIANTS),$(eval $(call test_rules,$(variant))))
 
+# Debian 12 has Embree 3, and Debian 13 has 4.
+build/release/tests/bench/picture_bench: LIBRARIES += -lembree$(if $(wildcard /usr/include/embree4),4,3)
+
 UNIT_BINARIES := $(foreach variant,release asan,$(UNIT_PROGRAMS:%=build/$(variant)/%))
 
 RUN_TESTS := bash .make/run-tests.sh

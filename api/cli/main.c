@@ -9,10 +9,10 @@
 #define VERSION "1.0.0"
 
 static const Command *const commands[] = {
-    &serve_command,   &token_command,   &import_command,      &export_command,      &fork_command,
-    &diff_command,    &merge_command,   &revert_command,      &pregenerate_command, &health_command,
-    &backup_command,  &promote_command, &restore_command,     &verify_command,      &salvage_command,
-    &compact_command, &rebuild_command, &reset_clock_command, &routes_command};
+    &serve_command,   &token_command,   &import_command,  &export_command,      &picture_command,
+    &fork_command,    &diff_command,    &merge_command,   &revert_command,      &pregenerate_command,
+    &health_command,  &backup_command,  &promote_command, &restore_command,     &verify_command,
+    &salvage_command, &compact_command, &rebuild_command, &reset_clock_command, &routes_command};
 
 static void print_commands(FILE *stream)
 {

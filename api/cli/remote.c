@@ -100,7 +100,8 @@ static bool reply_is_file(const Remote *remote)
 {
     const char *type = remote_header(remote, "Content-Type");
     return reply_number(remote, CURLINFO_RESPONSE_CODE) == 200 && type &&
-           (strcmp(type, "application/octet-stream") == 0 || strcmp(type, "model/gltf-binary") == 0);
+           (strcmp(type, "application/octet-stream") == 0 || strcmp(type, "model/gltf-binary") == 0 ||
+            strcmp(type, "image/png") == 0);
 }
 
 static Status take_bytes(Transfer *transfer, Bytes bytes)

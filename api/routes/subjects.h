@@ -6,7 +6,7 @@
 /* Each ends with an entry that has no method. */
 extern const Route world_routes[], block_routes[], node_routes[], voxel_routes[], query_routes[], edit_routes[],
     file_routes[], history_routes[], tag_routes[], zone_routes[], edit_batch_routes[], live_routes[], job_routes[],
-    operation_routes[], replication_routes[], page_routes[];
+    operation_routes[], replication_routes[], page_routes[], picture_routes[];
 
 /* A `handle_quickly` that moves a request whose query has a large box to a slower lane, as it is sure to end there. */
 static inline Status route_by_box_size(Request *request)

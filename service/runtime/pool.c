@@ -269,6 +269,14 @@ size_t pool_waiting(Pool *pool)
     return pool->waiting;
 }
 
+int pool_free_slots(Pool *pool)
+{
+    pthread_mutex_lock(&pool->workers->lock);
+    const int count = pool->plan.slots - pool->running;
+    pthread_mutex_unlock(&pool->workers->lock);
+    return count;
+}
+
 void task_begin_work(const _Atomic bool *cancelled)
 {
     if (!current) return;

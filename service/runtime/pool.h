@@ -46,6 +46,7 @@ Status pool_offer(Pool *pool, Task *task, void (*run)(Task *task));
 /* For the next step of work that was already accepted, and so is bounded. */
 void pool_submit(Pool *pool, Task *task, void (*run)(Task *task));
 size_t pool_waiting(Pool *pool);
+int pool_free_slots(Pool *pool);
 
 /* The rest is about the task that the calling thread is running, and does nothing on any other thread. */
 

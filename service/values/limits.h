@@ -39,6 +39,10 @@ enum {
     LIMIT_TEXTURE_SIDE = 1024,
     LIMIT_HEIGHTMAP_SIDE = 8193, /* terrain tools often save a power of two, plus one */
     LIMIT_BATCH_EDITS = 4096,
+    LIMIT_PICTURE_SIDE = 4096,
+    LIMIT_PICTURE_RAYS = 1 << 25,
+    LIMIT_PICTURE_BOX_SIDE = 1 << 17,
+    LIMIT_PICTURE_BYTES = 512 << 20, /* of the land, light and textures that it holds */
     LIMIT_WAITING_EDITS = 8192,
 };
 

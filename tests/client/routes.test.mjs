@@ -163,6 +163,9 @@ await daemonSuite("the client", ({ api, daemon }) => {
     assert.equal(Buffer.from((await world.exportMesh([0, -1, 0], { lod: 1 })).bytes).toString("latin1", 0, 4), "glTF");
     assert.equal(Buffer.from((await world.exportHeightmap(BOX)).bytes).toString("latin1", 1, 6), "NUMPY");
     assert.equal(PNG.sync.read(Buffer.from((await world.mapTile(3, -1, 0)).bytes)).width, 32);
+    assert.equal(PNG.sync.read(Buffer.from((await world.mapTile(7, 0, 0, { size: 256 })).bytes)).width, 256);
+    const picture = await world.picture({ at: [0.5, 9, 0], look: [45, -30], width: 32, rev: 0 });
+    assert.equal(PNG.sync.read(Buffer.from(picture.bytes)).height, 18);
   });
 
   it("streams a backup, and reads the metrics", async () => {

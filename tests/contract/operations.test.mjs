@@ -123,6 +123,9 @@ await daemonSuite("the contract", ({ api }) => {
     assert.deepEqual((await world.get(`/summary?${BOX}&rev=0`)).counts, { air: 32, dirt: 16, grass: 16 });
     assert.equal((await world.get(`/heightmap?${BOX}&ignore=grass&rev=0`)).heights[3][3], -2);
     assert.equal(PNG.sync.read(await world.get("/map/0/0/0.png?rev=0")).width, 32);
+    assert.equal(PNG.sync.read(await world.get("/map/0/0/0.png?size=256")).width, 256);
+    assert.equal(PNG.sync.read(await world.get(`/picture.png?${BOX}&view=top&width=8&rev=0`)).height, 8);
+    assert.equal(PNG.sync.read(await world.get("/picture.png?at=0,2,0&look=9,-9&height=9&samples=4&hour=6")).width, 16);
   });
 
   it("exports and imports", async () => {

@@ -3,7 +3,7 @@
 
 NEON_CC := aarch64-linux-gnu-gcc
 NEON_SOURCES := $(filter service/base/% service/voxel/grid/% service/voxel/blocks/% service/voxel/terrain/% service/voxel/generator/% \
-	service/voxel/mesh/%,$(PLAIN)) tests/unit/sample_chunks.c tests/neon/kernel_hashes.c
+	service/voxel/mesh/% service/voxel/picture/scenery.c service/voxel/picture/looks.c,$(PLAIN)) tests/unit/sample_chunks.c tests/neon/kernel_hashes.c
 NEON_OBJECTS := $(NEON_SOURCES:%.c=build/arm64/%.o) $(foreach set,scalar neon,$(KERNELS:%.kernel.c=build/arm64/%.$(set).o))
 
 # xxHash is used as a header, which is the same for every processor.

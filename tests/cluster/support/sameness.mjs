@@ -49,7 +49,12 @@ export async function assertSameWorlds(primary, ...followers) {
 }
 
 export async function assertSameBlobs(nodes, worldId) {
-  for (const path of [...BLOB_PATHS, "/map/0/0/0.png", "/map/2/-1/-1.png"]) {
+  for (const path of [
+    ...BLOB_PATHS,
+    "/map/0/0/0.png",
+    "/map/2/-1/-1.png",
+    "/picture.png?min=-9,-9,-9&max=9,9,9&width=32",
+  ]) {
     await assertSameReply(nodes, `/v1/worlds/${worldId}${path}`);
   }
 }

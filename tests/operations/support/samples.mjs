@@ -49,6 +49,7 @@ const SAMPLES = {
   "GET /v1/library": { scope: "read", spansWorlds: true },
   "GET ~/meshes/{cx}/{cy}/{cz}": { scope: "read" },
   "GET ~/map/{lod}/{cx}/{cz}.png": { scope: "read" },
+  "GET ~/picture.png": { scope: "read", query: `${BOX}&width=16` },
   "POST ~/batch": { scope: "read", body: { kind: "mesh", nodes: [[0, 0, 0, 0]] } },
   "GET ~/voxels/{x}/{y}/{z}": { scope: "read" },
   "GET ~/region": { scope: "read", query: BOX },

@@ -41,6 +41,12 @@ export interface HeightmapOptions extends ReadOptions {
   readonly ignore?: readonly api.BlockRef[] | undefined;
 }
 
+export interface MapTileOptions extends ReadOptions {
+  readonly size?: 32 | 256 | undefined;
+}
+
+export type PictureOptions = Omit<api.Query<"getPicture">, "rev"> & ReadOptions;
+
 export interface WriteOptions {
   /** Each write gets a random key, so that the client can retry it. Give your own to extend that to your retries. */
   readonly idempotencyKey?: string | undefined;
@@ -228,9 +234,14 @@ export class World {
     return this.#json("/heightmap", { query: { min, max, ...query }, signal });
   }
 
-  /** A 32×32 PNG of the nodes at `cx`, `cz`, seen from above. */
-  mapTile(lod: number, cx: number, cz: number, { signal, rev }: ReadOptions = {}): Promise<Download> {
-    return this.#download(`/map/${lod}/${cx}/${cz}.png`, { query: { rev }, signal });
+  /** A PNG of 32×32 cells from above, or of 256×256. `cx` and `cz` count tiles of that size. */
+  mapTile(lod: number, cx: number, cz: number, { signal, ...query }: MapTileOptions = {}): Promise<Download> {
+    return this.#download(`/map/${lod}/${cx}/${cz}.png`, { query, signal });
+  }
+
+  /** A PNG of a box, given `min` and `max`, or through the viewer's camera, given `at` and `look`. */
+  picture({ signal, ...query }: PictureOptions): Promise<Download> {
+    return this.#download("/picture.png", { query, signal });
   }
 
   raycasts(rays: readonly api.Ray[], { signal, ...rest }: HitOptions = {}): Promise<api.RaycastReply> {
