@@ -7,7 +7,8 @@ enum {
     DOCUMENT_BYTES_MAX = 192 << 20,
     PROCESS_BYTES_MAX = 400 << 20,
     FIRST_BLOCK_BYTES = 960,
-    BLOCK_BYTES_MAX = 1 << 20
+    SMALL_DOCUMENT_BYTES = 1 << 20,
+    BLOCK_BYTES_MAX = 256 << 10, /* a larger one would be mapped afresh each time */
 };
 
 typedef struct ArenaBlock {
@@ -60,7 +61,7 @@ static size_t read_input(void *destination, size_t room, void *context)
     Reader *reader = context;
     if (parsing->bytes > DOCUMENT_BYTES_MAX) refusal = STATUS_TOO_LARGE;
     /* Small documents are always let in, so that large ones cannot starve them. */
-    if (parsing->bytes > BLOCK_BYTES_MAX && process_bytes > PROCESS_BYTES_MAX && !refusal) refusal = STATUS_BUSY;
+    if (parsing->bytes > SMALL_DOCUMENT_BYTES && process_bytes > PROCESS_BYTES_MAX && !refusal) refusal = STATUS_BUSY;
     const size_t size = refusal ? 0 : LESSER(room, reader_left(reader));
     if (size) reader_copy(reader, destination, size);
     return size;

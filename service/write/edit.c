@@ -154,6 +154,7 @@ Status edit_refuse(const Edit *edit, const Conflict *conflict)
 Status edit_check_region(const Edit *edit, VoxelBox bounds, Conflict *conflict)
 {
     const VoxelBox region = edit->allowed_region;
+    if (box_encloses(region, bounds)) return STATUS_OK;
     for (size_t i = 0; i < edit->op_count; i++) {
         const VoxelBox box = box_intersection(op_target(&edit->ops[i]), bounds);
         if (box_encloses(region, box)) continue;

@@ -34,6 +34,8 @@ typedef struct {
     Turn *first, *last;
     size_t waiting;
     Task task;
+    bool is_answering;       /* a round that has passed the turn on is still answering its senders */
+    struct Round *to_answer; /* the one after it, if that is done too. It keeps the turn. */
 } Queue;
 
 struct Sequencer {
@@ -46,7 +48,7 @@ struct Sequencer {
 };
 
 /* A round on its way to the disk and back. */
-typedef struct {
+typedef struct Round {
     Queue *queue;
     PendingCommits pending;
     bool was_slow;
@@ -237,22 +239,51 @@ static void answer(Turn *turn, const Failure *pending_failure)
     const Failure *failure = pending_failure->status != STATUS_OK ? pending_failure : turn->failure;
     turn->done(turn->context, failure ? failure_raise(failure) : STATUS_OK, &turn->receipt);
     receipt_clear(&turn->receipt);
+    edit_free(turn->edit);
     free(turn->failure);
     free(turn);
 }
 
-static void finish_round(Task *task)
+/* The next round is applied meanwhile, and answered afterwards. Gives that one if it is done by then. */
+static Round *answer_round(Round *round, bool passes_early)
 {
-    Round *round = CONTAINER_OF(task, Round, task);
     Queue *queue = round->queue;
-    if (round->job.failure.status == STATUS_OK) pending_publish(&round->pending);
+    Sequencer *sequencer = queue->sequencer;
+    if (passes_early) pass_turn(queue);
     for (Turn *turn = round->first, *next; turn; turn = next) {
         next = turn->next;
         answer(turn, &round->job.failure);
     }
     pending_free(&round->pending);
     free(round);
-    sequencer_end_turn(queue->sequencer, queue->world);
+    pthread_mutex_lock(&sequencer->lock);
+    Round *next = queue->to_answer;
+    queue->to_answer = NULL;
+    queue->is_answering = false;
+    pthread_mutex_unlock(&sequencer->lock);
+    if (!passes_early) sequencer_end_turn(sequencer, queue->world);
+    return next;
+}
+
+static void answer_in_order(Task *task)
+{
+    Round *round = CONTAINER_OF(task, Round, task);
+    Queue *queue = round->queue;
+    Sequencer *sequencer = queue->sequencer;
+    pthread_mutex_lock(&sequencer->lock);
+    const bool must_wait = queue->is_answering, passes_early = queue->first && !queue->first->task;
+    if (must_wait) queue->to_answer = round;
+    queue->is_answering = true;
+    pthread_mutex_unlock(&sequencer->lock);
+    Round *next = must_wait ? NULL : answer_round(round, passes_early);
+    if (next) pool_submit(sequencer->pools.quick, &next->task, answer_in_order);
+}
+
+static void finish_round(Task *task)
+{
+    Round *round = CONTAINER_OF(task, Round, task);
+    if (round->job.failure.status == STATUS_OK) pending_publish(&round->pending);
+    answer_in_order(task);
 }
 
 static void after_writing(WriteJob *job)
@@ -282,6 +313,8 @@ static bool apply_turn(Round *round, Turn *turn)
     }
     *(round->first ? &round->last->next : &round->first) = turn;
     round->last = turn;
+    /* A small one is freed with its answer, outside the turn. */
+    if (!turn->large_bytes) return true;
     edit_free(turn->edit);
     turn->edit = NULL;
     sequencer->waiting_bytes -= turn->large_bytes;

@@ -1,9 +1,9 @@
 /* sequencer.h: gives each world's edits their order.
  *
  * One party at a time has a world's turn. Mostly that is a round: all the edits that are waiting are applied one after
- * another, written as one job, and then published and answered. Those that arrive meanwhile wait for the next round, so
- * the busier a world is, the more edits share each flush. No thread is held while the disk works.
- * Threads: any. */
+ * another, written as one job, and then published. They are answered while the next round is applied. Those that arrive
+ * meanwhile wait for the next round, so the busier a world is, the more edits share each flush. No thread is held while
+ * the disk works. Threads: any. */
 #pragma once
 
 #include "service/runtime/pool.h"
