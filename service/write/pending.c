@@ -10,14 +10,19 @@
 
 enum { HELD_CHUNKS_MAX = 512, WRITES_BYTES_MAX = 4 << 20, COMMITS_MAX = 8192 };
 
-void pending_open(PendingCommits *pending, World *world)
+void pending_open(PendingCommits *pending, World *world, Staging *staging)
 {
     pending->world = world;
     pending->appearance_revision = -1;
     pending->head = world_head(world);
-    pending->room_for_chunks = HELD_CHUNKS_MAX;
-    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)
-        pending->channels[channel] = (StagedChannel){&pending->view, channel, .room = &pending->room_for_chunks};
+    pending->staging = staging ? staging : memory_copy(&(Staging){.room_for_chunks = HELD_CHUNKS_MAX}, sizeof *staging);
+    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++) {
+        StagedChannel *staged = &pending->staging->channels[channel];
+        staged->view = &pending->view;
+        staged->channel = channel;
+        staged->room = &pending->staging->room_for_chunks;
+        staged_begin_round(staged);
+    }
     Status status = view_open(world, REVISION_NEWEST, &pending->view);
     if (status == STATUS_OK) status = data_exists(&pending->view, &pending->may_have_data);
     failure_capture(&pending->failure, status);
@@ -26,7 +31,7 @@ void pending_open(PendingCommits *pending, World *world)
 
 bool pending_has_room(const PendingCommits *pending)
 {
-    if (pending->failure.status != STATUS_OK || pending->room_for_chunks == 0) return false;
+    if (pending->failure.status != STATUS_OK || pending->staging->room_for_chunks == 0) return false;
     /* Later edits check expect_unchanged against the runs, which a truncated commit lacks. */
     if (pending->commit_count && pending->commits[pending->commit_count - 1]->truncated) return false;
     return pending->writes.entries.size < WRITES_BYTES_MAX &&
@@ -35,31 +40,38 @@ bool pending_has_room(const PendingCommits *pending)
 
 size_t pending_chunk_count(const PendingCommits *pending)
 {
-    return HELD_CHUNKS_MAX - pending->room_for_chunks;
+    return pending->staging->channels[CHANNEL_VOXELS].changed_count;
 }
 
 void pending_close(PendingCommits *pending)
 {
     if (pending->commit_count) records_put_head(&pending->writes, world_key(pending->world), pending->head);
-    if (pending->channels[channel_of_shares(COVER_STORED_FROM_LOD)].changed_count)
+    if (pending->staging->channels[channel_of_shares(COVER_STORED_FROM_LOD)].changed_count)
         writes_need_format(&pending->writes, FORMAT_FAR_VIEW);
     view_close(&pending->view);
 }
 
-void pending_publish(PendingCommits *pending)
+static void publish(PendingCommits *pending)
 {
-    World *world = pending->world;
-    if (pending->commit_count == 0) return;
-    if (pending->appearance_revision >= 0) world_set_appearance(world, pending->blocks, pending->appearance_revision);
-
-    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++) staged_cache(&pending->channels[channel], world);
-    const StagedChannel *voxels = &pending->channels[CHANNEL_VOXELS];
+    const StagedChannel *voxels = &pending->staging->channels[CHANNEL_VOXELS];
     PosMap stale[LOD_COUNT] = {{0}};
-    for (const Staged *staged = voxels->items; staged != voxels->items + voxels->positions.count; staged++)
-        for (int lod = 0; lod < LOD_COUNT && staged->reach.neighbours; lod++)
-            reach_add_stale(&staged->reach, lod, &stale[lod]);
-    publish_commits(world, pending->head, stale, pending->commits, pending->commit_count);
+    if (pending->appearance_revision >= 0)
+        world_set_appearance(pending->world, pending->blocks, pending->appearance_revision);
+    for (uint32_t i = 0; i < voxels->changed_count; i++)
+        for (int lod = 0; lod < LOD_COUNT; lod++)
+            reach_add_stale(&voxels->items[voxels->changed[i]].reach, lod, &stale[lod]);
+    publish_commits(pending->world, pending->head, stale, pending->commits, pending->commit_count);
     for (int lod = 0; lod < LOD_COUNT; lod++) pos_map_free(&stale[lod]);
+}
+
+Staging *pending_publish(PendingCommits *pending, bool follows)
+{
+    Staging *kept = follows && pending->staging->room_for_chunks >= HELD_CHUNKS_MAX / 8 ? pending->staging : NULL;
+    for (Channel channel = 0; channel < CHANNEL_COUNT && !kept; channel++)
+        staged_cache(&pending->staging->channels[channel], pending->world);
+    if (pending->commit_count) publish(pending);
+    if (kept) pending->staging = NULL;
+    return kept;
 }
 
 void pending_free(PendingCommits *pending)
@@ -67,8 +79,10 @@ void pending_free(PendingCommits *pending)
     if (pending->copies) pictures_release(world_database(pending->world)->pictures);
     if (pending->merged_from) world_release_history(pending->merged_from, &pending->merged);
     world_release(pending->merged_from);
-    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++) staged_free(&pending->channels[channel]);
-    for (int lod = 0; lod < LOD_COUNT; lod++) pos_map_free(&pending->marked[lod]);
+    for (Channel channel = 0; pending->staging && channel < CHANNEL_COUNT; channel++)
+        staged_free(&pending->staging->channels[channel]);
+    for (int lod = 0; pending->staging && lod < LOD_COUNT; lod++) pos_map_free(&pending->staging->marked[lod]);
+    free(pending->staging);
     for (size_t i = 0; i < pending->commit_count; i++) commit_release(pending->commits[i]);
     free((void *)pending->commits);
     pos_map_free(&pending->receipt_keys);
@@ -90,8 +104,8 @@ static Status load_datum(void *context, VoxelPos pos, Bytes *json, int64_t *revi
 
 void drafts_begin(Drafts *drafts, PendingCommits *pending)
 {
-    drafts->blocks = staged_draft(&pending->channels[CHANNEL_VOXELS]);
-    drafts->data = (DataDraft){staged_draft(&pending->channels[CHANNEL_DATA]), load_datum, pending,
+    drafts->blocks = staged_draft(&pending->staging->channels[CHANNEL_VOXELS]);
+    drafts->data = (DataDraft){staged_draft(&pending->staging->channels[CHANNEL_DATA]), load_datum, pending,
                                .may_have_any = pending->may_have_data};
 }
 
@@ -117,49 +131,51 @@ typedef struct {
     Channel channel;
     const DataSet *written;
     const BlockTable *blocks;
-} Staging;
+} Committing;
 
 static Status stage_version(void *context, const DraftChange *change)
 {
-    const Staging *staging = context;
-    PendingCommits *pending = staging->pending;
-    return staged_take(&pending->channels[staging->channel], change, staging->commit->revision, &pending->writes,
-                       &(Staged *){0});
+    const Committing *committing = context;
+    PendingCommits *pending = committing->pending;
+    return staged_take(&pending->staging->channels[committing->channel], change, committing->commit->revision,
+                       &pending->writes, &(Staged *){0});
 }
 
-/* Those that no earlier change to this chunk in the round has reached. */
-static Status mark_neighbours(const Staging *staging, const Staged *staged, Reach reach)
+/* Those that no earlier change to this chunk has reached. */
+static Status mark_neighbours(const Committing *committing, Staged *staged, Reach reach)
 {
-    PendingCommits *pending = staging->pending;
-    reach.neighbours &= ~staged->reach.neighbours;
+    PendingCommits *pending = committing->pending;
+    reach.neighbours &= ~staged->marked;
+    staged->marked |= reach.neighbours;
     if (!reach.neighbours) return STATUS_OK;
     PosMap chunks = {0};
     Status status = STATUS_OK;
     reach_add_stale(&reach, 0, &chunks);
     for (uint32_t i = 0; i < chunks.count && status == STATUS_OK; i++)
-        status = edited_nodes_mark(&pending->view, chunks.positions[i], staging->commit->revision, pending->marked,
-                                   &pending->writes);
+        status = edited_nodes_mark(&pending->view, chunks.positions[i], committing->commit->revision,
+                                   pending->staging->marked, &pending->writes);
     pos_map_free(&chunks);
     return status;
 }
 
 static Status stage_voxels(void *context, const DraftChange *change)
 {
-    Staging *staging = context;
-    PendingCommits *pending = staging->pending;
+    Committing *committing = context;
+    PendingCommits *pending = committing->pending;
     const Reach reach = diff_reach(change->diff, change->pos);
     Staged *staged;
-    outcome_add(&staging->outcome, change->pos, change->before, change->diff, reach.box);
-    commit_add_change(staging->commit, change->pos, change->diff, &reach);
-    TRY(staged_take(&pending->channels[CHANNEL_VOXELS], change, staging->commit->revision, &pending->writes, &staged));
+    outcome_add(&committing->outcome, change->pos, change->before, change->diff, reach.box);
+    commit_add_change(committing->commit, change->pos, change->diff, &reach);
+    TRY(staged_take(&pending->staging->channels[CHANNEL_VOXELS], change, committing->commit->revision, &pending->writes,
+                    &staged));
     pending->head.edited_chunks += !staged->reach.neighbours && staged->durable.owner != world_key(pending->world);
-    TRY(mark_neighbours(staging, staged, reach));
+    TRY(mark_neighbours(committing, staged, reach));
     staged->reach = (Reach){box_union(staged->reach.box, reach.box), staged->reach.neighbours | reach.neighbours};
 
     staged->land.edited = change->after;
-    staged->land.blocks = staging->blocks;
+    staged->land.blocks = committing->blocks;
     Status status = nodes_load_generated(pending->world, reach.box, &staged->land);
-    if (status == STATUS_OK) status = pyramid_add_chunk(&staging->pyramid, reach.box, &staged->land);
+    if (status == STATUS_OK) status = pyramid_add_chunk(&committing->pyramid, reach.box, &staged->land);
     if (staged->chunk) return status;
     nodes_release_generated(&staged->land);
     staged->land = (EditedChunk){0};
@@ -168,37 +184,37 @@ static Status stage_voxels(void *context, const DraftChange *change)
 
 static Status stage_data(void *context, const DraftChange *change)
 {
-    Staging *staging = context;
-    PendingCommits *pending = staging->pending;
-    const int64_t revision = staging->commit->revision;
-    extent_add(&staging->outcome.outcome.data, change->pos, change->diff, diff_reach(change->diff, change->pos).box);
+    Committing *committing = context;
+    PendingCommits *pending = committing->pending;
+    const int64_t revision = committing->commit->revision;
+    extent_add(&committing->outcome.outcome.data, change->pos, change->diff, diff_reach(change->diff, change->pos).box);
     pending->may_have_data = true;
     for (const Run *run = change->diff.runs; run != change->diff.runs + change->diff.count; run++)
         for (int cell = run->index; cell < run->index + run->length; cell++) {
             const VoxelPos pos = cell_voxel(change->pos, cell);
-            const Bytes json = bytes_of_text(data_set_find(staging->written, pos)->json);
+            const Bytes json = bytes_of_text(data_set_find(committing->written, pos)->json);
             data_put(&pending->writes, pending->world, pos, revision, json);
             data_set_put(&pending->data, pos, json, revision);
-            commit_add_datum(staging->commit, pos, json);
+            commit_add_datum(committing->commit, pos, json);
         }
-    return stage_version(staging, change);
+    return stage_version(committing, change);
 }
 
-static Status stage_channels(Staging *staging, Drafts *drafts)
+static Status stage_channels(Committing *committing, Drafts *drafts)
 {
     Draft covers[CHANNEL_DATA];
     for (Channel channel = CHANNEL_FIRST_COVER; channel < CHANNEL_DATA; channel++)
-        covers[channel] = staged_draft(&staging->pending->channels[channel]);
-    staging->pyramid.drafts = covers;
+        covers[channel] = staged_draft(&committing->pending->staging->channels[channel]);
+    committing->pyramid.drafts = covers;
 
-    Status status = draft_finish(&drafts->blocks, stage_voxels, staging);
-    if (status == STATUS_OK) status = pyramid_raise(&staging->pyramid);
-    for (staging->channel = CHANNEL_FIRST_COVER; staging->channel < CHANNEL_DATA; staging->channel++) {
-        if (status == STATUS_OK) status = draft_finish(&covers[staging->channel], stage_version, staging);
-        draft_free(&covers[staging->channel]);
+    Status status = draft_finish(&drafts->blocks, stage_voxels, committing);
+    if (status == STATUS_OK) status = pyramid_raise(&committing->pyramid);
+    for (committing->channel = CHANNEL_FIRST_COVER; committing->channel < CHANNEL_DATA; committing->channel++) {
+        if (status == STATUS_OK) status = draft_finish(&covers[committing->channel], stage_version, committing);
+        draft_free(&covers[committing->channel]);
     }
-    pyramid_free(&staging->pyramid);
-    return status == STATUS_OK ? draft_finish(&drafts->data.marks, stage_data, staging) : status;
+    pyramid_free(&committing->pyramid);
+    return status == STATUS_OK ? draft_finish(&drafts->data.marks, stage_data, committing) : status;
 }
 
 static void append_to_log(PendingCommits *pending, Commit *commit)
@@ -222,22 +238,22 @@ Status pending_commit(PendingCommits *pending, Drafts *drafts, const BlockTable 
                       Outcome *outcome)
 {
     task_stay();
-    Staging staging = {.pending = pending,
-                       .commit = commit_create(pending->head.revision + 1),
-                       .channel = CHANNEL_VOXELS,
-                       .written = &drafts->data.written,
-                       .blocks = blocks};
-    Status status = stage_channels(&staging, drafts);
-    *outcome = outcome_finish(&staging.outcome);
+    Committing committing = {.pending = pending,
+                             .commit = commit_create(pending->head.revision + 1),
+                             .channel = CHANNEL_VOXELS,
+                             .written = &drafts->data.written,
+                             .blocks = blocks};
+    Status status = stage_channels(&committing, drafts);
+    *outcome = outcome_finish(&committing.outcome);
     if (status != STATUS_OK) failure_capture(&pending->failure, status);
     if (status != STATUS_OK || (outcome_is_empty(outcome) && !always)) {
-        commit_release(staging.commit);
+        commit_release(committing.commit);
         return status;
     }
-    staging.commit->outcome = outcome_copy(outcome);
-    staging.commit->note = *note;
+    committing.commit->outcome = outcome_copy(outcome);
+    committing.commit->note = *note;
     *note = (CommitNote){.tick = TICK_NONE};
-    append_to_log(pending, staging.commit);
+    append_to_log(pending, committing.commit);
     return STATUS_OK;
 }
 

@@ -14,6 +14,13 @@ typedef struct {
     size_t offset, size;
 } StagedReceipt;
 
+/* What outlasts a round, for as long as the next one is always waiting. */
+typedef struct {
+    StagedChannel channels[CHANNEL_COUNT];
+    size_t room_for_chunks;
+    PosMap marked[LOD_COUNT];
+} Staging;
+
 typedef struct {
     World *world;
     View view;
@@ -26,25 +33,24 @@ typedef struct {
     Writes writes;
     Failure failure;
 
-    StagedChannel channels[CHANNEL_COUNT];
-    size_t room_for_chunks;
+    Staging *staging;
     DataSet data;
     bool may_have_data;
-    PosMap marked[LOD_COUNT];
     const Commit **commits;
     size_t commit_count;
     PosMap receipt_keys; /* their twelve bytes, as positions */
     StagedReceipt *receipts;
 } PendingCommits;
 
-/* It starts zeroed. A failure to open is left in `failure`. */
-void pending_open(PendingCommits *pending, World *world);
+/* It starts zeroed, and takes the staging, which may be NULL. A failure to open is left in `failure`. */
+void pending_open(PendingCommits *pending, World *world, Staging *staging);
 bool pending_has_room(const PendingCommits *pending);
 size_t pending_chunk_count(const PendingCommits *pending);
 /* After the last edit: completes the writes, and lets go of the view. */
 void pending_close(PendingCommits *pending);
-/* Once the writes are durable: caches, then subscribers. */
-void pending_publish(PendingCommits *pending);
+/* Once the writes are durable: caches, then subscribers. If another round `follows` at once, it may give the staging.
+ */
+Staging *pending_publish(PendingCommits *pending, bool follows);
 void pending_free(PendingCommits *pending);
 
 /* All that an edit has written so far, over the pending commits. */

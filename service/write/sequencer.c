@@ -34,6 +34,7 @@ typedef struct {
     Turn *first, *last;
     size_t waiting;
     Task task;
+    Staging *staging;        /* that the last round left to the next */
     bool is_answering;       /* a round that has passed the turn on is still answering its senders */
     struct Round *to_answer; /* the one after it, if that is done too. It keeps the turn. */
 } Queue;
@@ -282,7 +283,11 @@ static void answer_in_order(Task *task)
 static void finish_round(Task *task)
 {
     Round *round = CONTAINER_OF(task, Round, task);
-    if (round->job.failure.status == STATUS_OK) pending_publish(&round->pending);
+    Queue *queue = round->queue;
+    pthread_mutex_lock(&queue->sequencer->lock);
+    const bool edit_follows = queue->first && !queue->first->task;
+    pthread_mutex_unlock(&queue->sequencer->lock);
+    if (round->job.failure.status == STATUS_OK) queue->staging = pending_publish(&round->pending, edit_follows);
     answer_in_order(task);
 }
 
@@ -337,7 +342,8 @@ static void start_round(Task *task)
     Round *round = memory_zeroed(1, sizeof *round);
     round->queue = queue;
     round->task.owner = task->owner;
-    pending_open(&round->pending, world);
+    pending_open(&round->pending, world, queue->staging);
+    queue->staging = NULL;
     while (turn && apply_turn(round, turn) && takes_more(round, started_us)) turn = take_next(queue, false);
     pending_close(&round->pending);
     round->was_slow = pending_chunk_count(&round->pending) > QUICK_CHUNKS_MAX;

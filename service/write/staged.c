@@ -9,7 +9,7 @@ static Staged *add(StagedChannel *channel, ChunkPos pos, Stamp stamp)
 {
     uint32_t count = pos_map_add(&channel->positions, pos);
     Staged *staged = ARRAY_PUSH(channel->items, count);
-    *staged = (Staged){stamp, stamp, .reach.box = box_nowhere};
+    *staged = (Staged){stamp, stamp, stamp, .reach.box = box_nowhere};
     return staged;
 }
 
@@ -24,7 +24,7 @@ static Status load(void *context, ChunkPos pos, const Chunk **chunk)
     Stamp stamp;
     TRY(versions_stamp(channel->view, channel->channel, pos, channel->view->revision, &stamp));
     TRY(versions_load_stamped(channel->view, channel->channel, pos, stamp, chunk));
-    if (channel->positions.count - channel->changed_count <
+    if (channel->positions.count - channel->held_count <
         ((*chunk)->layout == CHUNK_UNIFORM ? READ_UNIFORM_CHUNKS_MAX : READ_CHUNKS_MAX))
         add(channel, pos, stamp)->chunk = chunk_retain(*chunk);
     return STATUS_OK;
@@ -46,7 +46,7 @@ Draft staged_draft(StagedChannel *channel)
 
 static bool is_changed(const Staged *staged)
 {
-    return staged->stamp.revision != staged->durable.revision;
+    return staged->stamp.revision != staged->cached.revision;
 }
 
 Status staged_take(StagedChannel *channel, const DraftChange *change, int64_t revision, Writes *writes, Staged **taken)
@@ -57,9 +57,11 @@ Status staged_take(StagedChannel *channel, const DraftChange *change, int64_t re
     Staged *staged = *taken = number < 0 ? add(channel, change->pos, stamp) : &channel->items[number];
     const bool is_held = is_changed(staged) || *channel->room > 0;
     if (!is_changed(staged)) {
-        channel->changed_count++;
+        channel->held_count++;
         *channel->room -= is_held;
     }
+    if (staged->stamp.revision == staged->durable.revision)
+        *ARRAY_PUSH(channel->changed, channel->changed_count) = (uint32_t)(staged - channel->items);
     versions_put(writes, channel->view->world, channel->channel, revision, change, &staged->stamp);
 
     /* Only the draft, which is done with it, can still have an unsealed one. */
@@ -74,13 +76,22 @@ Status staged_take(StagedChannel *channel, const DraftChange *change, int64_t re
     return STATUS_OK;
 }
 
+void staged_begin_round(StagedChannel *channel)
+{
+    for (; channel->changed_count; channel->changed_count--) {
+        Staged *staged = &channel->items[channel->changed[channel->changed_count - 1]];
+        staged->durable = staged->stamp;
+        staged->reach = (Reach){box_nowhere, 0};
+    }
+}
+
 void staged_cache(StagedChannel *channel, const World *world)
 {
     for (uint32_t i = 0; i < channel->positions.count; i++) {
         Staged *staged = &channel->items[i];
         if (!is_changed(staged)) continue;
         if (staged->chunk && !staged->chunk->sealed) staged->chunk = chunk_seal((Chunk *)staged->chunk);
-        versions_cache(world, channel->channel, channel->positions.positions[i], staged->durable, staged->stamp,
+        versions_cache(world, channel->channel, channel->positions.positions[i], staged->cached, staged->stamp,
                        staged->chunk);
     }
 }
@@ -94,4 +105,5 @@ void staged_free(StagedChannel *channel)
     }
     pos_map_free(&channel->positions);
     free(channel->items);
+    free(channel->changed);
 }

@@ -1,26 +1,30 @@
-/* staged.h: the chunks of one channel as a round's commits have left them. Private to this folder.
+/* staged.h: the chunks of one channel as a world's latest commits have left them. Private to this folder.
  *
  * Copying and sealing a chunk costs far more than changing a voxel. So a chunk that is changed again and again has two
- * copies, which take turns as the draft's, and is sealed once, at the end. Threads: whoever has the world's turn. */
+ * copies, which take turns as the draft's, and is sealed once, when the world's edits pause. Threads: whoever has the
+ * world's turn. */
 #pragma once
 
 #include "service/read/versions.h"
 
 typedef struct {
-    Stamp durable, stamp; /* they differ once it is changed */
-    const Chunk *chunk;   /* NULL if there was no room for it, and then no more edits are taken */
-    Chunk *spare;         /* or NULL; it has the same cells */
-    Reach reach;          /* of all its changes */
-    EditedChunk land;     /* what is generated there, once covers have needed it */
+    Stamp cached, durable, stamp; /* as it was loaded, as the round found it, and as it is */
+    const Chunk *chunk;           /* NULL if there was no room for it, and then no more edits are taken */
+    Chunk *spare;                 /* or NULL; it has the same cells */
+    Reach reach;                  /* of the round's changes */
+    uint32_t marked;              /* the neighbours that are known to be marked as edited */
+    EditedChunk land;             /* what is generated there, once covers have needed it */
 } Staged;
 
 /* Set the first three, and zero the rest. */
 typedef struct {
     const View *view;
     Channel channel;
-    size_t *room; /* how many more changed chunks the round may hold */
+    size_t *room; /* how many more changed chunks may be held */
     PosMap positions;
     Staged *items;
+    uint32_t held_count;
+    uint32_t *changed; /* the numbers of those that the round has changed */
     uint32_t changed_count;
 } StagedChannel;
 
@@ -29,6 +33,7 @@ Draft staged_draft(StagedChannel *channel);
 /* Stores a draft's change as a version. `staged` is lent until the next call. */
 Status staged_take(StagedChannel *channel, const DraftChange *change, int64_t revision, Writes *writes,
                    Staged **staged);
-/* Once the versions are durable. */
+/* Once the versions are durable: either the next round goes on with them, or they go to the cache. */
+void staged_begin_round(StagedChannel *channel);
 void staged_cache(StagedChannel *channel, const World *world);
 void staged_free(StagedChannel *channel);
