@@ -1,8 +1,8 @@
 /* cluster_flags.h: the settings of `voxeld serve` for a primary or a follower. Threads: the main one. */
 #pragma once
 
-#include "api/cli/command.h"
 #include "api/cluster/cluster.h"
+#include "api/command/command.h"
 
 /* clang-format off */
 #define CLUSTER_FLAGS                                                                                       \

@@ -1,5 +1,5 @@
 /* The commands that work on a data directory while no daemon has it. */
-#include "api/cli/command.h"
+#include "api/cli/commands.h"
 
 #include "service/copies/clock_reset.h"
 #include "service/copies/rebuild.h"

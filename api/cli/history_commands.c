@@ -1,7 +1,7 @@
-#include "api/cli/command.h"
+#include "api/cli/commands.h"
 
-#include "api/cli/remote.h"
-#include "api/cli/target.h"
+#include "api/command/remote.h"
+#include "api/command/target.h"
 #include "api/wire/json_out.h"
 #include "service/base/text.h"
 #include "service/values/limits.h"

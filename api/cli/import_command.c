@@ -1,8 +1,8 @@
-#include "api/cli/command.h"
+#include "api/cli/commands.h"
 
-#include "api/cli/interrupt.h"
-#include "api/cli/remote.h"
-#include "api/cli/target.h"
+#include "api/command/interrupt.h"
+#include "api/command/remote.h"
+#include "api/command/target.h"
 #include "service/base/text.h"
 #include "service/values/limits.h"
 

@@ -1,6 +1,6 @@
-#include "api/cli/command.h"
+#include "api/cli/commands.h"
 
-#include "api/cli/terminal.h"
+#include "api/command/terminal.h"
 
 #include <signal.h>
 #include <stdio.h>

@@ -1,4 +1,4 @@
-#include "api/cli/command.h"
+#include "api/cli/commands.h"
 
 #include "api/routes/table.h"
 

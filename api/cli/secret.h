@@ -2,7 +2,7 @@
  * Threads: the main one. */
 #pragma once
 
-#include "api/cli/command.h"
+#include "api/command/command.h"
 
 #define SECRET_FILE_FLAG                                                                         \
     {                                                                                            \

@@ -1,4 +1,4 @@
-#include "api/cli/command.h"
+#include "api/cli/commands.h"
 
 #include "api/access/token.h"
 #include "api/cli/secret.h"

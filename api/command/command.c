@@ -1,9 +1,9 @@
-#include "api/cli/command.h"
+#include "api/command/command.h"
 
 #include "service/base/text.h"
 #include "service/values/limits.h"
 
-#include "api/cli/terminal.h"
+#include "api/command/terminal.h"
 
 #include <ctype.h>
 #include <stdio.h>

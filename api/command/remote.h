@@ -1,9 +1,9 @@
 /* remote.h: how a command calls a running daemon, through libcurl. Threads: the main one. */
 #pragma once
 
-#include "api/cli/command.h"
-#include "api/cli/output.h"
-#include "api/cli/terminal.h"
+#include "api/command/command.h"
+#include "api/command/output.h"
+#include "api/command/terminal.h"
 
 #define ADDRESS_FLAGS                                                                            \
     {"url", "URL", NULL, "The daemon, with any path prefix (default: http://127.0.0.1:8080)"},   \

@@ -1,6 +1,6 @@
-#include "api/cli/output.h"
+#include "api/command/output.h"
 
-#include "api/cli/interrupt.h"
+#include "api/command/interrupt.h"
 #include "service/base/text.h"
 
 #include <errno.h>

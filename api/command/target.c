@@ -1,4 +1,4 @@
-#include "api/cli/target.h"
+#include "api/command/target.h"
 
 #include <curl/curl.h>
 #include <inttypes.h>

@@ -1,6 +1,6 @@
-#include "api/cli/remote.h"
+#include "api/command/remote.h"
 
-#include "api/cli/interrupt.h"
+#include "api/command/interrupt.h"
 #include "api/remote/address.h"
 #include "service/base/text.h"
 #include <errno.h>

@@ -1,7 +1,7 @@
 /* target.h: builds the path and query of a request from a command's flags. Threads: the main one. */
 #pragma once
 
-#include "api/cli/command.h"
+#include "api/command/command.h"
 #include "service/base/bytes.h"
 
 #define TARGET(literal) ((Bytes){(const uint8_t *)(literal), sizeof(literal) - 1})

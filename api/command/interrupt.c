@@ -1,4 +1,4 @@
-#include "api/cli/interrupt.h"
+#include "api/command/interrupt.h"
 
 #include "service/base/memory.h"
 

@@ -1,4 +1,4 @@
-/* command.h: the subcommands of voxeld, and their flags. Every flag can also be set by a variable: --cache-mb by
+/* command.h: a subcommand of voxeld, and its flags. Every flag can also be set by a variable: --cache-mb by
  * VOXELD_CACHE_MB. The flag wins. Threads: the main one. */
 #pragma once
 
@@ -46,8 +46,3 @@ Status flag_megabytes(const Arguments *arguments, const char *name, int64_t leas
 Status flag_duration(const Arguments *arguments, const char *name, int64_t *seconds);
 /* Short printable text, and not empty. */
 Status flag_label(const Arguments *arguments, const char *name, const char **label);
-
-extern const Command serve_command, token_command, restore_command, verify_command, salvage_command, compact_command,
-    rebuild_command, reset_clock_command, routes_command;
-extern const Command import_command, export_command, pregenerate_command, backup_command, health_command,
-    promote_command, fork_command, diff_command, merge_command, revert_command, picture_command;

@@ -1,4 +1,4 @@
-#include "api/cli/terminal.h"
+#include "api/command/terminal.h"
 
 #include "service/base/bytes.h"
 #include "service/base/memory.h"
