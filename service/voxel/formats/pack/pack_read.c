@@ -1,0 +1,134 @@
+#include "service/base/checkpoint.h"
+#include "service/base/text.h"
+#include "service/voxel/codec/chunk_blob.h"
+#include "service/voxel/formats/minecraft/minecraft.h"
+#include "service/voxel/formats/pack/pack.h"
+
+#include <inttypes.h>
+
+#define MALFORMED(...) FAIL(STATUS_INVALID, "the pack is cut off or malformed: " __VA_ARGS__)
+
+static Bytes read_sized(Reader *reader)
+{
+    const uint64_t size = reader_varint(reader);
+    const uint8_t *data = reader_take(reader, size);
+    return (Bytes){data, data ? size : 0};
+}
+
+/* In steps of `step` voxels. False if it is not within the pack's box. */
+static bool read_place(Reader *reader, const Sparse *cells, int step, VoxelPos *pos)
+{
+    for (int axis = 0; axis < 3; axis++) {
+        const uint64_t steps = reader_varint(reader);
+        pos->axis[axis] = (int64_t)LESSER(steps, PACK_SIDE_MAX) * step;
+    }
+    return !reader->failed && box_contains(box_of_size(cells->size), *pos);
+}
+
+static Status read_states(Reader *reader, Import *import)
+{
+    const BlockType nothing = block_type_named(MINECRAFT_PREFIX "structure_void");
+    import->cells.background = import_add_type(import, &nothing);
+    const uint64_t count = reader_varint(reader);
+    if (count > PACK_VALUES_MAX - PACK_FIRST_STATE)
+        return FAIL(STATUS_TOO_LARGE, "the pack has over %d states; split it", PACK_VALUES_MAX - PACK_FIRST_STATE);
+    for (uint64_t i = 0; i < count; i++) {
+        TRY(checkpoint());
+        char name[BLOCK_NAME_MAX + 1];
+        const uint64_t data_version = reader_varint(reader);
+        if (!bytes_to_text(read_sized(reader), name, sizeof name) || !*name || !text_is_printable(name))
+            return MALFORMED("state %" PRIu64 " has no printable name of at most %d bytes", i, BLOCK_NAME_MAX);
+        if (data_version > INT32_MAX) return MALFORMED("the DataVersion of \"%s\" is out of range", name);
+        const BlockType type = minecraft_block_type(name, (int64_t)data_version);
+        if (!import_add_type(import, &type)) return MALFORMED("\"%s\" is listed as a state, but air is value 0", name);
+    }
+    return STATUS_OK;
+}
+
+#define SURVEY(Cell, cells)                                                     \
+    do {                                                                        \
+        const Cell *all = (cells);                                              \
+        Cell most = 0;                                                          \
+        for (int start = 0; start < CHUNK_CELLS; start += 128) {                \
+            Cell count = 0;                                                     \
+            for (int i = start; i < start + 128; i++) {                         \
+                most = GREATER(most, all[i]);                                   \
+                count += all[i] >= PACK_FIRST_STATE;                            \
+            }                                                                   \
+            *occupied += count;                                                 \
+        }                                                                       \
+        return most;                                                            \
+    } while (0)
+
+/* Gives the greatest value, and counts the states. A count that is as wide as a cell keeps the loop in vectors. */
+static BlockId survey(const Chunk *chunk, uint64_t *occupied)
+{
+    if (chunk->layout == CHUNK_NARROW) SURVEY(uint8_t, chunk->cells);
+    if (chunk->layout == CHUNK_WIDE) SURVEY(BlockId, chunk_wide_cells(chunk));
+    if (chunk->uniform >= PACK_FIRST_STATE) *occupied += CHUNK_CELLS;
+    return chunk->uniform;
+}
+
+/* A uniform chunk takes a few bytes here and all of its cells once it is written, so each counts in full. */
+static Status read_chunks(Reader *reader, ImportLimits limits, Import *import)
+{
+    const uint64_t count = reader_varint(reader), most = LESSER(limits.chunks, limits.voxels / CHUNK_CELLS);
+    if (count > most)
+        return FAIL(STATUS_TOO_LARGE, "the pack has %" PRIu64 " chunks, over the limit of %" PRIu64 "; split it", count,
+                    most);
+    for (uint64_t i = 0; i < count; i++) {
+        TRY(checkpoint());
+        VoxelPos corner;
+        Chunk *chunk;
+        if (!read_place(reader, &import->cells, CHUNK_SIDE, &corner))
+            return MALFORMED("chunk %" PRIu64 " does not lie in its box", i);
+        if (pos_map_find(&import->cells.positions, voxel_chunk(corner)) >= 0)
+            return MALFORMED("chunk %" PRIu64 " lies where an earlier one does", i);
+        if (chunk_decode(read_sized(reader), &chunk) != STATUS_OK)
+            return MALFORMED("chunk %" PRIu64 " is no chunk blob", i);
+        sparse_put(&import->cells, voxel_chunk(corner), chunk);
+        if (survey(chunk, &import->occupied) >= import->palette_count)
+            return MALFORMED("chunk %" PRIu64 " has a state that is not listed", i);
+    }
+    return STATUS_OK;
+}
+
+static Status read_data(Reader *reader, ImportLimits limits, Import *import)
+{
+    for (int64_t last = -1; reader_left(reader);) {
+        TRY(checkpoint());
+        const size_t number = import->data.count;
+        VoxelPos pos;
+        if (!read_place(reader, &import->cells, 1, &pos) || sparse_get(&import->cells, pos) < PACK_FIRST_STATE)
+            return MALFORMED("datum %zu does not lie on a block", number);
+        const int64_t order = (pos.x * PACK_SIDE_MAX + pos.y) * PACK_SIDE_MAX + pos.z;
+        if (order <= last) return MALFORMED("datum %zu is out of order", number);
+        last = order;
+        const Bytes json = read_sized(reader);
+        if (json.size == 0 || memchr(json.data, 0, json.size)) return MALFORMED("datum %zu is no text", number);
+        data_list_add(&import->data, pos, json, 0);
+        if (import->data.bytes > limits.unpacked_bytes)
+            return FAIL(STATUS_TOO_LARGE, "the pack's data is over the limit of %" PRIu64 " MiB; split it",
+                        limits.unpacked_bytes >> 20);
+    }
+    return STATUS_OK;
+}
+
+Status pack_read(Bytes file, ImportLimits limits, Import *import)
+{
+    import->format = "pack";
+    import->replaces_data = true;
+    Reader reader = reader_over(file);
+    reader_take(&reader, strlen(PACK_MAGIC));
+    const unsigned version = reader_u16(&reader);
+    if (version != PACK_VERSION && !reader.failed)
+        return FAIL(STATUS_INVALID, "the pack has version %u, and this daemon reads %d", version, PACK_VERSION);
+    for (int axis = 0; axis < 3; axis++) {
+        const uint64_t side = reader_varint(&reader);
+        if (side == 0 || side > PACK_SIDE_MAX) return MALFORMED("each side must be from 1 to %d", PACK_SIDE_MAX);
+        import->cells.size[axis] = (int64_t)side;
+    }
+    TRY(read_states(&reader, import));
+    TRY(read_chunks(&reader, limits, import));
+    return reader.failed ? MALFORMED("it ends before its chunks") : read_data(&reader, limits, import);
+}
