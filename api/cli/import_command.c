@@ -3,10 +3,13 @@
 #include "api/command/interrupt.h"
 #include "api/command/remote.h"
 #include "api/command/target.h"
+#include "api/saves/save.h"
+#include "api/saves/save_import.h"
 #include "service/base/text.h"
 #include "service/values/limits.h"
 
 #include <errno.h>
+#include <unistd.h>
 
 enum { READ_BYTES = 1 << 16, KEY_BYTES_MAX = 255 };
 
@@ -67,15 +70,18 @@ static Status upload(Remote *remote, const Arguments *arguments)
 {
     bool as_json = false;
     const char *key = NULL;
+    for (const char *const *name = NAMES("--dimension", "--min", "--max"); *name; name++)
+        if (flag_text(arguments, *name) && access(arguments->operands[0], F_OK) == 0)
+            return FAIL(STATUS_INVALID, "%s is for a Minecraft save, and %s is none", *name, arguments->operands[0]);
     TRY(field_bool(flag(arguments, "--json"), &as_json));
     TRY(field_text(flag(arguments, "--idempotency-key"), KEY_BYTES_MAX, &key));
     if (key && !text_is_printable(key)) return FAIL(STATUS_INVALID, "--idempotency-key must be printable text");
 
     Buffer target = {0}, file = {0};
     target_add_world(&target, arguments, "imports");
-    Status status = target_add_voxel(&target, arguments, "--at");
+    Status status = read_file(arguments->operands[0], &file);
+    if (status == STATUS_OK) status = target_add_voxel(&target, arguments, "--at");
     target_add_flags(&target, arguments, NAMES("rotate", "mirror", "air", "dry_run", "actor", "tick", "label"));
-    if (status == STATUS_OK) status = read_file(arguments->operands[0], &file);
     if (status == STATUS_OK)
         status = remote_call(remote, &(Call){.method = "POST",
                                              .target = buffer_bytes(&target),
@@ -90,19 +96,23 @@ static Status upload(Remote *remote, const Arguments *arguments)
 
 static Status import(const Arguments *arguments)
 {
-    return remote_run(import_command.name, arguments, upload);
+    return remote_run(import_command.name, arguments, save_is_meant(arguments->operands[0]) ? save_import : upload);
 }
 
 const Command import_command = {
     .name = "import",
-    .operands = "FILE",
+    .operands = "PATH",
     .operand_count = 1,
-    .summary = "Place a .vox, .schem or .npy file in a running daemon's world.",
-    .flags = (const Flag[]){{"at", "X,Y,Z", NULL, "Where its least corner goes (required)"},
+    .summary = "Place a voxel file or a Minecraft save in a running daemon's world.",
+    .flags = (const Flag[]){{"at", "X,Y,Z", NULL, "Where the least corner of a file (required) or of --min and --max goes"},
                             WORLD_FLAG,
                             {"mirror", "AXIS", NULL, "Mirror it along x, y or z, before turning"},
                             {"rotate", "DEGREES", NULL, "Turn it 90, 180 or 270, counter-clockwise from above"},
                             {"air", NULL, NULL, "Let its air overwrite the world"},
+                            {"dimension", "NAME", NULL, "Of a save: overworld, nether, end, or one such as mod:moon"},
+                            {"min", "X,Y,Z", NULL, "Of a save: one corner of the box to take, in its coordinates"},
+                            {"max", "X,Y,Z", NULL, "The opposite corner, inclusive"},
+                            {"threads", "N", NULL, "How many read a save (default: one for each core)"},
                             {"dry-run", NULL, NULL, "Say what would change, and change nothing"},
                             {"actor", "NAME", NULL, "For the log: who did it (a token's subject wins)"},
                             {"label", "TEXT", NULL, "For the log: what it is"},
@@ -111,11 +121,15 @@ const Command import_command = {
                             {"json", NULL, NULL, "Print the daemon's receipt as JSON"},
                             REMOTE_FLAGS,
                             {0}},
-    .notes = "The format is known by the file's content. FILE may be - for standard input. The import is one commit,\n"
-             "which can be reverted.\n\n"
+    .notes = "A file is a .vox, .schem, .litematic, .schematic, structure .nbt or .npy, known by its content, or - for\n"
+             "standard input. It becomes one commit, which can be reverted.\n\n"
+             "A save is a Java world's folder, its .zip or one .mca. It becomes many commits, in a world that is created\n"
+             "if it is missing. Its blocks keep their coordinates; with --at and no box, its 0,0,0 goes there. Run the\n"
+             "command again to carry on after a break, or with a later copy to commit what differs.\n\n"
              "Examples:\n"
              "  voxeld import castle.vox --at 0,40,0\n"
              "  voxeld import house.schem --at -20,12,-8 --rotate 90 --air --dry-run\n"
+             "  voxeld import ~/.minecraft/saves/Home --world home\n"
              "  python3 geology.py | voxeld import - --world mine --at 0,0,0\n",
     .run = import,
 };

@@ -4,12 +4,12 @@
 
 #include <signal.h>
 
-static volatile sig_atomic_t count, last_signal;
+static _Atomic int count, last_signal;
 
 static void note_signal(int number)
 {
     last_signal = number;
-    count = count + 1;
+    count++;
 }
 
 void interrupt_catch(void)

@@ -1,4 +1,5 @@
-/* interrupt.h: lets a command tidy up after Ctrl-C, SIGTERM or SIGHUP. Threads: the main one. */
+/* interrupt.h: lets a command tidy up after Ctrl-C, SIGTERM or SIGHUP. Threads: the main one; any may
+ * ask for the count. */
 #pragma once
 
 /* From now on those signals are only counted, and end any blocking call with EINTR. A closed pipe and a limit on file

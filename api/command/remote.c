@@ -4,8 +4,9 @@
 #include "api/remote/address.h"
 #include "service/base/text.h"
 #include <errno.h>
+#include <time.h>
 
-enum { CONNECT_SECONDS = 15, JSON_REPLY_BYTES_MAX = 64 << 20 };
+enum { CONNECT_SECONDS = 15, JSON_REPLY_BYTES_MAX = 64 << 20, BUSY_PAUSE_NS = 250000000, BUSY_TRIES = 240 };
 
 struct Remote {
     CURL *curl;
@@ -55,6 +56,13 @@ static Status read_token(const char *given, Remote *remote)
     return text_is_printable(token) ? STATUS_OK : FAIL(STATUS_INVALID, "--token must be one line of printable text");
 }
 
+static void let_go(Remote *remote)
+{
+    curl_easy_cleanup(remote->curl);
+    json_decref(remote->reply);
+    free(remote->token);
+}
+
 Status remote_run(const char *name, const Arguments *arguments, Status (*work)(Remote *, const Arguments *))
 {
     interrupt_catch();
@@ -65,10 +73,8 @@ Status remote_run(const char *name, const Arguments *arguments, Status (*work)(R
     if (status == STATUS_OK) status = work(&remote, arguments);
     if (status == STATUS_OK && fflush(stdout) != 0)
         status = FAIL(STATUS_INTERNAL, "it worked, but its report cannot be written: %s", strerror(errno));
-    curl_easy_cleanup(remote.curl);
+    let_go(&remote);
     curl_global_cleanup();
-    json_decref(remote.reply);
-    free(remote.token);
 
     Failure failure;
     failure_capture(&failure, status);
@@ -76,6 +82,19 @@ Status remote_run(const char *name, const Arguments *arguments, Status (*work)(R
     if (status == STATUS_OK || !interrupt_count()) return failure_raise(&failure);
     fprintf(stderr, "voxeld %s: %s\n", name, failure.detail);
     interrupt_exit();
+}
+
+Remote *remote_copy(const Remote *remote)
+{
+    const Remote copy = {curl_easy_init(), remote->address, memory_copy_text(remote->token), NULL};
+    if (!copy.curl) abort();
+    return memory_copy(&copy, sizeof copy);
+}
+
+void remote_free(Remote *copy)
+{
+    let_go(copy);
+    free(copy);
 }
 
 const json_t *remote_json(const Remote *remote)
@@ -155,6 +174,7 @@ static CURLcode perform(Transfer *transfer)
     if (call->content_type) address_set_body(curl, call->body);
     curl_easy_setopt(curl, CURLOPT_HTTPHEADER, headers);
     curl_easy_setopt(curl, CURLOPT_CONNECTTIMEOUT, (long)CONNECT_SECONDS);
+    curl_easy_setopt(curl, CURLOPT_NOSIGNAL, 1L);
     curl_easy_setopt(curl, CURLOPT_TIMEOUT, call->timeout_seconds);
     curl_easy_setopt(curl, CURLOPT_ERRORBUFFER, transfer->curl_error);
     curl_easy_setopt(curl, CURLOPT_WRITEFUNCTION, on_bytes);
@@ -214,4 +234,14 @@ Status remote_call(Remote *remote, const Call *call)
     const Status status = code == CURLE_OK ? judge_reply(remote, &transfer) : explain_break(&transfer, code);
     buffer_free(&transfer.text);
     return status;
+}
+
+Status remote_call_patiently(Remote *remote, const Call *call)
+{
+    for (int tries = 1;; tries++) {
+        const Status status = remote_call(remote, call);
+        if (status != STATUS_BUSY || tries == BUSY_TRIES) return status;
+        nanosleep(&(struct timespec){.tv_nsec = BUSY_PAUSE_NS}, NULL);
+        if (interrupt_count()) return FAIL(STATUS_INTERNAL, "interrupted");
+    }
 }

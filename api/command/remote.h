@@ -1,4 +1,4 @@
-/* remote.h: how a command calls a running daemon, through libcurl. Threads: the main one. */
+/* remote.h: how a command calls a running daemon, through libcurl. Threads: one at a time for each Remote. */
 #pragma once
 
 #include "api/command/command.h"
@@ -37,8 +37,14 @@ typedef struct {
 /* Runs a command's `work` with the daemon that its flags name. If that ends by a signal, so does the process. */
 Status remote_run(const char *name, const Arguments *arguments, Status (*work)(Remote *, const Arguments *));
 
+/* A connection of its own to the same daemon, for another thread and then for remote_free(). */
+Remote *remote_copy(const Remote *remote);
+void remote_free(Remote *copy);
+
 /* A refusal has the daemon's own `detail`, and is STATUS_BUSY if it is worth trying again. */
 Status remote_call(Remote *remote, const Call *call);
+/* For a call that may be repeated: asks a busy daemon again, for about a minute. */
+Status remote_call_patiently(Remote *remote, const Call *call);
 /* Of the last reply, until the next call; NULL if it had none. */
 const json_t *remote_json(const Remote *remote);
 const char *remote_header(const Remote *remote, const char *name);

@@ -1,4 +1,4 @@
-/* target.h: builds the path and query of a request from a command's flags. Threads: the main one. */
+/* target.h: builds the path and query of a request from a command's flags. Threads: any. */
 #pragma once
 
 #include "api/command/command.h"

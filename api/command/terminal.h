@@ -1,4 +1,4 @@
-/* terminal.h: text and progress bars for the person who runs a command. Threads: the main one. */
+/* terminal.h: text and progress bars for the person who runs a command. Threads: one at a time. */
 #pragma once
 
 #include <stdbool.h>

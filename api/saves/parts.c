@@ -76,7 +76,7 @@ Status held_parts_read(Remote *remote, Bytes world, int64_t after, VoxelPos offs
     for (bool has_more = true; has_more && status == STATUS_OK;) {
         target.size = 0;
         buffer_put(&target, world.data, world.size);
-        buffer_printf(&target, "/commits?after=%" PRId64 "&limit=%d", after, PAGE_COMMITS);
+        buffer_printf(&target, "/edits?after=%" PRId64 "&limit=%d", after, PAGE_COMMITS);
         status = remote_call_patiently(remote, &(Call){.method = "GET", .target = buffer_bytes(&target)});
         const json_t *commits = json_object_get(remote_json(remote), "commits");
         for (size_t i = 0; i < json_array_size(commits) && status == STATUS_OK; i++)

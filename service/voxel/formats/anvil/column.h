@@ -31,6 +31,11 @@ Status column_open(Bytes nbt, Column *column);
 /* The numeric block at a voxel, of which only the lowest four bits of x and z count. Air where there is none. */
 LegacyCell column_legacy_cell(const Column *column, VoxelPos pos);
 
+static inline bool column_is_in_box(ColumnPos pos, VoxelBox box)
+{
+    return pos.x >= box.min.x >> 4 && pos.x <= box.max.x >> 4 && pos.z >= box.min.z >> 4 && pos.z <= box.max.z >> 4;
+}
+
 static inline int section_index(VoxelPos pos)
 {
     return (int)((pos.y & 15) << 8 | (pos.z & 15) << 4 | (pos.x & 15));

@@ -191,14 +191,6 @@ static Status read_quarter(Packer *packer, ColumnPos pos, Quarter *quarter, uint
     return STATUS_OK;
 }
 
-static bool is_in_box(ColumnPos pos, VoxelBox box)
-{
-    VoxelBox column = section_box(pos, 0);
-    column.min.y = VOXEL_MIN;
-    column.max.y = VOXEL_MAX;
-    return box_overlaps(column, box);
-}
-
 static void add_chunk(Packer *packer, ChunkPos pos)
 {
     static const Section nothing = {.bits = PACK_VOID};
@@ -220,7 +212,7 @@ void packer_add_stack(Packer *packer, ChunkPos pos, uint64_t counts[COUNT_KINDS]
         const ColumnPos column = {2 * pos.x + i / 2, 2 * pos.z + i % 2};
         Quarter *quarter = &packer->quarters[i / 2][i % 2];
         const Status status =
-            is_in_box(column, packer->box) ? read_quarter(packer, column, quarter, counts) : STATUS_NOT_FOUND;
+            column_is_in_box(column, packer->box) ? read_quarter(packer, column, quarter, counts) : STATUS_NOT_FOUND;
         if (status != STATUS_OK) {
             quarter->lowest = SECTIONS_MAX;
             quarter->highest = -SECTIONS_MAX;
