@@ -1,37 +1,17 @@
 // What the first full view costs, from a cold start: the viewer's own loader runs against a new daemon.
-import { readFileSync } from "node:fs";
-import { EVERY_VOXEL, LandStream, QUALITIES, RecentCommits, Traffic, VIEW_DISTANCE } from "../../build/land.mjs";
-import { Client } from "../../web-viewer/client/dist/index.js";
+import { VIEW_DISTANCE } from "../../build/land.mjs";
 import { startDaemon } from "../support/daemon.mjs";
+import { cpuSeconds } from "./support/processes.mjs";
+import { loadFirstView } from "./support/view.mjs";
 
 const SEEDS = [1, 2, 3];
 const TARGET = { megabytes: 8, serverSeconds: 1 };
-const CLOCK_TICKS_PER_SECOND = 100;
-
-/** User and system time, of all threads. */
-function cpuSeconds(pid) {
-  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
-  return (Number(fields[11]) + Number(fields[12])) / CLOCK_TICKS_PER_SECOND;
-}
 
 async function firstView(seed, quality) {
   const daemon = await startDaemon({ args: ["--seed", String(seed)] });
   try {
-    const { id, spawn } = await new Client(daemon.url).world("main").info();
-    const traffic = new Traffic();
-    const stream = new LandStream(
-      new Client(daemon.url, { fetch: traffic.fetch }).world(id),
-      new RecentCommits(),
-      EVERY_VOXEL,
-      0,
-      QUALITIES[quality],
-    );
     const [cpuBefore, startedAt] = [cpuSeconds(daemon.pid), performance.now()];
-    const { loaded } = await new Promise((resolve, reject) => {
-      stream.published.listen((snapshot) => snapshot.isComplete && resolve(snapshot));
-      stream.failed.listen(reject);
-      stream.look([spawn[0], spawn[1] + 17, spawn[2]], [0, 0, -1]);
-    });
+    const { loaded, traffic } = await loadFirstView(daemon.url, "main", quality);
     return {
       quality,
       seed,

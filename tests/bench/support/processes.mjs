@@ -1,6 +1,6 @@
 // Peers and load programs, none of which outlives the benchmark.
 import { spawn } from "node:child_process";
-import { mkdtempSync, rmSync } from "node:fs";
+import { mkdtempSync, readFileSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { projectRoot } from "../../support/daemon.mjs";
@@ -38,11 +38,19 @@ export function start(program, args = [], options = {}) {
     child.kill();
     return ended;
   };
-  return { stdout: child.stdout, ended, stop };
+  return { pid: child.pid, stdout: child.stdout, ended, stop };
 }
 
 export function run(program, args, options) {
   return start(program, args, options).ended;
+}
+
+/** User and system time: of all of its threads, or of those of its `children` that have ended. */
+export function cpuSeconds(pid, whose = "own") {
+  const CLOCK_TICKS_PER_SECOND = 100;
+  const fields = readFileSync(`/proc/${pid}/stat`, "utf8").split(") ")[1].split(" ");
+  const first = whose === "children" ? 13 : 11;
+  return (Number(fields[first]) + Number(fields[first + 1])) / CLOCK_TICKS_PER_SECOND;
 }
 
 /** The figures that a program printed as JSON, on a line that starts with `result`. */
