@@ -2,7 +2,7 @@
  * Threads: any; a PackWriter belongs to one at a time. */
 #pragma once
 
-#include "service/voxel/formats/common/scene.h"
+#include "service/voxel/formats/common/canvas.h"
 
 #define PACK_MAGIC "VXPK"
 
@@ -29,5 +29,4 @@ void pack_add_data(PackWriter *pack, VoxelPos pos, Bytes json);
 VoxelPos pack_write(PackWriter *pack, VoxelPos last, Buffer *file);
 void pack_writer_free(PackWriter *pack);
 
-/* The texts of the data are not checked: they are whatever the file holds, without a zero byte. */
-Status pack_read(Bytes file, ImportLimits limits, Import *import);
+Status pack_read(Bytes file, Canvas *canvas);

@@ -93,29 +93,41 @@ static Status read_chunks(Reader *reader, ImportLimits limits, Import *import)
     return STATUS_OK;
 }
 
-static Status read_data(Reader *reader, ImportLimits limits, Import *import)
+static Status add_datum(Canvas *canvas, VoxelPos pos, Bytes text, Buffer *json)
 {
+    const ImportLimits *limits = &canvas->limits;
+    DataList *data = &canvas->import->data;
+    json->size = 0;
+    if (text.size <= limits->datum_bytes && !(canvas->options.tidy_json && canvas->options.tidy_json(text, json)))
+        return MALFORMED("datum %zu is not JSON", data->count);
+    if (GREATER(text.size, json->size) > limits->datum_bytes)
+        return FAIL(STATUS_TOO_LARGE, "datum %zu of the pack is over the limit of %" PRIu64 " bytes", data->count,
+                    limits->datum_bytes);
+    data_list_add(data, pos, buffer_bytes(json), 0);
+    if (data->bytes <= limits->data_bytes) return checkpoint();
+    return FAIL(STATUS_TOO_LARGE, "the pack's data is over the limit of %" PRIu64 " MiB; split it",
+                limits->data_bytes >> 20);
+}
+
+static Status read_data(Reader *reader, Canvas *canvas, Buffer *json)
+{
+    const Import *import = canvas->import;
     for (int64_t last = -1; reader_left(reader);) {
-        TRY(checkpoint());
-        const size_t number = import->data.count;
         VoxelPos pos;
         if (!read_place(reader, &import->cells, 1, &pos) || sparse_get(&import->cells, pos) < PACK_FIRST_STATE)
-            return MALFORMED("datum %zu does not lie on a block", number);
+            return MALFORMED("datum %zu does not lie on a block", import->data.count);
         const int64_t order = (pos.x * PACK_SIDE_MAX + pos.y) * PACK_SIDE_MAX + pos.z;
-        if (order <= last) return MALFORMED("datum %zu is out of order", number);
+        if (order <= last) return MALFORMED("datum %zu is out of order", import->data.count);
         last = order;
-        const Bytes json = read_sized(reader);
-        if (json.size == 0 || memchr(json.data, 0, json.size)) return MALFORMED("datum %zu is no text", number);
-        data_list_add(&import->data, pos, json, 0);
-        if (import->data.bytes > limits.unpacked_bytes)
-            return FAIL(STATUS_TOO_LARGE, "the pack's data is over the limit of %" PRIu64 " MiB; split it",
-                        limits.unpacked_bytes >> 20);
+        TRY(add_datum(canvas, pos, read_sized(reader), json));
     }
     return STATUS_OK;
 }
 
-Status pack_read(Bytes file, ImportLimits limits, Import *import)
+Status pack_read(Bytes file, Canvas *canvas)
 {
+    Import *import = canvas->import;
+    canvas->options.keeps_box = true;
     import->format = "pack";
     import->replaces_data = true;
     Reader reader = reader_over(file);
@@ -129,6 +141,10 @@ Status pack_read(Bytes file, ImportLimits limits, Import *import)
         import->cells.size[axis] = (int64_t)side;
     }
     TRY(read_states(&reader, import));
-    TRY(read_chunks(&reader, limits, import));
-    return reader.failed ? MALFORMED("it ends before its chunks") : read_data(&reader, limits, import);
+    TRY(read_chunks(&reader, canvas->limits, import));
+    if (reader.failed) return MALFORMED("it ends before its chunks");
+    Buffer json = {0};
+    const Status status = read_data(&reader, canvas, &json);
+    buffer_free(&json);
+    return status;
 }
