@@ -21,7 +21,7 @@ typedef struct {
     const char *world_name;
     Buffer world; /* its path */
     int64_t oldest_revision;
-    bool is_whole, as_json;
+    bool is_whole, as_json, has_tried_spawn;
     TransferPlan plan;
     SaveReport report;
 } SaveImport;
@@ -124,6 +124,7 @@ static void set_spawn(SaveImport *import, VoxelPos spawn)
     out_open(&body, NULL, '{');
     out_integers(&body, "spawn", spawn.axis, 3);
     out_close(&body, '}');
+    import->has_tried_spawn = true;
     import->report.spawn = spawn;
     import->report.has_spawn = send_json(import->remote, "PATCH", buffer_bytes(&import->world), &body) == STATUS_OK;
     if (!import->report.has_spawn) terminal_line(stderr, "The spawn was not set: %s", status_detail());
@@ -177,7 +178,7 @@ static Status import_opened(SaveImport *import, const Arguments *arguments)
     const bool is_new = report->revision_before == 0;
     if (!report->is_dry && (is_new || import->is_whole)) take_saved_spawn(import);
     TRY(transfer(import, arguments));
-    if (report->has_created && !report->has_spawn && report->totals.middle_weight) spawn_on_land(import);
+    if (report->has_created && !import->has_tried_spawn && report->totals.middle_weight) spawn_on_land(import);
     report_print(report, import->as_json);
 
     const uint64_t bad_columns = report->totals.counts[COUNT_BAD], bad_regions = report->totals.bad_regions;

@@ -23,7 +23,7 @@ typedef struct {
     int lowest, highest; /* the sections of its dimension; those that are not stored are air */
     Nbt block_entities;
     uint64_t entities, scheduled_updates;
-    int section_count; /* 0 unless it is finished */
+    int section_count;
     StoredSection sections[SECTIONS_MAX];
 } Column;
 

@@ -239,6 +239,6 @@ bool packer_take(Packer *packer, Buffer *file, VoxelPos *corner)
     file->size = 0;
     if (packer->pack.chunk_count) *corner = pack_write(&packer->pack, packer->box.max, file);
     states_forget(&packer->states);
-    pack_writer_free(&packer->pack);
+    pack_writer_clear(&packer->pack);
     return file->size > 0;
 }

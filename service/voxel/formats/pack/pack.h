@@ -27,6 +27,8 @@ void pack_add_data(PackWriter *pack, VoxelPos pos, Bytes json);
 /* Appends a pack that has chunks, and gives its least corner. It ends at `last` if it would reach further; the cells
  * past that must be void. */
 VoxelPos pack_write(PackWriter *pack, VoxelPos last, Buffer *file);
+/* Empties it, and keeps its room. */
+void pack_writer_clear(PackWriter *pack);
 void pack_writer_free(PackWriter *pack);
 
 Status pack_read(Bytes file, Canvas *canvas);

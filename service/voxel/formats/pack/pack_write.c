@@ -79,10 +79,16 @@ VoxelPos pack_write(PackWriter *pack, VoxelPos last, Buffer *file)
     return box.min;
 }
 
+void pack_writer_clear(PackWriter *pack)
+{
+    pack->state_count = pack->chunk_count = 0;
+    pack->states.size = pack->chunks.size = 0;
+    data_list_free(&pack->data);
+}
+
 void pack_writer_free(PackWriter *pack)
 {
     buffer_free(&pack->states);
     buffer_free(&pack->chunks);
     data_list_free(&pack->data);
-    *pack = (PackWriter){0};
 }
