@@ -104,32 +104,34 @@ const Command import_command = {
     .operands = "PATH",
     .operand_count = 1,
     .summary = "Place a voxel file or a Minecraft save in a running daemon's world.",
-    .flags = (const Flag[]){{"at", "X,Y,Z", NULL, "Where the least corner of a file (required) or of --min and --max goes"},
-                            WORLD_FLAG,
-                            {"mirror", "AXIS", NULL, "Mirror it along x, y or z, before turning"},
-                            {"rotate", "DEGREES", NULL, "Turn it 90, 180 or 270, counter-clockwise from above"},
-                            {"air", NULL, NULL, "Let its air overwrite the world"},
-                            {"dimension", "NAME", NULL, "Of a save: overworld, nether, end, or one such as mod:moon"},
-                            {"min", "X,Y,Z", NULL, "Of a save: one corner of the box to take, in its coordinates"},
-                            {"max", "X,Y,Z", NULL, "The opposite corner, inclusive"},
-                            {"threads", "N", NULL, "How many read a save (default: one for each core)"},
-                            {"dry-run", NULL, NULL, "Say what would change, and change nothing"},
-                            {"actor", "NAME", NULL, "For the log: who did it (a token's subject wins)"},
-                            {"label", "TEXT", NULL, "For the log: what it is"},
-                            {"tick", "N", NULL, "For the log: your simulation's tick"},
-                            {"idempotency-key", "KEY", NULL, "A repeat with this key makes no second commit"},
-                            {"json", NULL, NULL, "Print the daemon's receipt as JSON"},
-                            REMOTE_FLAGS,
-                            {0}},
-    .notes = "A file is a .vox, .schem, .litematic, .schematic, structure .nbt or .npy, known by its content, or - for\n"
-             "standard input. It becomes one commit, which can be reverted.\n\n"
-             "A save is a Java world's folder, its .zip or one .mca. It becomes many commits, in a world that is created\n"
-             "if it is missing. Its blocks keep their coordinates; with --at and no box, its 0,0,0 goes there. Run the\n"
-             "command again to carry on after a break, or with a later copy to commit what differs.\n\n"
-             "Examples:\n"
-             "  voxeld import castle.vox --at 0,40,0\n"
-             "  voxeld import house.schem --at -20,12,-8 --rotate 90 --air --dry-run\n"
-             "  voxeld import ~/.minecraft/saves/Home --world home\n"
-             "  python3 geology.py | voxeld import - --world mine --at 0,0,0\n",
+    .flags =
+        (const Flag[]){{"at", "X,Y,Z", NULL, "Where the least corner of a file (required) or of --min and --max goes"},
+                       WORLD_FLAG,
+                       {"mirror", "AXIS", NULL, "Mirror it along x, y or z, before turning"},
+                       {"rotate", "DEGREES", NULL, "Turn it 90, 180 or 270, counter-clockwise from above"},
+                       {"air", NULL, NULL, "Let its air overwrite the world"},
+                       {"dimension", "NAME", NULL, "Of a save: overworld, nether, end, or one such as mod:moon"},
+                       {"min", "X,Y,Z", NULL, "Of a save: one corner of the box to take, in its coordinates"},
+                       {"max", "X,Y,Z", NULL, "The opposite corner, inclusive"},
+                       {"threads", "N", NULL, "How many read a save (default: one for each core)"},
+                       {"dry-run", NULL, NULL, "Say what would change, and change nothing"},
+                       {"actor", "NAME", NULL, "For the log: who did it (a token's subject wins)"},
+                       {"label", "TEXT", NULL, "For the log: what it is"},
+                       {"tick", "N", NULL, "For the log: your simulation's tick"},
+                       {"idempotency-key", "KEY", NULL, "A repeat with this key makes no second commit"},
+                       {"json", NULL, NULL, "Print the daemon's receipt as JSON"},
+                       REMOTE_FLAGS,
+                       {0}},
+    .notes =
+        "A file is a .vox, .schem, .litematic, .schematic, structure .nbt or .npy, known by its content, or - for\n"
+        "standard input. It becomes one commit, which can be reverted.\n\n"
+        "A save is a Java world's folder, its .zip or one .mca. It becomes many commits, in a world that is created\n"
+        "if it is missing. Its blocks keep their coordinates; with --at and no box, its 0,0,0 goes there. Run the\n"
+        "command again to carry on after a break, or with a later copy to commit what differs.\n\n"
+        "Examples:\n"
+        "  voxeld import castle.vox --at 0,40,0\n"
+        "  voxeld import house.schem --at -20,12,-8 --rotate 90 --air --dry-run\n"
+        "  voxeld import ~/.minecraft/saves/Home --world home\n"
+        "  python3 geology.py | voxeld import - --world mine --at 0,0,0\n",
     .run = import,
 };

@@ -104,7 +104,8 @@ static Status open_in_folder(const char *folder, const char *path, ArchiveFile *
 Status archive_file_open(const Archive *archive, const char *path, ArchiveFile *file)
 {
     *file = (ArchiveFile){.descriptor = -1};
-    const Status status = archive->zip ? open_in_zip(archive->zip, path, file) : open_in_folder(archive->path, path, file);
+    const Status status =
+        archive->zip ? open_in_zip(archive->zip, path, file) : open_in_folder(archive->path, path, file);
     if (status != STATUS_OK) archive_file_close(file);
     return status;
 }

@@ -12,7 +12,8 @@ void column_reader_close(ColumnReader *reader);
 
 /* Whether a region of land can be read at all. If not, it has no columns. */
 Status column_reader_check(ColumnReader *reader, ColumnPos region);
-/* Puts the NBT of a column, or of its entities, in the place of what the buffer held. STATUS_NOT_FOUND if it has none. */
+/* Puts the NBT of a column, or of its entities, in the place of what the buffer held. STATUS_NOT_FOUND if it has none.
+ */
 Status column_reader_read(ColumnReader *reader, ColumnPos pos, bool of_entities, Buffer *nbt);
 /* Mixes a column's place and stored bytes into `hash`, without unpacking them. False if there is none. */
 bool column_reader_hash(ColumnReader *reader, ColumnPos pos, uint64_t *hash);

@@ -2,8 +2,8 @@
  *
  * A part is a quarter of a region. The commit that completes one has a mark as its `meta`: the part's place, and a hash
  * of the bytes that it was made from. While no later commit has touched that place, the same bytes need not be sent
- * again. So the world's own log is all the state that an import keeps, and a revert or an edit makes it do that part anew.
- * Threads: one until the log is read, then any. */
+ * again. So the world's own log is all the state that an import keeps, and a revert or an edit makes it do that part
+ * anew. Threads: one until the log is read, then any. */
 #pragma once
 
 #include "api/command/remote.h"

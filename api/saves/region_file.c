@@ -23,7 +23,8 @@ static Status read_outside(const RegionFile *region, ColumnPos pos, Buffer *pack
 {
     const char *slash = strrchr(region->path, '/');
     Buffer path = {0};
-    buffer_printf(&path, "%.*sc.%d.%d.mcc%c", slash ? (int)(slash + 1 - region->path) : 0, region->path, pos.x, pos.z, 0);
+    buffer_printf(&path, "%.*sc.%d.%d.mcc%c", slash ? (int)(slash + 1 - region->path) : 0, region->path, pos.x, pos.z,
+                  0);
     const Status status = archive_read(region->archive, (const char *)path.data, COLUMN_BYTES_MAX, packed);
     buffer_free(&path);
     if (status == STATUS_OK) return STATUS_OK;

@@ -5,6 +5,9 @@
 
 #include <inttypes.h>
 
+#define COUNTED "%" PRIu64 " %s"
+#define COUNT(count, one, many) (count), plural(count, one, many)
+
 static const struct {
     const char *key, *one, *many; /* the last two only for what is left out */
 } kinds[COUNT_KINDS] = {
@@ -13,7 +16,8 @@ static const struct {
                           "chunks that the game had not finished"},
     [COUNT_BAD] = {"bad_chunks", "bad chunk", "bad chunks"},
     [COUNT_BLOCK_ENTITIES] = {"block_entities", NULL, NULL},
-    [COUNT_ENTITIES] = {"entities", "entity, such as an animal or a painting", "entities, such as animals and paintings"},
+    [COUNT_ENTITIES] = {"entities", "entity, such as an animal or a painting",
+                        "entities, such as animals and paintings"},
     [COUNT_STRAY_BLOCK_ENTITIES] = {"stray_block_entities", "block entity that has no block",
                                     "block entities that have no block"},
     [COUNT_HUGE_BLOCK_ENTITIES] = {"huge_block_entities", "block entity that is too large",
@@ -31,19 +35,15 @@ static void list_left_out(const SaveReport *report, Buffer *sentences)
     for (int kind = 0; kind < COUNT_KINDS; kind++) {
         const uint64_t count = totals->counts[kind];
         if (count && kinds[kind].one)
-            buffer_printf(sentences, "%" PRIu64 " %s.%c", count, plural(count, kinds[kind].one, kinds[kind].many), 0);
+            buffer_printf(sentences, COUNTED ".%c", COUNT(count, kinds[kind].one, kinds[kind].many), 0);
     }
     if (totals->bad_regions)
-        buffer_printf(sentences, "%" PRIu64 " bad region %s.%c", totals->bad_regions,
-                      plural(totals->bad_regions, "file", "files"), 0);
+        buffer_printf(sentences, COUNTED ".%c", COUNT(totals->bad_regions, "bad region file", "bad region files"), 0);
     if (totals->is_clipped) buffer_printf(sentences, "What lies outside the world's bounds.%c", 0);
     for (uint32_t i = 0; i < report->save->other_dimension_count; i++)
-        buffer_printf(sentences, "The dimension %s, which --dimension chooses.%c", report->save->other_dimensions[i], 0);
+        buffer_printf(sentences, "The dimension %s, which --dimension chooses.%c", report->save->other_dimensions[i],
+                      0);
 }
-
-#define FOR_EACH_SENTENCE(sentence, sentences)                                                         \
-    for (char *sentence = (char *)(sentences)->data, *end = sentence ? sentence + (sentences)->size : NULL; \
-         sentence != end; sentence += strlen(sentence) + 1)
 
 static void print_json(const SaveReport *report, Buffer *left_out)
 {
@@ -64,10 +64,9 @@ static void print_json(const SaveReport *report, Buffer *left_out)
     if (report->is_dry) out_bool(&out, "dry_run", true);
     if (report->has_spawn) out_integers(&out, "spawn", report->spawn.axis, 3);
     out_open(&out, "left_out", '[');
-    FOR_EACH_SENTENCE(sentence, left_out)
-    {
-        terminal_defuse(sentence);
-        out_text(&out, NULL, sentence);
+    for (size_t at = 0; at < left_out->size; at += strlen((char *)left_out->data + at) + 1) {
+        terminal_defuse((char *)left_out->data + at);
+        out_text(&out, NULL, (char *)left_out->data + at);
     }
     out_close(&out, ']');
     out_close(&out, '}');
@@ -89,8 +88,9 @@ static void print_changes(const SaveReport *report)
         printf("%" PRIu64 " commits, from revision %" PRId64 " to %" PRId64 ", changed", totals->commits,
                totals->first_revision, totals->last_revision);
     }
-    printf(" %" PRIu64 " voxels and the data of %" PRIu64, totals->changed, totals->changed_data);
-    if (!report->is_dry) printf(", and added %" PRIu64 " block types", totals->added_types);
+    printf(" " COUNTED, COUNT(totals->changed, "voxel", "voxels"));
+    if (totals->changed_data) printf(" and the data of %" PRIu64, totals->changed_data);
+    if (!report->is_dry) printf(", and added " COUNTED, COUNT(totals->added_types, "block type", "block types"));
     puts(".");
 }
 
@@ -98,15 +98,18 @@ static void print_text(const SaveReport *report, Buffer *left_out)
 {
     const TransferTotals *totals = &report->totals;
     if (report->has_created) puts("Created the world.");
-    if (totals->held_columns) printf("The world had %" PRIu64 " chunks already.\n", totals->held_columns);
+    if (totals->held_columns)
+        printf("The world had " COUNTED " already.\n", COUNT(totals->held_columns, "chunk", "chunks"));
     if (totals->counts[COUNT_COLUMNS] || !totals->held_columns)
-        printf("Read %" PRIu64 " chunks, with %" PRIu64 " blocks and %" PRIu64 " block entities.\n",
-               totals->counts[COUNT_COLUMNS], totals->occupied, totals->counts[COUNT_BLOCK_ENTITIES]);
+        printf("Read " COUNTED ", with " COUNTED " and " COUNTED ".\n",
+               COUNT(totals->counts[COUNT_COLUMNS], "chunk", "chunks"), COUNT(totals->occupied, "block", "blocks"),
+               COUNT(totals->counts[COUNT_BLOCK_ENTITIES], "block entity", "block entities"));
     print_changes(report);
     if (report->has_spawn)
         printf("The spawn is at %" PRId64 ",%" PRId64 ",%" PRId64 ".\n", report->spawn.x, report->spawn.y,
                report->spawn.z);
-    FOR_EACH_SENTENCE(sentence, left_out) terminal_line(stdout, "Left out: %s", sentence);
+    for (size_t at = 0; at < left_out->size; at += strlen((char *)left_out->data + at) + 1)
+        terminal_line(stdout, "Left out: %s", (char *)left_out->data + at);
 }
 
 void report_print(const SaveReport *report, bool as_json)

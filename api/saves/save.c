@@ -47,7 +47,8 @@ bool save_is_meant(const char *path)
     struct stat facts;
     if (strcmp(path, "-") == 0 || stat(path, &facts) != 0) return false;
     return S_ISDIR(facts.st_mode) ||
-           (S_ISREG(facts.st_mode) && (ends_with(path, ".mca") || strcmp(name_in(path), "level.dat") == 0 || is_zip(path)));
+           (S_ISREG(facts.st_mode) &&
+            (ends_with(path, ".mca") || strcmp(name_in(path), "level.dat") == 0 || is_zip(path)));
 }
 
 /* Only the game's own spelling counts, so that no two files name one region. */
@@ -252,7 +253,8 @@ Status save_open(const char *path, const char *dimension, Save *save)
     struct stat facts;
     char copy[PATH_MAX];
     text_copy(copy, sizeof copy, path);
-    const bool is_file = stat(path, &facts) == 0 && S_ISREG(facts.st_mode), is_lone = is_file && ends_with(path, ".mca");
+    const bool is_file = stat(path, &facts) == 0 && S_ISREG(facts.st_mode),
+               is_lone = is_file && ends_with(path, ".mca");
     save->is_zip = is_file && !is_lone && is_zip(path);
     text_copy(save->archive_path, sizeof save->archive_path, is_file && !save->is_zip ? dirname(copy) : path);
     spell_dimension(dimension ? dimension : OVERWORLD, save->dimension);

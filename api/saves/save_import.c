@@ -89,7 +89,8 @@ static Status find_world(SaveImport *import)
     if (status != STATUS_OK && reply_has_code(import->remote, "world_not_found")) status = create_world(import);
     TRY(status);
     json_int_t revision, oldest;
-    if (json_unpack((json_t *)remote_json(import->remote), "{sI sI}", "revision", &revision, "oldest_revision", &oldest))
+    if (json_unpack((json_t *)remote_json(import->remote), "{sI sI}", "revision", &revision, "oldest_revision",
+                    &oldest))
         return FAIL(STATUS_INVALID, "the reply is not a world; check --url");
     import->report.revision_before = revision;
     import->oldest_revision = oldest;
@@ -102,9 +103,9 @@ static Status find_held_parts(SaveImport *import)
     const int64_t revision = import->report.revision_before;
     const int64_t look_back = LOOK_BACK_COMMITS + (int64_t)import->plan.save->region_count * LOOK_BACK_COMMITS_A_REGION;
     if (revision == 0) return STATUS_OK;
-    const Status status =
-        held_parts_read(import->remote, buffer_bytes(&import->world),
-                        GREATER(import->oldest_revision, revision - look_back), import->plan.offset, &import->plan.held);
+    const Status status = held_parts_read(import->remote, buffer_bytes(&import->world),
+                                          GREATER(import->oldest_revision, revision - look_back), import->plan.offset,
+                                          &import->plan.held);
     if (status == STATUS_OK || !reply_has_code(import->remote, "pruned")) return status;
     held_parts_free(&import->plan.held);
     import->plan.held = (HeldParts){0};
@@ -182,9 +183,11 @@ static Status import_opened(SaveImport *import, const Arguments *arguments)
     report_print(report, import->as_json);
 
     const uint64_t bad_columns = report->totals.counts[COUNT_BAD], bad_regions = report->totals.bad_regions;
-    if (!bad_columns && !bad_regions) return STATUS_OK;
-    return FAIL(STATUS_INVALID, "%" PRIu64 " bad %s and %" PRIu64 " bad region %s were skipped; the rest was read",
-                bad_columns, plural(bad_columns, "chunk", "chunks"), bad_regions, plural(bad_regions, "file", "files"));
+    if (bad_regions)
+        return FAIL(STATUS_INVALID, "skipped %" PRIu64 " bad region %s and %" PRIu64 " other bad %s", bad_regions,
+                    plural(bad_regions, "file", "files"), bad_columns, plural(bad_columns, "chunk", "chunks"));
+    if (!bad_columns) return STATUS_OK;
+    return FAIL(STATUS_INVALID, "skipped %" PRIu64 " bad %s", bad_columns, plural(bad_columns, "chunk", "chunks"));
 }
 
 Status save_import(Remote *remote, const Arguments *arguments)

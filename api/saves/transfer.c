@@ -40,7 +40,9 @@ typedef struct {
     Remote *remote;
     ColumnReader *reader;
     Packer *packer;
-    Buffer pack, target, entities;
+    Buffer pack; /* the last that was taken, until it is known whether it ends its part */
+    VoxelPos corner;
+    Buffer target, entities;
 } Worker;
 
 static Status read_column(void *context, ColumnPos pos, Buffer *nbt)
@@ -107,8 +109,8 @@ static Status send_pack(Worker *worker, const char *mark)
 {
     Transfer *transfer = worker->transfer;
     const TransferPlan *plan = transfer->plan;
-    VoxelPos at;
-    if (!packer_take(worker->packer, &worker->pack, &at)) return STATUS_OK;
+    const VoxelPos at = worker->corner;
+    if (worker->pack.size == 0) return STATUS_OK;
     worker->target.size = 0;
     buffer_put(&worker->target, plan->target.data, plan->target.size);
     buffer_printf(&worker->target, "&at=%" PRId64 ",%" PRId64 ",%" PRId64, at.x + plan->offset.x, at.y + plan->offset.y,
@@ -124,7 +126,16 @@ static Status send_pack(Worker *worker, const char *mark)
                                                                .content_type = "application/octet-stream",
                                                                .timeout_seconds = CALL_SECONDS});
     sem_post(&transfer->senders);
+    worker->pack.size = 0;
     return status == STATUS_OK ? add_receipt(transfer, remote_json(worker->remote)) : status;
+}
+
+static Status take_pack(Worker *worker)
+{
+    if (packer_is_empty(worker->packer)) return STATUS_OK;
+    TRY(send_pack(worker, NULL));
+    worker->corner = packer_take(worker->packer, &worker->pack);
+    return STATUS_OK;
 }
 
 static bool find_column(const TransferPlan *plan, PartPos part, int number, ColumnPos *pos)
@@ -166,7 +177,7 @@ static Status send_part(Worker *worker, PartPos part, TransferTotals *found)
 
     ChunkPos whole[PART_STACKS * PART_STACKS];
     for (int i = 0; i < PART_STACKS * PART_STACKS; i++) {
-        if (packer_is_full(worker->packer)) TRY(send_pack(worker, NULL));
+        if (packer_is_full(worker->packer)) TRY(take_pack(worker));
         const ChunkPos pos = {{part.x * PART_STACKS + i / PART_STACKS, 0, part.z * PART_STACKS + i % PART_STACKS}};
         const uint64_t before = counts[COUNT_COLUMNS];
         packer_add_stack(worker->packer, pos, counts);
@@ -174,6 +185,7 @@ static Status send_part(Worker *worker, PartPos part, TransferTotals *found)
     }
     if (found->middle_weight) found->middle = cell_voxel(whole[found->middle_weight / 2], cell_index(16, 0, 16));
     count_entities(worker, part, &counts[COUNT_ENTITIES]);
+    TRY(take_pack(worker));
     char mark[PART_MARK_BYTES];
     part_spell_mark(part, hash, mark);
     return send_pack(worker, counts[COUNT_BAD] ? NULL : mark);
@@ -198,7 +210,8 @@ static Status do_part(Worker *worker, uint64_t number)
     TRY(check_going_on(transfer));
     bool is_first = true;
     for (int earlier = 0; earlier < quarter; earlier++) is_first &= !is_wanted(transfer->plan, region, earlier);
-    if (column_reader_check(worker->reader, region->pos) != STATUS_OK && is_first) complain(transfer, region->pos, NULL);
+    if (column_reader_check(worker->reader, region->pos) != STATUS_OK && is_first)
+        complain(transfer, region->pos, NULL);
 
     TransferTotals found = {0}, *totals = transfer->totals;
     TRY(send_part(worker, part_of(region, quarter), &found));

@@ -285,7 +285,7 @@ await daemonSuite("Minecraft saves", ({ api, daemon }) => {
         assert.ok(lines[i].startsWith(`Skipped chunk ${i + 1},0 of region/r.0.0.mca`), lines[i]);
         assert.match(lines[i], cause);
       }
-      assert.match(lines.slice(bad.length).join(), /^Skipped region\/r\.1\.0\.mca.*10 bad chunks and 1 bad region file/);
+      assert.match(lines.slice(bad.length).join(), /^Skipped region\/r\.1\.0\.mca.*1 bad region file and 10 other bad chunks/);
     }
     assert.deepEqual((await world.summary(boxAt([0, 3, 0], [176, 1, 16]))).counts, { [STONE]: 256, sand: 2560 });
   });
@@ -358,6 +358,7 @@ await daemonSuite("Minecraft saves", ({ api, daemon }) => {
       [/not listed/, { chunks: [[[0, 0, 0], 3]] }],
       [/not lie in its box/, { chunks: [[[1, 0, 0], 2]] }],
       [/an earlier one/, { chunks: [[[0, 0, 0], 2], [[0, 0, 0], 2]] }],
+      [/past the box/, { size: [32, 31, 32] }],
       [/air is value 0/, { states: [AIR] }],
       [/printable/, { states: ["a\nb"] }],
       [/not JSON/, { data: [[[0, 0, 0], '{"a":1},"b":2']] }],
@@ -365,12 +366,12 @@ await daemonSuite("Minecraft saves", ({ api, daemon }) => {
       [/out of order/, { data: [[[0, 0, 1], "1"], [[0, 0, 1], "2"]] }],
     ])
       assert.match((await send("invalid", fields)).detail, cause);
-    const whole = pack({ size: [33, 2, 1], chunks: [[[1, 0, 0], 2]], data: [[[32, 1, 0], '{ "CustomName": "a" }']] });
+    const whole = pack({ size: [64, 32, 32], chunks: [[[1, 0, 0], 2]], data: [[[32, 1, 0], '{ "CustomName": "a" }']] });
     await world.refused("invalid", "POST", "/imports?at=0,0,0", whole.subarray(0, -1));
     assert.equal(await world.revision(), 0);
 
     const receipt = await world.post("/imports?at=5,5,5&air=true&meta=mine", whole);
-    assert.deepEqual([receipt.format, receipt.changed], ["pack", 2]);
+    assert.deepEqual([receipt.format, receipt.changed], ["pack", 32 ** 3]);
     assert.deepEqual(await dataIn(world, boxAt([0, 0, 0], [64, 9, 9])), [[[37, 6, 5], "a"]]);
     assert.equal((await world.post("/imports?at=5,5,5&meta=again", whole)).revision, 1);
   });

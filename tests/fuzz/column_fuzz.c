@@ -35,10 +35,11 @@ static void try_input(Bytes input)
     packer_add_stack(packer, (ChunkPos){0}, counts);
     assert(counts[COUNT_COLUMNS] + counts[COUNT_UNFINISHED] + counts[COUNT_BAD] == 1);
     Buffer pack = {0};
-    VoxelPos corner;
     Import import;
-    if (packer_take(packer, &pack, &corner)) {
-        assert(import_read(buffer_bytes(&pack), limits, (ImportOptions){.tidy_json = datum_tidy}, &import) == STATUS_OK);
+    if (!packer_is_empty(packer)) {
+        packer_take(packer, &pack);
+        assert(import_read(buffer_bytes(&pack), limits, (ImportOptions){.tidy_json = datum_tidy}, &import) ==
+               STATUS_OK);
         assert(import.data.count <= counts[COUNT_BLOCK_ENTITIES]);
         import_free(&import);
     }

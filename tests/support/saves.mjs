@@ -6,7 +6,6 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { dirname, join } from "node:path";
 import { deflateSync, gzipSync } from "node:zlib";
-import lz4 from "lz4js";
 import xxh32 from "lz4js/xxh32.js";
 import nbt from "prismarine-nbt";
 import { daemonBinary } from "./daemon.mjs";
@@ -90,7 +89,7 @@ export function chunkNbt({ at: [cx, cz], version = VERSIONS[1.21], stored = [0],
 
 export const nbtBytes = (fields) => nbt.writeUncompressed(nbt.comp(fields, ""));
 
-/** As lz4-java frames it. Every other block is stored as it is. */
+/** As lz4-java frames it. Its blocks are in turn one run of literals, and stored as they are. */
 function lz4Blocks(plain) {
   const frame = (method, body, block) => {
     const head = Buffer.from("LZ4Block".padEnd(21, "\0"));
@@ -103,9 +102,10 @@ function lz4Blocks(plain) {
   const frames = [];
   for (let start = 0; start < plain.length; start += 2048) {
     const block = plain.subarray(start, start + 2048);
-    const packed = new Uint8Array(lz4.compressBound(block.length));
-    const size = frames.length % 2 ? 0 : lz4.compressBlock(block, packed, 0, block.length, new Uint32Array(1 << 16));
-    frames.push(size ? frame(0x21, packed.subarray(0, size), block) : frame(0x11, block, block));
+    const more = block.length - 15;
+    const isStored = frames.length % 2 || more < 0;
+    const literals = () => Buffer.from([0xf0, ...Array(Math.floor(more / 255)).fill(255), more % 255, ...block]);
+    frames.push(isStored ? frame(0x11, block, block) : frame(0x21, literals(), block));
   }
   return Buffer.concat([...frames, frame(0x11, Buffer.alloc(0), [])]);
 }

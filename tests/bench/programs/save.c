@@ -60,10 +60,29 @@ static _Thread_local char spelling[NAME_BYTES];
 
 /* By built-in id, and then the rest of those that are known by number. */
 enum { DEEPSLATE = BLOCK_BUILTIN_COUNT, BEDROCK };
-static const char *const land_states[] = {
-    "air", "stone", "dirt", "grass_block snowy=false", "sand", "snow_block", "water level=0", "oak_log axis=y", "oak",
-    "oak_planks", "glass", "coal_ore", "iron_ore", "gold_ore", "gravel", "podzol snowy=false", "birch_log axis=y",
-    "birch", "spruce_log axis=y", "spruce", "cherry", "deepslate axis=y", "bedrock"};
+static const char *const land_states[] = {"air",
+                                          "stone",
+                                          "dirt",
+                                          "grass_block snowy=false",
+                                          "sand",
+                                          "snow_block",
+                                          "water level=0",
+                                          "oak_log axis=y",
+                                          "oak",
+                                          "oak_planks",
+                                          "glass",
+                                          "coal_ore",
+                                          "iron_ore",
+                                          "gold_ore",
+                                          "gravel",
+                                          "podzol snowy=false",
+                                          "birch_log axis=y",
+                                          "birch",
+                                          "spruce_log axis=y",
+                                          "spruce",
+                                          "cherry",
+                                          "deepslate axis=y",
+                                          "bedrock"};
 
 static bool is_leaves(int block)
 {
@@ -107,9 +126,10 @@ static void add_lump(Stack *stack, uint16_t in_stone, uint16_t in_deepslate, int
 
 static void add_rocks(Stack *stack)
 {
-    static const char *const rocks[] = {"granite", "diorite", "andesite", "granite", "diorite", "andesite", "dirt", "gravel"};
-    static const char *const ores[] = {"copper_ore", "coal_ore",  "iron_ore",    "gold_ore",
-                                       "lapis_ore",  "diamond_ore", "redstone_ore lit=false"};
+    static const char *const rocks[] = {"granite", "diorite",  "andesite", "granite",
+                                        "diorite", "andesite", "dirt",     "gravel"};
+    static const char *const ores[] = {
+        "copper_ore", "coal_ore", "iron_ore", "gold_ore", "lapis_ore", "diamond_ore", "redstone_ore lit=false"};
     for (int i = 0; i < 90; i++)
         add_lump(stack, state_of(stack, rocks[pick(stack, COUNT_OF(rocks))]), STATE("%s", i % 4 ? "tuff" : "gravel"),
                  3 + pick(stack, 3));
@@ -127,7 +147,8 @@ static void add_plants(Stack *stack)
         const int x = i % CHUNK_SIDE, z = i / CHUNK_SIDE, chance = pick(stack, 100);
         int y = stack->tops[z][x];
         if (stack->cells[y][z][x] == BLOCK_GRASS && chance < 14)
-            stack->cells[y + 1][z][x] = state_of(stack, chance < 2 ? flowers[pick(stack, COUNT_OF(flowers))] : "short_grass");
+            stack->cells[y + 1][z][x] =
+                state_of(stack, chance < 2 ? flowers[pick(stack, COUNT_OF(flowers))] : "short_grass");
         if (stack->cells[y][z][x] == BLOCK_WATER && chance < 10) {
             while (stack->cells[y - 1][z][x] == BLOCK_WATER) y--;
             stack->cells[y][z][x] = chance < 2 ? STATE("kelp age=%d", pick(stack, 25)) : STATE("seagrass");
@@ -166,8 +187,8 @@ static void add_house(Stack *stack)
         for (int x = 0; x < WIDTH; x++) {
             const bool is_end = x == 0 || x == WIDTH - 1, is_side = z == 0 || z == DEPTH - 1;
             for (int y = -2; y <= WALL + (is_end ? LESSER(z, DEPTH - 1 - z) : 0); y++)
-                AT(x, y, z) = y <= 0               ? STATE("cobblestone")
-                              : is_end && is_side  ? STATE("%s_log axis=y", wood)
+                AT(x, y, z) = y <= 0                ? STATE("cobblestone")
+                              : is_end && is_side   ? STATE("%s_log axis=y", wood)
                               : !is_end && !is_side ? BLOCK_AIR
                               : y == 2 && (is_end ? z == 3 : x % 4 == 2)
                                   ? STATE("glass_pane east=%s north=%s south=%s waterlogged=false west=%s",
@@ -301,7 +322,8 @@ static void put_chests(Buffer *out, Stack *stack, int x0, int z0)
 
 static void put_column(Buffer *out, Stack *stack, int x0, int z0)
 {
-    static const char *const heightmaps[] = {"OCEAN_FLOOR", "MOTION_BLOCKING_NO_LEAVES", "MOTION_BLOCKING", "WORLD_SURFACE"};
+    static const char *const heightmaps[] = {"OCEAN_FLOOR", "MOTION_BLOCKING_NO_LEAVES", "MOTION_BLOCKING",
+                                             "WORLD_SURFACE"};
     nbt_put_field(out, NBT_COMPOUND, "");
     put_text(out, "Status", "minecraft:", "full");
     nbt_put_integer(out, NBT_INT, "zPos", 2 * stack->pos.z + z0 / 16);
@@ -364,7 +386,8 @@ static void *write_regions(void *unused)
             add_house(stack);
             for (int quarter = 0; quarter < 4; quarter++, nbt.size = 0) {
                 put_column(&nbt, stack, quarter % 2 * 16, quarter / 2 * 16);
-                add_record(&region, (i / 16 * 2 + quarter / 2) * 32 + i % 16 * 2 + quarter % 2, buffer_bytes(&nbt), deflater);
+                add_record(&region, (i / 16 * 2 + quarter / 2) * 32 + i % 16 * 2 + quarter % 2, buffer_bytes(&nbt),
+                           deflater);
             }
         }
         char name[64];
@@ -386,8 +409,8 @@ static void write_level(void)
     nbt_put_end(&nbt);
     nbt_put_end(&nbt);
     uint8_t file[256];
-    write_file("level.dat",
-               (Bytes){file, libdeflate_gzip_compress(libdeflate_alloc_compressor(6), nbt.data, nbt.size, file, sizeof file)});
+    write_file("level.dat", (Bytes){file, libdeflate_gzip_compress(libdeflate_alloc_compressor(6), nbt.data, nbt.size,
+                                                                   file, sizeof file)});
 }
 
 static void set_param(GeneratorSpec *spec, const char *name, double value)
@@ -433,7 +456,8 @@ static int inflate_regions(int count, char **paths)
             if (record == file) continue;
             size_t size = (size_t)(record[1] << 16 | record[2] << 8 | record[3]) - 1;
             packed += size;
-            if (libdeflate_zlib_decompress(inflater, record + 5, size, nbt, sizeof nbt, &size) != LIBDEFLATE_SUCCESS) abort();
+            if (libdeflate_zlib_decompress(inflater, record + 5, size, nbt, sizeof nbt, &size) != LIBDEFLATE_SUCCESS)
+                abort();
             unpacked += size;
             chunks++;
         }

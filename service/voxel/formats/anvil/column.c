@@ -29,9 +29,9 @@ typedef enum {
 } Key;
 
 static const char *const keys[KEY_COUNT] = {
-    "Level",    "DataVersion",    "Status",       "below_zero_retrogen", "xPos",   "yPos",        "zPos",        "sections",
-    "Sections", "block_entities", "TileEntities", "Entities",            "Biomes", "block_ticks", "fluid_ticks", "TileTicks",
-    "LiquidTicks",
+    "Level",  "DataVersion", "Status",      "below_zero_retrogen", "xPos",         "yPos",
+    "zPos",   "sections",    "Sections",    "block_entities",      "TileEntities", "Entities",
+    "Biomes", "block_ticks", "fluid_ticks", "TileTicks",           "LiquidTicks",
 };
 
 static Nbt either(Nbt first, Nbt second)
@@ -77,8 +77,8 @@ static bool next_field(Reader *reader, const char *const *names, int count, NbtT
 
 enum { Y, STATES, BIOMES, PALETTE, OLD_PALETTE, INDICES, OLD_INDICES, IDS, METAS, HIGH_IDS, SECTION_KEY_COUNT };
 
-static const char *const section_keys[SECTION_KEY_COUNT] = {
-    "Y", "block_states", "biomes", "palette", "Palette", "data", "BlockStates", "Blocks", "Data", "Add"};
+static const char *const section_keys[SECTION_KEY_COUNT] = {"Y",    "block_states", "biomes", "palette", "Palette",
+                                                            "data", "BlockStates",  "Blocks", "Data",    "Add"};
 
 /* With those of its block_states among them. */
 static void read_section_fields(Reader *reader, Nbt fields[SECTION_KEY_COUNT + 1])

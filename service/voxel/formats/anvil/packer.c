@@ -225,6 +225,10 @@ void packer_add_stack(Packer *packer, ChunkPos pos, uint64_t counts[COUNT_KINDS]
         highest = GREATER(highest, quarter->highest);
     }
     for (pos.y = lowest >> 1; pos.y <= highest >> 1; pos.y++) add_chunk(packer, pos);
+    /* Bad columns leave their states behind. */
+    if (!packer_is_empty(packer)) return;
+    states_forget(&packer->states);
+    pack_writer_clear(&packer->pack);
 }
 
 bool packer_is_full(const Packer *packer)
@@ -234,11 +238,15 @@ bool packer_is_full(const Packer *packer)
            packer->states.hashes.count >= FULL_STATES;
 }
 
-bool packer_take(Packer *packer, Buffer *file, VoxelPos *corner)
+bool packer_is_empty(const Packer *packer)
 {
-    file->size = 0;
-    if (packer->pack.chunk_count) *corner = pack_write(&packer->pack, packer->box.max, file);
+    return packer->pack.chunk_count == 0;
+}
+
+VoxelPos packer_take(Packer *packer, Buffer *file)
+{
+    const VoxelPos corner = pack_write(&packer->pack, packer->box.max, file);
     states_forget(&packer->states);
     pack_writer_clear(&packer->pack);
-    return file->size > 0;
+    return corner;
 }

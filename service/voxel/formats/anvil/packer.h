@@ -39,5 +39,6 @@ void packer_free(Packer *packer);
 void packer_add_stack(Packer *packer, ChunkPos pos, uint64_t counts[COUNT_KINDS]);
 /* Whether the pack is as large as one commit should be. */
 bool packer_is_full(const Packer *packer);
-/* Puts the pack in the place of what `file` held, gives its least corner, and starts the next. False if it is empty. */
-bool packer_take(Packer *packer, Buffer *file, VoxelPos *corner);
+bool packer_is_empty(const Packer *packer);
+/* Appends the pack, which must not be empty, gives its least corner, and starts the next. */
+VoxelPos packer_take(Packer *packer, Buffer *file);

@@ -49,7 +49,8 @@ static Status inflate(Unpacker *unpacker, bool is_gzip, Bytes packed, size_t lim
     }
 }
 
-/* The framing of lz4-java. Each block has a magic, a method, both sizes and a checksum, and an empty one is the last. */
+/* The framing of lz4-java. Each block has a magic, a method, both sizes and a checksum, and an empty one is the last.
+ */
 static Status unpack_lz4(Bytes packed, size_t limit, Buffer *out)
 {
     enum { MAGIC_BYTES = 8, METHOD_BITS = 0xf0, STORED = 0x10, COMPRESSED = 0x20, CHECKSUM_BITS = 0xfffffff };

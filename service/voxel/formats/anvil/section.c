@@ -216,7 +216,8 @@ static void place(const Section *section, Chunk *chunk, int first)
                 memset(chunk->cells + first + x * CHUNK_AREA, section->bits, SECTION_SIDE);
         else
             for (int x = 0; x < SECTION_SIDE; x++)
-                for (int z = 0; z < SECTION_SIDE; z++) chunk_wide_cells(chunk)[first + x * CHUNK_AREA + z] = section->bits;
+                for (int z = 0; z < SECTION_SIDE; z++)
+                    chunk_wide_cells(chunk)[first + x * CHUNK_AREA + z] = section->bits;
     }
 }
 

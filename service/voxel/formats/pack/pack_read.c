@@ -45,19 +45,19 @@ static Status read_states(Reader *reader, Import *import)
     return STATUS_OK;
 }
 
-#define SURVEY(Cell, cells)                                                     \
-    do {                                                                        \
-        const Cell *all = (cells);                                              \
-        Cell most = 0;                                                          \
-        for (int start = 0; start < CHUNK_CELLS; start += 128) {                \
-            Cell count = 0;                                                     \
-            for (int i = start; i < start + 128; i++) {                         \
-                most = GREATER(most, all[i]);                                   \
-                count += all[i] >= PACK_FIRST_STATE;                            \
-            }                                                                   \
-            *occupied += count;                                                 \
-        }                                                                       \
-        return most;                                                            \
+#define SURVEY(Cell, cells)                                      \
+    do {                                                         \
+        const Cell *all = (cells);                               \
+        Cell most = 0;                                           \
+        for (int start = 0; start < CHUNK_CELLS; start += 128) { \
+            Cell count = 0;                                      \
+            for (int i = start; i < start + 128; i++) {          \
+                most = GREATER(most, all[i]);                    \
+                count += all[i] >= PACK_FIRST_STATE;             \
+            }                                                    \
+            *occupied += count;                                  \
+        }                                                        \
+        return most;                                             \
     } while (0)
 
 /* Gives the greatest value, and counts the states. A count that is as wide as a cell keeps the loop in vectors. */
@@ -67,6 +67,14 @@ static BlockId survey(const Chunk *chunk, uint64_t *occupied)
     if (chunk->layout == CHUNK_WIDE) SURVEY(BlockId, chunk_wide_cells(chunk));
     if (chunk->uniform >= PACK_FIRST_STATE) *occupied += CHUNK_CELLS;
     return chunk->uniform;
+}
+
+static bool is_void_outside(const Chunk *chunk, ChunkPos pos, VoxelBox box)
+{
+    if (box_encloses(box, chunk_box(pos))) return true;
+    for (int i = 0; i < CHUNK_CELLS; i++)
+        if (chunk_get(chunk, i) != PACK_VOID && !box_contains(box, cell_voxel(pos, i))) return false;
+    return true;
 }
 
 /* A uniform chunk takes a few bytes here and all of its cells once it is written, so each counts in full. */
@@ -89,6 +97,8 @@ static Status read_chunks(Reader *reader, ImportLimits limits, Import *import)
         sparse_put(&import->cells, voxel_chunk(corner), chunk);
         if (survey(chunk, &import->occupied) >= import->palette_count)
             return MALFORMED("chunk %" PRIu64 " has a state that is not listed", i);
+        if (!is_void_outside(chunk, voxel_chunk(corner), box_of_size(import->cells.size)))
+            return MALFORMED("chunk %" PRIu64 " has cells past the box that are not void", i);
     }
     return STATUS_OK;
 }

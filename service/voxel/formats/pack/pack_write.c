@@ -72,7 +72,8 @@ VoxelPos pack_write(PackWriter *pack, VoxelPos last, Buffer *file)
     for (Reader chunks = reader_over(buffer_bytes(&pack->chunks)); reader_left(&chunks);) {
         ChunkHead head;
         reader_copy(&chunks, &head, sizeof head);
-        for (int axis = 0; axis < 3; axis++) buffer_put_varint(file, (uint64_t)(head.pos.axis[axis] - first.axis[axis]));
+        for (int axis = 0; axis < 3; axis++)
+            buffer_put_varint(file, (uint64_t)(head.pos.axis[axis] - first.axis[axis]));
         put_sized(file, (Bytes){reader_take(&chunks, head.size), head.size});
     }
     put_data(file, &pack->data, box.min);
