@@ -36,7 +36,16 @@ function megabytesOf(pid) {
 async function importInto(service, save, watch, flags = []) {
   const before = { command: cpuSeconds(process.pid, "children"), daemon: cpuSeconds(service.daemon.pid) };
   const startedAt = performance.now();
-  const { ended, pid } = start(daemonBinary, ["import", save, "--world", "home", "--json", "--url", service.daemon.url, ...flags]);
+  const { ended, pid } = start(daemonBinary, [
+    "import",
+    save,
+    "--world",
+    "home",
+    "--json",
+    "--url",
+    service.daemon.url,
+    ...flags,
+  ]);
   let isRunning = true;
   const finished = ended.finally(() => {
     isRunning = false;
@@ -70,7 +79,9 @@ async function measureTime(save) {
   ]);
   const { chunks, packed, unpacked } = inflating[0];
   assert.deepEqual([importing[0].chunks, importing[0].changed], [chunks, importing[0].occupied]);
-  title(`Importing a save of ${chunks} chunks: ${(packed / MEGABYTE).toFixed(0)} MB, or ${(unpacked / MEGABYTE).toFixed(0)} MB inflated`);
+  title(
+    `Importing a save of ${chunks} chunks: ${(packed / MEGABYTE).toFixed(0)} MB, or ${(unpacked / MEGABYTE).toFixed(0)} MB inflated`,
+  );
   const eachChunk = (rounds, figure) => (1e6 * medianOf(rounds, figure)) / chunks;
   row("inflating with libdeflate", eachChunk(inflating, "seconds"), "µs of processor time a chunk");
   row("the command", eachChunk(importing, "command"), "µs");
@@ -85,7 +96,8 @@ async function measureMemory(save) {
   const [small, large] = await interleave(3, [() => peakMemory(save, tenth), () => peakMemory(save)]);
   title(`The peak of memory, with --cache-mb ${CACHE_MEGABYTES}`);
   for (const rounds of [small, large])
-    for (const part of ["command", "daemon"]) row(`the ${part}, for ${rounds[0].chunks} chunks`, medianOf(rounds, part), "MB");
+    for (const part of ["command", "daemon"])
+      row(`the ${part}, for ${rounds[0].chunks} chunks`, medianOf(rounds, part), "MB");
   atMost("ten times the save, against one", ratioOf(large, small, "both"), MEMORY_NOISE);
 }
 

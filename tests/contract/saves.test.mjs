@@ -35,7 +35,8 @@ async function assertHolds(world, box, stateAt) {
   for (let x = box.min[0], index = 0; x <= box.max[0]; x++)
     for (let y = box.min[1]; y <= box.max[1]; y++)
       for (let z = box.min[2]; z <= box.max[2]; z++, index++)
-        if (names[ids[index]] !== stateAt(x, y, z)) assert.equal(names[ids[index]], stateAt(x, y, z), `at ${[x, y, z]}`);
+        if (names[ids[index]] !== stateAt(x, y, z))
+          assert.equal(names[ids[index]], stateAt(x, y, z), `at ${[x, y, z]}`);
 }
 
 async function dataIn(world, box) {
@@ -182,7 +183,12 @@ await daemonSuite("Minecraft saves", ({ api, daemon }) => {
     const blockAt = varied(3);
     const [inside, outside] = [9, 1].map((y) => [[...Array(9).keys()].find((x) => blockAt(x, y, 4) !== AIR), y, 4]);
     const blockEntities = [chest(inside, "in"), chest(outside, "out")];
-    const save = folderOf(regionFiles([{ at: [0, 0], blockAt, blockEntities }, { at: [-1, 0], blockAt }]));
+    const save = folderOf(
+      regionFiles([
+        { at: [0, 0], blockAt, blockEntities },
+        { at: [-1, 0], blockAt },
+      ]),
+    );
     const box = { min: [-5, 2, 3], max: [12, 20, 18] };
     for (const at of [box.min, [1001, -70, 7]]) {
       const world = await api.createWorld();
@@ -203,7 +209,10 @@ await daemonSuite("Minecraft saves", ({ api, daemon }) => {
   });
 
   it("commits only what differs in a later copy, and keeps each night", async () => {
-    const still = floors([[40, 0], [80, 0]]);
+    const still = floors([
+      [40, 0],
+      [80, 0],
+    ]);
     const night = (chunk) => folderOf(regionFiles([{ at: [0, 0], version: VERSIONS[1.16], ...chunk }, ...still]));
     const chests = (x, y, z) => (y === 3 && z === 0 && x < 3 ? CHEST : AIR);
     const first = night({
@@ -220,8 +229,14 @@ await daemonSuite("Minecraft saves", ({ api, daemon }) => {
     assert.equal((await take(first, "nights")).commits, 3);
     const report = await take(second, "nights", "--label", "Tuesday");
     assert.deepEqual([report.commits, report.changed, report.chunks, report.chunks_already_there], [1, 256, 1, 2]);
-    assert.deepEqual((await world.get("/edits?label=Tuesday")).commits.map(({ removed }) => removed), [{ [STONE]: 256 }]);
-    assert.deepEqual(await dataIn(world, box), [[[0, 3, 0], "stays"], [[1, 3, 0], "changed"]]);
+    assert.deepEqual(
+      (await world.get("/edits?label=Tuesday")).commits.map(({ removed }) => removed),
+      [{ [STONE]: 256 }],
+    );
+    assert.deepEqual(await dataIn(world, box), [
+      [[0, 3, 0], "stays"],
+      [[1, 3, 0], "changed"],
+    ]);
     assert.equal(await world.blockAt([0, 150, 0], 3), STONE);
 
     const onlyData = await take(third, "nights");
@@ -285,15 +300,22 @@ await daemonSuite("Minecraft saves", ({ api, daemon }) => {
         assert.ok(lines[i].startsWith(`Skipped chunk ${i + 1},0 of region/r.0.0.mca`), lines[i]);
         assert.match(lines[i], cause);
       }
-      assert.match(lines.slice(bad.length).join(), /^Skipped region\/r\.1\.0\.mca.*1 bad region file and 10 other bad chunks/);
+      assert.match(
+        lines.slice(bad.length).join(),
+        /^Skipped region\/r\.1\.0\.mca.*1 bad region file and 10 other bad chunks/,
+      );
     }
     assert.deepEqual((await world.summary(boxAt([0, 3, 0], [176, 1, 16]))).counts, { [STONE]: 256, sand: 2560 });
   });
 
   it("counts all that it leaves out, and stands a newcomer on land where the save names no spawn", async () => {
-    const blockAt = (x, y) => (y === 3 ? STONE : y === 0 && x === 0 ? "minecraft:structure_void" : "minecraft:cave_air");
+    const blockAt = (x, y) =>
+      y === 3 ? STONE : y === 0 && x === 0 ? "minecraft:structure_void" : "minecraft:cave_air";
     const huge = { ...chest([2, 3, 2], "a".repeat(60_000)), more: nbt.string("b".repeat(9000)) };
-    const retrogen = { Status: nbt.string("empty"), below_zero_retrogen: nbt.comp({ target_status: nbt.string("heightmaps") }) };
+    const retrogen = {
+      Status: nbt.string("empty"),
+      below_zero_retrogen: nbt.comp({ target_status: nbt.string("heightmaps") }),
+    };
     const chunks = [
       { at: [0, 0], blockAt, blockEntities: [chest([1, 9, 1], "on air"), chest([99, 3, 1], "elsewhere"), huge] },
       { at: [1, 0], blockAt, fields: { fluid_ticks: compounds([{}, {}, {}]) } },
@@ -301,7 +323,10 @@ await daemonSuite("Minecraft saves", ({ api, daemon }) => {
       { at: [1, 1], blockAt },
       { at: [2, 0], blockAt, fields: { Status: nbt.string("minecraft:features") } },
     ];
-    const entities = regionFiles([{ at: [0, 0], plain: saves.nbtBytes({ Entities: compounds([{}, {}]) }) }], "entities");
+    const entities = regionFiles(
+      [{ at: [0, 0], plain: saves.nbtBytes({ Entities: compounds([{}, {}]) }) }],
+      "entities",
+    );
     const save = folderOf({ ...regionFiles(chunks), ...entities, ...regionFiles(floors([[0, 0]]), "DIM1/region") });
     const { exit, stdout } = await runImport(daemon.url, save, "counted");
     assert.equal(exit, 0);
@@ -321,7 +346,10 @@ await daemonSuite("Minecraft saves", ({ api, daemon }) => {
 
   it("splits a part that is too tall for one commit", async () => {
     const places = Array.from({ length: 16 }, (_, i) => [2 * (i & 3), 2 * (i >> 2)]);
-    const uniform = (y) => ({ Y: nbt.byte(y), block_states: nbt.comp({ palette: compounds([{ Name: nbt.string(STONE) }]) }) });
+    const uniform = (y) => ({
+      Y: nbt.byte(y),
+      block_states: nbt.comp({ palette: compounds([{ Name: nbt.string(STONE) }]) }),
+    });
     const fields = { sections: compounds([uniform(-127), uniform(126)]) };
     const save = folderOf(regionFiles(places.map((at) => ({ at, stored: [], fields }))));
     const report = await take(save, "tall");
@@ -333,13 +361,24 @@ await daemonSuite("Minecraft saves", ({ api, daemon }) => {
   it("works under a token that may, and says why another may not", async () => {
     const guarded = await startDaemon({ env: { VOXELD_SECRET: SECRET } });
     try {
-      const save = folderOf({ ...regionFiles(floors([[0, 0], [20, 0]])), ...levelFile([1, 4, 1]) });
+      const save = folderOf({
+        ...regionFiles(
+          floors([
+            [0, 0],
+            [20, 0],
+          ]),
+        ),
+        ...levelFile([1, 4, 1]),
+      });
       const run = (claims, ...flags) => runImport(guarded.url, save, "home", "--token", sign(claims), ...flags);
       assert.match((await runImport(guarded.url, save, "home")).stderr, /Pass a token/);
       assert.match((await run({ scope: "write" })).stderr, /admin/);
       assert.equal((await run({ scope: "admin", sub: "ana", worlds: ["home"] })).exit, 0);
       const { commits } = await adminOf(guarded).world("home").get("/edits");
-      assert.deepEqual(commits.map(({ actor }) => actor), ["ana", "ana"]);
+      assert.deepEqual(
+        commits.map(({ actor }) => actor),
+        ["ana", "ana"],
+      );
       const limited = { scope: "admin", region: boxAt([1024, 0, 0], [16, 16, 16]) };
       assert.match((await run(limited, "--at", "0,1,0")).stderr, /outside the token's region/);
       assert.equal((await run(limited, "--min", "0,0,0", "--max", "15,15,15", "--at", "1024,0,0")).exit, 0);
@@ -357,13 +396,29 @@ await daemonSuite("Minecraft saves", ({ api, daemon }) => {
     for (const [cause, fields] of [
       [/not listed/, { chunks: [[[0, 0, 0], 3]] }],
       [/not lie in its box/, { chunks: [[[1, 0, 0], 2]] }],
-      [/an earlier one/, { chunks: [[[0, 0, 0], 2], [[0, 0, 0], 2]] }],
+      [
+        /an earlier one/,
+        {
+          chunks: [
+            [[0, 0, 0], 2],
+            [[0, 0, 0], 2],
+          ],
+        },
+      ],
       [/past the box/, { size: [32, 31, 32] }],
       [/air is value 0/, { states: [AIR] }],
       [/printable/, { states: ["a\nb"] }],
       [/not JSON/, { data: [[[0, 0, 0], '{"a":1},"b":2']] }],
       [/not lie on a block/, { chunks: [[[0, 0, 0], 0]], data: [[[0, 0, 0], "1"]] }],
-      [/out of order/, { data: [[[0, 0, 1], "1"], [[0, 0, 1], "2"]] }],
+      [
+        /out of order/,
+        {
+          data: [
+            [[0, 0, 1], "1"],
+            [[0, 0, 1], "2"],
+          ],
+        },
+      ],
     ])
       assert.match((await send("invalid", fields)).detail, cause);
     const whole = pack({ size: [64, 32, 32], chunks: [[[1, 0, 0], 2]], data: [[[32, 1, 0], '{ "CustomName": "a" }']] });

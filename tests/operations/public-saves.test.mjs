@@ -55,7 +55,9 @@ function finishedChunks(path) {
   for (let slot = 0; slot < 1024; slot++) {
     const start = file.readUIntBE(4 * slot, 3) * 4096;
     if (!start) continue;
-    const root = nbt.simplify(nbt.parseUncompressed(inflateSync(file.subarray(start + 5, start + 4 + file.readUInt32BE(start)))));
+    const root = nbt.simplify(
+      nbt.parseUncompressed(inflateSync(file.subarray(start + 5, start + 4 + file.readUInt32BE(start)))),
+    );
     const chunk = root.Level ?? root;
     if (chunk.Status === "full") chunks.set(`${chunk.xPos},${chunk.zPos}`, chunk);
   }
@@ -74,7 +76,10 @@ async function compareLight(world, chunks, most) {
       if (section.Y < (chunk.yPos ?? 0)) continue;
       const ours = await world.get(`/light/${chunk.xPos >> 1}/${section.Y >> 1}/${chunk.zPos >> 1}?format=raw`);
       const first = 16 * (1024 * (chunk.xPos & 1) + 32 * (section.Y & 1) + (chunk.zPos & 1));
-      for (const [kind, shift] of [["SkyLight", 4], ["BlockLight", 0]])
+      for (const [kind, shift] of [
+        ["SkyLight", 4],
+        ["BlockLight", 0],
+      ])
         for (let i = 0; i < 4096 && (section[kind] || kind === "BlockLight"); i++) {
           const theirs = ((section[kind]?.[i >> 1] ?? 0) >> (4 * (i & 1))) & 15;
           const level = (ours[first + 1024 * (i & 15) + 32 * (i >> 8) + ((i >> 4) & 15)] >> shift) & 15;
@@ -98,7 +103,12 @@ await daemonSuite("public saves", ({ api, daemon }) => {
       const isAllFinished = expected.chunks === expected.chunks_finished;
       assert.deepEqual(
         [report.chunks, report.unfinished_chunks, report.changed + report.structure_voids, report.entities],
-        [expected.chunks_finished, expected.chunks - expected.chunks_finished, expected.non_air_finished, expected.entities],
+        [
+          expected.chunks_finished,
+          expected.chunks - expected.chunks_finished,
+          expected.non_air_finished,
+          expected.entities,
+        ],
       );
       assert.equal(report.block_entities + report.stray_block_entities, expected.block_entities_finished);
       if (expected.spawn) assert.deepEqual((await world.get("")).spawn, expected.spawn);
@@ -112,7 +122,10 @@ await daemonSuite("public saves", ({ api, daemon }) => {
         families[familyOf(state)] = (families[familyOf(state)] ?? 0) + count;
       for (const [family, count] of expected.top5) assert.equal(families[family], count, family);
       if (report.structure_voids) return;
-      assert.deepEqual(await census(world, expected.bounds), { count: expected.non_air, sums: expected.coordinate_sums });
+      assert.deepEqual(await census(world, expected.bounds), {
+        count: expected.non_air,
+        sums: expected.coordinate_sums,
+      });
     });
 
     if (!(isSoak ? /1\.14\.4|1\.16|1\.19\.4/ : /1\.16/).test(path)) continue;

@@ -28,14 +28,18 @@ export const VERSIONS = {
 
 export const compounds = (items) => nbt.list(nbt.comp(items));
 const signedBytes = (bytes) => nbt.byteArray([...Int8Array.from(bytes)]);
-const nibbles = (values) => signedBytes(Array.from({ length: 2048 }, (_, i) => values[2 * i] | (values[2 * i + 1] << 4)));
+const nibbles = (values) =>
+  signedBytes(Array.from({ length: 2048 }, (_, i) => values[2 * i] | (values[2 * i + 1] << 4)));
 
 /** The properties are written in reverse, as the game keeps no order. */
 function paletteEntry(state, { hasIds }) {
   const [name, list] = state.split(/[[\]]/);
   const pairs = list?.split(",").map((pair) => pair.split("="));
   const properties = pairs && nbt.comp(Object.fromEntries(pairs.reverse().map(([key, is]) => [key, nbt.string(is)])));
-  return { [hasIds ? "id" : "Name"]: nbt.string(name), ...(pairs && { [hasIds ? "properties" : "Properties"]: properties }) };
+  return {
+    [hasIds ? "id" : "Name"]: nbt.string(name),
+    ...(pairs && { [hasIds ? "properties" : "Properties"]: properties }),
+  };
 }
 
 export function packedIndices(indices, bits, isPadded) {
@@ -58,7 +62,11 @@ function sectionFields(cells, version) {
   const places = new Map([...new Set(cells)].map((state, place) => [state, place]));
   const palette = compounds([...places.keys()].map((state) => paletteEntry(state, version)));
   const bits = Math.max(4, Math.ceil(Math.log2(places.size)));
-  const data = packedIndices(cells.map((state) => places.get(state)), bits, version.isPadded);
+  const data = packedIndices(
+    cells.map((state) => places.get(state)),
+    bits,
+    version.isPadded,
+  );
   if (!version.isFlat) return { Palette: palette, BlockStates: data };
   return { block_states: nbt.comp(places.size > 1 ? { palette, data } : { palette }) };
 }
@@ -67,13 +75,25 @@ function sectionFields(cells, version) {
  * One chunk's NBT. `blockAt(x, y, z)` gives a state, or before 1.13 `[id, meta]`, for the sections in `stored`. One
  * more section holds only light. `fields` are added to the rest, or replace them.
  */
-export function chunkNbt({ at: [cx, cz], version = VERSIONS[1.21], stored = [0], blockAt, blockEntities = [], fields }) {
+export function chunkNbt({
+  at: [cx, cz],
+  version = VERSIONS[1.21],
+  stored = [0],
+  blockAt,
+  blockEntities = [],
+  fields,
+}) {
   const sections = stored.map((y) => {
     const cellAt = (_, i) => blockAt(16 * cx + (i & 15), 16 * y + (i >> 8), 16 * cz + ((i >> 4) & 15));
     return { Y: nbt.byte(y), ...sectionFields(Array.from({ length: 4096 }, cellAt), version) };
   });
   sections.unshift({ Y: nbt.byte(version.sections[0] - 1), SkyLight: signedBytes(new Uint8Array(2048)) });
-  const placed = blockEntities.map(({ pos: [x, y, z], ...rest }) => ({ x: nbt.int(x), y: nbt.int(y), z: nbt.int(z), ...rest }));
+  const placed = blockEntities.map(({ pos: [x, y, z], ...rest }) => ({
+    x: nbt.int(x),
+    y: nbt.int(y),
+    z: nbt.int(z),
+    ...rest,
+  }));
   const level = {
     xPos: nbt.int(cx),
     zPos: nbt.int(cz),
@@ -119,7 +139,10 @@ export const COMPRESS = { 1: gzipSync, 2: deflateSync, 3: (plain) => plain, 4: l
 export function regionFiles(chunks, folder = "region") {
   const files = {};
   for (const chunk of chunks) {
-    const { at: [cx, cz], compression = 2 } = chunk;
+    const {
+      at: [cx, cz],
+      compression = 2,
+    } = chunk;
     const packed = chunk.packed ?? COMPRESS[compression & 127](chunk.plain ?? chunkNbt(chunk));
     if (compression > 127) files[`${folder}/c.${cx}.${cz}.mcc`] = packed;
     const inside = compression > 127 ? Buffer.alloc(0) : packed;
