@@ -7,12 +7,15 @@
 
 enum { DATUM_BYTES = 1024 };
 
-/* Two columns that touch, so that each has a neighbour. */
+/* Two columns that touch, so that each has a neighbour. A numeric section is longer than libFuzzer's inputs, so every
+ * other input goes on in zeros, which are air and then end its compounds. */
 static Status read_column(void *context, ColumnPos pos, Buffer *nbt)
 {
     const Bytes *input = context;
-    nbt->size = 0;
-    buffer_put(nbt, input->data, input->size);
+    const size_t size = input->size + (input->size % 2 ? 0 : SECTION_CELLS);
+    buffer_free(nbt);
+    *nbt = (Buffer){memory_zeroed(size, 1), size, size};
+    if (input->size) memcpy(nbt->data, input->data, input->size);
     return pos.x == 0 && (pos.z == 0 || pos.z == -1) ? STATUS_OK : STATUS_NOT_FOUND;
 }
 
@@ -71,6 +74,7 @@ static void put_states(Buffer *sample, const char *palette, const char *indices)
 static void put_section(Buffer *sample, unsigned layout)
 {
     uint8_t ids[SECTION_CELLS] = {26, 85, 64, 53};
+    nbt_put_integer(sample, NBT_BYTE, "Y", 0);
     if (layout == 0) nbt_put_byte_array(sample, "Blocks", (Bytes){ids, sizeof ids});
     if (layout == 1) put_states(sample, "Palette", "BlockStates");
     if (layout == 2) {
@@ -78,7 +82,6 @@ static void put_section(Buffer *sample, unsigned layout)
         put_states(sample, "palette", "data");
         nbt_put_end(sample);
     }
-    nbt_put_integer(sample, NBT_BYTE, "Y", 0);
     nbt_put_end(sample);
 }
 
