@@ -68,12 +68,13 @@ static Status print_receipt(const json_t *receipt, bool as_json)
 
 static Status upload(Remote *remote, const Arguments *arguments)
 {
-    bool as_json = false;
+    bool as_json = false, keeps_box = false;
     const char *key = NULL;
     for (const char *const *name = NAMES("--dimension", "--min", "--max"); *name; name++)
         if (flag_text(arguments, *name) && access(arguments->operands[0], F_OK) == 0)
             return FAIL(STATUS_INVALID, "%s is for a Minecraft save, and %s is none", *name, arguments->operands[0]);
     TRY(field_bool(flag(arguments, "--json"), &as_json));
+    TRY(field_bool(flag(arguments, "--no-trim"), &keeps_box));
     TRY(field_text(flag(arguments, "--idempotency-key"), KEY_BYTES_MAX, &key));
     if (key && !text_is_printable(key)) return FAIL(STATUS_INVALID, "--idempotency-key must be printable text");
 
@@ -82,6 +83,7 @@ static Status upload(Remote *remote, const Arguments *arguments)
     Status status = read_file(arguments->operands[0], &file);
     if (status == STATUS_OK) status = target_add_voxel(&target, arguments, "--at");
     target_add_flags(&target, arguments, NAMES("rotate", "mirror", "air", "dry_run", "actor", "tick", "label"));
+    if (keeps_box) target_add_parameter(&target, "trim", "false");
     if (status == STATUS_OK)
         status = remote_call(remote, &(Call){.method = "POST",
                                              .target = buffer_bytes(&target),
@@ -110,6 +112,7 @@ const Command import_command = {
                        {"mirror", "AXIS", NULL, "Mirror it along x, y or z, before turning"},
                        {"rotate", "DEGREES", NULL, "Turn it 90, 180 or 270, counter-clockwise from above"},
                        {"air", NULL, NULL, "Let its air overwrite the world"},
+                       {"no-trim", NULL, NULL, "Keep the file's whole box, with the air at its edges"},
                        {"dimension", "NAME", NULL, "Of a save: overworld, nether, end, or one such as mod:moon"},
                        {"min", "X,Y,Z", NULL, "Of a save: one corner of the box to take, in its coordinates"},
                        {"max", "X,Y,Z", NULL, "The opposite corner, inclusive"},
