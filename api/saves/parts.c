@@ -48,18 +48,25 @@ static void forget_touched(HeldParts *held, VoxelBox box)
     }
 }
 
+static Status follow_change(HeldParts *held, Field min, Field max, VoxelPos offset)
+{
+    VoxelBox box;
+    if (!json_is_array(min.value) || !json_is_array(max.value)) return STATUS_OK;
+    TRY(field_voxel(min, &box.min));
+    TRY(field_voxel(max, &box.max));
+    for (int axis = 0; axis < 3; axis++) {
+        box.min.axis[axis] -= offset.axis[axis];
+        box.max.axis[axis] -= offset.axis[axis];
+    }
+    forget_touched(held, box);
+    return STATUS_OK;
+}
+
 static Status follow_commit(HeldParts *held, json_t *json, VoxelPos offset)
 {
     const Field commit = field_root(json, false);
-    VoxelBox box = box_nowhere;
-    if (json_is_array(json_object_get(json, "min"))) {
-        TRY(field_box(&commit, true, &box));
-        for (int axis = 0; axis < 3; axis++) {
-            box.min.axis[axis] -= offset.axis[axis];
-            box.max.axis[axis] -= offset.axis[axis];
-        }
-        forget_touched(held, box);
-    }
+    TRY(follow_change(held, optional(&commit, "min"), optional(&commit, "max"), offset));
+    TRY(follow_change(held, optional(&commit, "data_min"), optional(&commit, "data_max"), offset));
     PartPos pos;
     uint64_t hash;
     if (!parse_mark(json_string_value(json_object_get(json, "meta")), &pos, &hash)) return STATUS_OK;
