@@ -1,5 +1,6 @@
 // Saves that the game wrote, against the answers that come with them. They are not part of the project: VOXELD_SAMPLES
-// names a folder whose more/ holds them and their expected.json. Light is compared in full only by `make soak`.
+// names a folder whose more/ holds them and their expected.json. Light and the sums of coordinates take long,
+// so only `make soak` compares them.
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -9,7 +10,7 @@ import nbt from "prismarine-nbt";
 import { projectRoot } from "../support/daemon.mjs";
 import { imported } from "../support/saves.mjs";
 import { daemonSuite } from "../support/suite.mjs";
-import { isSoak, scaled } from "./support/scale.mjs";
+import { isSoak } from "./support/scale.mjs";
 
 const folder = resolve(projectRoot, process.env.VOXELD_SAMPLES ?? "../shared/samples", "more");
 const answersPath = join(folder, "expected.json");
@@ -31,7 +32,7 @@ async function assertProbe(world, { at, state, table_state }, mayBeUnfinished) {
   return true;
 }
 
-/** Of all that is not air: how many there are, the sums of their coordinates, and their box. */
+/** Of all that is not air: how many there are, and the sums of their coordinates. */
 async function census(world, { min, max }) {
   const found = { count: 0, sums: [0, 0, 0] };
   for (let x = min[0]; x <= max[0]; x += 256) {
@@ -65,11 +66,11 @@ function finishedChunks(path) {
 }
 
 /** Compares the voxels in which either we or the game have a level between dark and full. */
-async function compareLight(world, chunks, most) {
+async function compareLight(world, chunks) {
   const steps = [-1, 0, 1];
   const isRinged = ({ xPos, zPos }) => steps.every((x) => steps.every((z) => chunks.has(`${xPos + x},${zPos + z}`)));
   const tallies = { SkyLight: { same: 0, all: 0 }, BlockLight: { same: 0, all: 0 } };
-  for (const chunk of [...chunks.values()].filter((chunk) => chunk.isLightOn && isRinged(chunk)).slice(0, most))
+  for (const chunk of [...chunks.values()].filter((chunk) => chunk.isLightOn && isRinged(chunk)))
     for (const section of chunk.sections ?? chunk.Sections) {
       if (!section.SkyLight && !section.BlockLight) continue;
       // The game keeps light below the world's floor too, where a world of ours has open air.
@@ -121,16 +122,16 @@ await daemonSuite("public saves", ({ api, daemon }) => {
       for (const [state, count] of Object.entries((await world.summary(expected.bounds)).counts))
         families[familyOf(state)] = (families[familyOf(state)] ?? 0) + count;
       for (const [family, count] of expected.top5) assert.equal(families[family], count, family);
-      if (report.structure_voids) return;
+      if (report.structure_voids || !isSoak) return;
       assert.deepEqual(await census(world, expected.bounds), {
         count: expected.non_air,
         sums: expected.coordinate_sums,
       });
     });
 
-    if (!(isSoak ? /1\.14\.4|1\.16|1\.19\.4/ : /1\.16/).test(path)) continue;
+    if (!isSoak || !/1\.14\.4|1\.16|1\.19\.4/.test(path)) continue;
     it(`gives the game's own light in ${path}`, async (test) => {
-      const tallies = await compareLight(world, finishedChunks(join(folder, path)), scaled(24, 1024));
+      const tallies = await compareLight(world, finishedChunks(join(folder, path)));
       for (const [kind, { same, all }] of Object.entries(tallies)) {
         test.diagnostic(`${kind}: ${same} of ${all}, ${((100 * same) / all).toFixed(3)}%`);
         assert.ok(all > 1000 && same >= 0.99 * all, `${kind} is the same in ${same} of ${all} voxels`);
