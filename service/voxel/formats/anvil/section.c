@@ -1,9 +1,10 @@
 #include "service/voxel/formats/anvil/section.h"
 
+#include "service/voxel/formats/anvil/indices.h"
+
 /* From this DataVersion on, no index spans two longs. */
-enum { PADDED_SINCE = 2529, INDEX_BITS_MIN = 4, INDEX_BITS_MAX = 12, NOT_LISTED = 0xffff };
-/* A long's indices are all written, also past the section's end. */
-enum { CELLS_SLACK = 16, LAYER_CELLS = SECTION_SIDE * SECTION_SIDE };
+enum { PADDED_SINCE = 2529, NOT_LISTED = 0xffff };
+enum { LAYER_CELLS = SECTION_SIDE * SECTION_SIDE };
 
 #define INLINE static inline __attribute__((always_inline))
 
@@ -35,64 +36,6 @@ void section_set(Section *section, int index, BlockId value)
     section->bits |= value;
 }
 
-INLINE uint64_t long_at(const uint8_t *longs, int index)
-{
-    uint64_t word;
-    memcpy(&word, longs + index * sizeof word, sizeof word);
-    return __builtin_bswap64(word);
-}
-
-/* Each way of unpacking gives the bits of all the values that it wrote.
- *
- * Nearly all sections have 4 or 5 bits, and there one look-up gives two cells. Both fill a long with whole pairs. */
-INLINE BlockId unpack_pairs(const uint8_t *restrict longs, int bits, const BlockId *restrict values,
-                            BlockId *restrict cells)
-{
-    const int count = 1 << bits, per_long = 64 / bits;
-    uint32_t pairs[1 << 10], all = 0;
-    for (int high = 0; high < count; high++)
-        for (int low = 0; low < count; low++) pairs[high * count + low] = (uint32_t)values[high] << 16 | values[low];
-    for (int start = 0; start < SECTION_CELLS; start += per_long) {
-        uint64_t word = long_at(longs, start / per_long);
-        if (start + per_long > SECTION_CELLS) word &= (UINT64_C(1) << SECTION_CELLS % per_long * bits) - 1;
-#pragma GCC unroll 8
-        for (int i = 0; i < per_long; i += 2) {
-            const uint32_t pair = pairs[word >> i * bits & (uint32_t)(count * count - 1)];
-            memcpy(cells + start + i, &pair, sizeof pair);
-            all |= pair;
-        }
-    }
-    return (BlockId)(all | all >> 16);
-}
-
-static BlockId unpack_padded(const uint8_t *restrict longs, int bits, const BlockId *restrict values,
-                             BlockId *restrict cells)
-{
-    BlockId all = 0;
-    for (int i = 0, at = 0; i < SECTION_CELLS; at++) {
-        uint64_t word = long_at(longs, at);
-        for (const int end = LESSER(i + 64 / bits, SECTION_CELLS); i < end; i++, word >>= bits)
-            all |= cells[i] = values[word & ((1u << bits) - 1)];
-    }
-    return all;
-}
-
-static BlockId unpack_spanning(const uint8_t *restrict longs, int bits, const BlockId *restrict values,
-                               BlockId *restrict cells)
-{
-    uint64_t words[SECTION_CELLS * INDEX_BITS_MAX / 64 + 1];
-    const int count = SECTION_CELLS * bits / 64;
-    for (int i = 0; i < count; i++) words[i] = long_at(longs, i);
-    words[count] = 0;
-    BlockId all = 0;
-    for (unsigned i = 0, bit = 0; i < SECTION_CELLS; i++, bit += (unsigned)bits) {
-        uint32_t window;
-        memcpy(&window, (const uint8_t *)words + bit / 8, sizeof window);
-        all |= cells[i] = values[window >> bit % 8 & ((1u << bits) - 1)];
-    }
-    return all;
-}
-
 Status section_decode(Section *section, const StoredSection *stored, int64_t data_version, States *states)
 {
     const uint32_t count = nbt_list_count(stored->palette);
@@ -117,10 +60,7 @@ Status section_decode(Section *section, const StoredSection *stored, int64_t dat
 
     const uint8_t *longs = nbt_array_item(stored->indices, 0).payload.data;
     BlockId *cells = begin_cells(section);
-    section->bits = bits == 4    ? unpack_pairs(longs, 4, values, cells)
-                    : !is_padded ? unpack_spanning(longs, bits, values, cells)
-                    : bits == 5  ? unpack_pairs(longs, 5, values, cells)
-                                 : unpack_padded(longs, bits, values, cells);
+    section->bits = KERNEL_PICK(unpack_indices)(longs, bits, is_padded, values, cells);
     for (int i = 0; section->bits == NOT_LISTED && i < SECTION_CELLS; i++)
         if (cells[i] == NOT_LISTED) return FAIL(STATUS_INVALID, "section %d has an index past its palette", stored->y);
     return STATUS_OK;
