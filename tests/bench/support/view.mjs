@@ -4,10 +4,10 @@ import { Client } from "../../../web-viewer/client/dist/index.js";
 
 /** From above its spawn. Gives the pieces that were `loaded`, and their `traffic`. */
 export async function loadFirstView(url, world, quality) {
-  const { id, spawn } = await new Client(url).world(world).info();
+  const { id, spawn, revision } = await new Client(url).world(world).info();
   const traffic = new Traffic();
   const client = new Client(url, { fetch: traffic.fetch });
-  const stream = new LandStream(client.world(id), new RecentCommits(), EVERY_VOXEL, 0, QUALITIES[quality]);
+  const stream = new LandStream(client.world(id), new RecentCommits(), EVERY_VOXEL, revision, QUALITIES[quality]);
   const { loaded } = await new Promise((resolve, reject) => {
     stream.published.listen((snapshot) => snapshot.isComplete && resolve(snapshot));
     stream.failed.listen(reject);
