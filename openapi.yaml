@@ -1222,6 +1222,10 @@ paths:
         - $ref: '#/components/parameters/As'
         - $ref: '#/components/parameters/Tick'
         - $ref: '#/components/parameters/Label'
+        - name: meta
+          in: query
+          description: Text to keep as the commit's `meta`. An import that changes nothing still makes no commit.
+          schema: { type: string }
         - $ref: '#/components/parameters/DryRun'
         - $ref: '#/components/parameters/IdempotencyKey'
       requestBody:
@@ -3271,7 +3275,7 @@ components:
         - type: object
           required: [format, size, occupied, added_blocks, left_out]
           properties:
-            format: { type: string, enum: [vox, schem, npy, litematic, schematic, nbt] }
+            format: { type: string, enum: [vox, schem, npy, litematic, schematic, nbt, pack] }
             size:
               description: The size as placed.
               type: array

@@ -11,10 +11,11 @@ service/voxel/terrain service/voxel/terrain/frozen_v1/noise service/voxel/terrai
 service/voxel/mesh service/voxel/light service/voxel/codec service/voxel/edit service/voxel/coarse service/voxel/query
 service/voxel/picture
 service/voxel/formats/common service/voxel/formats/vox service/voxel/formats/minecraft service/voxel/formats/npy
-service/voxel/formats/schematics service/voxel/formats/gltf service/voxel/formats service/voxel/families
+service/voxel/formats/schematics service/voxel/formats/gltf service/voxel/formats/pack service/voxel/formats/anvil
+service/voxel/formats service/voxel/families
 service/values service/database service/generated service/state service/read service/write service/manage
 service/copies service
-api/wire api/remote api/access api/presence api/cluster api/ws api/http api/routes api/cli'
+api/wire api/remote api/access api/presence api/cluster api/ws api/http api/routes api/command api/saves api/cli'
 
 # A module is the files that share a name. Each line is a module and one that it includes, or the module twice.
 edges=$(find api service storage -name '*.[ch]' -exec awk '
@@ -54,5 +55,5 @@ forbid 'pthread\.h|threads\.h|time\.h|unistd\.h|fcntl\.h|sys/' 'service/voxel ha
 forbid 'lmdb\.h' 'only storage uses LMDB' api service
 forbid 'jansson\.h|microhttpd\.h|libwebsockets\.h' 'only api speaks JSON, HTTP and WebSocket' service storage
 forbid 'nats/' 'only api/cluster speaks to the broker' service storage \
-    api/access api/cli api/http api/presence api/remote api/routes api/wire api/ws
+    api/access api/cli api/command api/http api/presence api/remote api/routes api/saves api/wire api/ws
 exit $failed

@@ -3,7 +3,7 @@
 ifeq ($(origin CC),default)
 CC := gcc
 endif
-PACKAGES := libmicrohttpd libwebsockets lmdb liblz4 jansson libpng zlib libdeflate libjwt libcurl libnats
+PACKAGES := libmicrohttpd libwebsockets lmdb liblz4 jansson libpng zlib libdeflate libzip libjwt libcurl libnats
 
 # CI and the lint add -Werror. A user's compiler may be newer, and know more warnings.
 WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wformat=2 -Wundef -Wvla

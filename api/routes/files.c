@@ -43,6 +43,7 @@ static Status read_import(Request *request, Edit *edit)
     TRY(placement_from_json(&request->query, &placement));
     TRY(field_bool(optional(&request->query, "trim"), &trims));
     TRY(edit_note_from_json(&request->query, edit));
+    edit->needs_change = true;
 
     ImportReport report;
     const ImportOptions options = {.keeps_box = !trims, .tidy_json = datum_tidy};
@@ -130,7 +131,7 @@ static Status get_region(Request *request)
 
 const Route file_routes[] = {
     {"POST", WORLD_PATH "/imports", SCOPE_ADMIN, LANE_BULK, post_import, .body = BODY_FILE,
-     .parameters = NAMES("at", "rotate", "mirror", "air", "trim", "actor", "as", "tick", "label", "dry_run")},
+     .parameters = NAMES("at", "rotate", "mirror", "air", "trim", "actor", "as", "tick", "label", "meta", "dry_run")},
     {"GET", WORLD_PATH "/region", SCOPE_READ, LANE_READ, get_region,
      .parameters = NAMES("min", "max", "format", "lod", "rev"), .handle_quickly = route_region},
     {0},

@@ -45,8 +45,9 @@ static Status finish(Work *work, Edit *edit, MergeRecord *merged, Receipt *recei
         receipt->outcome = outcome_finish(&builder);
         TRY(status);
     } else {
+        const bool is_event = edit->note.meta && !edit->needs_change;
         TRY(pending_commit(pending, &work->drafts, edit_types_table(&work->types), &edit->note,
-                           edit->note.meta || receipt->conflicts, &receipt->outcome));
+                           is_event || receipt->conflicts, &receipt->outcome));
     }
     receipt->revision = pending->head.revision;
     receipt->dry_run = edit->dry_run;

@@ -101,6 +101,7 @@ typedef struct {
     Revert *revert;    /* in place of ops */
     Merge *merge;      /* likewise */
     Buffer notes;      /* for its receipt */
+    bool needs_change; /* its meta alone makes no commit */
     bool tells_target; /* the receipt gives the box of its one op */
 
     /* What the sender's token allows. */

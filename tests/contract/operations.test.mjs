@@ -135,7 +135,7 @@ await daemonSuite("the contract", ({ api }) => {
     assert.equal((await world.get(`/region?${BOX}&format=glb&lod=1`)).toString("latin1", 0, 4), "glTF");
     for (const [index, format] of ["vox", "schem", "npy"].entries()) {
       const file = await world.get(`/region?${BOX}&format=${format}`);
-      const options = "rotate=90&mirror=x&air=false&actor=ana&tick=1&label=in&dry_run=false";
+      const options = "rotate=90&mirror=x&air=false&actor=ana&tick=1&label=in&meta=test&dry_run=false";
       const receipt = await world.post(`/imports?at=${10 * index},20,0&${options}`, file);
       assert.deepEqual([receipt.format, receipt.occupied, receipt.changed], [format, 32, 32]);
     }

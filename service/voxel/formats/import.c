@@ -2,6 +2,7 @@
 
 #include "service/voxel/formats/common/gzip.h"
 #include "service/voxel/formats/npy/npy.h"
+#include "service/voxel/formats/pack/pack.h"
 #include "service/voxel/formats/schematics/schematics.h"
 #include "service/voxel/formats/vox/vox.h"
 
@@ -64,6 +65,7 @@ static Status read_unpacked(Bytes file, Canvas *canvas)
     if (file.size == 0) return FAIL(STATUS_INVALID, "the file is empty; " WHAT_TO_SEND);
     if (bytes_start_with(file, vox_magic)) return vox_read(file, canvas);
     if (bytes_start_with(file, npy_magic)) return npy_read(file, canvas);
+    if (bytes_start_with(file, PACK_MAGIC)) return pack_read(file, canvas);
     if (is_slab6(file))
         return FAIL(STATUS_INVALID, "this is a Slab6 .vox file, which shares only its extension with MagicaVoxel's; "
                                     "open it in MagicaVoxel and save it again");

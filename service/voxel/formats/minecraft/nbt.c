@@ -14,7 +14,7 @@ static uint32_t read_count(Reader *reader)
     return __builtin_bswap32(reader_u32(reader));
 }
 
-static Bytes read_string(Reader *reader)
+static inline Bytes read_string(Reader *reader)
 {
     size_t size = __builtin_bswap16(reader_u16(reader));
     const uint8_t *data = reader_take(reader, size);
@@ -35,12 +35,21 @@ static Status skip_list(Reader *reader, int depth)
     return STATUS_OK;
 }
 
+/* Most fields are strings, and a copy of the reader can stay in registers while they are passed. */
 static Status skip_compound(Reader *reader, int depth)
 {
-    for (unsigned tag; (tag = reader_u8(reader)) != NBT_END;) {
-        read_string(reader);
+    Reader near = *reader;
+    for (unsigned tag; (tag = reader_u8(&near)) != NBT_END;) {
+        read_string(&near);
+        if (tag == NBT_STRING) {
+            read_string(&near);
+            continue;
+        }
+        *reader = near;
         TRY(skip_payload(reader, tag, depth + 1));
+        near = *reader;
     }
+    *reader = near;
     return STATUS_OK;
 }
 

@@ -2,9 +2,9 @@
 
 #include "service/base/checkpoint.h"
 #include "service/base/hash.h"
-#include "service/base/text.h"
 #include "service/voxel/formats/minecraft/block_entity.h"
 #include "service/voxel/formats/minecraft/minecraft.h"
+#include "service/voxel/formats/minecraft/palette.h"
 
 #include <inttypes.h>
 
@@ -49,18 +49,8 @@ Status build_add_type(Build *build, const BlockType *type, BlockId *index)
     return checkpoint();
 }
 
-Status build_add_state(Build *build, Bytes name, BlockId *index)
+static Status add_state(Build *build, const char *state, BlockId *index)
 {
-    char state[BLOCK_NAME_MAX + 1] = MINECRAFT_PREFIX;
-    const uint8_t *bracket = name.size ? memchr(name.data, '[', name.size) : NULL;
-    const bool has_namespace = name.size && memchr(name.data, ':', bracket ? (size_t)(bracket - name.data) : name.size);
-    const size_t prefix = has_namespace ? 0 : strlen(state);
-    if (prefix + name.size > BLOCK_NAME_MAX)
-        return FAIL(STATUS_TOO_LARGE, "the block state \"%.60s...\" is over the limit of %d bytes for a block's name",
-                    (const char *)name.data, BLOCK_NAME_MAX);
-    if (!bytes_to_text(name, state + prefix, sizeof state - prefix) || !text_is_printable(state))
-        return FAIL(STATUS_INVALID, "the file is damaged: the name of a block state is not printable text");
-
     const Hash128 hash = hash_bytes_wide(state, strlen(state), 0);
     uint32_t count = build->names.count;
     const uint32_t number =
@@ -73,42 +63,16 @@ Status build_add_state(Build *build, Bytes name, BlockId *index)
     return STATUS_OK;
 }
 
-typedef struct {
-    Bytes key, value;
-} Pair;
-
-static int compare_pairs(const void *a, const void *b)
+static Status blame_file(Status status)
 {
-    return bytes_compare(((const Pair *)a)->key, ((const Pair *)b)->key);
+    return status == STATUS_INVALID ? FAIL(status, "the file is damaged: %s", status_detail()) : status;
 }
 
-/* With its properties sorted, as the game spells them. */
-static Status spell_state(Nbt entry, Buffer *name)
+Status build_add_state(Build *build, Bytes name, BlockId *index)
 {
-    Nbt fields[4], value;
-    nbt_pick(entry, (const char *[]){"Name", "Properties", "id", "properties"}, 4, fields);
-    const Nbt *state = fields[0].tag == NBT_STRING ? fields : fields + 2;
-    const Bytes family = nbt_contents(entry.tag == NBT_STRING ? entry : state[0]);
-    if (family.size == 0) return FAIL(STATUS_INVALID, "the file is damaged: a state in its palette has no Name");
-
-    Pair pairs[BLOCK_NAME_MAX / 2]; /* more would make too long a name */
-    size_t count = 0;
-    Reader properties = reader_over(state[1].tag == NBT_COMPOUND ? state[1].payload : (Bytes){0});
-    while (count < COUNT_OF(pairs) && nbt_next_field(&properties, &pairs[count].key, &value)) {
-        if (value.tag != NBT_STRING) return FAIL(STATUS_INVALID, "the file is damaged: a state's property is not text");
-        pairs[count++].value = nbt_contents(value);
-    }
-    qsort(pairs, count, sizeof *pairs, compare_pairs);
-    name->size = 0;
-    buffer_put(name, family.data, family.size);
-    for (size_t i = 0; i < count; i++) {
-        buffer_put_u8(name, i ? ',' : '[');
-        buffer_put(name, pairs[i].key.data, pairs[i].key.size);
-        buffer_put_u8(name, '=');
-        buffer_put(name, pairs[i].value.data, pairs[i].value.size);
-    }
-    if (count) buffer_put_u8(name, ']');
-    return STATUS_OK;
+    char state[BLOCK_NAME_MAX + 1];
+    TRY(blame_file(palette_name_state(name, state)));
+    return add_state(build, state, index);
 }
 
 Status build_add_palette(Build *build, Nbt list, BlockId **indices, uint32_t *count)
@@ -117,14 +81,12 @@ Status build_add_palette(Build *build, Nbt list, BlockId **indices, uint32_t *co
     *count = 0;
     if (nbt_list_count(list) > BLOCK_TYPES_MAX)
         return FAIL(STATUS_TOO_LARGE, "the file's palette has over %d states; split it", BLOCK_TYPES_MAX);
-    Buffer name = {0};
-    Status status = STATUS_OK;
-    for (Reader items = {0}; *count < nbt_list_count(list) && status == STATUS_OK;) {
-        status = spell_state(nbt_next_item(list, &items), &name);
-        if (status == STATUS_OK) status = build_add_state(build, buffer_bytes(&name), ARRAY_PUSH(*indices, *count));
+    for (Reader items = {0}; *count < nbt_list_count(list);) {
+        char state[BLOCK_NAME_MAX + 1];
+        TRY(blame_file(palette_entry_state(nbt_next_item(list, &items), state)));
+        TRY(add_state(build, state, ARRAY_PUSH(*indices, *count)));
     }
-    buffer_free(&name);
-    return status;
+    return STATUS_OK;
 }
 
 void build_put_json(Build *build, VoxelPos pos, Bytes json)
