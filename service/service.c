@@ -104,7 +104,7 @@ static Status start(Service *service, const ServiceOptions *options)
     service->backups = backups_create(&service->database, service->lineage);
     service->jobs = jobs_create(lands_store(service->lands), options->generated_bytes, service_pool(service, LANE_JOBS),
                                 options->threads);
-    service->upkeep = upkeep_start(service->registry, follows);
+    service->upkeep = upkeep_start(service->registry, service->sequencer, follows);
     service->scrubber = scrubber_start(service->database.store);
     TRY(catalog_open(service->registry, service->upkeep, &service->catalog));
     return catalog_is_new(service->catalog) && !follows ? create_first_world(service->catalog, options->first_seed)

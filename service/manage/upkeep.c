@@ -16,6 +16,7 @@ struct Upkeep {
     Registry *registry;
     Database *database;
     bool follows;
+    Sequencer *sequencer;
     Pruner *pruner;
     Resident resident;
     SteadyClock clock;
@@ -144,14 +145,15 @@ static void run_pass(void *context)
         registry_end_change(upkeep->registry);
         complain(upkeep, expire_receipts(upkeep));
     }
+    sequencer_tidy(upkeep->sequencer);
     complain(upkeep, collect_lands(upkeep));
     give_back_memory(upkeep);
 }
 
-Upkeep *upkeep_start(Registry *registry, bool follows)
+Upkeep *upkeep_start(Registry *registry, Sequencer *sequencer, bool follows)
 {
     Upkeep *upkeep = memory_alloc(sizeof *upkeep);
-    *upkeep = (Upkeep){registry, registry_home(registry)->database, .follows = follows};
+    *upkeep = (Upkeep){registry, registry_home(registry)->database, .sequencer = sequencer, .follows = follows};
     upkeep->pruner = pruner_create(registry, &upkeep->stopping);
     upkeep->clock = steady_clock_open(upkeep->database);
     upkeep->ticker = ticker_start("upkeep", PAUSE_MS, run_pass, upkeep);

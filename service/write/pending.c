@@ -8,21 +8,15 @@
 #include "service/runtime/clock.h"
 #include "service/write/publish.h"
 
-enum { HELD_CHUNKS_MAX = 512, WRITES_BYTES_MAX = 4 << 20, COMMITS_MAX = 8192 };
+enum { WRITES_BYTES_MAX = 4 << 20, COMMITS_MAX = 8192 };
 
 void pending_open(PendingCommits *pending, World *world, Staging *staging)
 {
     pending->world = world;
     pending->appearance_revision = -1;
     pending->head = world_head(world);
-    pending->staging = staging ? staging : memory_copy(&(Staging){.room_for_chunks = HELD_CHUNKS_MAX}, sizeof *staging);
-    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++) {
-        StagedChannel *staged = &pending->staging->channels[channel];
-        staged->view = &pending->view;
-        staged->channel = channel;
-        staged->room = &pending->staging->room_for_chunks;
-        staged_begin_round(staged);
-    }
+    pending->staging = staging ? staging : staging_create(world);
+    staging_begin_round(pending->staging, &pending->view);
     Status status = view_open(world, REVISION_NEWEST, &pending->view);
     if (status == STATUS_OK) status = data_exists(&pending->view, &pending->may_have_data);
     failure_capture(&pending->failure, status);
@@ -51,26 +45,21 @@ void pending_close(PendingCommits *pending)
     view_close(&pending->view);
 }
 
-static void publish(PendingCommits *pending)
+Staging *pending_publish(PendingCommits *pending, bool is_busy)
 {
+    Staging *kept = is_busy && pending->staging->room_for_chunks >= STAGED_CHUNKS_MAX / 8 ? pending->staging : NULL;
     const StagedChannel *voxels = &pending->staging->channels[CHANNEL_VOXELS];
     PosMap stale[LOD_COUNT] = {{0}};
-    if (pending->appearance_revision >= 0)
-        world_set_appearance(pending->world, pending->blocks, pending->appearance_revision);
     for (uint32_t i = 0; i < voxels->changed_count; i++)
         for (int lod = 0; lod < LOD_COUNT; lod++)
             reach_add_stale(&voxels->items[voxels->changed[i]].reach, lod, &stale[lod]);
-    publish_commits(pending->world, pending->head, stale, pending->commits, pending->commit_count);
+    if (!kept) staging_end(pending->staging, true);
+    pending->staging = NULL;
+    if (pending->appearance_revision >= 0)
+        world_set_appearance(pending->world, pending->blocks, pending->appearance_revision);
+    if (pending->commit_count)
+        publish_commits(pending->world, pending->head, stale, pending->commits, pending->commit_count);
     for (int lod = 0; lod < LOD_COUNT; lod++) pos_map_free(&stale[lod]);
-}
-
-Staging *pending_publish(PendingCommits *pending, bool follows)
-{
-    Staging *kept = follows && pending->staging->room_for_chunks >= HELD_CHUNKS_MAX / 8 ? pending->staging : NULL;
-    for (Channel channel = 0; channel < CHANNEL_COUNT && !kept; channel++)
-        staged_cache(&pending->staging->channels[channel], pending->world);
-    if (pending->commit_count) publish(pending);
-    if (kept) pending->staging = NULL;
     return kept;
 }
 
@@ -79,10 +68,7 @@ void pending_free(PendingCommits *pending)
     if (pending->copies) pictures_release(world_database(pending->world)->pictures);
     if (pending->merged_from) world_release_history(pending->merged_from, &pending->merged);
     world_release(pending->merged_from);
-    for (Channel channel = 0; pending->staging && channel < CHANNEL_COUNT; channel++)
-        staged_free(&pending->staging->channels[channel]);
-    for (int lod = 0; pending->staging && lod < LOD_COUNT; lod++) pos_map_free(&pending->staging->marked[lod]);
-    free(pending->staging);
+    staging_end(pending->staging, false);
     for (size_t i = 0; i < pending->commit_count; i++) commit_release(pending->commits[i]);
     free((void *)pending->commits);
     pos_map_free(&pending->receipt_keys);

@@ -14,13 +14,6 @@ typedef struct {
     size_t offset, size;
 } StagedReceipt;
 
-/* What outlasts a round, for as long as the next one is always waiting. */
-typedef struct {
-    StagedChannel channels[CHANNEL_COUNT];
-    size_t room_for_chunks;
-    PosMap marked[LOD_COUNT];
-} Staging;
-
 typedef struct {
     World *world;
     View view;
@@ -48,9 +41,9 @@ bool pending_has_room(const PendingCommits *pending);
 size_t pending_chunk_count(const PendingCommits *pending);
 /* After the last edit: completes the writes, and lets go of the view. */
 void pending_close(PendingCommits *pending);
-/* Once the writes are durable: caches, then subscribers. If another round `follows` at once, it may give the staging.
+/* Once the writes are durable: caches, then subscribers. While the world `is_busy`, it may give the staging back.
  */
-Staging *pending_publish(PendingCommits *pending, bool follows);
+Staging *pending_publish(PendingCommits *pending, bool is_busy);
 void pending_free(PendingCommits *pending);
 
 /* All that an edit has written so far, over the pending commits. */

@@ -7,6 +7,7 @@
 #include <pthread.h>
 #include <search.h>
 
+enum { BUSY_FROM_COMMITS = 8 };
 /* Past this a round takes no more edits, so that its first is not kept waiting by an endless queue, nor, with the
  * second, are other worlds. */
 enum { ROUND_TIME_MAX_US = 40000, CONTESTED_ROUND_TIME_MAX_US = 1000 };
@@ -45,7 +46,8 @@ struct Sequencer {
     _Atomic size_t waiting, waiting_bytes;
     pthread_mutex_t lock; /* guards the queues */
     pthread_cond_t emptied;
-    void *queues; /* a tree of tsearch(3), by world */
+    void *queues;    /* a tree of tsearch(3), by world */
+    Staging *parked; /* of the last busy world whose queue ran empty */
 };
 
 /* A round on its way to the disk and back. */
@@ -67,12 +69,39 @@ Sequencer *sequencer_create(Registry *registry, EditPools pools)
     return sequencer;
 }
 
+static void park(Sequencer *sequencer, Staging *staging)
+{
+    pthread_mutex_lock(&sequencer->lock);
+    Staging *former = sequencer->parked;
+    sequencer->parked = staging;
+    pthread_mutex_unlock(&sequencer->lock);
+    staging_end(former, true);
+}
+
+static Staging *take_staging(Queue *queue)
+{
+    Sequencer *sequencer = queue->sequencer;
+    pthread_mutex_lock(&sequencer->lock);
+    Staging **kept =
+        sequencer->parked && sequencer->parked->world == queue->world ? &sequencer->parked : &queue->staging;
+    Staging *staging = *kept;
+    *kept = NULL;
+    pthread_mutex_unlock(&sequencer->lock);
+    return staging;
+}
+
+void sequencer_tidy(Sequencer *sequencer)
+{
+    park(sequencer, NULL);
+}
+
 void sequencer_destroy(Sequencer *sequencer)
 {
     if (!sequencer) return;
     pthread_mutex_lock(&sequencer->lock);
     while (sequencer->queues) pthread_cond_wait(&sequencer->emptied, &sequencer->lock);
     pthread_mutex_unlock(&sequencer->lock);
+    sequencer_tidy(sequencer);
     free(sequencer);
 }
 
@@ -287,7 +316,10 @@ static void finish_round(Task *task)
     pthread_mutex_lock(&queue->sequencer->lock);
     const bool edit_follows = queue->first && !queue->first->task;
     pthread_mutex_unlock(&queue->sequencer->lock);
-    if (round->job.failure.status == STATUS_OK) queue->staging = pending_publish(&round->pending, edit_follows);
+    const bool is_busy = edit_follows || round->pending.commit_count >= BUSY_FROM_COMMITS;
+    Staging *kept = round->job.failure.status == STATUS_OK ? pending_publish(&round->pending, is_busy) : NULL;
+    if (edit_follows) queue->staging = kept;
+    if (kept && !edit_follows) park(queue->sequencer, kept);
     answer_in_order(task);
 }
 
@@ -342,8 +374,7 @@ static void start_round(Task *task)
     Round *round = memory_zeroed(1, sizeof *round);
     round->queue = queue;
     round->task.owner = task->owner;
-    pending_open(&round->pending, world, queue->staging);
-    queue->staging = NULL;
+    pending_open(&round->pending, world, take_staging(queue));
     while (turn && apply_turn(round, turn) && takes_more(round, started_us)) turn = take_next(queue, false);
     pending_close(&round->pending);
     round->was_slow = pending_chunk_count(&round->pending) > QUICK_CHUNKS_MAX;

@@ -22,6 +22,8 @@ Sequencer *sequencer_create(Registry *registry, EditPools pools);
 /* Waits until every edit is answered. NULL is ignored. */
 void sequencer_destroy(Sequencer *sequencer);
 size_t sequencer_waiting(Sequencer *sequencer);
+/* Lets go of what it has kept for a busy world between its rounds. Call it now and then. */
+void sequencer_tidy(Sequencer *sequencer);
 
 /* Called once, on one of those pools, so it must not wait for another edit. After a failure, status_detail() has the
  * reason. The receipt is lent for the call. */

@@ -76,16 +76,7 @@ Status staged_take(StagedChannel *channel, const DraftChange *change, int64_t re
     return STATUS_OK;
 }
 
-void staged_begin_round(StagedChannel *channel)
-{
-    for (; channel->changed_count; channel->changed_count--) {
-        Staged *staged = &channel->items[channel->changed[channel->changed_count - 1]];
-        staged->durable = staged->stamp;
-        staged->reach = (Reach){box_nowhere, 0};
-    }
-}
-
-void staged_cache(StagedChannel *channel, const World *world)
+static void cache_channel(StagedChannel *channel, const World *world)
 {
     for (uint32_t i = 0; i < channel->positions.count; i++) {
         Staged *staged = &channel->items[i];
@@ -96,7 +87,7 @@ void staged_cache(StagedChannel *channel, const World *world)
     }
 }
 
-void staged_free(StagedChannel *channel)
+static void free_channel(StagedChannel *channel)
 {
     for (const Staged *staged = channel->items; staged != channel->items + channel->positions.count; staged++) {
         chunk_release(staged->chunk);
@@ -106,4 +97,35 @@ void staged_free(StagedChannel *channel)
     pos_map_free(&channel->positions);
     free(channel->items);
     free(channel->changed);
+}
+
+Staging *staging_create(World *world)
+{
+    Staging *staging =
+        memory_copy(&(Staging){world_retain(world), .room_for_chunks = STAGED_CHUNKS_MAX}, sizeof *staging);
+    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)
+        staging->channels[channel] = (StagedChannel){.channel = channel, .room = &staging->room_for_chunks};
+    return staging;
+}
+
+void staging_begin_round(Staging *staging, const View *view)
+{
+    for (StagedChannel *channel = staging->channels; channel != staging->channels + CHANNEL_COUNT; channel++)
+        for (channel->view = view; channel->changed_count; channel->changed_count--) {
+            Staged *staged = &channel->items[channel->changed[channel->changed_count - 1]];
+            staged->durable = staged->stamp;
+            staged->reach = (Reach){box_nowhere, 0};
+        }
+}
+
+void staging_end(Staging *staging, bool is_durable)
+{
+    if (!staging) return;
+    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++) {
+        if (is_durable) cache_channel(&staging->channels[channel], staging->world);
+        free_channel(&staging->channels[channel]);
+    }
+    for (int lod = 0; lod < LOD_COUNT; lod++) pos_map_free(&staging->marked[lod]);
+    world_release(staging->world);
+    free(staging);
 }

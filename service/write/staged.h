@@ -16,7 +16,6 @@ typedef struct {
     EditedChunk land;             /* what is generated there, once covers have needed it */
 } Staged;
 
-/* Set the first three, and zero the rest. */
 typedef struct {
     const View *view;
     Channel channel;
@@ -28,12 +27,24 @@ typedef struct {
     uint32_t changed_count;
 } StagedChannel;
 
+/* What outlasts a round, for as long as the world is busy. */
+typedef struct {
+    World *world;
+    StagedChannel channels[CHANNEL_COUNT];
+    size_t room_for_chunks;
+    PosMap marked[LOD_COUNT];
+} Staging;
+
+enum { STAGED_CHUNKS_MAX = 512 };
+
+Staging *staging_create(World *world);
+/* All that it has must be durable. */
+void staging_begin_round(Staging *staging, const View *view);
+/* If all that it has `is_durable`, that goes to the cache. NULL is ignored. */
+void staging_end(Staging *staging, bool is_durable);
+
 /* Over what is staged, and else over the view. */
 Draft staged_draft(StagedChannel *channel);
 /* Stores a draft's change as a version. `staged` is lent until the next call. */
 Status staged_take(StagedChannel *channel, const DraftChange *change, int64_t revision, Writes *writes,
                    Staged **staged);
-/* Once the versions are durable: either the next round goes on with them, or they go to the cache. */
-void staged_begin_round(StagedChannel *channel);
-void staged_cache(StagedChannel *channel, const World *world);
-void staged_free(StagedChannel *channel);

@@ -79,13 +79,16 @@ static inline __attribute__((always_inline)) void read_layers(BlockId *restrict 
                 memcpy(bytes + to, chunk->cells + from, (size_t)side);
         }
     for (int i = 0; i < count && !is_wide; i++) ids[i] = bytes[i];
-    BlockId added = 0, first = ids[0], unlike = 0;
+    BlockId greatest = 0, first = ids[0], unlike = 0;
     for (int i = 0; i < count; i++) {
-        added |= ids[i] >= BLOCK_BUILTIN_COUNT;
+        greatest = GREATER(greatest, ids[i]);
         unlike |= ids[i] ^ first;
     }
-    if (!added || (!unlike && has_bulk(blocks, first))) return;
-    for (int i = 0; i < count; i++)
+    if (greatest < BLOCK_BUILTIN_COUNT || (!unlike && has_bulk(blocks, first))) return;
+    unsigned has_slight = greatest >= blocks->count;
+    for (int i = 0; i < count && greatest < blocks->count; i++)
+        has_slight |= (ids[i] != BLOCK_AIR) & !(blocks->traits[ids[i]] & ~TRAIT_SMALL);
+    for (int i = 0; i < count && has_slight; i++)
         if (!has_bulk(blocks, ids[i])) ids[i] = BLOCK_AIR;
 }
 

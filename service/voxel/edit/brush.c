@@ -206,11 +206,20 @@ static Status paste_chunk(Draft *draft, ChunkPos pos, const Chunk *values, const
     TRY(draft_read(draft, pos, &now));
     if (values->layout == CHUNK_UNIFORM && chunk_is_all(now, ids[values->uniform])) return STATUS_OK;
     TRY(draft_write(draft, pos, 0, CHUNK_CELLS - 1, &chunk));
-    for (int index = 0, end; index < CHUNK_CELLS; index = end) {
-        const BlockId value = chunk_get(values, index);
-        end = chunk_run_end(values, index);
-        if (paste_writes(value, ids, placement)) chunk_fill(chunk, index, end - index, ids[value]);
-    }
+    BlockId cells[CHUNK_CELLS], former[CHUNK_CELLS], all_bits = 0;
+    chunk_read(values, 0, CHUNK_CELLS, cells);
+    chunk_read(*chunk, 0, CHUNK_CELLS, former);
+    BlockId mapped[CHUNK_CELLS];
+    for (int i = 0; i < CHUNK_CELLS; i++) mapped[i] = ids[cells[i]];
+    const BlockId keeps_at_air = placement->air ? 0 : UINT16_MAX;
+    for (int i = 0; i < CHUNK_CELLS; i++)
+        all_bits |= mapped[i] |= former[i] & (mapped[i] ? 0 : UINT16_MAX) & (cells[i] ? UINT16_MAX : keeps_at_air);
+    chunk_make_room(chunk, all_bits);
+    uint8_t *restrict bytes = (*chunk)->cells;
+    if ((*chunk)->layout == CHUNK_WIDE)
+        memcpy(bytes, mapped, sizeof mapped);
+    else
+        for (int i = 0; i < CHUNK_CELLS; i++) bytes[i] = (uint8_t)mapped[i];
     return STATUS_OK;
 }
 

@@ -9,11 +9,14 @@ void extent_add(Extent *extent, ChunkPos pos, Diff diff, VoxelBox diff_box)
 
 void outcome_add(OutcomeBuilder *builder, ChunkPos pos, const Chunk *before, Diff diff, VoxelBox diff_box)
 {
+    const uint64_t changed_before = builder->outcome.blocks.changed;
     extent_add(&builder->outcome.blocks, pos, diff, diff_box);
     for (const Run *run = diff.runs; run < diff.runs + diff.count; run++) {
         tally_add(&builder->placed, run->block, run->length);
-        tally_add_cells(&builder->removed, before, run->index, run->length);
+        if (before->layout != CHUNK_UNIFORM) tally_add_cells(&builder->removed, before, run->index, run->length);
     }
+    if (before->layout == CHUNK_UNIFORM)
+        tally_add(&builder->removed, before->uniform, builder->outcome.blocks.changed - changed_before);
 }
 
 Outcome outcome_finish(OutcomeBuilder *builder)
