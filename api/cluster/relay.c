@@ -6,7 +6,9 @@
 
 #include <stdio.h>
 
-enum { ROUND_MS = 100, MESSAGE_BYTES_ENOUGH = 32 << 10, RETRY_US = 1000000 };
+enum { ROUND_MS = 100, RETRY_US = 1000000 };
+/* Every broker takes this much. A larger troupe goes alone. */
+enum { SHARED_MESSAGE_BYTES_MAX = 32 << 10 };
 
 struct Relay {
     const BrokerSettings *settings;
@@ -51,7 +53,7 @@ static void tell(Relay *relay)
     for (size_t i = 0; i < count; i++) {
         troupe_encode(troupes[i], &message);
         shared_release(troupes[i]);
-        if (message.size < MESSAGE_BYTES_ENOUGH && i + 1 < count) continue;
+        if (i + 1 < count && message.size + troupes[i + 1]->shared.bytes <= SHARED_MESSAGE_BYTES_MAX) continue;
         if (relay->broker.subscription)
             natsConnection_Publish(relay->broker.connection, relay->subject, message.data, (int)message.size);
         message.size = 0;

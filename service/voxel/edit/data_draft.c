@@ -21,16 +21,18 @@ Status data_draft_read(DataDraft *draft, VoxelPos pos, Bytes *json, int64_t *rev
 Status data_draft_write(DataDraft *draft, VoxelPos pos, Bytes json)
 {
     if (!json.size && !draft->may_have_any) return STATUS_OK;
+    draft->may_have_any = true;
+    draft->written_bytes += sizeof(Datum) + json.size;
+    /* Copied first, as a stored value does not outlast the checkpoint in loading a chunk. */
+    data_set_put(&draft->written, pos, json, 0);
+    json = bytes_of_text(data_set_find(&draft->written, pos)->json);
+
     const Chunk *marks;
     Bytes before = {0};
     TRY(draft_read_before(&draft->marks, voxel_chunk(pos), &marks));
     const BlockId mark = chunk_get(marks, voxel_cell_index(pos));
     if (mark) TRY(draft->load(draft->context, pos, &before, &(int64_t){0}));
     const bool is_same = bytes_compare(json, before) == 0;
-    if (is_same && !data_set_find(&draft->written, pos)) return STATUS_OK;
-    draft->may_have_any = true;
-    draft->written_bytes += sizeof(Datum) + json.size;
-    data_set_put(&draft->written, pos, json, 0);
     return draft_write_voxel(&draft->marks, pos, is_same ? mark : json.size ? 1 + (mark == 1) : 0);
 }
 
