@@ -42,9 +42,8 @@ static Status read_mover(const Field *item, uint64_t source, const char *actor, 
     out_text(texts, "key", key);
     out_text(texts, "actor", actor);
     out_numbers(texts, "pos", pos.axis);
-    out_raw(texts, "state", state.value ? "" : NULL);
-    const size_t before_state = texts->size;
-    if (state.value) out_value(texts, NULL, state.value);
+    const size_t before_state = texts->size + strlen(",\"state\":");
+    out_value(texts, "state", state.value ? state.value : json_null());
     if (texts->size - before_state > MOVER_STATE_BYTES_MAX)
         return FIELD_FAIL(STATUS_TOO_LARGE, &state, "has %zu bytes as JSON, and the limit is %d; keep less in it",
                           texts->size - before_state, MOVER_STATE_BYTES_MAX);
