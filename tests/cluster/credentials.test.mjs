@@ -9,6 +9,7 @@ import { createServer } from "node:tls";
 import { succeeds } from "../operations/support/process.mjs";
 import { patience } from "../operations/support/scale.mjs";
 import { projectRoot } from "../support/daemon.mjs";
+import { row, show, Watcher } from "../support/presence.mjs";
 import { labelsOf, writeLabels, writeMegabytes } from "./support/contents.mjs";
 import { makeAccount, makeAuthority } from "./support/credentials.mjs";
 import { followerArgs, primaryArgs, statusOf, untilCaughtUp, untilStatus } from "./support/nodes.mjs";
@@ -98,6 +99,14 @@ describe("the broker's credentials", { ...patience, concurrency: true }, () => {
     // Enough for the broker to ask for flow control.
     await writeMegabytes(primary.api.world("main"));
     await assertSameWorlds(primary, heir, follower);
+    for (const [from, to] of [
+      [primary, follower],
+      [follower, primary],
+    ]) {
+      const [socket, watcher] = [await from.api.world("main").socket(), await Watcher.open(to.api.world("main"))];
+      await show(socket, row(1, from.url));
+      await watcher.until((movers) => movers.some(({ state }) => state === from.url));
+    }
     await follower.restart();
     await succeeds(["promote", "--url", heir.url]);
     await untilCaughtUp(heir, follower);

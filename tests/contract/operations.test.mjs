@@ -13,6 +13,7 @@ import { BLOCKS, ID } from "../support/model.mjs";
 import { daemonSuite, eventually, prune } from "../support/suite.mjs";
 
 const BOX = "min=0,-2,0&max=3,1,3";
+const ZONE = { min: [0, 0, 0], max: [9, 9, 9], writers: ["ana"] };
 const png = PNG.sync.write(new PNG({ width: 4, height: 4 }));
 
 function bodyExamples(operation) {
@@ -135,7 +136,7 @@ await daemonSuite("the contract", ({ api }) => {
     assert.equal((await world.get(`/region?${BOX}&format=glb&lod=1`)).toString("latin1", 0, 4), "glTF");
     for (const [index, format] of ["vox", "schem", "npy"].entries()) {
       const file = await world.get(`/region?${BOX}&format=${format}`);
-      const options = "rotate=90&mirror=x&air=false&actor=ana&tick=1&label=in&dry_run=false";
+      const options = "rotate=90&mirror=x&air=false&actor=ana&as=ana&tick=1&label=in&dry_run=false";
       const receipt = await world.post(`/imports?at=${10 * index},20,0&${options}`, file);
       assert.deepEqual([receipt.format, receipt.occupied, receipt.changed], [format, 32, 32]);
     }
@@ -145,7 +146,7 @@ await daemonSuite("the contract", ({ api }) => {
     const world = await api.createWorld();
     assert.equal((await world.ok("PUT", "/voxels/0/0/0", { block: "wood", actor: "ana", tick: 5 })).revision, 1);
     const sand = new Uint16Array(64).fill(ID.sand);
-    assert.equal((await world.ok("PUT", `/region?${BOX}&actor=ben&tick=9&label=dune&dry_run=false`, sand)).changed, 64);
+    assert.equal((await world.ok("PUT", `/region?${BOX}&actor=ben&as=ben&tick=9&label=dune&dry_run=false`, sand)).changed, 64);
     const { commits } = await world.get(`/edits?after=0&until=2&actor=ben&${BOX}&limit=5`);
     assert.deepEqual(
       commits.map(({ revision, tick, label }) => [revision, tick, label]),
@@ -165,6 +166,35 @@ await daemonSuite("the contract", ({ api }) => {
     await world.ok("PUT", "/tags/dune", { rev: 2 });
     assert.deepEqual(await world.get("/revision?tag=dune"), { revision: 2 });
     await world.ok("DELETE", "/tags/dune");
+  });
+
+  it("keeps data and zones, and takes many edits at once", async () => {
+    const world = await api.createWorld();
+    const edits = [0, 1].map((z) => ({ ops: [{ op: "data", pos: [0, 0, z], data: z }] }));
+    assert.equal((await world.post("/edits/batch", { edits })).results[1].revision, 2);
+    const { items } = await world.get(`/data?${BOX}&rev=2&after=0,0,0&limit=1`);
+    assert.deepEqual(items, [{ pos: [0, 0, 1], data: 1, data_revision: 2 }]);
+    const zone = await world.ok("PUT", "/zones/Plot", ZONE);
+    assert.deepEqual(await world.get("/zones?after=a&limit=1"), { zones: [zone], next: null });
+    await world.ok("DELETE", "/zones/plot");
+  });
+
+  it("keeps a chosen spawn, also in a fork, until it is given up", async () => {
+    const world = await api.createWorld({ generator: "layers", retention: { max_revisions: 9 } });
+    const { spawn, retention } = await world.ok("PATCH", "", { spawn: [7, -8, 9] });
+    assert.deepEqual([spawn, retention.max_revisions], [[7, -8, 9], 9]);
+    assert.deepEqual((await world.ok("PATCH", "", { retention: null })).spawn, spawn);
+    assert.deepEqual((await world.fork()).info.spawn, spawn);
+    assert.deepEqual((await world.ok("PATCH", "", { spawn: null })).spawn, world.info.spawn);
+  });
+
+  it("counts cubic metres in the log, changes and summaries", async () => {
+    const world = await api.createWorld({ voxel_size: 0.5 });
+    await world.fill({ min: [0, 0, 0], max: [1, 1, 2] }, "sand");
+    const volumes = { removed: { air: 1.5 }, placed: { sand: 1.5 } };
+    assert.deepEqual((await world.get("/edits")).commits[0].cubic_metres, volumes);
+    assert.deepEqual((await world.get("/changes?from=0")).cubic_metres, volumes);
+    assert.deepEqual((await world.get(`/summary?${BOX}`)).cubic_metres, { air: 6.5, sand: 1.5 });
   });
 
   it("runs and cancels jobs", async () => {
@@ -200,6 +230,9 @@ await daemonSuite("the contract", ({ api }) => {
     await ask({ type: "subscribe", blocks: "changed" }, "subscribed");
     await world.post("/blocks", { name: "tile" });
     assert.equal((await socket.expect("blocks_changed")).blocks.at(-1).name, "tile");
+    await ask({ type: "presence", movers: [] }, "shown");
+    await ask({ type: "subscribe", presence: true }, "subscribed");
+    assert.deepEqual((await socket.expect("presence")).present, []);
     await ask({ type: "unsubscribe" }, "unsubscribed");
     socket.send({ type: "subscribe", since: 99 });
     assert.equal((await socket.expect("resync")).revision, 2);
@@ -221,6 +254,7 @@ await daemonSuite("the contract", ({ api }) => {
     await eventually(async () => (await api.get(`/v1/jobs/${id}`)).state === "done");
     const world = await api.createWorld();
     await world.ok("PUT", "/tags/none", {});
+    await world.ok("PUT", "/zones/none", ZONE);
     const special = {
       getChanges: `${world.prefix}/changes?from=0`,
       getJob: `/v1/jobs/${id}`,

@@ -16,7 +16,7 @@ static void read_change(const JournalEntry *entry, const Change *change)
         ACCEPTED(change_read_block(no_worlds, change, &(BlockId){0}, &(BlockType){0}, &(Buffer){0}));
     if (change->kind == CHANGE_TEXTURE) change_read_texture(change, name);
     if (change->kind == CHANGE_COMMIT && ACCEPTED(change_read_commit(no_worlds, entry, change, &commit)))
-        assert(commit->truncated == (commit->outcome.blocks.changed > 0));
+        assert(commit->truncated == !outcome_is_empty(&commit->outcome));
     commit_release(commit);
 }
 

@@ -15,6 +15,9 @@ export function pregenerate(world, max = [0, 0, 0]) {
 }
 
 const putTag = (world) => world.ok("PUT", "/tags/stone", {});
+const zone = { min: [0, 0, 0], max: [1, 1, 1], writers: ["ana"] };
+const putZone = (world) => world.ok("PUT", "/zones/stone", zone);
+const edit = { ops: [{ op: "set", pos: [0, 0, 0], block: "sand" }] };
 
 /** A body that is a function gets the world's name. `edits` stay within a token's region, unlike `reachesAll`. */
 const SAMPLES = {
@@ -52,6 +55,7 @@ const SAMPLES = {
   "GET ~/picture.png": { scope: "read", query: `${BOX}&width=16` },
   "POST ~/batch": { scope: "read", body: { kind: "mesh", nodes: [[0, 0, 0, 0]] } },
   "GET ~/voxels/{x}/{y}/{z}": { scope: "read" },
+  "GET ~/data": { scope: "read" },
   "GET ~/region": { scope: "read", query: BOX },
   "GET ~/summary": { scope: "read", query: BOX },
   "GET ~/heightmap": { scope: "read", query: BOX },
@@ -63,7 +67,8 @@ const SAMPLES = {
   "GET ~/live": { scope: "read", isSocket: true },
   "PUT ~/voxels/{x}/{y}/{z}": { scope: "write", edits: true, body: { block: "sand" } },
   "PUT ~/region": { scope: "write", edits: true, query: BOX, body: new Uint16Array(8).fill(1) },
-  "POST ~/edits": { scope: "write", edits: true, body: { ops: [{ op: "set", pos: [0, 0, 0], block: "sand" }] } },
+  "POST ~/edits": { scope: "write", edits: true, body: edit },
+  "POST ~/edits/batch": { scope: "write", body: { edits: [edit] } },
   "POST ~/reverts": { scope: "write", edits: true, body: { select: { after: 0 } } },
   "POST ~/merges": {
     scope: "write",
@@ -78,6 +83,10 @@ const SAMPLES = {
   "GET ~/tags/{name}": { scope: "read", prepare: putTag },
   "PUT ~/tags/{name}": { scope: "admin", body: {} },
   "DELETE ~/tags/{name}": { scope: "admin", prepare: putTag },
+  "GET ~/zones": { scope: "read" },
+  "GET ~/zones/{name}": { scope: "read", prepare: putZone },
+  "PUT ~/zones/{name}": { scope: "admin", body: zone },
+  "DELETE ~/zones/{name}": { scope: "admin", prepare: putZone },
   "POST ~/imports": { scope: "admin", edits: true, query: "at=0,0,0", body: oneVoxelFile },
   "POST ~/forks": { scope: "admin", body: (name) => ({ name: `${name}-new` }) },
 };
