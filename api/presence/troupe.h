@@ -28,8 +28,8 @@ static inline Bytes mover_text(const Mover *mover)
 }
 
 Troupe *troupe_create_empty(const char *world_id, uint64_t source);
-/* `actor` may be NULL. */
-Status troupe_from_json(Field movers, const char *world_id, uint64_t source, const char *actor, Troupe **troupe);
+/* From a list of movers. `actor` may be NULL. */
+Status troupe_from_json(Field list, const char *world_id, uint64_t source, const char *actor, Troupe **troupe);
 
 /* Between daemons, troupes go one after another as they lie in memory. */
 void troupe_encode(const Troupe *troupe, Buffer *bytes);

@@ -34,33 +34,38 @@ void playback_free(Playback *playback)
     free(playback);
 }
 
-static Status touch(Playback *playback, ChunkPos pos, int cell, int64_t revision)
+/* A chosen commit leaves this block at a cell, and perhaps other data. */
+static inline Status touch(Playback *playback, ChunkPos pos, int cell, BlockId block, int64_t revision)
 {
     const Moment left = playback->left[cell];
-    if (playback->is_touched[cell] && left.revision == revision) return STATUS_OK;
     bool goes_on = playback->is_touched[cell] && (!playback->stops_at_others || left.block == playback->now[cell]);
-    if (goes_on && playback->stops_at_others && playback->has_had_data[cell])
-        TRY(data_compare(cell_voxel(pos, cell), playback->view, left.revision, playback->view, revision - 1, &goes_on));
+    if (goes_on && playback->has_had_data[cell] && playback->stops_at_others && left.revision < revision - 1) {
+        bool is_same;
+        TRY(data_compare(cell_voxel(pos, cell), playback->view, left.revision, playback->view, revision - 1, &is_same));
+        goes_on = is_same;
+    }
     if (!goes_on) playback->found[cell] = (Moment){playback->now[cell], revision - 1};
-    playback->left[cell] = (Moment){playback->now[cell], revision};
+    playback->left[cell] = (Moment){block, revision};
     playback->is_touched[cell] = true;
-    playback->first = LESSER(playback->first, cell);
-    playback->last = GREATER(playback->last, cell);
     return STATUS_OK;
 }
 
+/* A commit's blocks are played before its data. */
 static Status play_diff(Playback *playback, Layer layer, ChunkPos pos, int64_t revision, Diff diff)
 {
     const bool is_chosen = playback->chosen.data[revision - playback->after - 1],
                is_whole = box_encloses(playback->box, chunk_box(pos));
-    for (const Run *run = diff.runs; run != diff.runs + diff.count; run++)
-        for (int cell = run->index; cell < run->index + run->length; cell++) {
-            const bool counts = is_chosen && (is_whole || box_contains(playback->box, cell_voxel(pos, cell)));
-            if (counts) TRY(touch(playback, pos, cell, revision));
-            if (layer == LAYER_DATA) playback->has_had_data[cell] = true;
-            if (layer == LAYER_BLOCKS) playback->now[cell] = run->block;
-            if (layer == LAYER_BLOCKS && counts) playback->left[cell].block = run->block;
-        }
+    for (uint32_t i = 0; i < diff.count; i++) {
+        const Run run = diff.runs[i];
+        const int end = run.index + run.length;
+        for (int cell = run.index; is_chosen && cell < end; cell++)
+            if (is_whole || box_contains(playback->box, cell_voxel(pos, cell)))
+                TRY(touch(playback, pos, cell, layer == LAYER_BLOCKS ? run.block : playback->now[cell], revision));
+        for (int cell = run.index; layer == LAYER_BLOCKS && cell < end; cell++) playback->now[cell] = run.block;
+        if (layer == LAYER_DATA) memset(playback->has_had_data + run.index, true, run.length);
+        if (is_chosen) playback->first = LESSER(playback->first, run.index);
+        if (is_chosen) playback->last = GREATER(playback->last, end - 1);
+    }
     return STATUS_OK;
 }
 

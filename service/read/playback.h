@@ -4,10 +4,10 @@
 
 #include "service/read/history.h"
 
-/* What a voxel was at one moment. */
+/* What a voxel was at one moment. It is one word, so that a chunk's worth stays in the processor's cache. */
 typedef struct {
-    BlockId block;
-    int64_t revision; /* at which to read its data */
+    uint64_t block : 16;
+    int64_t revision : 48; /* at which to read its data */
 } Moment;
 
 typedef struct {
@@ -18,7 +18,7 @@ typedef struct {
     /* Whether a voxel that another commit changed between two chosen ones counts from the later of them only. */
     bool stops_at_others;
 
-    /* Of the last chunk that was played. The moments are set where it is touched, from `first` to `last`. */
+    /* Of the last chunk that was played. The moments are set where it is touched: between `first` and `last`. */
     int first, last;
     bool is_touched[CHUNK_CELLS], has_had_data[CHUNK_CELLS];
     Moment found[CHUNK_CELLS], left[CHUNK_CELLS];

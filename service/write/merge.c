@@ -106,10 +106,13 @@ static Status merge_chunk(Merging *merging, ChunkPos pos)
     TRY(read_version(merging, comparison->own, comparison->own->revision, pos, &merging->ours));
     TRY(read_version(merging, comparison->other, comparison->other->revision, pos, &merging->theirs));
     for (int cell = 0; cell < CHUNK_CELLS; cell++) {
+        const Version *ours = &merging->ours, *theirs = &merging->theirs;
+        merging->cell_bases[cell] = NULL;
+        if (!((ours->blocks[cell] ^ theirs->blocks[cell]) | ours->marks[cell] | theirs->marks[cell])) continue;
+        if (!box_contains(merging->box, cell_voxel(pos, cell))) continue;
         bool is_same;
-        TRY(compare(&merging->ours, &merging->theirs, pos, cell, &is_same));
-        const bool differs = !is_same && box_contains(merging->box, cell_voxel(pos, cell));
-        merging->cell_bases[cell] = differs ? merge_bases_at(&merging->bases, cell_voxel(pos, cell)) : NULL;
+        TRY(compare(ours, theirs, pos, cell, &is_same));
+        if (!is_same) merging->cell_bases[cell] = merge_bases_at(&merging->bases, cell_voxel(pos, cell));
     }
     /* Nearly always, all have the same base. */
     for (int first = 0; first < CHUNK_CELLS; first++) {

@@ -57,7 +57,7 @@ static Land *land_create(void)
     }
     land->first = box.min;
     land->source = (VoxelSource){chunk_at, land, block_table_create(BLOCK_BUILTIN_COUNT),
-                                 box_union(chunk_box(box.min), chunk_box(box.max))};
+                                 box_union(chunk_box(box.min), chunk_box(box.max)), NULL};
     FOR_EACH_CHUNK (pos, box) *land_slot(land, pos) = generator_generate(generator, scratch, (NodePos){0, pos});
     generator_scratch_destroy(scratch);
     generator_destroy(generator);

@@ -1,8 +1,8 @@
 // Data on voxels through random edits, copies, reverts, forks, merges and prunes, against a model of arrays.
 import assert from "node:assert/strict";
 import { it } from "node:test";
-import { scaled, seed } from "../operations/support/scale.mjs";
 import { succeeds } from "../operations/support/process.mjs";
+import { scaled, seed } from "../operations/support/scale.mjs";
 import { boxQuery } from "../support/api.mjs";
 import { BOUNDS, difference, edited, History, itemsOf, merged, replaced, VOXELS } from "../support/data-model.mjs";
 import { byCoordinates, contains, voxelsIn } from "../support/model.mjs";

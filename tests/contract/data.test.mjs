@@ -134,7 +134,12 @@ await daemonSuite("data on a voxel", ({ api }) => {
       assertHolds(await socket.commitsUntil(1), [{ truncated: true, min: [0, 0, 0], max: [69, 0, 0] }]);
     const { items, next } = await world.get("/data");
     assert.deepEqual([items.length, (await world.get(`/data?after=${next}`)).items.length], [64, 6]);
-    const ops = Array.from({ length: 15 }, (_, y) => ({ op: "copy", min: [0, 0, 0], max: [69, 0, 0], to: [0, y + 1, 0] }));
+    const ops = Array.from({ length: 15 }, (_, y) => ({
+      op: "copy",
+      min: [0, 0, 0],
+      max: [69, 0, 0],
+      to: [0, y + 1, 0],
+    }));
     assert.match((await world.refused("too_large", "POST", "/edits", { ops })).detail, /64 MiB of data/);
     assert.equal(await world.revision(), 1);
     await world.ok("DELETE", "");
@@ -178,7 +183,8 @@ await daemonSuite("data on a voxel", ({ api }) => {
       const [cut, ...mended] = [kept, pruned, pinned].map(({ info }) => api.world(info.name));
       assertHolds(await voxelOf(cut), { revision: 1, data: { spice: 10 } });
       assert.equal((await cut.get("/zones")).zones.length, 1);
-      for (const world of mended) assert.deepEqual([await dataOf(world), await dataOf(world, [0, 0, 0])], [{ spice: 10 }, "lost"]);
+      for (const world of mended)
+        assert.deepEqual([await dataOf(world), await dataOf(world, [0, 0, 0])], [{ spice: 10 }, "lost"]);
     });
   });
 });

@@ -146,7 +146,10 @@ await daemonSuite("the contract", ({ api }) => {
     const world = await api.createWorld();
     assert.equal((await world.ok("PUT", "/voxels/0/0/0", { block: "wood", actor: "ana", tick: 5 })).revision, 1);
     const sand = new Uint16Array(64).fill(ID.sand);
-    assert.equal((await world.ok("PUT", `/region?${BOX}&actor=ben&as=ben&tick=9&label=dune&dry_run=false`, sand)).changed, 64);
+    assert.equal(
+      (await world.ok("PUT", `/region?${BOX}&actor=ben&as=ben&tick=9&label=dune&dry_run=false`, sand)).changed,
+      64,
+    );
     const { commits } = await world.get(`/edits?after=0&until=2&actor=ben&${BOX}&limit=5`);
     assert.deepEqual(
       commits.map(({ revision, tick, label }) => [revision, tick, label]),

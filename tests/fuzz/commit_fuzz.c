@@ -26,7 +26,11 @@ static void write_sample(unsigned choice, Buffer *sample)
 {
     BlockCount counts[] = {{.block = 1, .count = 9}};
     ChunkPos chunks[] = {{{-1, 0, 0}}, {{0, 0, 0}}};
-    const Outcome outcome = {9, {counts, 1}, {counts, 1}, {{{choice % 2 ? -4 : 0, 0, 0}}, {{4, 4, 4}}}, chunks, 2};
-    commit_encode(&(Commit){.time_ms = choice, .note = {(char[]){"ana"}, NULL, (char[]){"[1]"}, 7}, .outcome = outcome},
-                  sample);
+    const Extent extent = {9, {{{choice % 2 ? -4 : 0, 0, 0}}, {{4, 4, 4}}}, chunks, 2};
+    Commit commit = {.time_ms = choice,
+                     .note = {.actor = (char[]){"ana"}, .meta = (char[]){"[1]"}, .tick = 7},
+                     .outcome = {.blocks = extent, .removed = {counts, 1}, .placed = {counts, 1}}};
+    if (choice % 3) commit.outcome.data = extent;
+    if (choice % 5 == 0) commit.note.by = (char[]){"backend"};
+    commit_encode(&commit, sample);
 }

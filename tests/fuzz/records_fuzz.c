@@ -76,7 +76,7 @@ static void read_versions(const View *view)
     const Chunk *chunk = NULL;
     Diff diff;
     if (ACCEPTED(versions_load(view, CHANNEL_VOXELS, origin, view->revision, &chunk))) chunk_release(chunk);
-    if (ACCEPTED(versions_diff(view, origin, view->revision, &diff))) free(diff.runs);
+    if (ACCEPTED(versions_diff(view, CHANNEL_VOXELS, origin, view->revision, &diff))) free(diff.runs);
 }
 
 static void read_answer(const View *view)

@@ -149,4 +149,7 @@ function define({ daemon }) {
   });
 }
 
-await daemonSuite("presence", define, { args: ["--public-read", "--rate-limit", "10"], env: { VOXELD_SECRET: SECRET } });
+await daemonSuite("presence", define, {
+  args: ["--public-read", "--rate-limit", "10"],
+  env: { VOXELD_SECRET: SECRET },
+});

@@ -143,7 +143,13 @@ function define({ daemon }) {
     await world.refused("invalid", "PUT", `/zones/${"n".repeat(65)}`, { ...PLOT, writers: [] });
     await world.refused("invalid", "PUT", "/zones/plot", PLOT);
     await world.refused("too_large", "PUT", "/zones/plot", { ...PLOT, writers: Array(17).fill("w".repeat(255)) });
-    await world.refused("precondition_failed", "PUT", "/zones/plot", { ...SPOT, writers: [] }, { "If-None-Match": "*" });
+    await world.refused(
+      "precondition_failed",
+      "PUT",
+      "/zones/plot",
+      { ...SPOT, writers: [] },
+      { "If-None-Match": "*" },
+    );
     const warden = holding(world, sign({ region: SPOT }));
     await warden.refused("forbidden", "PUT", "/zones/wide", { ...PLOT, writers: [] });
     await warden.refused("forbidden", "PUT", "/zones/plot", { ...SPOT, writers: [] });
@@ -159,7 +165,10 @@ function define({ daemon }) {
     assertHolds((await world.get("/edits?actor=ana")).commits, [{ actor: "ana", by: "operator" }]);
     assertHolds(await socket.commitsUntil(1), [{ actor: "ana", by: "operator" }]);
     assert.equal((await ana.post("/reverts", { select: { after: 0 } })).changed, 1);
-    assert.match((await ben.refused("forbidden", "PUT", "/voxels/1/2/3", { block: "sand", as: "ana" })).detail, /admin/);
+    assert.match(
+      (await ben.refused("forbidden", "PUT", "/voxels/1/2/3", { block: "sand", as: "ana" })).detail,
+      /admin/,
+    );
     await ben.refused("forbidden", "PUT", "/voxels/1/2/3", { block: "sand", actor: "ana" });
     await world.refused("invalid", "PUT", "/voxels/1/2/3", { block: "sand", as: "ana", actor: "ben" });
     await world.refused("invalid", "PUT", "/voxels/1/2/3", { block: "sand", as: "" });
@@ -186,7 +195,9 @@ function define({ daemon }) {
     const merging = { source: { world: fork.info.name } };
     assert.deepEqual((await ana.refused("forbidden", "POST", "/merges", merging)).conflict, { pos: OUTSIDE });
     await world.edit([data], { as: "ana" });
-    assert.deepEqual((await ana.refused("forbidden", "POST", "/reverts", { select: { after: 0 } })).conflict, { pos: OUTSIDE });
+    assert.deepEqual((await ana.refused("forbidden", "POST", "/reverts", { select: { after: 0 } })).conflict, {
+      pos: OUTSIDE,
+    });
   });
 }
 

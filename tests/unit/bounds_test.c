@@ -72,7 +72,7 @@ TEST(a_range_of_too_many_commits_is_refused_before_any_is_read)
         const Status expected = excess ? STATUS_TOO_LARGE : STATUS_DAMAGED;
         Receipt receipt = {0};
         view.revision = LIMIT_COMMITS_SCANNED + excess;
-        assert_int_equal(changes_visit(&view, 0, view.revision, &revert_all.revert->select, NULL, NULL), expected);
+        assert_int_equal(changes_visit(&view, 0, view.revision, &revert_all.revert->select, NULL), expected);
         assert_int_equal(revert_apply(&view, &revert_all, NULL, &receipt), expected);
         receipt_clear(&receipt);
     }
