@@ -30,6 +30,7 @@ function exampleRequest(operation, world, extraQuery = []) {
   );
   const required = operation.parameters.filter((parameter) => parameter.in === "query" && parameter.required);
   const query = [...required.map((parameter) => `${parameter.name}=${valueFor(parameter)}`), ...extraQuery];
+  if (operation.operationId === "getPicture") query.push(`${BOX}&width=8`);
   const own = operation.operationId === "merge" ? { source: { world } } : png;
   const body = operation.requestBody && (bodyExamples(operation)[0] ?? own);
   return [operation.method, query.length > 0 ? `${path}?${query.join("&")}` : path, body];
@@ -136,7 +137,7 @@ await daemonSuite("the contract", ({ api }) => {
     assert.equal((await world.get(`/region?${BOX}&format=glb&lod=1`)).toString("latin1", 0, 4), "glTF");
     for (const [index, format] of ["vox", "schem", "npy"].entries()) {
       const file = await world.get(`/region?${BOX}&format=${format}`);
-      const options = "rotate=90&mirror=x&air=false&actor=ana&as=ana&tick=1&label=in&dry_run=false";
+      const options = "rotate=90&mirror=x&air=false&trim=true&actor=ana&as=ana&tick=1&label=in&dry_run=false";
       const receipt = await world.post(`/imports?at=${10 * index},20,0&${options}`, file);
       assert.deepEqual([receipt.format, receipt.occupied, receipt.changed], [format, 32, 32]);
     }
