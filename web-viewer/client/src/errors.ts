@@ -6,7 +6,7 @@ export class VoxeldError extends Error {
   readonly status: number;
   readonly code: ErrorCode;
   readonly detail: string;
-  /** What was there instead, when `code` is `expectation_failed`. */
+  /** What was there instead, when `code` is `expectation_failed`; the voxel and its zone, when a write is `forbidden`. */
   readonly conflict: Conflict | undefined;
   /** How many voxels are in conflict, and the first of them, when `code` is `merge_conflict`. */
   readonly conflicts: Problem["conflicts"];

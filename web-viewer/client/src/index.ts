@@ -16,10 +16,12 @@ export {
   orderedBox,
   voxelOf,
 } from "./coords.js";
+export { BoxData } from "./data.js";
 export { ConnectionError, FormatError, VoxeldError } from "./errors.js";
 export { type Light, touchesLight, unpackLight } from "./light.js";
 export type { Live, LiveHandlers, LiveOptions, LiveState, Subscribed, Subscription } from "./live.js";
 export type { PaceOptions } from "./pace.js";
+export type { PresenceChange } from "./presence.js";
 export { Region, summaryHash } from "./region.js";
 export type { PlayOptions, Replica, ReplicaMode, ReplicaOptions } from "./replica.js";
 export {

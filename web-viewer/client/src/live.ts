@@ -1,6 +1,7 @@
 // The live socket: each commit once and in order, across reconnections, and edits that are safely sent again.
 import { Connection } from "./connection.js";
-import { ConnectionError, errorOf, VoxeldError } from "./errors.js";
+import { ConnectionError, errorOf, isTransient, VoxeldError } from "./errors.js";
+import { type PresenceChange, Showing, Watching } from "./presence.js";
 import { newIdempotencyKey } from "./retry.js";
 import { stringifyJson, type Transport } from "./transport.js";
 import type * as api from "./types.js";
@@ -25,6 +26,10 @@ export interface LiveHandlers {
   readonly onBlocks?: (blocks: readonly api.BlockType[]) => void;
   /** In place of `onBlocks`, for a subscription with `blocks: "changed"`: the types that were added or changed. */
   readonly onBlocksChanged?: (blocks: readonly api.BlockType[]) => void;
+  /** For a subscription with `presence`, after `Live.present` has been brought up to date. */
+  readonly onPresence?: (change: PresenceChange) => void;
+  /** What was given to `show` is not shown. Without this handler, `onError` is told. */
+  readonly onShowRefused?: (error: VoxeldError) => void;
   /** The subscription has reached its `until`. */
   readonly onEnd?: () => void;
   /** The subscription has ended early. Read again, then `subscribe`. Without this handler, `onError` is told. */
@@ -50,11 +55,11 @@ interface Asked {
 }
 
 const MESSAGE_BYTES_MAX = 2 ** 20;
+const SHOW_ID = "show";
 
 /** The daemon would close the socket on such a message, and the reason might be lost with it. */
-function checkSize(text: string): void {
+function checkSize(text: string, detail: string): void {
   if (3 * text.length <= MESSAGE_BYTES_MAX || new TextEncoder().encode(text).length <= MESSAGE_BYTES_MAX) return;
-  const detail = "The edit is over the socket's limit of 1 MiB. Send it with World.edit.";
   throw new VoxeldError({ status: 413, code: "too_large", detail });
 }
 
@@ -64,6 +69,8 @@ export class Live {
   readonly #connection: Connection;
   readonly #retries: number;
   readonly #asked = new Map<unknown, Asked>();
+  readonly #showing = new Showing((text) => this.#connection.send(text));
+  readonly #watching = new Watching((change) => this.#handlers.onPresence?.(change));
   /** The boxes of the `subscribe` messages that are not yet answered, by id. */
   readonly #subscribing = new Map<unknown, api.Box | undefined>();
   /** What to subscribe to on a new socket. It learns its `world` from the first answer. */
@@ -95,19 +102,35 @@ export class Live {
     return this.#revision;
   }
 
+  /** Who is in the box, by id, this socket's own movers too. It is empty while there is no subscription or no link. */
+  get present(): ReadonlyMap<string, api.Mover> {
+    return this.#watching.present;
+  }
+
   /** Starts afresh: nothing more is heard of the last subscription. */
-  subscribe({ world, min, max, since, until, lods, runs, encoding, blocks, light }: Subscription = {}): void {
+  subscribe(subscription: Subscription = {}): void {
+    const { world, min, max, since, until, lods, runs, encoding, blocks, light, presence } = subscription;
     this.#forgetSubscription();
-    this.#wanted = { world, min, max, since, until, lods, runs, encoding, blocks, light };
+    this.#wanted = { world, min, max, since, until, lods, runs, encoding, blocks, light, presence };
     this.#revision = since;
     this.#sendSubscribe(this.#wanted);
   }
 
   /** Changes the box and loses nothing: the old one is served until `onSubscribed` names the new one. */
   move(box: api.Box | undefined, lods = this.#wanted?.lods): void {
-    if (!this.#wanted) throw new Error("There is no subscription to move.");
-    this.#wanted = { ...this.#wanted, min: box?.min, max: box?.max, lods };
-    this.#sendSubscribe({ ...this.#wanted, since: undefined });
+    this.#amend({ min: box?.min, max: box?.max, lods });
+  }
+
+  /** Changes the subscription's `presence`, and loses no commit. */
+  watch(presence: boolean | api.Box): void {
+    this.#amend({ presence: typeof presence === "boolean" ? presence : { min: presence.min, max: presence.max } });
+  }
+
+  /** Replaces all that this socket shows, also after a reconnection. Call it freely: only the newest value is sent. */
+  show(movers: readonly api.NewMover[]): void {
+    const text = stringifyJson({ type: "presence", id: SHOW_ID, movers });
+    checkSize(text, "The movers are over the socket's limit of 1 MiB. Share them among several sockets.");
+    if (this.#state !== "closed") this.#showing.show(text);
   }
 
   unsubscribe(): void {
@@ -130,6 +153,7 @@ export class Live {
   async authenticate(token: string): Promise<void> {
     await this.#ask({ type: "auth", token });
     this.#connection.token = token;
+    this.#showing.repeat();
   }
 
   /** Edits that still await their receipt are rejected, though they may have been made. */
@@ -142,7 +166,7 @@ export class Live {
       if (this.#state === "closed") throw new ConnectionError("The socket is closed.");
       const id = ++this.#lastId;
       const text = stringifyJson({ ...message, id });
-      checkSize(text);
+      checkSize(text, "The edit is over the socket's limit of 1 MiB. Send it with World.edit.");
       this.#asked.set(id, { text, resolve, reject, failures: 0 });
       this.#connection.send(text);
     });
@@ -152,6 +176,12 @@ export class Live {
     const asked = this.#asked.get(id);
     this.#asked.delete(id);
     return asked;
+  }
+
+  #amend(change: Subscription): void {
+    if (!this.#wanted) throw new Error("There is no subscription to move.");
+    this.#wanted = { ...this.#wanted, ...change };
+    this.#sendSubscribe({ ...this.#wanted, since: undefined });
   }
 
   #sendSubscribe(subscription: Subscription): void {
@@ -164,25 +194,30 @@ export class Live {
 
   #forgetSubscription(): void {
     this.#wanted = undefined;
+    this.#endStream();
+  }
+
+  #endStream(): void {
     this.#streaming = false;
     this.#subscribing.clear();
+    this.#watching.clear();
   }
 
   #opened(): void {
     this.#state = "open";
     if (this.#wanted) this.#sendSubscribe({ ...this.#wanted, since: this.#revision });
     for (const { text } of this.#asked.values()) this.#connection.send(text);
+    this.#showing.restart();
     this.#handlers.onState?.("open");
   }
 
   #lost(): void {
-    this.#streaming = false;
-    this.#subscribing.clear();
+    this.#endStream();
     for (const [id, asked] of this.#asked) {
       if (++asked.failures <= this.#retries) continue;
       this.#takeAsked(id)?.reject(new ConnectionError("The connection was lost before the answer came."));
     }
-    if (this.#state === "reconnecting") return;
+    if (this.#state === "reconnecting" || this.#state === "closed") return;
     this.#state = "reconnecting";
     this.#handlers.onState?.("reconnecting");
   }
@@ -197,6 +232,7 @@ export class Live {
     if (this.#state === "closed") return;
     this.#state = "closed";
     this.#connection.close();
+    this.#showing.stop();
     this.#forgetSubscription();
     for (const id of this.#asked.keys()) this.#takeAsked(id)?.reject(error);
     this.#handlers.onState?.("closed");
@@ -225,6 +261,12 @@ export class Live {
       case "blocks_changed":
         this.#handlers.onBlocksChanged?.(message.blocks);
         break;
+      case "presence":
+        if (this.#streaming && this.#wanted?.presence) this.#watching.take(message);
+        break;
+      case "shown":
+        this.#showing.answered();
+        break;
       case "resync":
         this.#resync(message);
         break;
@@ -243,6 +285,8 @@ export class Live {
     if (!this.#subscribing.delete(id)) return;
     this.#wanted = { ...this.#wanted, world };
     this.#streaming = true;
+    if (this.#wanted.presence) this.#watching.expectAll();
+    else this.#watching.clear();
     this.#advance(revision, () => this.#handlers.onSubscribed?.({ worldId: world, revision, box }));
   }
 
@@ -272,11 +316,20 @@ export class Live {
     else this.#report(new Error(`The subscription has ended: ${message.reason}`));
   }
 
+  #showRefused(error: VoxeldError): void {
+    this.#showing.answered();
+    if (isTransient(error)) this.#showing.repeat();
+    else if (this.#handlers.onShowRefused) this.#handlers.onShowRefused(error);
+    else this.#report(error);
+  }
+
   #failed(message: api.Schemas["ErrorMessage"]): void {
     const error = new VoxeldError(message);
     const asked = this.#takeAsked(message.id);
     if (asked) {
       asked.reject(errorOf(message));
+    } else if (message.id === SHOW_ID) {
+      this.#showRefused(error);
     } else if (error.code === "world_not_found") {
       this.#refused(error);
     } else if (error.code === "unauthorized" || error.code === "busy" || error.code === "rate_limited") {

@@ -4,28 +4,32 @@
 // then change together with no `await` between them, so no caller can see part of a commit. One activity runs at a
 // time (following, playing, seeking or moving), and starting one aborts the last.
 import { boxOverlap } from "./coords.js";
+import type { BoxData } from "./data.js";
 import { asError, isTransient, VoxeldError } from "./errors.js";
 import { feed } from "./feed.js";
+import type { Live, LiveHandlers } from "./live.js";
 import { Pace, type PaceOptions } from "./pace.js";
 import type { Region } from "./region.js";
 import { backoffMs, sleep } from "./retry.js";
-import { loadRegion, loadSnapshot, type Snapshot, type Worlds } from "./snapshot.js";
-import type { BlockType, Box, DiffCommit, Position } from "./types.js";
+import { loadContents, loadSnapshot, type Snapshot, type Worlds } from "./snapshot.js";
+import type { BlockType, Box, DataItem, DiffCommit, Mover, NewMover, Position } from "./types.js";
 import type { Moment } from "./world.js";
 
 export type ReplicaMode = "following" | "playing" | "paused" | "closed";
 
-export interface ReplicaOptions extends Box {
+export interface ReplicaOptions extends Box, Pick<LiveHandlers, "onPresence" | "onShowRefused"> {
   /** Load this moment and pause there. Without it, the replica loads the newest revision and follows. */
   readonly at?: Moment;
   /** A commit that touches the box, or only records `meta`, has been applied whole. */
   readonly onCommit?: (commit: DiffCommit, replica: Replica) => void;
   /** The voxels were replaced at once: at the start, by `seek` or `move`, or because following could not go on. */
   readonly onLoad?: (replica: Replica) => void;
-  /** Following has failed for good, as when the world is deleted, and the replica is closed. Thrown if absent. */
+  /** Following or presence has failed for good, as when the world is deleted; the replica is closed. Thrown if absent. */
   readonly onError?: (error: Error) => void;
   /** While following, `verify` this often, and load again on a mismatch. The default is 60,000; 0 is never. */
   readonly verifyEveryMs?: number;
+  /** Whether to keep `present` while following. It takes a second socket, as `show` does. */
+  readonly presence?: boolean;
   /** The default is `binary`. */
   readonly encoding?: "json" | "binary";
 }
@@ -69,6 +73,9 @@ export class Replica {
   #held: Snapshot;
   #mode: ReplicaMode = "paused";
   #activity = new AbortController();
+  /** Presence has its own socket, as that of the commits is replaced by each move and waits for a slow reader. */
+  #presence: Live | undefined;
+  #watched: Box | undefined;
 
   static async load(worlds: Worlds, name: string, options: ReplicaOptions): Promise<Replica> {
     const snapshot = await loadMoment(worlds, name, options, options.at, new AbortController().signal);
@@ -102,6 +109,16 @@ export class Replica {
     return this.#held.region;
   }
 
+  /** The voxels that have data, for reading only. Each load replaces the object. */
+  get data(): BoxData {
+    return this.#held.data;
+  }
+
+  /** Who is in the box, by id. It is empty without the option `presence`, and unless the replica is following. */
+  get present(): ReadonlyMap<string, Mover> {
+    return this.#presence?.present ?? new Map();
+  }
+
   /** Every block type, at the index of its id. */
   get blocks(): readonly BlockType[] {
     return this.#held.blocks;
@@ -118,6 +135,17 @@ export class Replica {
     return type;
   }
 
+  /** A voxel's `data` and `data_revision`, or undefined if it has none. Throws a RangeError outside the box. */
+  dataAt(voxel: Position): DataItem | undefined {
+    this.get(voxel);
+    return this.#held.data.get(voxel);
+  }
+
+  /** As `Live.show`. */
+  show(movers: readonly NewMover[]): void {
+    if (this.#mode !== "closed") this.#presenceSocket().show(movers);
+  }
+
   /** Resolves once the replica is at or past a revision, such as that of a receipt. */
   reached(revision: number): Promise<void> {
     return new Promise((resolve, reject) => {
@@ -127,7 +155,7 @@ export class Replica {
     });
   }
 
-  /** Whether the voxels, as they are at the call, have the hash that the daemon gives for their revision. */
+  /** Whether the blocks, as they are at the call, have the hash that the daemon gives for their revision. */
   async verify(): Promise<boolean> {
     const { worldId, revision, region } = this.#held;
     const [hash, summary] = await Promise.all([
@@ -194,6 +222,7 @@ export class Replica {
   #close(reason: Error): void {
     this.#activity.abort();
     this.#mode = "closed";
+    this.#presence?.close();
     for (const waiter of this.#waiters) waiter.reject(reason);
     this.#waiters.clear();
   }
@@ -203,7 +232,42 @@ export class Replica {
     this.#activity.abort();
     this.#activity = new AbortController();
     this.#mode = mode;
-    return this.#activity.signal;
+    const { signal } = this.#activity;
+    this.#watch();
+    return signal;
+  }
+
+  #presenceSocket(): Live {
+    this.#presence ??= this.#worlds(this.#name).live({
+      subscribe: false,
+      onPresence: this.#options.onPresence,
+      onShowRefused: this.#options.onShowRefused ?? ((error) => this.#fail(error)),
+      onResync: () => {
+        this.#watched = undefined;
+        this.#watch();
+      },
+      onError: (error) => this.#fail(error),
+    });
+    return this.#presence;
+  }
+
+  /** Its subscription to commits is as narrow as one can be. */
+  #watch(): void {
+    const box = this.#options.presence && this.#mode === "following" ? this.region : undefined;
+    const last = this.#watched;
+    if (box === last) return;
+    this.#watched = box;
+    const socket = this.#presenceSocket();
+    if (!box) socket.unsubscribe();
+    else if (last) socket.watch(box);
+    else socket.subscribe({ min: box.min, max: box.min, lods: [], presence: { min: box.min, max: box.max } });
+  }
+
+  #fail(error: Error): void {
+    if (this.#mode === "closed") return;
+    this.#close(error);
+    if (!this.#options.onError) throw error;
+    this.#options.onError(error);
   }
 
   async #attempt(signal: AbortSignal, work: (signal: AbortSignal) => Promise<void>): Promise<boolean> {
@@ -227,17 +291,14 @@ export class Replica {
     const snapshot = await loadMoment(this.#worlds, nameOrId, box, at, signal);
     signal.throwIfAborted();
     this.#hold(snapshot);
+    this.#watch();
     this.#options.onLoad?.(this);
   }
 
   #follow(loadFirst: boolean): void {
     const signal = this.#begin("following");
     void this.#keepVerifying(signal);
-    this.#attempt(signal, () => this.#keepFollowing(loadFirst, signal)).catch((error: unknown) => {
-      this.#close(asError(error));
-      if (!this.#options.onError) throw error;
-      this.#options.onError(asError(error));
-    });
+    this.#attempt(signal, () => this.#keepFollowing(loadFirst, signal)).catch((error: unknown) => this.#fail(asError(error)));
   }
 
   async #keepFollowing(loadFirst: boolean, signal: AbortSignal): Promise<void> {
@@ -288,13 +349,19 @@ export class Replica {
 
   async #apply(commit: DiffCommit, pace: Pace | undefined, signal: AbortSignal): Promise<void> {
     const changed = "truncated" in commit ? boxOverlap(commit, this.region) : undefined;
-    const reread = changed && (await loadRegion(this.#worlds(this.worldId), changed, commit.revision, signal));
+    const reread = changed && (await loadContents(this.#worlds(this.worldId), changed, commit.revision, signal));
     const waitMs = pace?.waitMs(commit, performance.now()) ?? 0;
     if (waitMs > 0) await sleep(waitMs, signal);
     signal.throwIfAborted();
 
-    if (reread) this.region.paste(reread);
-    if ("chunks" in commit) this.region.apply(commit.chunks);
+    if (reread) {
+      this.region.paste(reread.region);
+      this.data.paste(reread.data);
+    }
+    if ("chunks" in commit) {
+      this.region.apply(commit.chunks);
+      this.data.apply(commit.data ?? [], commit.revision);
+    }
     this.#hold({ revision: commit.revision });
     this.#options.onCommit?.(commit, this);
   }

@@ -1,6 +1,7 @@
 import { type Batch, type BatchEntry, decodeBatch } from "./codec/batch.js";
 import { decodeChunk } from "./codec/chunk.js";
 import { decodeMesh, type Mesh } from "./codec/mesh.js";
+import { errorOf } from "./errors.js";
 import { Live, type LiveOptions } from "./live.js";
 import { Region } from "./region.js";
 import { Replica, type ReplicaOptions } from "./replica.js";
@@ -53,6 +54,8 @@ export interface WriteOptions {
   readonly signal?: AbortSignal | undefined;
 }
 
+type VoxelWriteOptions = api.VoxelWrite & WriteOptions & ConditionalOptions;
+
 /** The state that a read saw. Together, the two name it for good. */
 export interface Seen {
   readonly worldId: string;
@@ -86,6 +89,12 @@ function etag({ headers }: Reply): string {
 
 function conditions({ signal, ifMatch, ifNoneMatch }: ConditionalOptions): ConditionalOptions {
   return { signal, ifMatch, ifNoneMatch };
+}
+
+/** A URL would take dots for a step up the path, and so name the world itself. */
+function pathOf(kind: "zone" | "tag", name: string): string {
+  if (/^\.{0,2}$/.test(name)) throw new TypeError(`"${name}" cannot be a ${kind}'s name.`);
+  return `/${kind}s/${encodeURIComponent(name)}`;
 }
 
 /** Every route of one world. Get one from `Client.world`. */
@@ -165,6 +174,21 @@ export class World {
 
   voxel(voxel: api.Position, { signal, ...query }: VoxelOptions = {}): Promise<api.Voxel> {
     return this.#json(`/voxels/${voxel.join("/")}`, { query, signal });
+  }
+
+  /** One page of the voxels that have data. */
+  data({ signal, ...query }: api.Query<"listData"> & CallOptions = {}): Promise<api.DataPage> {
+    return this.#json("/data", { query, signal });
+  }
+
+  /** Every voxel that has data, all of one revision, fetched a page at a time. */
+  async *allData(filter: api.Query<"listData"> & CallOptions = {}): AsyncGenerator<api.DataItem> {
+    let page = await this.data(filter);
+    yield* page.items;
+    while (page.next !== null) {
+      page = await this.data({ ...filter, rev: page.revision, after: page.next });
+      yield* page.items;
+    }
   }
 
   async chunk(
@@ -277,25 +301,38 @@ export class World {
     return this.#write("/edits", { ...options, method: "POST", json: edit });
   }
 
+  /**
+   * Up to 4,096 edits, each its own commit. In step with them comes a receipt, or the error that `edit` would throw.
+   * An edit without an `idempotency_key` gets one, made of the call's key and its index.
+   */
+  async editBatch(
+    edits: readonly api.BatchedEdit[],
+    { signal, idempotencyKey = newIdempotencyKey() }: WriteOptions = {},
+  ): Promise<(api.Receipt | Error)[]> {
+    const keyed = edits.map((edit, index) => ({
+      ...edit,
+      idempotency_key: edit.idempotency_key ?? `${idempotencyKey}.${index}`,
+    }));
+    const call: Call = { method: "POST", json: { edits: keyed }, repeatable: true, signal };
+    const { results } = await this.#json<api.Schemas["EditResults"]>("/edits/batch", call);
+    return results.map((result) => ("status" in result ? errorOf(result) : result));
+  }
+
   setVoxel(
     voxel: api.Position,
     block: api.BlockRef,
-    {
-      signal,
-      idempotencyKey,
-      ifMatch,
-      ifNoneMatch,
-      ...rest
-    }: Omit<api.VoxelWrite, "block"> & WriteOptions & ConditionalOptions = {},
+    options: Omit<VoxelWriteOptions, "block"> = {},
   ): Promise<api.Receipt> {
-    return this.#write(`/voxels/${voxel.join("/")}`, {
-      method: "PUT",
-      json: { block, ...rest },
-      signal,
-      idempotencyKey,
-      ifMatch,
-      ifNoneMatch,
-    });
+    return this.#putVoxel(voxel, { ...options, block });
+  }
+
+  /** The block stays. `null` removes the data. */
+  setData(
+    voxel: api.Position,
+    data: unknown,
+    options: Omit<VoxelWriteOptions, "block" | "data"> = {},
+  ): Promise<api.Receipt> {
+    return this.#putVoxel(voxel, { ...options, data });
   }
 
   putRegion(
@@ -326,6 +363,33 @@ export class World {
     { signal, idempotencyKey, ...query }: api.Query<"importFile"> & WriteOptions,
   ): Promise<api.ImportReceipt> {
     return this.#write("/imports", { method: "POST", query, bytes: file, signal, idempotencyKey });
+  }
+
+  // Zones
+
+  /** Every zone, by name. */
+  async zones({ signal }: CallOptions = {}): Promise<api.Zone[]> {
+    const zones: api.Zone[] = [];
+    for (let after: string | null | undefined; after !== null; ) {
+      const page: api.Schemas["ZoneList"] = await this.#json("/zones", { query: { after }, signal });
+      zones.push(...page.zones);
+      after = page.next;
+    }
+    return zones;
+  }
+
+  zone(name: string, { signal }: CallOptions = {}): Promise<api.Zone> {
+    return this.#json(pathOf("zone", name), { signal });
+  }
+
+  /** Replaces a zone of the same name. */
+  putZone(name: string, { min, max, writers }: api.NewZone, options: ConditionalOptions = {}): Promise<api.Zone> {
+    const json = { min, max, writers };
+    return this.#json(pathOf("zone", name), { method: "PUT", json, repeatable: true, ...conditions(options) });
+  }
+
+  async deleteZone(name: string, options: ConditionalOptions = {}): Promise<void> {
+    await this.#send(pathOf("zone", name), { method: "DELETE", ...conditions(options) });
   }
 
   // History
@@ -370,15 +434,15 @@ export class World {
   }
 
   tag(name: string, { signal }: CallOptions = {}): Promise<api.Tag> {
-    return this.#json(`/tags/${encodeURIComponent(name)}`, { signal });
+    return this.#json(pathOf("tag", name), { signal });
   }
 
   putTag(name: string, tag: api.Schemas["NewTag"] = {}, options: ConditionalOptions = {}): Promise<api.Tag> {
-    return this.#json(`/tags/${encodeURIComponent(name)}`, { method: "PUT", json: tag, ...conditions(options) });
+    return this.#json(pathOf("tag", name), { method: "PUT", json: tag, ...conditions(options) });
   }
 
   async deleteTag(name: string, options: ConditionalOptions = {}): Promise<void> {
-    await this.#send(`/tags/${encodeURIComponent(name)}`, { method: "DELETE", ...conditions(options) });
+    await this.#send(pathOf("tag", name), { method: "DELETE", ...conditions(options) });
   }
 
   fork(fork: api.Fork, options: WriteOptions = {}): Promise<api.WorldInfo> {
@@ -407,6 +471,14 @@ export class World {
 
   #write<T>(path: string, call: Call): Promise<T> {
     return this.#json(path, { ...call, idempotencyKey: call.idempotencyKey ?? newIdempotencyKey() });
+  }
+
+  #putVoxel(
+    voxel: api.Position,
+    { signal, idempotencyKey, ifMatch, ifNoneMatch, ...json }: VoxelWriteOptions,
+  ): Promise<api.Receipt> {
+    const call: Call = { method: "PUT", json, signal, idempotencyKey, ifMatch, ifNoneMatch };
+    return this.#write(`/voxels/${voxel.join("/")}`, call);
   }
 
   async #download(path: string, call: Call): Promise<Download> {
