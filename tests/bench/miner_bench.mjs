@@ -16,7 +16,7 @@ const SEEKS = 100;
 /** Without collision lines, which only read, and would take most of the time. */
 async function record(service) {
   const miner = join(projectRoot, "web-viewer/client/examples/miner.mjs");
-  const args = ["--url", service.daemon.url, "--fast", "--ticks", TICKS, "--lines", 0];
+  const args = ["--url", service.daemon.url, "--fast", "--record", "--ticks", TICKS, "--lines", 0];
   const output = await run(process.execPath, [miner, ...args]);
   assert.match(output, new RegExp(`in ${TICKS} ticks`));
 }

@@ -1,6 +1,7 @@
 // The examples, run as a user runs them. What they print is checked against what the daemon then holds.
 import assert from "node:assert/strict";
 import { execFile } from "node:child_process";
+import { once } from "node:events";
 import { existsSync, readFileSync, realpathSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { it } from "node:test";
@@ -16,7 +17,7 @@ await daemonSuite("the examples", ({ api, daemon }) => {
     return (await promisify(execFile)(process.execPath, [script, "--url", daemon.url, ...flags])).stdout;
   }
 
-  it("play a game in which one player gets the ore, once, and a blast is undone", async () => {
+  it("play a game in which one player gets the ore, once, one empties the chest, a plot holds and a blast is undone", async () => {
     for (const name of ["village", "village-2"]) {
       const output = await run("game-backend.mjs");
       assert.match(output, /ana lands at -5.5,0.0,0.5/);
@@ -26,12 +27,18 @@ await daemonSuite("the examples", ({ api, daemon }) => {
       const world = api.world(name);
       const { commits } = await world.get("/edits");
       const loser = winner === "ana" ? "ben" : "ana";
+      const looters = [...output.matchAll(/(\w+) takes 10 spice/g)].map(([, looter]) => looter);
       assert.deepEqual(
         commits.map(({ actor }) => actor),
-        ["game", winner, loser, winner, "moderator"],
+        ["game", "game", "game", winner, ...looters, winner, loser, winner, "game"],
       );
+      assert.deepEqual([looters.length, (await world.get("/voxels/-3/0/-3")).data], [1, {}]);
+      assert.match((await world.get("/voxels/4/1/0")).block, /open=true/);
+      assert.match(output, /ana sees ben at 0.5,0,0.5\.\nben sees ana at -5.5,0,0.5\./);
+      assert.match(output, new RegExp(`${loser} may not blast at .*: that is ${winner}'s plot`));
       const { bounds } = await world.get("");
-      assert.deepEqual((await world.summary(bounds)).counts, (await world.summary(bounds, 1)).counts);
+      const { counts } = await world.summary(bounds, 6);
+      assert.deepEqual((await world.summary(bounds)).counts, { ...counts, air: counts.air - 1, gold_ore: 1 });
     }
   });
 
@@ -69,6 +76,31 @@ await daemonSuite("the examples", ({ api, daemon }) => {
     assert.deepEqual([...new Set(commits.map(({ meta }) => meta.phase))], ["sump", "shear", "trim", "raise"]);
     assert.ok(commits.every(({ meta }) => meta.roll_deg > 0 && meta.contacts < 256));
     assert.ok(commits.every(({ meta }) => meta.phase !== "shear" || meta.contacts > 50));
+  });
+
+  it("show the miner through presence, or record it in voxels", async () => {
+    await run("miner.mjs", "--fast", "--ticks", "2", "--world", "recorded", "--record");
+    const paintIn = async (name) =>
+      (await api.world(name).summary((await api.world(name).get("")).bounds)).counts.paint;
+    assert.ok((await paintIn("recorded-b")) > 1000);
+
+    const script = join(projectRoot, "web-viewer/client/examples/miner.mjs");
+    const miner = execFile(process.execPath, [script, "--url", daemon.url, "--world", "shown"]);
+    try {
+      await once(miner.stdout, "data");
+      const socket = await api.world("shown-b").socket();
+      socket.send({
+        type: "subscribe",
+        min: [0, 0, 0],
+        max: [0, 0, 0],
+        presence: { min: [0, 0, 0], max: [999, 99, 999] },
+      });
+      let message;
+      while (!message?.present?.length) message = await socket.take();
+      assert.deepEqual([message.present[0].state.parts.length, await paintIn("shown-b")], [8, undefined]);
+    } finally {
+      miner.kill();
+    }
   });
 
   it("in docs/client.md print what their comments say, on a copy installed as it says", async () => {

@@ -107,6 +107,33 @@ describe("a live socket", { timeout: 60_000 }, () => {
     await refused;
   });
 
+  it("sends only the newest movers, stops while the peer is behind, and repeats what was over the rate", async (context) => {
+    const refusals = [];
+    const { live, next } = scripted(context, { subscribe: false, onShowRefused: ({ code }) => refusals.push(code) });
+    const socket = await next();
+    context.mock.timers.enable({ apis: ["setTimeout"] });
+    const show = (state) => live.show([{ key: "me", pos: [0, 0, 0], state }]);
+    const sent = () => socket.sent.splice(0).map(({ movers }) => movers[0].state);
+    for (const state of [1, 2, 3]) show(state);
+    const { id } = socket.sent[0];
+    context.mock.timers.tick(100);
+    assert.deepEqual(sent(), [1, 3]);
+
+    for (let state = 4; state <= 50; state++) {
+      context.mock.timers.tick(100);
+      show(state);
+    }
+    assert.deepEqual(sent(), [4, 5, 6, 7, 8, 9]);
+    for (const answer of [{ type: "shown" }, { type: "error", status: 429, code: "rate_limited" }]) {
+      socket.tell({ ...answer, id });
+      context.mock.timers.tick(100);
+      assert.deepEqual(sent(), [50]);
+    }
+    socket.tell({ type: "error", id, status: 401, code: "unauthorized" });
+    assert.deepEqual([sent(), refusals, live.state], [[], ["unauthorized"], "open"]);
+    context.mock.timers.reset();
+  });
+
   it("closes for good on a message that it cannot read", async (context) => {
     const errors = [];
     const { live, next } = scripted(context, { onError: (error) => errors.push(error) });

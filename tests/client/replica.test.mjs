@@ -61,6 +61,8 @@ await daemonSuite("a replica", ({ api, daemon }) => {
     await replica.reached(revision);
     assertSameIds(replica.region.ids, await world.ids(replica.region, revision));
     assert.equal(await replica.verify(), true);
+    const { items } = await world.get(`/data?${boxQuery(replica.region)}&rev=${revision}`);
+    assert.deepEqual([items.map(({ pos }) => replica.dataAt(pos)), replica.data.size], [items, items.length]);
   }
 
   it("keeps up when it joins during edits, is cut off, stalls, or loses the daemon", async (context) => {
@@ -107,6 +109,70 @@ await daemonSuite("a replica", ({ api, daemon }) => {
       follower.commits.map(({ truncated }) => truncated),
       [true, undefined, true, undefined],
     );
+  });
+
+  it("holds data through diffs, a truncated commit, a seek and a pruned gap", async (context) => {
+    const world = await api.createWorld();
+    const at = (step) => [BOX.min[0] + step, 0, 0];
+    const put = (step, data) => ({ op: "set", pos: at(step), block: "planks", data });
+    await world.edit([put(-1, "outside"), put(0, "first"), put(5, "doomed"), put(39, "untouched")]);
+    const { replica, proxy, commits, loads } = await replicate(context, world);
+    await world.edit([put(1, false), put(2, { a: [0] }), { op: "set", pos: at(0), block: "air" }]);
+    await assertCurrent(world, replica);
+    const large = Array.from({ length: 20 }, (_, step) => put(10 + step, "x".repeat(60_000)));
+    await world.edit([put(5, null), put(2, "replaced"), ...large]);
+    await assertCurrent(world, replica);
+    assert.deepEqual([commits.at(-1).truncated, replica.data.size], [true, 23]);
+
+    await replica.seek({ revision: 1 });
+    assert.deepEqual([...replica.data].map(({ data }) => data).sort(), ["doomed", "first", "untouched"]);
+    proxy.refusing = true;
+    await world.edit([put(1, null), put(3, "late")]);
+    await prune(world, 1);
+    proxy.refusing = false;
+    replica.follow();
+    await assertCurrent(world, replica);
+    assert.deepEqual(loads, [1, 1, 4]);
+  });
+
+  it("sees who is in its box while it follows, and is seen again after a cut", async (context) => {
+    const world = await api.createWorld();
+    const elsewhere = boxAt([0, 0, 0], [8, 8, 8]);
+    const shower = await replicate(context, world, elsewhere);
+    const told = new Set();
+    const onPresence = ({ present, left }) => {
+      for (const id of left) told.delete(id);
+      for (const { id } of present) told.add(id);
+    };
+    const { replica, proxy } = await replicate(context, world, { presence: true, onPresence });
+    const seen = () => [...replica.present.values()].map(({ key, state }) => `${key} ${state}`).join();
+    const sees = async (expected) => {
+      await eventually(() => seen() === expected);
+      assert.deepEqual([...told], [...replica.present.keys()]);
+    };
+    const show = (state) =>
+      shower.replica.show([
+        { key: "near", pos: BOX.min, state },
+        { key: "far", pos: [1.5, 1, 1], state },
+      ]);
+    show(1);
+    await sees("near 1");
+    shower.proxy.refusing = true;
+    shower.proxy.cut();
+    await sees("");
+    shower.proxy.refusing = false;
+    await sees("near 1");
+    proxy.cut();
+    show(2);
+    await sees("near 2");
+    await replica.move(elsewhere);
+    await sees("far 2");
+    replica.pause();
+    assert.equal(seen(), "");
+    replica.follow();
+    await sees("far 2");
+    shower.replica.close();
+    await sees("");
   });
 
   it("misses no commit after a stall that is too long for the daemon", async (context) => {

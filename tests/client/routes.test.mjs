@@ -156,6 +156,51 @@ await daemonSuite("the client", ({ api, daemon }) => {
     await world.deleteTag("a/b");
   });
 
+  it("writes data, and lists it page by page at one revision", async () => {
+    const world = await create("data");
+    const voxels = [0, 1, 2].map((x) => [x, 0, 0]);
+    for (const pos of voxels) await world.setVoxel(pos, "planks", { data: { x: pos[0] } });
+    const listed = [];
+    for await (const { data } of world.allData({ limit: 1 })) {
+      listed.push(data.x);
+      await world.setData(voxels[2], null);
+    }
+    assert.deepEqual(listed, [0, 1, 2]);
+    assert.deepEqual((await world.data({ min: voxels[1], max: voxels[2] })).items, [
+      { pos: voxels[1], data: { x: 1 }, data_revision: 2 },
+    ]);
+    assert.equal((await world.voxel(voxels[2])).block, "planks");
+  });
+
+  it("keeps zones, writes as another, and sets the spawn", async () => {
+    const world = await create("zones");
+    const zone = await world.putZone("ana's/plot", { ...BOX, writers: ["ana"] });
+    assert.deepEqual([await world.zones(), await world.zone("ana's/plot")], [[zone], zone]);
+    const refusal = await world.setVoxel(TOP, "sand", { as: "ben" }).catch((error) => error);
+    assert.deepEqual([refusal.code, refusal.conflict.zone, refusal.conflict.pos], ["forbidden", zone.name, TOP]);
+    await world.setData(TOP, 1, { as: "ana" });
+    assert.equal((await world.commits()).commits[0].actor, "ana");
+    for (const remove of [world.deleteZone, world.deleteTag]) await assert.rejects(remove.call(world, ".."), TypeError);
+    await world.deleteZone(zone.name);
+    assert.deepEqual([await world.zones(), (await world.update({ spawn: [1, 2, 3] })).spawn], [[], [1, 2, 3]]);
+  });
+
+  it("makes each edit of a batch once when the reply is lost, and gives each its own result", async (context) => {
+    const proxy = await startProxy(daemon);
+    context.after(() => proxy.close());
+    const world = await create("batch");
+    const note = { ops: [], meta: "once" };
+    const edits = [note, { ops: [{ op: "set", pos: TOP, block: "no such" }] }, { ...note, idempotency_key: "own" }];
+    let replies = 0;
+    proxy.loseReply = () => replies++ < 1;
+    const outline = (results) => results.map((result) => (result instanceof Error ? result.code : result.revision));
+    const options = { idempotencyKey: "batch" };
+    assert.deepEqual(outline(await new Client(proxy.url).world("batch").editBatch(edits, options)), [1, "invalid", 2]);
+    assert.ok(replies > 1);
+    assert.deepEqual(outline(await world.editBatch(edits, options)), [1, "invalid", 2]);
+    assert.deepEqual(outline(await world.editBatch(edits)), [3, "invalid", 2]);
+  });
+
   it("moves files", async () => {
     const world = await create("files");
     const { bytes, revision } = await world.exportRegion(BOX, "schem");

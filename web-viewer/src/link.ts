@@ -6,7 +6,7 @@ import { isQuality, type Quality } from "./land/detail.ts";
 import { MODES, type Mode } from "./motion/rig.ts";
 import { HOURS, NOON } from "./scene/daylight.ts";
 import { VIEWS, type View } from "./scene/shaders.ts";
-import { clamp, EVERY_VOXEL, type Pose, vec3 } from "./space.ts";
+import { clamp, DEGREE, EVERY_VOXEL, type Pose, vec3 } from "./space.ts";
 
 export interface Link {
   world?: string;
@@ -17,8 +17,6 @@ export interface Link {
   hour?: number;
   quality?: Quality;
 }
-
-const DEGREE = Math.PI / 180;
 
 /** Undefined unless the text is exactly that many numbers, parted by commas or spaces. */
 export function parseNumbers(text: string | null, count: number): number[] | undefined {

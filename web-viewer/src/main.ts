@@ -14,10 +14,12 @@ import { byId } from "./ui/dom.ts";
 import { mountFiles } from "./ui/files.ts";
 import { mountHelp } from "./ui/help.ts";
 import { mountHud } from "./ui/hud.ts";
+import { mountInspector } from "./ui/inspector.ts";
 import { mountMap } from "./ui/map.ts";
 import { askForToken, describe, isAccessRefused, showNotice, warn } from "./ui/messages.ts";
 import { mountPalette } from "./ui/palette.ts";
 import { mountPanels, openPanel } from "./ui/panels.ts";
+import { mountPeople } from "./ui/people.ts";
 import { mountStats } from "./ui/stats.ts";
 import { mountTimeOfDay } from "./ui/time_of_day.ts";
 import { mountTimeline } from "./ui/timeline.ts";
@@ -74,6 +76,8 @@ async function start(): Promise<void> {
   for (const mount of [
     mountHud,
     mountHelp,
+    mountInspector,
+    mountPeople,
     mountToolbar,
     mountTouchControls,
     mountTimeline,

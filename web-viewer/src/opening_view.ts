@@ -16,7 +16,7 @@ const OPEN_VOXELS = 90;
 export function overview(bounds: Box): Pose {
   const extent = extentOf(bounds);
   const radius = Math.min(0.95 * distance(extent.min, extent.max) + 2, 5000);
-  const direction = axesOf({ eye: extent.min, yaw: 0.5, pitch: -0.5 }).forward;
+  const direction = axesOf({ yaw: 0.5, pitch: -0.5 }).forward;
   return poseLookingAt(add(centerOf(extent), direction, -radius), centerOf(extent));
 }
 

@@ -13,6 +13,7 @@ export interface Box {
 
 export const NODE_CELLS = 32;
 export const COARSEST_LOD = 7;
+export const DEGREE = Math.PI / 180;
 export const AXES = [0, 1, 2] as const;
 /** In the order of the API: +x -x +y -y +z -z. */
 export const FACES = [0, 1, 2, 3, 4, 5] as const;
@@ -78,7 +79,7 @@ export interface Pose {
   pitch: number;
 }
 
-export function axesOf({ yaw, pitch }: Pose): { forward: Vec3; right: Vec3; up: Vec3 } {
+export function axesOf({ yaw, pitch }: Omit<Pose, "eye">): { forward: Vec3; right: Vec3; up: Vec3 } {
   const [sinYaw, cosYaw, sinPitch, cosPitch] = [Math.sin(yaw), Math.cos(yaw), Math.sin(pitch), Math.cos(pitch)];
   return {
     forward: [-sinYaw * cosPitch, sinPitch, -cosYaw * cosPitch],

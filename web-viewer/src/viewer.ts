@@ -5,6 +5,8 @@ import { Editor } from "./building/editor.ts";
 import type { Target } from "./building/picking.ts";
 import { voxelsAround } from "./building/preview.ts";
 import { Tools } from "./building/tools.ts";
+import { Signs } from "./data/signs.ts";
+import { FrameLoop } from "./frame_loop.ts";
 import { QUALITIES, type Quality } from "./land/detail.ts";
 import type { Link } from "./link.ts";
 import { Input, SCREEN_CENTER } from "./motion/input.ts";
@@ -29,8 +31,6 @@ import type { Visit } from "./visit.ts";
 
 /** After a longer pause, as in a hidden tab, the camera moves no farther than this allows. */
 const LONGEST_FRAME_SECONDS = 0.25;
-/** In a world of small voxels a walker is this many of them to the metre at most, so that collision stays cheap. */
-const STATURE_MAX = 10;
 const LOWER_QUALITY: Record<Quality, Quality> = {
   ultra: "high",
   high: "medium",
@@ -44,10 +44,11 @@ export function automaticQuality(isSoftware: boolean): Quality {
 }
 
 export class Viewer {
-  /** After every animation frame, drawn or not. */
+  /** After every frame of the loop, drawn or not. */
   readonly ticked = new Signal<number>();
   /** Just before the camera jumps to another place. */
   readonly departing = new Signal();
+  readonly loop = new FrameLoop((now, seconds) => this.tick(now, seconds));
   readonly display: Display;
   readonly input: Input;
   readonly rig: Rig;
@@ -58,8 +59,8 @@ export class Viewer {
   /** Undefined leaves it to the viewer. */
   chosenQuality: Quality | undefined;
 
+  private readonly signs: Signs;
   private fallbackQuality: Quality;
-  private lastTick = performance.now();
   private targetedWith: unknown[] = [];
 
   constructor(
@@ -70,9 +71,10 @@ export class Viewer {
   ) {
     this.display = new Display(canvas, visit, pose, isSoftware);
     this.input = new Input(canvas);
-    this.rig = new Rig(pose, "fly", clamp(1 / visit.info.voxel_size, 1, STATURE_MAX), (voxel) => visit.typeAt(voxel));
+    this.rig = new Rig(pose, "fly", visit.stature, (voxel) => visit.typeAt(voxel));
     this.editor = new Editor(visit);
     this.tools = new Tools(visit, this.display, this.editor, this.rig);
+    this.signs = new Signs(visit);
     this.fallbackQuality = automaticQuality(isSoftware);
 
     this.editor.previewed.listen((snapshot) => this.display.offer(snapshot));
@@ -81,7 +83,8 @@ export class Viewer {
       this.fallbackQuality = LOWER_QUALITY[this.fallbackQuality];
       this.setQuality(undefined);
     });
-    requestAnimationFrame(this.tick);
+    for (const { changed } of [visit, visit.crowd, visit.blocks, visit.voxels]) changed.listen(this.loop.stir);
+    this.editor.previewed.listen(this.loop.stir);
   }
 
   get quality(): Quality {
@@ -143,21 +146,29 @@ export class Viewer {
     this.visit.land.setBudget(QUALITIES[this.quality]);
   }
 
-  private readonly tick = (now: number): void => {
-    requestAnimationFrame(this.tick);
-    const { visit, rig, display } = this;
-    rig.advance(this.input.take(), clamp((now - this.lastTick) / 1000, 0.001, LONGEST_FRAME_SECONDS));
-    this.lastTick = now;
+  /** True while anything goes on. */
+  private tick(now: number, seconds: number): boolean {
+    const { visit, rig, display, signs } = this;
+    rig.advance(this.input.take(), clamp(seconds, 0.001, LONGEST_FRAME_SECONDS));
+    visit.standAt(rig.pose);
+    const isAnyoneMoving = visit.crowd.advance(now);
+    if (display.land.shown) signs.update(rig.pose.eye, display.land.shown.revision);
+    display.setBoards(signs.boards);
 
     visit.land.look(rig.pose.eye, axesOf(rig.pose).forward);
     display.update(now, rig.pose, visit.mediumAt(rig.pose.eye));
     this.findTarget();
     this.loadNearbyVoxels();
     const isBusy =
-      visit.land.isWorking || visit.blocks.isLoading || this.editor.voxelsNeeded.length > 0 || !display.isAtRest;
+      visit.land.isWorking ||
+      visit.blocks.isLoading ||
+      signs.isLoading ||
+      this.editor.voxelsNeeded.length > 0 ||
+      !display.isAtRest;
     if (display.canvas.ariaBusy !== String(isBusy)) display.canvas.ariaBusy = String(isBusy);
     this.ticked.emit(now);
-  };
+    return isBusy || isAnyoneMoving || display.pacer.isAnimating;
+  }
 
   private findTarget(): void {
     const point = this.input.isLocked ? SCREEN_CENTER : this.input.pointer;
@@ -170,7 +181,12 @@ export class Viewer {
 
   private loadNearbyVoxels(): void {
     const { rig, target, tools, visit } = this;
-    const boxes = [boxAround(voxelAt(rig.pose.eye), rig.reach), ...this.editor.voxelsNeeded];
+    const boxes = [
+      boxAround(voxelAt(rig.pose.eye), rig.reach),
+      ...this.editor.voxelsNeeded,
+      ...this.signs.voxelsNeeded,
+    ];
+    if (tools.anchor) boxes.push(boxAround(tools.anchor, 0));
     // Fetched before the click, these let it show at once.
     if (target?.isExact) boxes.push(...[true, false].map((places) => voxelsAround(tools.strokeOn(target, places))));
     if (this.display.land.shown)

@@ -1,18 +1,33 @@
-// The page's stay in one world: its live socket, its blocks and land, and which revision is wanted.
+// The page's stay in one world: its live socket, its blocks, land and people, and which revision is wanted.
 
-import { type BlockType, type Live, VoxeldError, type World, type WorldInfo } from "@voxeld/client";
+import {
+  type BlockType,
+  boxOverlap,
+  type DiffCommit,
+  type Live,
+  VoxeldError,
+  type World,
+  type WorldInfo,
+} from "@voxeld/client";
 import { isOpaque } from "./block_traits.ts";
 import { Blocks } from "./blocks.ts";
 import type { Budget } from "./land/detail.ts";
 import { NearbyVoxels } from "./land/nearby_voxels.ts";
 import { RecentCommits } from "./land/recent_commits.ts";
 import { ALL_LODS, LandStream } from "./land/stream.ts";
+import { Crowd } from "./people/crowd.ts";
 import { Signal } from "./signal.ts";
-import { type Box, clamp, EVERY_VOXEL, type Vec3, voxelAt } from "./space.ts";
+import { type Box, boxAround, clamp, distance, EVERY_VOXEL, type Pose, type Vec3, voxelAt } from "./space.ts";
+
+/** In a world of small voxels a walker is this many of them to the metre at most, so that collision stays cheap. */
+const STATURE_MAX = 10;
+/** Movers are seen this far, in a box that follows the eye in steps. */
+const SIGHT_METRES = { reach: 192, step: 32 };
 
 export class Visit {
   /** Any of `oldest`, `newest`, `pinned` and `isConnected`. */
   readonly changed = new Signal();
+  readonly committed = new Signal<DiffCommit>();
   /** The world is gone, or closed to this user. */
   readonly ended = new Signal<unknown>();
   readonly troubled = new Signal<unknown>();
@@ -20,6 +35,9 @@ export class Visit {
   readonly missed = new Signal<number>();
 
   readonly bounds: Box;
+  /** The voxels in a walker's metre. */
+  readonly stature: number;
+  readonly crowd: Crowd;
   readonly blocks: Blocks;
   readonly land: LandStream;
   readonly voxels: NearbyVoxels;
@@ -29,6 +47,11 @@ export class Visit {
   pinned: number | undefined;
   isConnected = true;
   private readonly live: Live;
+  /** Where the user is among the others. Whoever looks at the past is nowhere. */
+  private pose: Pose | undefined;
+  private sightFrom: Vec3 | undefined;
+  private mayAppear = true;
+  private hasEnded = false;
 
   /** `world` is a handle by id. */
   constructor(
@@ -39,6 +62,8 @@ export class Visit {
     budget: Budget,
   ) {
     this.bounds = info.bounds ?? EVERY_VOXEL;
+    this.stature = clamp(1 / info.voxel_size, 1, STATURE_MAX);
+    this.crowd = new Crowd(this.stature);
     this.oldest = info.oldest_revision;
     this.newest = info.revision;
     this.blocks = new Blocks(world);
@@ -52,9 +77,15 @@ export class Visit {
       ...this.subscription(),
       onCommit: (commit) => {
         commits.note(commit);
+        this.committed.emit(commit);
         this.heardOf(commit.revision);
       },
       onProgress: (revision) => this.heardOf(revision),
+      onPresence: (change) => this.crowd.take(change, performance.now()),
+      // A reader without a token watches unseen.
+      onShowRefused: ({ code }) => {
+        this.mayAppear = code === "invalid";
+      },
       onBlocks: (all) => this.blocks.replace(all),
       onBlocksChanged: (changed) => this.blocks.merge(changed),
       onResync: ({ revision }) => {
@@ -69,7 +100,10 @@ export class Visit {
         this.isConnected = state === "open";
         this.changed.emit();
       },
-      onError: (error) => this.ended.emit(error),
+      onError: (error) => {
+        this.hasEnded = true;
+        this.ended.emit(error);
+      },
     });
   }
 
@@ -83,6 +117,17 @@ export class Visit {
     if (revision !== undefined && revision !== this.pinned) this.missed.emit(revision);
     this.land.goTo(this.revision);
     this.changed.emit();
+  }
+
+  /** Shows the user there, and watches those around. Call every frame. */
+  standAt(camera: Pose): void {
+    const pose = this.pinned === undefined ? camera : undefined;
+    if (pose === this.pose || this.hasEnded) return;
+    this.pose = pose;
+    if (this.mayAppear) this.live.show(pose ? [this.crowd.moverAt(pose, this.actor)] : []);
+    if (pose && this.sightFrom && distance(pose.eye, this.sightFrom) < SIGHT_METRES.step * this.stature) return;
+    this.sightFrom = pose?.eye;
+    this.live.watch(this.sight());
   }
 
   typeAt(voxel: Vec3): BlockType | undefined {
@@ -102,8 +147,14 @@ export class Visit {
     this.heardOf(Math.max(revision, this.newest));
   }
 
+  private sight(): Box | false {
+    const reach = Math.ceil(SIGHT_METRES.reach * this.stature);
+    return (this.sightFrom && boxOverlap(boxAround(voxelAt(this.sightFrom), reach), EVERY_VOXEL)) ?? false;
+  }
+
   private subscription() {
-    return { since: this.newest, lods: ALL_LODS, runs: false, light: true, blocks: "changed" } as const;
+    const presence = this.sight();
+    return { since: this.newest, lods: ALL_LODS, runs: false, light: true, blocks: "changed", presence } as const;
   }
 
   private heardOf(revision: number): void {

@@ -40,7 +40,7 @@ function signToken(claims, secret) {
   return `${unsigned}.${createHmac("sha256", secret).update(unsigned).digest("base64url")}`;
 }
 
-/** With a secret, a commit's actor is its token's `sub`, whatever the edit says. So a backend signs one for each. */
+/** With a secret, a commit's actor is its token's `sub`, whatever the edit says. So each player gets their own. */
 export function clientFor(url, sub, scope) {
   const secret = process.env.VOXELD_SECRET;
   const token = () => secret && signToken({ sub, scope, exp: Math.floor(Date.now() / 1000) + 86_400 }, secret);

@@ -1,5 +1,5 @@
-// The miner example's machine: where it is at each tick, and its shapes as ops and rays. Lengths are in metres.
-import { SEAM, VOXEL } from "./miner-site.mjs";
+// The miner example's machine: where it is at each tick, and its shapes as ops, rays and a mover. Lengths are in metres.
+import { BLOCKS, SEAM, VOXEL } from "./miner-site.mjs";
 
 export const TICKS_PER_SECOND = 30;
 export const LANES = 17;
@@ -79,12 +79,16 @@ export function eraseOp(panel, pose) {
   return { op: "box", ...box, block: "air", only: MACHINE_BLOCKS };
 }
 
-export function drawOps(panel, pose) {
-  const pivot = [pose.drum[0] - BOOM_REACH, SEAM.floor, pose.drum[2]];
-  const part = (min, max, block) => ({ op: "box", ...panel.box(add(pivot, min), add(pivot, max)), block });
-  const arm = (side) => cylinder(panel, add(pivot, [0, 0.9, side * 0.6]), alongDrum(pose, side * 0.2), 0.18, "paint");
+const pivotOf = ({ drum }) => [drum[0] - BOOM_REACH, SEAM.floor, drum[2]];
+
+/** Rods, which have a `radius`, and boxes. */
+function partsOf(pose) {
+  const pivot = pivotOf(pose);
+  const part = (min, max, block) => ({ from: add(pivot, min), to: add(pivot, max), block });
+  const rod = (from, to, radius, block) => ({ from, to, radius, block });
+  const arm = (side) => rod(add(pivot, [0, 0.9, side * 0.6]), alongDrum(pose, side * 0.2), 0.18, "paint");
   return [
-    cylinder(panel, alongDrum(pose, -0.5), alongDrum(pose, 0.5), DRUM_RADIUS - 0.05, "steel"),
+    rod(alongDrum(pose, -0.5), alongDrum(pose, 0.5), DRUM_RADIUS - 0.05, "steel"),
     arm(-1),
     arm(1),
     part([-2.6, 0, -1.2], [0.4, 0.5, -0.7], "rubber"),
@@ -92,7 +96,29 @@ export function drawOps(panel, pose) {
     part([-BODY_LENGTH, 0.9, -0.3], [-0.4, 1.3, 0.3], "steel"),
     part([-2.8, 0.3, -1.1], [0.2, 1.2, 1.1], "paint"),
     part([-2.6, 1.2, 0.4], [-1.7, 1.7, 1.1], "paint"),
-  ].map((op) => ({ ...op, only: ["air"] }));
+  ];
+}
+
+export function drawOps(panel, pose) {
+  return partsOf(pose).map(({ from, to, radius, block }) => ({
+    ...(radius ? cylinder(panel, from, to, radius, block) : { op: "box", ...panel.box(from, to), block }),
+    only: ["air"],
+  }));
+}
+
+/** The machine for presence, with `parts` as the viewer draws them. */
+export function moverOf(panel, pose) {
+  const pivot = pivotOf(pose);
+  const voxels = (metres) => Math.round((10 * metres) / VOXEL) / 10;
+  const offset = (point) => add(point, pivot, -1).map(voxels);
+  const parts = partsOf(pose).map(({ from, to, radius, block }) => {
+    const { color } = BLOCKS.find(({ name }) => name === block);
+    if (radius) return { from: offset(from), to: offset(to), width: voxels(2 * radius), color };
+    const [, y, z] = add(from, add(to, from, -1), 0.5);
+    const [, height, width] = add(to, from, -1).map(voxels);
+    return { from: offset([from[0], y, z]), to: offset([to[0], y, z]), width, height, color };
+  });
+  return { key: "miner-1", pos: panel.point(pivot).map(round), state: { parts } };
 }
 
 /** Segments from the drum's axis out past its picks, in a spiral along it. */

@@ -6,12 +6,12 @@ export const SEAM = { face: 6.4, floor: 0.8, roof: 3.2 };
 const SIZE = [288, 72, 192];
 const PANELS = ["a", "b", "c"];
 
-const BLOCKS = [
+export const BLOCKS = [
   { name: "coal", color: "#34353c" },
   { name: "shale", color: "#6b7078" },
   { name: "sandstone", color: "#c9a56f" },
   { name: "ironstone", color: "#9a5b3c" },
-  // The machine is drawn in voxels for the viewer. As liquids, they let collision lines through.
+  // For a machine that is recorded in voxels. As liquids, they let collision lines through.
   { name: "paint", color: "#f2b114", type: "liquid", opacity: 1 },
   { name: "steel", color: "#b8bec8", type: "liquid", opacity: 1 },
   { name: "rubber", color: "#3a3d44", type: "liquid", opacity: 1 },

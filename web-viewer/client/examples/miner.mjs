@@ -4,6 +4,7 @@
 //
 // Each tick it casts its collision lines, then cuts. A tick is one commit in each world that the machine reaches, so
 // no screen shows half a cut, and the pose in `meta` makes the log a recording of the whole exercise.
+// The machine itself is shown through presence, which stores nothing, unless --record asks for it in voxels.
 import { setTimeout as sleep } from "node:timers/promises";
 import { runCommand, viewerLink } from "./command.mjs";
 import * as machine from "./miner-machine.mjs";
@@ -16,7 +17,8 @@ const OPTIONS = {
   fast: [false, "run at full speed"],
   lines: [256, "collision lines a tick"],
   lane: [8, `the first lane to cut, from 0 to ${machine.LANES - 1}`],
-  bare: [false, "cut without drawing the machine"],
+  record: [false, "draw the machine in voxels, so that the timeline replays it"],
+  bare: [false, "cut without showing the machine"],
 };
 const REPORT_EVERY_MS = 2000;
 
@@ -50,9 +52,12 @@ async function runTick(sockets, tick, options, won) {
 
   const cuts = panels.map((panel) => {
     const cut = machine.cutOp(panel, last, pose);
-    const ops = options.bare ? [cut] : [machine.eraseOp(panel, last), cut, ...machine.drawOps(panel, pose)];
+    const ops = options.record ? [machine.eraseOp(panel, last), cut, ...machine.drawOps(panel, pose)] : [cut];
     return sockets.get(panel).edit({ actor: "miner-1", tick, label: pose.phase, meta, ops });
   });
+  if (!options.record && !options.bare) {
+    for (const [panel, socket] of sockets) socket.show(panels.includes(panel) ? [machine.moverOf(panel, pose)] : []);
+  }
   for (const receipt of await Promise.all(cuts)) {
     for (const [block, volume] of Object.entries(receipt.cubic_metres.removed)) {
       if (block !== "air" && !machine.MACHINE_BLOCKS.includes(block)) won.set(block, (won.get(block) ?? 0) + volume);
@@ -64,6 +69,7 @@ async function runTick(sockets, tick, options, won) {
 async function mine(client, options) {
   if (options.rate === 0) throw new Error("--rate must be at least 1. For full speed, give --fast.");
   if (options.lane >= machine.LANES) throw new Error(`--lane must be below ${machine.LANES}.`);
+  if (options.record && options.bare) throw new Error("Give either --record or --bare.");
   const panels = await openSite(client, options.world);
   console.log(`Worlds: ${panels.map(({ info }) => info.name).join(", ")}`);
   console.log(`Watch at ${watchLink(client, panels, options.lane)}`);

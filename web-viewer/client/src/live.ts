@@ -1,7 +1,7 @@
 // The live socket: each commit once and in order, across reconnections, and edits that are safely sent again.
 import { Connection } from "./connection.js";
 import { ConnectionError, errorOf, isTransient, VoxeldError } from "./errors.js";
-import { type PresenceChange, Showing, Watching } from "./presence.js";
+import { type PresenceChange, Showing } from "./presence.js";
 import { newIdempotencyKey } from "./retry.js";
 import { stringifyJson, type Transport } from "./transport.js";
 import type * as api from "./types.js";
@@ -70,9 +70,9 @@ export class Live {
   readonly #retries: number;
   readonly #asked = new Map<unknown, Asked>();
   readonly #showing = new Showing((text) => this.#connection.send(text));
-  readonly #watching = new Watching((change) => this.#handlers.onPresence?.(change));
-  /** The boxes of the `subscribe` messages that are not yet answered, by id. */
-  readonly #subscribing = new Map<unknown, api.Box | undefined>();
+  readonly #present = new Map<string, api.Mover>();
+  /** The `subscribe` messages that are not yet answered, by id. */
+  readonly #subscribing = new Map<unknown, Subscription>();
   /** What to subscribe to on a new socket. It learns its `world` from the first answer. */
   #wanted: Subscription | undefined;
   /** False while diffs belong to a subscription that was given up. */
@@ -104,7 +104,7 @@ export class Live {
 
   /** Who is in the box, by id, this socket's own movers too. It is empty while there is no subscription or no link. */
   get present(): ReadonlyMap<string, api.Mover> {
-    return this.#watching.present;
+    return this.#present;
   }
 
   /** Starts afresh: nothing more is heard of the last subscription. */
@@ -186,9 +186,8 @@ export class Live {
 
   #sendSubscribe(subscription: Subscription): void {
     if (this.#state !== "open") return;
-    const { min, max } = subscription;
     const id = ++this.#lastId;
-    this.#subscribing.set(id, min && max && { min, max });
+    this.#subscribing.set(id, subscription);
     this.#connection.send(stringifyJson({ ...subscription, type: "subscribe", id }));
   }
 
@@ -200,7 +199,17 @@ export class Live {
   #endStream(): void {
     this.#streaming = false;
     this.#subscribing.clear();
-    this.#watching.clear();
+    this.#loseSight();
+  }
+
+  #see({ present, left }: PresenceChange): void {
+    for (const id of left) this.#present.delete(id);
+    for (const mover of present) this.#present.set(mover.id, mover);
+    this.#handlers.onPresence?.({ present, left });
+  }
+
+  #loseSight(): void {
+    if (this.#present.size > 0) this.#see({ present: [], left: [...this.#present.keys()] });
   }
 
   #opened(): void {
@@ -262,7 +271,7 @@ export class Live {
         this.#handlers.onBlocksChanged?.(message.blocks);
         break;
       case "presence":
-        if (this.#streaming && this.#wanted?.presence) this.#watching.take(message);
+        if (this.#streaming) this.#see(message);
         break;
       case "shown":
         this.#showing.answered();
@@ -281,12 +290,12 @@ export class Live {
   }
 
   #subscribed({ id, world, revision }: api.Schemas["SubscribedMessage"]): void {
-    const box = this.#subscribing.get(id);
+    const { min, max, presence } = this.#subscribing.get(id) ?? {};
+    const box = min && max && { min, max };
     if (!this.#subscribing.delete(id)) return;
     this.#wanted = { ...this.#wanted, world };
     this.#streaming = true;
-    if (this.#wanted.presence) this.#watching.expectAll();
-    else this.#watching.clear();
+    if (!presence) this.#loseSight();
     this.#advance(revision, () => this.#handlers.onSubscribed?.({ worldId: world, revision, box }));
   }
 

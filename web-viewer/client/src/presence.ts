@@ -1,4 +1,4 @@
-// A socket's two halves of presence: what it shows, and whom it sees.
+// What a socket shows of itself, and what it is told of others.
 import type { Mover } from "./types.js";
 
 const SEND_EVERY_MS = 50;
@@ -61,36 +61,5 @@ export class Showing {
       this.#flush();
     }, SEND_EVERY_MS);
     this.#send(this.#newest);
-  }
-}
-
-/** Who is in a box. Where the daemon starts over with a whole list, this works out who has left. */
-export class Watching {
-  readonly present = new Map<string, Mover>();
-  readonly #tell: (change: PresenceChange) => void;
-  #expectsAll = false;
-
-  constructor(tell: (change: PresenceChange) => void) {
-    this.#tell = tell;
-  }
-
-  expectAll(): void {
-    this.#expectsAll = true;
-  }
-
-  take({ present, left }: PresenceChange): void {
-    const gone = new Set(this.#expectsAll ? this.present.keys() : left.filter((id) => this.present.has(id)));
-    const isFirst = this.#expectsAll;
-    this.#expectsAll = false;
-    for (const mover of present) {
-      gone.delete(mover.id);
-      this.present.set(mover.id, mover);
-    }
-    for (const id of gone) this.present.delete(id);
-    if (isFirst || present.length + gone.size > 0) this.#tell({ present, left: [...gone] });
-  }
-
-  clear(): void {
-    if (this.present.size > 0) this.take({ present: [], left: [...this.present.keys()] });
   }
 }

@@ -298,7 +298,9 @@ export class Replica {
   #follow(loadFirst: boolean): void {
     const signal = this.#begin("following");
     void this.#keepVerifying(signal);
-    this.#attempt(signal, () => this.#keepFollowing(loadFirst, signal)).catch((error: unknown) => this.#fail(asError(error)));
+    this.#attempt(signal, () => this.#keepFollowing(loadFirst, signal)).catch((error: unknown) =>
+      this.#fail(asError(error)),
+    );
   }
 
   async #keepFollowing(loadFirst: boolean, signal: AbortSignal): Promise<void> {

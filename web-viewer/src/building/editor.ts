@@ -1,6 +1,6 @@
 // The user's own edits: shown at once, sent in order, taken back if refused, and undone or redone on request.
 
-import { boxContains, type Edit, type Receipt, type StateAt } from "@voxeld/client";
+import { boxContains, type Edit, type StateAt } from "@voxeld/client";
 import type { Snapshot } from "../land/stream.ts";
 import { Queue } from "../queue.ts";
 import { Signal } from "../signal.ts";
@@ -9,7 +9,7 @@ import { tabStorage } from "../tab_storage.ts";
 import type { Visit } from "../visit.ts";
 import type { Stroke } from "./brush.ts";
 import { lightingWithStroke, voxelsAround, withStroke } from "./preview.ts";
-import { type Outcome, takeBack } from "./take_back.ts";
+import { hasChanged, type Outcome, takeBack } from "./take_back.ts";
 import { type Direction, UndoStack } from "./undo_stack.ts";
 
 interface Pending {
@@ -78,10 +78,10 @@ export class Editor {
   }
 
   /** Makes a write after those before it, and remembers it for undo. */
-  commit<Reply extends Pick<Receipt, "revision" | "changed">>(write: () => Promise<Reply>): Promise<Reply> {
+  commit<Reply extends Omit<Outcome, "skipped">>(write: () => Promise<Reply>): Promise<Reply> {
     return this.unsaved.add(async () => {
       const receipt = await write();
-      if (receipt.changed > 0) this.undoStack.record(receipt.revision);
+      if (hasChanged(receipt)) this.undoStack.record(receipt.revision);
       return receipt;
     });
   }

@@ -7,14 +7,20 @@ import {
   type Box,
   CHUNK_CELLS,
   CHUNK_SIDE,
-  type ChunkChange,
+  type Changes,
+  cellIndex,
+  chunkOf,
   type Op,
   type RevertReceipt,
   voxelOf,
   type World,
 } from "@voxeld/client";
+import { type Vec3, vec3 } from "../space.ts";
 
-export type Outcome = Pick<RevertReceipt, "revision" | "changed" | "skipped">;
+export type Amount = Pick<RevertReceipt, "changed" | "data_changed">;
+export type Outcome = Amount & Pick<RevertReceipt, "revision" | "skipped">;
+
+export const hasChanged = ({ changed, data_changed = 0 }: Amount) => changed + data_changed > 0;
 
 export async function takeBack(
   world: World,
@@ -23,12 +29,14 @@ export async function takeBack(
 ): Promise<Outcome> {
   const span = { after: revision - 1, until: revision };
   const { commits, revision: newest } = await world.commits(span);
-  const [{ actor, min, max }] = commits;
+  const [{ actor, min, max, data_min, data_max }] = commits;
+  const corners = [min, max, data_min, data_max].flatMap((corner) => (corner ? [corner] : []));
   // With the actor named, a token that may revert only its own commits is refused. Without, it would just do nothing.
   const revert = () => world.revert({ select: { ...span, actor: actor ?? undefined }, ...note });
-  if (!min || !max || newest === revision) return revert();
+  if (corners.length === 0 || newest === revision) return revert();
 
-  const box = { min, max };
+  const extreme = (pick: typeof Math.min) => vec3((axis) => pick(...corners.map((corner) => corner[axis])));
+  const box = { min: extreme(Math.min), max: extreme(Math.max) };
   const spared = await changedByOthers(world, box, revision, newest, actor);
   if (spared.isEmpty) return revert();
 
@@ -36,9 +44,9 @@ export async function takeBack(
     world.changes({ from: revision, to: revision - 1 }),
     world.changes({ from: revision, to: newest, ...box }),
   ]);
-  spared.add(since.chunks);
-  const { ops, skipped } = opsFor(wayBack.chunks, spared);
-  if (skipped === opsFor(wayBack.chunks, new VoxelSet().add(since.chunks)).skipped) return revert();
+  spared.add(since);
+  const { ops, skipped } = opsFor(wayBack, spared);
+  if (skipped === opsFor(wayBack, new VoxelSet().add(since)).skipped) return revert();
   return { ...(await world.edit({ ops, expect_unchanged: { ...box, since: newest }, ...note })), skipped };
 }
 
@@ -46,16 +54,16 @@ async function changedByOthers(world: World, box: Box, after: number, until: num
   const voxels = new VoxelSet();
   for await (const commit of world.allCommits({ after, until, ...box })) {
     if (commit.actor === actor) continue;
-    voxels.add((await world.changes({ from: commit.revision - 1, to: commit.revision, ...box })).chunks);
+    voxels.add(await world.changes({ from: commit.revision - 1, to: commit.revision, ...box }));
   }
   return voxels;
 }
 
-/** A box for each row of voxels along z. */
-function opsFor(changes: readonly ChunkChange[], spared: VoxelSet): { ops: Op[]; skipped: number } {
+/** A box for each row of voxels along z, and then the data. */
+function opsFor({ chunks, data: values = [] }: Changes, spared: VoxelSet): { ops: Op[]; skipped: number } {
   const ops: Op[] = [];
   let skipped = 0;
-  for (const { chunk, runs = [] } of changes) {
+  for (const { chunk, runs = [] } of chunks) {
     const isSpared = spared.cellsOf(chunk);
     for (const [start, length, block] of runs) {
       for (let first = start, cell = start; cell < start + length; cell++) {
@@ -67,6 +75,11 @@ function opsFor(changes: readonly ChunkChange[], spared: VoxelSet): { ops: Op[];
       }
     }
   }
+  const withBlocks = new VoxelSet().add({ chunks });
+  for (const { pos, data } of values) {
+    if (!spared.has(pos)) ops.push({ op: "data", pos, data });
+    else if (!withBlocks.has(pos)) skipped++;
+  }
   return { ops, skipped };
 }
 
@@ -77,13 +90,18 @@ class VoxelSet {
     return this.byChunk.size === 0;
   }
 
-  add(changes: readonly ChunkChange[]): this {
-    for (const { chunk, runs = [] } of changes) {
+  add({ chunks, data = [] }: Pick<Changes, "chunks" | "data">): this {
+    const single = data.map(({ pos }) => ({ chunk: chunkOf(pos), runs: [[cellIndex(pos), 1]] }));
+    for (const { chunk, runs = [] } of [...chunks, ...single]) {
       const cells = this.cellsOf(chunk) ?? new Uint8Array(CHUNK_CELLS);
       for (const [start, length] of runs) cells.fill(1, start, start + length);
       this.byChunk.set(chunk.join(), cells);
     }
     return this;
+  }
+
+  has(voxel: Vec3): boolean {
+    return this.cellsOf(chunkOf(voxel))?.[cellIndex(voxel)] === 1;
   }
 
   cellsOf(chunk: readonly number[]): Uint8Array | undefined {

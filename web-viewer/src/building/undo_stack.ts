@@ -3,7 +3,7 @@
 import { VoxeldError } from "@voxeld/client";
 import { Signal } from "../signal.ts";
 import type { StoredText } from "../tab_storage.ts";
-import type { Outcome } from "./take_back.ts";
+import { hasChanged, type Outcome } from "./take_back.ts";
 
 export const DIRECTIONS = ["undo", "redo"] as const;
 export type Direction = (typeof DIRECTIONS)[number];
@@ -36,7 +36,7 @@ export class UndoStack {
     try {
       const outcome = await takeBack(from[from.length - 1]);
       from.pop();
-      if (outcome.changed > 0) this.revisions[direction === "undo" ? "redo" : "undo"].push(outcome.revision);
+      if (hasChanged(outcome)) this.revisions[direction === "undo" ? "redo" : "undo"].push(outcome.revision);
       return outcome;
     } catch (error) {
       if (error instanceof VoxeldError && (error.code === "pruned" || error.code === "too_large")) from.pop();

@@ -10,10 +10,10 @@ const DENSE = { mostVoxels: 1000, changedPerSquare: 0.02 };
 /** The commit's box. The middle of a wide one may be empty, so of that it is the part in the chunk nearest the eye. */
 export async function siteOf(
   world: World,
-  { revision, changed, min, max }: Commit,
+  { revision, changed, min, max, data_min, data_max }: Commit,
   eye: Vec3,
 ): Promise<Box | undefined> {
-  if (!min || !max) return undefined;
+  if (!min || !max) return data_min && data_max && { min: data_min, max: data_max };
   const across = distance(min, max);
   const isDense = across <= DENSE.mostVoxels && changed >= DENSE.changedPerSquare * across ** 2;
   if (across <= SMALL_VOXELS || isDense) return { min, max };

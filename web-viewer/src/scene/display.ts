@@ -1,13 +1,15 @@
-// The whole picture: land, sky and what the eye is dipped in, drawn when the pacer says so.
+// The whole picture: land, sky, movers, signs and what the eye is dipped in, drawn when the pacer says so.
 
 import type { ShaderMaterial } from "@babylonjs/core/Materials/shaderMaterial.js";
 import { Vector3, Vector4 } from "@babylonjs/core/Maths/math.vector.js";
 import type { BlockType } from "@voxeld/client";
 import { colorOf } from "../block_traits.ts";
+import type { Board } from "../data/signs.ts";
 import type { Snapshot } from "../land/stream.ts";
 import { add, clamp, type Pose } from "../space.ts";
 import type { Visit } from "../visit.ts";
 import { daylightAt, NOON, TINTS } from "./daylight.ts";
+import { Foreground } from "./foreground.ts";
 import { LandRenderer } from "./land_renderer.ts";
 import { Lens } from "./lens.ts";
 import { createNoiseTexture } from "./noise.ts";
@@ -41,13 +43,14 @@ export class Display {
 
   private readonly stage: Stage;
   private readonly sky: Sky;
+  private readonly foreground: Foreground;
   private readonly materials: ShaderMaterial[];
   private pose: Pose;
   private hasOffered = false;
 
   constructor(
     readonly canvas: HTMLCanvasElement,
-    { info, bounds, blocks }: Visit,
+    { info, bounds, blocks, crowd }: Visit,
     pose: Pose,
     private readonly isSoftware: boolean,
   ) {
@@ -55,6 +58,7 @@ export class Display {
     this.pacer = new Pacer(isSoftware);
     this.land = new LandRenderer(this.stage.scene, blocks, bounds, info.params.sea_level);
     this.sky = new Sky(this.stage.scene);
+    this.foreground = new Foreground(this.stage.scene, crowd);
     this.materials = [...this.land.materials, this.sky.material];
     this.pose = pose;
     this.lens = new Lens(pose, this.stage.aspect);
@@ -93,11 +97,17 @@ export class Display {
     this.pacer.changed();
   }
 
+  setBoards(boards: Board[]): void {
+    if (boards !== this.foreground.boards) this.pacer.changed();
+    this.foreground.boards = boards;
+  }
+
   /** Call on every animation frame. While the medium is not known, the last one lasts. */
   update(now: number, pose: Pose, medium = this.medium): void {
     const budgetMs = clamp(this.pacer.frameMs * WORK_BUDGET.shareOfFrame, WORK_BUDGET.leastMs, WORK_BUDGET.mostMs);
     if (pose !== this.pose) this.pacer.moved(now);
     if (this.land.work(pose.eye, performance.now() + budgetMs) || medium !== this.medium) this.pacer.changed();
+    if (this.foreground.hasStirred(this.lens)) this.pacer.animated();
     this.pose = pose;
     this.medium = medium;
 
@@ -110,7 +120,7 @@ export class Display {
 
   /** A frozen material is not checked again for each of its draws. */
   private compileShaders(): boolean {
-    const inUse = [...this.land.materialsInUse, this.sky.material];
+    const inUse = [...this.land.materialsInUse, ...this.foreground.materialsInUse, this.sky.material];
     for (const material of inUse) if (!material.isFrozen && material.isReady()) material.freeze();
     return inUse.every((material) => material.isFrozen);
   }
@@ -125,6 +135,7 @@ export class Display {
       material.setVector4("murk", murkOf(this.medium)).setFloat("night", daylight.night);
       for (const tint of TINTS) material.setVector3(tint, Vector3.FromArray(daylight[tint]));
     }
-    this.stage.draw(this.lens, Math.max(NEAREST_VOXELS, this.land.clearance / 2));
+    const clearance = Math.min(this.land.clearance, this.foreground.prepare(this.lens, daylight.night));
+    this.stage.draw(this.lens, Math.max(NEAREST_VOXELS, clearance / 2));
   }
 }

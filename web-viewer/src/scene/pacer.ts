@@ -20,6 +20,8 @@ export class Pacer {
 
   private step: number;
   private isOutdated = true;
+  private isAnimated = false;
+  private wasMereAnimation = false;
   private movedAt = -Infinity;
   private startedAt: number | undefined;
   private finishedAt = 0;
@@ -30,9 +32,18 @@ export class Pacer {
     this.step = isSoftware ? 2 : 0;
   }
 
-  /** The last frame is sharp, finished, and still true. */
+  /** The last frame is sharp, finished, and still true. Movers, who may never stand still, do not count. */
   get isAtRest(): boolean {
-    return !this.isOutdated && this.scale === 1 && this.startedAt === undefined;
+    return !this.isOutdated && this.scale === 1 && (this.startedAt === undefined || this.wasMereAnimation);
+  }
+
+  /** A frame is due or under way for movers. */
+  get isAnimating(): boolean {
+    return this.isAnimated || this.startedAt !== undefined;
+  }
+
+  animated(): void {
+    this.isAnimated = true;
   }
 
   changed(): void {
@@ -54,11 +65,13 @@ export class Pacer {
     const isMoving =
       now - this.movedAt < STILL_AFTER_MS || (this.isOutdated && this.movedAt > this.finishedAt - this.frameMs);
     const scale = isMoving || (isLoading && isSlow) ? SCALES[this.step] : 1;
-    if (!this.isOutdated && scale <= this.scale) return false;
+    const isLandDue = this.isOutdated || scale > this.scale;
+    if (!isLandDue && !this.isAnimated) return false;
     const restMs = isSlow && !isMoving ? Math.min((isLoading ? 2 : 0.25) * this.frameMs, LONGEST_REST_MS) : 0;
     if (now - this.finishedAt < restMs) return false;
     this.scale = scale;
-    this.isOutdated = false;
+    this.isOutdated = this.isAnimated = false;
+    this.wasMereAnimation = !isLandDue;
     this.startedAt = now;
     this.wasMotion = isMoving;
     return true;

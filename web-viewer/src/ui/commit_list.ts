@@ -1,11 +1,12 @@
 // The timeline's list of commits, newest first, with its filters.
 
 import { type Commit, type Tag, VoxeldError } from "@voxeld/client";
+import { hasChanged } from "../building/take_back.ts";
 import { CommitLog, type Filter } from "../history/commit_log.ts";
 import { Queue } from "../queue.ts";
 import type { Viewer } from "../viewer.ts";
-import { button, byId, counted, element, icon, setChildren, setText, throttled } from "./dom.ts";
-import { describe } from "./messages.ts";
+import { button, byId, element, icon, setChildren, setText, throttled } from "./dom.ts";
+import { countedChange, describe } from "./messages.ts";
 
 const LISTING_MS = 200;
 const RETRY_MS = 1000;
@@ -129,14 +130,14 @@ export class CommitList {
   }
 
   private rowOf(commit: Commit): HTMLElement {
-    const { revision, actor, label, kind, changed, time } = commit;
+    const { revision, actor, by, label, kind, time } = commit;
     const what = !kind || label?.startsWith(kind) ? (label ?? "edit") : label ? `${kind}: ${label}` : kind;
     const part = (className: string, text: string) => element("span", { className }, text);
     const when = new Date(time);
     const isToday = when.toDateString() === new Date().toDateString();
     const action = (name: keyof CommitActions, title: string, symbol: string) =>
       button(
-        { title, ariaLabel: `${title} ${revision}`, disabled: changed === 0 },
+        { title, ariaLabel: `${title} ${revision}`, disabled: !hasChanged(commit) },
         () => this.actions[name](commit),
         icon(symbol),
       );
@@ -147,8 +148,8 @@ export class CommitList {
         { className: "commit", title: "Show the world after this" },
         () => this.actions.show(commit),
         part("number", String(revision)),
-        part("actor", actor ?? "someone"),
-        part("grow", `${what} · ${counted(changed, "voxel")}`),
+        part("actor", `${actor ?? "someone"}${by ? ` (by ${by})` : ""}`),
+        part("grow", `${what} · ${countedChange(commit)}`),
         part("tags", ""),
         part("time", isToday ? when.toLocaleTimeString() : when.toLocaleDateString()),
       ),

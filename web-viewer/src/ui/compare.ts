@@ -1,10 +1,11 @@
 // A fork beside its parent: what differs, outlined in the view, and merging either way.
 
 import type { Changes, Client, Merge, MergeReceipt } from "@voxeld/client";
+import { hasChanged } from "../building/take_back.ts";
 import { type Box, centerOf, distance, extentOf, type Vec3, vec3 } from "../space.ts";
 import type { Viewer } from "../viewer.ts";
 import { byId, counted, setText, throttled } from "./dom.ts";
-import { describe, report, say } from "./messages.ts";
+import { countedChange, describe, report, say } from "./messages.ts";
 import { Outline } from "./outlines.ts";
 import { isOpen, onOpen } from "./panels.ts";
 import { ask } from "./question.ts";
@@ -18,7 +19,7 @@ const LISTED_VOXELS_MAX = 200_000;
 const REFRESH_MS = 1000;
 
 /** A run of cells is cut into its rows along z. */
-function marksOf({ chunks }: Changes, conflicts: MergeReceipt | undefined, eye: Vec3): Marks {
+function marksOf({ chunks, data = [] }: Changes, conflicts: MergeReceipt | undefined, eye: Vec3): Marks {
   const conflicting = (conflicts?.conflicting ?? []).map(({ pos }) => vec3((axis) => pos[axis]));
   const marks: Marks = { added: [], removed: [], conflicting: conflicting.map((pos) => ({ min: pos, max: pos })) };
   for (const { chunk, runs = [] } of chunks) {
@@ -29,6 +30,7 @@ function marksOf({ chunks }: Changes, conflicts: MergeReceipt | undefined, eye: 
         marks[block === 0 ? "removed" : "added"].push({ min: voxelOf(first), max: voxelOf(last) });
       }
   }
+  for (const { pos } of data) marks.added.push({ min: pos, max: pos });
   const byNearness = (a: Box, b: Box) => distance(centerOf(a), eye) - distance(centerOf(b), eye);
   for (const kind of KINDS) marks[kind] = marks[kind].sort(byNearness).slice(0, OUTLINED_MAX).map(extentOf);
   return marks;
@@ -56,7 +58,8 @@ export function mountCompare(viewer: Viewer, client: Client): void {
     if (asked !== lastAsked) return;
     const removed = changes.placed.air ?? 0;
     marks = marksOf(changes, trial, viewer.rig.pose.eye);
-    setText(byId("compare-added"), `${counted(changes.changed - removed, "voxel")} added or replaced`);
+    const data = changes.data_changed ? `, ${changes.data_changed} with other data` : "";
+    setText(byId("compare-added"), `${counted(changes.changed - removed, "voxel")} added or replaced${data}`);
     setText(byId("compare-removed"), `${counted(removed, "voxel")} removed`);
     setText(byId("compare-conflicting"), trial ? `${counted(trial.conflicts, "voxel")} in conflict` : "");
     setText(byId("compare-problem"), "");
@@ -76,13 +79,14 @@ export function mountCompare(viewer: Viewer, client: Client): void {
       actor: visit.actor,
       label: `from ${from.name}`,
     };
-    const { changed, conflicts } = await target.merge({ ...request, dry_run: true });
+    const trial = await target.merge({ ...request, dry_run: true });
+    const { conflicts } = trial;
     if (conflicts > 0 && request.conflicts === "fail")
       throw new Error(`Both worlds changed ${counted(conflicts, "voxel")}. Choose which to keep.`);
-    if (changed === 0 && conflicts === 0) return void say(`“${from.name}” has nothing new to merge.`);
-    const text = `Merge “${from.name}” into “${into.name}”? That changes ${counted(changed, "voxel")} there.`;
+    if (!hasChanged(trial) && conflicts === 0) return void say(`“${from.name}” has nothing new to merge.`);
+    const text = `Merge “${from.name}” into “${into.name}”? That changes ${countedChange(trial)} there.`;
     if (!(await ask({ text, yes: "Merge" }))) return;
-    say(`Merged ${counted((await target.merge(request)).changed, "voxel")} into “${into.name}”.`);
+    say(`Merged ${countedChange(await target.merge(request))} into “${into.name}”.`);
     refresh();
   }
 

@@ -1,6 +1,7 @@
 // All that the viewer says: a line of status, passing messages, and notices that stop it.
 
-import { ConnectionError, VoxeldError } from "@voxeld/client";
+import { ConnectionError, type Schemas, VoxeldError } from "@voxeld/client";
+import type { Amount } from "../building/take_back.ts";
 import { button, byId, counted, element, setText } from "./dom.ts";
 import { openPanel } from "./panels.ts";
 
@@ -13,9 +14,22 @@ const FOR_PROGRAMMERS = /\b(GET|PUT|POST|PATCH|DELETE) |\/v1\/|Authorization|`vo
 export const isAccessRefused = (error: unknown) =>
   error instanceof VoxeldError && (error.code === "unauthorized" || error.code === "forbidden");
 
+/** The voxel that a zone, or the token's region, kept a write from. */
+function placeRefused({ code, conflict }: VoxeldError): Schemas["PlaceConflict"] | undefined {
+  return code === "forbidden" && conflict && "pos" in conflict ? conflict : undefined;
+}
+
+export function countedChange({ changed, data_changed }: Amount): string {
+  if (!data_changed) return counted(changed, "voxel");
+  return `${changed > 0 ? `${counted(changed, "voxel")} and ` : ""}the data of ${counted(data_changed, "voxel")}`;
+}
+
 export function describe(error: unknown): string {
   if (error instanceof ConnectionError) return "The server does not answer.";
   if (!(error instanceof VoxeldError)) return error instanceof Error ? error.message : String(error);
+  const place = placeRefused(error);
+  if (place?.zone !== undefined) return `The zone “${place.zone}” is not yours to change (at ${place.pos.join(", ")}).`;
+  if (place) return `Your token does not let you build at ${place.pos.join(", ")}.`;
   const text = error.detail
     .split(/; |: (?=send )/)
     .filter((clause) => !FOR_PROGRAMMERS.test(clause))

@@ -3,7 +3,18 @@
 import { Signal } from "../signal.ts";
 import { bindChoice, byId, focusView, onKey } from "./dom.ts";
 
-const PANELS = ["worlds", "account", "compare", "map", "blocks", "files", "daylight", "stats", "help"] as const;
+const PANELS = [
+  "worlds",
+  "account",
+  "compare",
+  "map",
+  "blocks",
+  "files",
+  "daylight",
+  "people",
+  "stats",
+  "help",
+] as const;
 type Panel = (typeof PANELS)[number];
 
 /** Escape was pressed with no panel to close. */

@@ -7,8 +7,8 @@ import { formatLink } from "../link.ts";
 import { centerOf, distance, extentOf } from "../space.ts";
 import type { Viewer } from "../viewer.ts";
 import { CommitList } from "./commit_list.ts";
-import { byId, counted, onKey, setText } from "./dom.ts";
-import { report, say, saySkipped } from "./messages.ts";
+import { byId, onKey, setText } from "./dom.ts";
+import { countedChange, report, say, saySkipped } from "./messages.ts";
 import { ask } from "./question.ts";
 import { enterWorld } from "./worlds.ts";
 
@@ -44,15 +44,15 @@ export function mountTimeline(viewer: Viewer): void {
   async function revert(write: () => Promise<Outcome>): Promise<void> {
     const outcome = await editor.commit(write);
     scrubTo(undefined);
-    say(`Reverted ${counted(outcome.changed, "voxel")}.`);
+    say(`Reverted ${countedChange(outcome)}.`);
     saySkipped(outcome);
   }
 
   async function revertListed(): Promise<void> {
     const select = { ...list.filter, after: visit.oldest, until: visit.newest };
     const request = { select, actor: visit.actor, label: "revert" };
-    const { changed } = await visit.world.revert({ ...request, dry_run: true });
-    const text = `Revert every commit that passes the filters? That restores ${counted(changed, "voxel")}.`;
+    const trial = await visit.world.revert({ ...request, dry_run: true });
+    const text = `Revert every commit that passes the filters? That restores ${countedChange(trial)}.`;
     if (await ask({ text, yes: "Revert" })) await revert(() => visit.world.revert(request));
   }
 
@@ -98,6 +98,7 @@ export function mountTimeline(viewer: Viewer): void {
 
   /** A step waits until the last one is on screen, and then takes as many revisions as have come due. */
   function play(now: number): void {
+    if (steppedAt !== undefined) viewer.loop.stir();
     if (steppedAt === undefined || display.land.shown?.revision !== visit.revision) return;
     const perSecond = Number(byId("play-speed", HTMLSelectElement).value);
     const due = Math.min(Math.floor(((now - steppedAt) / 1000) * perSecond), Math.ceil(perSecond / 4));
