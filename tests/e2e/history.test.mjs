@@ -61,6 +61,27 @@ describe("the viewer's history", () => {
   const HERE = [0, 0, 0];
   const blockHere = async (world) => (await world.voxel(HERE)).block;
 
+  it("undoes and redoes a commit of data alone, and spares data that another has written since", async () => {
+    const world = await emptyWorld();
+    const ana = builder(world, "ana");
+    const voxels = [HERE, [1, 0, 0]];
+    const write = (data, actor) => world.edit({ actor, ops: voxels.map((pos) => ({ op: "data", pos, data })) });
+    const read = async () => (await world.data()).items.map(({ data }) => data);
+    await ana.fill(...voxels, "planks");
+    await write("old", "ben");
+    const { revision } = await write("new", "ana");
+    ana.stack.record(revision);
+    await ana.step("undo");
+    assert.deepEqual(await read(), ["old", "old"]);
+    await ana.step("redo");
+    assert.deepEqual(await read(), ["new", "new"]);
+
+    for (const data of ["ben's", "new"]) await world.setData(HERE, data, { actor: "ben" });
+    assert.deepEqual([(await ana.step("undo")).skipped, await read()], [1, ["new", "old"]]);
+    const [commit] = (await world.commits({ after: revision - 1 })).commits;
+    assert.deepEqual(await siteOf(world, commit, HERE), { min: voxels[0], max: voxels[1] });
+  });
+
   it("undoes and redoes one's own edits of a voxel in order, also after a reload", async () => {
     const [world, stored] = [await emptyWorld(), memory()];
     for (const block of ["planks", "air", "planks", "sand"])

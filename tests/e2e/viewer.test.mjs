@@ -9,6 +9,7 @@ import { lightTests } from "./light.mjs";
 import { mergingTests } from "./merging.mjs";
 import { movingTests } from "./moving.mjs";
 import { ownLandTests } from "./own-land.mjs";
+import { peopleTests } from "./people.mjs";
 import { pictureTests } from "./picture.mjs";
 import { servingTests } from "./serving.mjs";
 import { shapeTests } from "./shapes.mjs";
@@ -25,6 +26,7 @@ describe("the viewer", () => {
     movingTests,
     controlTests,
     servingTests,
+    peopleTests,
     ownLandTests,
     followingTests,
   ])

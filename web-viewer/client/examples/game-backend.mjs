@@ -244,7 +244,7 @@ async function playSession(client, options) {
     const players = [await join("ana", [-5.5, 9, 0.5]), await join("ben", [0.5, 9, 0.5])];
     await meet(game, players);
     await play(game, players);
-    console.log(`The village holds ${list((await world.summary(VILLAGE)).counts)}.`);
+    console.log(`The village is left with ${(await world.summary(VILLAGE)).counts.gold_ore ?? 0} gold_ore.`);
     await stroll(game, players, options.stroll);
   } finally {
     game.close();
