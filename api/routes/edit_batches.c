@@ -70,7 +70,6 @@ static void answer_edit(void *context, Status status, const Receipt *receipt)
 static Status read_edit(const Request *request, const Field *item, const BlockTable *blocks, Edit *edit)
 {
     const char *key;
-    if (item->index > 0) TRY(gate_charge(request->site->gate, request->grant, 0));
     TRY(field_object(item, NAMES(EDIT_FIELDS, "idempotency_key")));
     TRY(edit_key_from_json(item, &key));
     TRY(edit_from_json(item, blocks, edit));
@@ -103,12 +102,16 @@ static Status post_batch(Request *request)
     Batch *batch = memory_alloc(sizeof *batch + count * sizeof(Result));
     *batch = (Batch){request, count + 1, .revision = world_revision(request->world), .count = count};
     request->unfinished++;
+    Failure rate = {STATUS_OK};
     const BlockTable *blocks = world_blocks(request->world);
     for (size_t i = 0; i < count; i++) {
         const Field item = field_item(&edits, i);
         Edit *edit = edit_create();
         batch->results[i].batch = batch;
-        Status status = read_edit(request, &item, blocks, edit);
+        /* Once one is over the rate, so are all after it, and a retry of those keeps their order. */
+        if (i > 0 && rate.status == STATUS_OK)
+            failure_capture(&rate, gate_charge(request->site->gate, request->grant, 0));
+        Status status = rate.status == STATUS_OK ? read_edit(request, &item, blocks, edit) : failure_raise(&rate);
         if (status == STATUS_OK)
             status = sequencer_submit(sequencer, request->world, edit, answer_edit, &batch->results[i]);
         else

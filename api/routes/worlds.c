@@ -141,6 +141,9 @@ static Status change_world(Request *request)
         TRY(retention_from_json(optional(&request->json, "retention"), &standing.retention));
     if (json_object_get(request->json.value, "spawn")) standing.spawn = (Spawn){.is_chosen = spawn.value != NULL};
     TRY(field_voxel(spawn, &standing.spawn.pos));
+    if (spawn.value && !box_contains(box_grown(world_bounds(request->world), 1), standing.spawn.pos))
+        return FIELD_FAIL(STATUS_INVALID, &spawn,
+                          "lies outside the world's bounds; positions count voxels, not metres");
     TRY(preconditions_check(request));
     if (json_object_size(request->json.value))
         TRY(catalog_change(service_catalog(request->service), request->world, standing.retention, standing.spawn));

@@ -24,7 +24,12 @@ const bodiesWith = (rest) =>
 
 /** Client frames, masked with zeros, so that making them is not timed. */
 const framesOf = (batch) =>
-  Buffer.concat(textsOf(batch, '"type":"edit",').flatMap((text) => [Buffer.from([0x81, 0x80 | text.length, 0, 0, 0, 0]), Buffer.from(text)]));
+  Buffer.concat(
+    textsOf(batch, '"type":"edit",').flatMap((text) => [
+      Buffer.from([0x81, 0x80 | text.length, 0, 0, 0, 0]),
+      Buffer.from(text),
+    ]),
+  );
 
 async function singlePuts(folder) {
   const { commits, seconds } = resultIn(await run(builtProgram("programs/lmdb_commits"), [join(folder, "puts.mdb")]));
@@ -49,23 +54,29 @@ async function onSocket(service, frames) {
   socket.terminate();
 }
 
-const measured = (send, load, prepare = () => {}) => () =>
-  withService(async (service) => {
-    await service.pregenerate(chunkBox([-8, 0, -8], [16, 2, 16]));
-    await prepare(service);
-    const [before, { revision: first }] = [await service.metrics(), await service.json("GET", MAIN)];
-    const seconds = await secondsOf(() => send(service, load));
-    const cpu = (await service.metrics()).cpu_seconds_total - before.cpu_seconds_total;
-    await service.crashAndRestart();
-    assert.equal((await service.json("GET", MAIN)).revision - first, COMMITS);
-    return { rate: COMMITS / seconds, microseconds: (cpu / COMMITS) * 1e6 };
-  });
+const measured =
+  (send, load, prepare = () => {}) =>
+  () =>
+    withService(async (service) => {
+      await service.pregenerate(chunkBox([-8, 0, -8], [16, 2, 16]));
+      await prepare(service);
+      const [before, { revision: first }] = [await service.metrics(), await service.json("GET", MAIN)];
+      const seconds = await secondsOf(() => send(service, load));
+      const cpu = (await service.metrics()).cpu_seconds_total - before.cpu_seconds_total;
+      await service.crashAndRestart();
+      assert.equal((await service.json("GET", MAIN)).revision - first, COMMITS);
+      return { rate: COMMITS / seconds, microseconds: (cpu / COMMITS) * 1e6 };
+    });
 
 /** Plots that tile the slab, all of them ana's. */
 async function addZones(service) {
   for (let plot = 0; plot < 10000; plot++) {
     const [x, z] = [(plot % 100) * 6 - 300, Math.floor(plot / 100) * 6 - 300];
-    await service.json("PUT", `${MAIN}/zones/plot-${plot}`, { min: [x, 0, z], max: [x + 5, 255, z + 5], writers: ["ana"] });
+    await service.json("PUT", `${MAIN}/zones/plot-${plot}`, {
+      min: [x, 0, z],
+      max: [x + 5, 255, z + 5],
+      writers: ["ana"],
+    });
   }
 }
 
@@ -84,7 +95,11 @@ const [unzoned, zoned] = await interleave(3, [measured(inBatches, asAna), measur
 title("Independent durable commits of one voxel");
 row("LMDB, one put a commit", medianOf(peer, "rate") / 1000, "thousand a second");
 for (const [name, rounds] of Object.entries({ "in batches": batches, "on one socket": socket })) {
-  row(name, medianOf(rounds, "rate") / 1000, `thousand a second, ${medianOf(rounds, "microseconds").toFixed(1)} µs each`);
+  row(
+    name,
+    medianOf(rounds, "rate") / 1000,
+    `thousand a second, ${medianOf(rounds, "microseconds").toFixed(1)} µs each`,
+  );
   atLeast(`${name}, times LMDB`, ratioOf(rounds, peer, "rate"), 25);
 }
 atMost("processor time in a world with data, times that without", ratioOf(withData, batches, "microseconds"), 1.03);

@@ -80,8 +80,13 @@ await daemonSuite("the far view", ({ api }) => {
     await world.ok("PUT", `/region?${boxQuery(land)}`, ids);
     for (const lod of LEVELS) {
       const [tops, side, across] = [await topsOf(world, lod, land), 2 ** lod, 128 >> lod];
-      const errors = tops.map(({ y }, i) => y - height((Math.floor(i / across) + 0.5) * side, ((i % across) + 0.5) * side));
-      assert.ok(shareOf(tops, ({ block }) => block === ID.grass) >= 0.97, `level ${lod}: ${shareOf(tops, ({ block }) => block === ID.grass)}`);
+      const errors = tops.map(
+        ({ y }, i) => y - height((Math.floor(i / across) + 0.5) * side, ((i % across) + 0.5) * side),
+      );
+      assert.ok(
+        shareOf(tops, ({ block }) => block === ID.grass) >= 0.97,
+        `level ${lod}: ${shareOf(tops, ({ block }) => block === ID.grass)}`,
+      );
       const mean = errors.reduce((sum, error) => sum + error) / errors.length;
       // At level 1 every other height is a tie, which rounds up. Level 7 has one column.
       assert.ok(Math.abs(mean) <= side * (lod === 1 || lod === 7 ? 0.5 : 0.1), `level ${lod} is ${mean} too high`);
@@ -98,7 +103,10 @@ await daemonSuite("the far view", ({ api }) => {
         const offset = () => (i === 0 ? side / 2 : random.int(0, side - 1));
         const cube = boxAt([4 * i * side + offset(), offset(), offset()], [side, side, side]);
         await world.fill(cube, "wood");
-        assert.ok((await topsOf(world, lod, cube)).some(({ block }) => block === ID.wood), `level ${lod}: ${cube.min}`);
+        assert.ok(
+          (await topsOf(world, lod, cube)).some(({ block }) => block === ID.wood),
+          `level ${lod}: ${cube.min}`,
+        );
       }
     }
   });
