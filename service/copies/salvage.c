@@ -255,25 +255,37 @@ static Status drop_if_unreadable(void *context, ChunkPos pos, int64_t revision)
     return STATUS_OK;
 }
 
-/* Where a kept commit lost a value, the world has been cut back instead. */
-static Status stand_in_for_lost_data(void *context, ChunkPos pos, int64_t revision)
+static Status stand_in_within_chunk(void *context, ChunkPos pos, int64_t first_revision)
 {
+    (void)first_revision;
     Salvage *salvage = context;
+    const int64_t oldest = LESSER(world_oldest_revision(salvage->world), salvage->cuts[world_key(salvage->world)]);
     const Chunk *marks = NULL;
-    if (revision > world_oldest_revision(salvage->world)) return STATUS_OK;
     Stamp stamp;
-    TRY(versions_stamp(&salvage->view, CHANNEL_DATA, pos, world_oldest_revision(salvage->world), &stamp));
-    if (stamp.revision != revision) return STATUS_OK;
-    Status status = versions_load(&salvage->view, CHANNEL_DATA, pos, revision, &marks);
+    TRY(versions_stamp(&salvage->view, CHANNEL_DATA, pos, oldest, &stamp));
+    Status status = versions_load_stamped(&salvage->view, CHANNEL_DATA, pos, stamp, &marks);
     for (int cell = 0; status == STATUS_OK && (cell = chunk_next_used(marks, cell)) < CHUNK_CELLS; cell++) {
         Bytes json;
-        status = data_read(&salvage->view, cell_voxel(pos, cell), revision, &json, &(int64_t){0});
+        status = data_read(&salvage->view, cell_voxel(pos, cell), oldest, &json, &(int64_t){0});
         salvage->lost_values += json.size == 0;
         if (json.size == 0)
-            data_put(&salvage->writes, salvage->world, cell_voxel(pos, cell), revision, bytes_of_text("\"lost\""));
+            data_put(&salvage->writes, world_owner(salvage->world, stamp.revision), cell_voxel(pos, cell),
+                     stamp.revision, bytes_of_text("\"lost\""));
     }
     chunk_release(marks);
-    return status;
+    return status == STATUS_OK ? flush(salvage) : status;
+}
+
+/* At the world's oldest revision, which may be an ancestor's. Where a later commit lost a value, it is cut back. */
+static Status stand_in_for_lost_data(Salvage *salvage)
+{
+    salvage->lost_values = 0;
+    for (const World *owner = salvage->world; owner; owner = world_base(owner))
+        TRY(versions_each(salvage->view.txn, owner, CHANNEL_DATA, true, stand_in_within_chunk, salvage));
+    if (salvage->lost_values)
+        TELL(salvage, "The world \"%s\" lost the data of %d voxel%s; the text \"lost\" stands in.",
+             world_info(salvage->world)->name, salvage->lost_values, salvage->lost_values == 1 ? "" : "s");
+    return STATUS_OK;
 }
 
 static Status count_chunk(void *count, ChunkPos pos, int64_t revision)
@@ -356,11 +368,6 @@ static Status cut_back(Salvage *salvage)
     TRY(drop(salvage, TABLE_LOG, KEY(info.key), 0, cut));
     TRY(drop(salvage, TABLE_VERSIONS, KEY(info.key), 4, cut));
     TRY(drop(salvage, TABLE_DATA, KEY(info.key), 4, cut));
-    salvage->lost_values = 0;
-    TRY(versions_each(salvage->view.txn, world, CHANNEL_DATA, false, stand_in_for_lost_data, salvage));
-    if (salvage->lost_values)
-        TELL(salvage, "The world \"%s\" lost the data of %d voxels; the text \"lost\" stands in.", info.name,
-             salvage->lost_values);
     TRY(index_log(salvage, &head.time_ms));
     info.parent_revision = LESSER(info.parent_revision, cut);
     standing.oldest = LESSER(standing.oldest, cut);
@@ -368,6 +375,7 @@ static Status cut_back(Salvage *salvage)
     if (standing.deleted) return flush(salvage);
 
     TRY(stand_in_for_lost_blocks(salvage));
+    TRY(stand_in_for_lost_data(salvage));
     if (cut < head.revision) {
         TELL(salvage,
              "The world \"%s\" lost its revisions from %" PRId64 " to %" PRId64 ", and now ends at %" PRId64 ".",

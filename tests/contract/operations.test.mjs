@@ -137,11 +137,7 @@ await daemonSuite("the contract", ({ api }) => {
     assert.equal((await world.get(`/region?${BOX}&format=glb&lod=1`)).toString("latin1", 0, 4), "glTF");
     for (const [index, format] of ["vox", "schem", "npy"].entries()) {
       const file = await world.get(`/region?${BOX}&format=${format}`);
-<<<<<<< HEAD
-      const options = "rotate=90&mirror=x&air=false&actor=ana&tick=1&label=in&meta=test&dry_run=false";
-=======
-      const options = "rotate=90&mirror=x&air=false&trim=true&actor=ana&as=ana&tick=1&label=in&dry_run=false";
->>>>>>> 9866be68843a7a1a343a0fff2a0612488840a07c
+      const options = "rotate=90&mirror=x&air=false&trim=true&actor=ana&as=ana&tick=1&label=in&meta=test&dry_run=false";
       const receipt = await world.post(`/imports?at=${10 * index},20,0&${options}`, file);
       assert.deepEqual([receipt.format, receipt.occupied, receipt.changed], [format, 32, 32]);
     }
