@@ -176,7 +176,7 @@ static Status apply_paste(Work *work, const Op *op, const Holders *holders)
     const Paste *paste = &op->paste;
     BlockId *ids;
     Tally used = {0};
-    sparse_tally(&paste->cells, &used);
+    sparse_note_values(&paste->cells, &used);
     Status status = edit_types_translate(&work->types, &used, paste, NULL, &op->placement, &ids);
     if (status == STATUS_OK && paste->replaces_data)
         status = lay_data(work, &(Laying){NULL, &paste->cells, ids, &op->placement, &op->only, .data = &paste->data},

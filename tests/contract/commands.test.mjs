@@ -132,10 +132,10 @@ await daemonSuite("commands", ({ api, daemon }) => {
     await fails(run(["import", "-", "--at", "0,0,0", "--world", "nowhere"], { input: large }), /nowhere.*HTTP 404/);
     await fails(run(["import", "-", "--at", "0,0,0"]), /HTTP 400/);
     await fails(run(["import", "missing.vox", "--at", "0,0,0"]), /missing\.vox: No such file/);
-    await fails(run(["import", scratch, "--at", "0,0,0"]), /Is a directory/);
+    await fails(run(["import", scratch, "--at", "0,0,0"]), /holds no Minecraft land/);
     await fails(run(["import", modelPath]), /--at is required/);
     await fails(run(["import", modelPath, "--at", "1,2"]), /--at must be/);
-    await fails(run(["import", "--at", "0,0,0"]), /needs FILE/, 2);
+    await fails(run(["import", "--at", "0,0,0"]), /needs PATH/, 2);
   });
 
   it("export writes what the route gives, in the format of the file's ending", async () => {

@@ -14,7 +14,7 @@ static void try_input(Bytes input)
     assert(import.data.bytes <= limits.data_bytes);
     Tally tally = {0};
     uint64_t occupied = 0;
-    sparse_tally(&import.cells, &tally);
+    sparse_note_values(&import.cells, &tally);
     for (uint32_t value = PACK_FIRST_STATE; value < tally.size; value++) {
         assert(value < import.palette_count || tally.counts[value] == 0);
         occupied += tally.counts[value];

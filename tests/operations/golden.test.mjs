@@ -4,8 +4,8 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
-import { assertHolds, fixture } from "../support/golden.mjs";
-import { readAll } from "./support/archive.mjs";
+import { assertHolds, fixture, withoutCorrected } from "../support/golden.mjs";
+import { fillArchive, readAll } from "./support/archive.mjs";
 import { scratchFolder, succeeds, withDaemon } from "./support/process.mjs";
 import { patience } from "./support/scale.mjs";
 
@@ -19,7 +19,7 @@ function unpacked(...names) {
 
 async function assertWhole({ api }) {
   assertHolds((await api.get("/v1/worlds")).worlds, expected.worlds, "worlds");
-  assertHolds(await readAll(api, Object.keys(expected.reads)), expected.reads, "GET");
+  assertHolds(await readAll(api, Object.keys(expected.reads)), withoutCorrected(expected.reads), "GET");
   assertHolds(await api.ok(...expected.retry.request), expected.retry.receipt, "the retried edit");
   await api.refused("pruned", "GET", "/v1/worlds/pruned/voxels/0/0/0?rev=1");
 }
@@ -34,6 +34,22 @@ describe("a data directory of format 1", patience, () => {
       }
     });
     await succeeds(["verify", "--data", options.dataDir]);
+  });
+
+  it("looks from afar, once it is rebuilt, as the same edits do today", async () => {
+    const options = unpacked("worlds.mdb");
+    const paths = Object.keys(expected.reads).filter((path) => /\/(mine|twig|main|caves)\//.test(path) && !path.endsWith("/edits"));
+    const today = await withDaemon({}, async ({ api }) => {
+      await fillArchive(api);
+      return readAll(api, paths.filter((path) => path.includes("lod=")));
+    });
+    assert.ok(Object.keys(today).some((path) => today[path] !== expected.reads[path]), "nothing needed a rebuild");
+    await succeeds(["rebuild", "--data", options.dataDir]);
+    await succeeds(["verify", "--data", options.dataDir]);
+    await withDaemon(options, async ({ api }) => {
+      assert.notEqual((await api.get("/v1/worlds/mine")).id, expected.worlds.find(({ name }) => name === "mine").id);
+      assertHolds(await readAll(api, paths), { ...Object.fromEntries(paths.map((path) => [path, expected.reads[path]])), ...today }, "GET");
+    });
   });
 
   it("opens whole without its generated chunks, as the generators still make the same land", () =>

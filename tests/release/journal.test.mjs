@@ -13,7 +13,7 @@ import { scenario } from "../cluster/support/scene.mjs";
 import { readAll } from "../operations/support/archive.mjs";
 import { scratchFolder, succeeds, withDaemon } from "../operations/support/process.mjs";
 import { patience } from "../operations/support/scale.mjs";
-import { assertHolds, fixture } from "../support/golden.mjs";
+import { assertHolds, fixture, withoutCorrected } from "../support/golden.mjs";
 
 const { status, stream, worlds, reads, retry } = JSON.parse(fixture("journal.json"));
 
@@ -36,7 +36,7 @@ async function standInForPrimary(test) {
 }
 
 async function assertSameReads(api) {
-  assertHolds(await readAll(api, Object.keys(reads)), reads, "GET");
+  assertHolds(await readAll(api, Object.keys(reads)), withoutCorrected(reads), "GET");
   await api.refused("pruned", "GET", "/v1/worlds/aged/voxels/0/0/0?rev=1");
   await api.refused("world_not_found", "GET", "/v1/worlds/branch");
 }

@@ -30,6 +30,12 @@ static void assert_cell_measured(const EditedChunk *chunk, int lod, int index)
     const int side = 1 << lod, volume = side * side * side;
     int votes[2][TYPES_MAX] = {{0}}, built = 0, dug = 0, seen[2] = {0}, most[2] = {0};
     count_plainly(chunk, side, index, &built, &dug, votes);
+    int put = 0;
+    for (int i = 0; i < volume; i++) {
+        const int at = index + cell_index(i / side / side, i / side % side, i % side);
+        put += chunk_get(chunk->edited, at) && chunk_get(chunk->edited, at) != chunk_get(chunk->generated, at);
+    }
+    if (lod < COVER_STORED_FROM_LOD && put == volume) built = volume;
     for (int i = 0; i < 2 * TYPES_MAX; i++) {
         seen[i & 1] += votes[i & 1][i / 2];
         most[i & 1] = GREATER(most[i & 1], votes[i & 1][i / 2]);
@@ -56,7 +62,8 @@ TEST(a_cover_counts_what_was_built_and_dug_and_names_the_commonest_top)
         for (int stroke = 0; stroke < 20 << round % 8; stroke++)
             chunk_fill(&edited, (int)random_between(&random, 0, CHUNK_CELLS - 40), (int)random_between(&random, 1, 40),
                        brushes[(round + random_between(&random, 1, kinds)) % 6]);
-        const EditedChunk chunk = {chunk_seal(edited), generated, sample_random_chunk(&random, 2, 50), blocks};
+        const EditedChunk chunk = {chunk_seal(edited), generated, sample_random_chunk(&random, 2, 50),
+                                   .blocks = blocks};
         for (int lod = 1; lod <= COVER_STORED_FROM_LOD; lod++)
             for (int index = 0; index < CHUNK_CELLS; index++)
                 if (!(index & cell_index(1, 1, 1) * ((1 << lod) - 1))) assert_cell_measured(&chunk, lod, index);

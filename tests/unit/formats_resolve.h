@@ -8,7 +8,7 @@
 static inline uint32_t types_in_use(const Import *import)
 {
     Tally tally = {0};
-    sparse_tally(&import->cells, &tally);
+    sparse_note_values(&import->cells, &tally);
     uint32_t count = 0;
     for (uint32_t index = 1; index < tally.size; index++)
         count += tally.counts[index] > 0 && index != import->cells.background;

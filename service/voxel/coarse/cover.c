@@ -56,11 +56,21 @@ static inline bool has_bulk(const BlockTable *blocks, BlockId id)
     return type->collides || type->matter == MATTER_LIQUID || type->is_wet || type->shape == BLOCK_SHAPE_LAYER;
 }
 
+EditedChunk cover_prepare(EditedChunk chunk)
+{
+    IdSet slight = {0};
+    for (uint32_t id = 1; id < chunk.blocks->count; id++)
+        if (!has_bulk(chunk.blocks, (BlockId)id)) id_set_add(&slight, (BlockId)id);
+    chunk.is_plain = chunk.edited->sealed && !chunk_may_hold(chunk.edited, &slight);
+    return chunk;
+}
+
 enum { COLUMNS_MAX = 1 << 2 * COVER_STORED_FROM_LOD, HEIGHT_MAX = 1 << COVER_STORED_FROM_LOD };
 
 /* Layers of one cell, from the bottom, with air for whatever has no bulk. */
 static inline __attribute__((always_inline)) void read_layers(BlockId *restrict ids, const Chunk *chunk, int index,
-                                                              int side, int height, const BlockTable *blocks)
+                                                              int side, int height, const BlockTable *blocks,
+                                                              bool is_plain)
 {
     const int count = height * side * side;
     if (chunk->layout == CHUNK_UNIFORM) {
@@ -79,6 +89,7 @@ static inline __attribute__((always_inline)) void read_layers(BlockId *restrict 
                 memcpy(bytes + to, chunk->cells + from, (size_t)side);
         }
     for (int i = 0; i < count && !is_wide; i++) ids[i] = bytes[i];
+    if (is_plain) return;
     BlockId greatest = 0, first = ids[0], unlike = 0;
     for (int i = 0; i < count; i++) {
         greatest = GREATER(greatest, ids[i]);
@@ -96,12 +107,12 @@ static inline __attribute__((always_inline)) Cover measure(const EditedChunk *ch
 {
     const int columns = side * side, over = index + cell_index(0, side, 0);
     BlockId now[HEIGHT_MAX * COLUMNS_MAX], then[HEIGHT_MAX * COLUMNS_MAX], above[COLUMNS_MAX];
-    read_layers(now, chunk->edited, index, side, side, chunk->blocks);
-    read_layers(then, chunk->generated, index, side, side, chunk->blocks);
+    read_layers(now, chunk->edited, index, side, side, chunk->blocks, chunk->is_plain);
+    read_layers(then, chunk->generated, index, side, side, chunk->blocks, false);
     if (memcmp(now, then, (size_t)(side * columns) * sizeof *now) == 0) return (Cover){0};
     const bool is_top = (index >> 5 & 31) + side == CHUNK_SIDE;
     read_layers(above, is_top ? chunk->above : chunk->generated, is_top ? over - CHUNK_AREA : over, side, 1,
-                chunk->blocks);
+                chunk->blocks, false);
 
     BlockId tops[COLUMNS_MAX] = {0}, differences[COLUMNS_MAX] = {0}, built = 0, dug = 0, any_built = 0;
     for (int y = 0; y < side; y++)
@@ -114,7 +125,10 @@ static inline __attribute__((always_inline)) Cover measure(const EditedChunk *ch
             tops[i] = block | (tops[i] & is_air);
             differences[i] = (block ^ former) | (differences[i] & is_air & was_air);
         }
-    Count count = {built, dug, .built_block = any_built};
+    /* Near by, the generator's sample can be air in solid rock. No level above is merged from these. */
+    bool is_all_new = side < HEIGHT_MAX;
+    for (int i = 0; i < side * columns && is_all_new; i++) is_all_new = now[i] && now[i] != then[i];
+    Count count = {is_all_new ? (uint32_t)(side * columns) : built, dug, .built_block = any_built};
     uint64_t seen = 0;
     for (int i = 0; i < columns; i++) seen |= (uint64_t)(differences[i] != 0) << i;
     for (; seen; seen &= seen - 1)

@@ -85,9 +85,17 @@ static bool shows_top(Cover cover)
     return cover.seen >= QUARTER && cover.block != BLOCK_AIR;
 }
 
+/* The generator's sample may be the only air in its cell. That leaves no hole when it is built over. */
+static bool is_filled_in(Cell cell, Cell above)
+{
+    const bool is_under_work = is_deep(above.cover.built, above.cover) || (above.cover.seen && is_firm(above));
+    return !cell.cover.dug && shows_top(cell.cover) && (is_under_work || (cell.cover.built && cell.cover.is_covered));
+}
+
 static BlockId show_cell(Cell below, Cell cell, Cell above, const BlockTable *blocks)
 {
     const Cover own = cell.cover;
+    if (!is_firm(cell) && is_filled_in(cell, above)) return own.block;
     /* A thin layer sinks into the cell below, if there is one to take it. */
     if (!is_firm(cell))
         return own.built && (own.built >= EIGHTH || own.seen >= HALF) && !is_dug_away(cell) && !is_firm(below)
@@ -102,9 +110,9 @@ static BlockId show_cell(Cell below, Cell cell, Cell above, const BlockTable *bl
     if (!cell.generated) return own.block;
 
     /* The generator has rounded away what lay on its top cell, and shows that in it. */
-    const bool is_generated_top =
-        !is_dug_away(above) && (!above.generated || (blocks->types[above.generated]->matter == MATTER_LIQUID &&
-                                                     blocks->types[cell.generated]->matter != MATTER_LIQUID));
+    const bool is_generated_top = !is_dug_away(above) && !above.cover.built &&
+                                  (!above.generated || (blocks->types[above.generated]->matter == MATTER_LIQUID &&
+                                                        blocks->types[cell.generated]->matter != MATTER_LIQUID));
     return shows_top(own) && !(own.is_covered && is_generated_top) ? own.block : cell.generated;
 }
 

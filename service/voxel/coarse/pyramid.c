@@ -32,11 +32,13 @@ static Status set_cover(Pyramid *pyramid, int lod, VoxelPos cell, Cover cover)
 Status pyramid_add_chunk(Pyramid *pyramid, VoxelBox changed, const EditedChunk *chunk)
 {
     const int lod = COVER_STORED_FROM_LOD, side = 1 << lod;
+    const EditedChunk prepared =
+        box_volume(changed) > CHUNK_CELLS / 2 && chunk->blocks->count <= UINT8_MAX + 1 ? cover_prepare(*chunk) : *chunk;
     for (int64_t x = changed.min.x >> lod; x <= changed.max.x >> lod; x++)
         for (int64_t y = changed.min.y >> lod; y <= changed.max.y >> lod; y++)
             for (int64_t z = changed.min.z >> lod; z <= changed.max.z >> lod; z++) {
                 int index = voxel_cell_index((VoxelPos){{x * side, y * side, z * side}});
-                TRY(set_cover(pyramid, lod, (VoxelPos){{x, y, z}}, cover_measure(chunk, lod, index)));
+                TRY(set_cover(pyramid, lod, (VoxelPos){{x, y, z}}, cover_measure(&prepared, lod, index)));
             }
     return STATUS_OK;
 }

@@ -1,5 +1,7 @@
 #include "service/voxel/edit/diff.h"
 
+#include "service/voxel/codec/run_ends.h"
+
 static void add_run(Diff *diff, int index, int length, BlockId block)
 {
     Run *last = diff->count ? &diff->runs[diff->count - 1] : NULL;
@@ -40,6 +42,19 @@ static void compare_bytes(Diff *diff, const Chunk *before, const Chunk *after, i
     if (end > start) add_run(diff, start, end - start, block);
 }
 
+/* As when a chunk is imported: its own runs, but for those of the former block. */
+static Diff diff_from_uniform(BlockId former, const Chunk *after)
+{
+    uint16_t ends[RUN_ENDS_ROOM];
+    const int count = KERNEL_PICK(find_run_ends)(after->cells, ends);
+    Diff diff = {memory_alloc((size_t)count * sizeof(Run)), 0};
+    for (int i = 0, start = 0; i < count; start = ends[i++] + 1) {
+        diff.runs[diff.count] = (Run){(uint16_t)start, (uint16_t)(ends[i] + 1 - start), after->cells[start]};
+        diff.count += after->cells[start] != former;
+    }
+    return diff;
+}
+
 Diff diff_between(const Chunk *before, const Chunk *after, int first, int last)
 {
     Diff diff = {0};
@@ -47,6 +62,8 @@ Diff diff_between(const Chunk *before, const Chunk *after, int first, int last)
         if (before->uniform != after->uniform) add_run(&diff, first, last - first + 1, after->uniform);
         return diff;
     }
+    if (before->layout == CHUNK_UNIFORM && after->layout == CHUNK_NARROW && last - first == CHUNK_CELLS - 1)
+        return diff_from_uniform(before->uniform, after);
     if (fits_bytes(before) && fits_bytes(after)) {
         compare_bytes(&diff, before, after, first, last);
         return diff;

@@ -64,10 +64,19 @@ VoxelBox sparse_part(const Sparse *sparse, uint32_t number)
     return box_intersection(box_of_size(sparse->size), chunk_box(sparse->positions.positions[number]));
 }
 
-void sparse_tally(const Sparse *sparse, Tally *tally)
+void sparse_note_values(const Sparse *sparse, Tally *tally)
 {
     tally_add(tally, sparse->background, 1);
-    for (uint32_t i = 0; i < sparse->positions.count; i++) tally_add_cells(tally, sparse->chunks[i], 0, CHUNK_CELLS);
+    bool is_used[UINT8_MAX + 1] = {0};
+    for (uint32_t i = 0; i < sparse->positions.count; i++) {
+        const Chunk *chunk = sparse->chunks[i];
+        if (chunk->layout != CHUNK_NARROW)
+            tally_add_cells(tally, chunk, 0, CHUNK_CELLS);
+        else
+#pragma GCC unroll 8
+            for (int cell = 0; cell < CHUNK_CELLS; cell++) is_used[chunk->cells[cell]] = true;
+    }
+    for (int value = 0; value <= UINT8_MAX; value++) tally_add(tally, (BlockId)value, is_used[value]);
 }
 
 size_t sparse_bytes(const Sparse *sparse)

@@ -25,8 +25,8 @@ BlockId sparse_get(const Sparse *sparse, VoxelPos pos);
 
 /* With 0 as its background. */
 Sparse sparse_from_volume(const Volume *volume);
-/* Counts the cells of its chunks, and the background once. */
-void sparse_tally(const Sparse *sparse, Tally *tally);
+/* Counts each value that it holds at least once. */
+void sparse_note_values(const Sparse *sparse, Tally *tally);
 size_t sparse_bytes(const Sparse *sparse);
 /* The part of the box that chunk number `number` holds. */
 VoxelBox sparse_part(const Sparse *sparse, uint32_t number);
