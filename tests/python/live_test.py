@@ -122,7 +122,7 @@ class Live(DaemonTest):
         for live in far, near:
             live.subscribe((0, 0, 0), (9, 9, 9), presence=True)
         far.show([{"key": "far", "pos": np.array([1.5, 2, 3])}])
-        near.show([{"key": "near", "pos": (4, 5, 6)}])
+        near.show([{"key": "near", "pos": (4, 5, 6), "state": {"load": 3}}])
         for live in far, near:
             self.await_present(live, [("far", [1.5, 2, 3]), ("near", [4, 5, 6])])
         self.relay.cut()

@@ -684,7 +684,7 @@ class ImportReceipt(TypedDict):
     added_blocks: Sequence[str]
     notes: NotRequired[Sequence[str]]
     cubic_metres: NotRequired[Volumes]
-    format: Literal["vox", "schem", "npy"]
+    format: Literal["vox", "schem", "npy", "litematic", "schematic", "nbt"]
     size: Sequence[int]
     occupied: int
     left_out: Sequence[str]
@@ -1179,6 +1179,17 @@ class PutRegionOptions(TypedDict):
     if_none_match: NotRequired[str]
 
 
+class GetPictureOptions(TypedDict):
+    view: NotRequired[Literal["iso", "top", "north", "east", "south", "west"]]
+    at: NotRequired[Point]
+    look: NotRequired[Sequence[float]]
+    width: NotRequired[int]
+    height: NotRequired[int]
+    samples: NotRequired[Literal[1, 4, 16]]
+    hour: NotRequired[float]
+    rev: NotRequired[int]
+
+
 class CastRaysOptions(TypedDict):
     hit: NotRequired[HitTypes]
     ignore: NotRequired[Ignored]
@@ -1216,6 +1227,7 @@ class ImportFileOptions(TypedDict):
     rotate: NotRequired[Rotation]
     mirror: NotRequired[Mirror]
     air: NotRequired[bool]
+    trim: NotRequired[bool]
     actor: NotRequired[str]
     as_: NotRequired[str]
     tick: NotRequired[int]
@@ -1256,17 +1268,6 @@ class MergeOptions(TypedDict):
     meta: NotRequired[Any]
     dry_run: NotRequired[bool]
     idempotency_key: NotRequired[str]
-
-
-class GetPictureOptions(TypedDict):
-    view: NotRequired[Literal["iso", "top", "north", "east", "south", "west"]]
-    at: NotRequired[Point]
-    look: NotRequired[Sequence[float]]
-    width: NotRequired[int]
-    height: NotRequired[int]
-    samples: NotRequired[Literal[1, 4, 16]]
-    hour: NotRequired[float]
-    rev: NotRequired[int]
 
 
 class SubscribeOptions(TypedDict):
