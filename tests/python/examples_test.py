@@ -29,7 +29,7 @@ class Examples(DaemonTest):
             printed, variables = self.run_example("mine.py", *arguments)
             model = variables["model"]
             east, north, up = np.indices(model.shape)
-            across, above = north + 0.5 - model.shape[1] / 2, up + 0.5 - model.shape[2] / 2
+            across, above = north + 0.5 - model.shape[1] * 2 / 3, up + 0.5 - model.shape[2] / 2
             start = east // 4 * 4
             mined = np.hypot(across, above - start / 48) <= 6.5
             planned = np.maximum(abs(across), abs(above)) < 6

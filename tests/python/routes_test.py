@@ -60,7 +60,7 @@ class Routes(DaemonTest):
         self.assertEqual(world.put_region([[[1, 1]]], (0, 9, 0), dry_run=True)["changed"], 2)
         file = self.folder / "floor.vox"
         file.write_bytes(world.export((0, 0, 0), (3, 0, 3), "vox"))
-        self.assertEqual(world.import_file(file, (9, 0, 0), label="copy")["max"], [12, 0, 3])
+        self.assertEqual(world.import_file(file, (9, 0, 0), trim=False, label="copy")["max"], [12, 0, 3])
         made, refused = world.edit_batch([{"ops": [put((5, 0, 0))]}, {"ops": [put((6, 0, 0), "unheard of")]}])
         self.assertEqual((made["revision"], refused.code), (4, "invalid"))
         self.assertEqual(world.put_zone("yard", (0, 0, 0), (9, 9, 9), ["ana"]), world.zone("yard"))

@@ -39,7 +39,7 @@ def report(title: str, positions: NDArray[np.int64]) -> None:
 
 
 # The plan is a fork with a square drive of 3 m, from west to east.
-length, y, z = grades.shape[0], grades.shape[1] // 2, grades.shape[2] // 2
+length, y, z = grades.shape[0], grades.shape[1] // 2, grades.shape[2] // 3
 plan = mine.fork(f"{name}-plan")
 plan.edit([{"op": "box", "min": (0, y - 6, z - 6), "max": (length - 1, y + 5, z + 5), "block": "air"}])
 

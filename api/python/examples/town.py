@@ -24,10 +24,12 @@ house: list[voxeld.api.Op] = [
     {"op": "box", "min": (0, 2, 2), "max": (6, 2, 4), "block": "glass", "only": ["planks"]},
     {"op": "box", "min": (3, 1, 6), "max": (3, 2, 6), "block": "air"},
 ]
-for step in range(4):
-    house.append({"op": "box", "min": (step, 4 + step, 0), "max": (6 - step, 4 + step, 6), "block": "tiles"})
-    for x, facing in ((step, "east"), (6 - step, "west")) if step < 3 else ():
-        house.append({"op": "box", "min": (x, 5 + step, 0), "max": (x, 5 + step, 6), "block": f"roof[facing={facing}]"})
+for x, y in (0, 5), (1, 6), (2, 7):
+    house += [
+        {"op": "box", "min": (x, y, 0), "max": (x, y, 6), "block": "roof[facing=east]"},
+        {"op": "box", "min": (x + 1, y, 0), "max": (5 - x, y, 6), "block": "tiles"},
+        {"op": "box", "min": (6 - x, y, 0), "max": (6 - x, y, 6), "block": "roof[facing=west]"},
+    ]
 types: list[voxeld.api.NewBlockType] = [
     {"name": "tiles", "color": "#a8482f"},
     {"name": "roof", "color": "#a8482f", "shape": "stairs"},

@@ -684,7 +684,7 @@ class ImportReceipt(TypedDict):
     added_blocks: Sequence[str]
     notes: NotRequired[Sequence[str]]
     cubic_metres: NotRequired[Volumes]
-    format: Literal["vox", "schem", "npy", "litematic", "schematic", "nbt"]
+    format: Literal["vox", "schem", "npy", "litematic", "schematic", "nbt", "pack"]
     size: Sequence[int]
     occupied: int
     left_out: Sequence[str]
@@ -1232,6 +1232,7 @@ class ImportFileOptions(TypedDict):
     as_: NotRequired[str]
     tick: NotRequired[int]
     label: NotRequired[str]
+    meta: NotRequired[str]
     dry_run: NotRequired[bool]
     idempotency_key: NotRequired[str]
 
