@@ -6,7 +6,7 @@ import numpy as np
 import voxeld
 from support import DaemonTest, fill, put, token
 
-PATIENCE = 30
+PATIENCE = 15
 
 
 class Live(DaemonTest):
@@ -33,7 +33,8 @@ class Live(DaemonTest):
                     self.relay.cut()
                 if step % 2 == 0:
                     seen.append(live.receive(PATIENCE))
-            diffs = [event for event in [*seen, *live] if isinstance(event, voxeld.Diff)]
+            seen += iter(lambda: live.receive(PATIENCE), None)
+            diffs = [event for event in seen if isinstance(event, voxeld.Diff)]
             for diff in diffs:
                 copy[tuple((diff.voxels.positions + 8).T)] = diff.voxels.blocks
             self.assertEqual([diff.revision for diff in diffs], list(range(start + 1, start + 13)))
