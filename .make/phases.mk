@@ -28,7 +28,7 @@ phase-browser: phase-cluster
 	@$(phase) $(MAKE) -j1 test-e2e
 
 phase-daemon: phase-cluster
-	@$(phase) $(MAKE) -j1 test-contract test-client test-release test-operations test-faults
+	@$(phase) $(MAKE) -j1 test-contract test-client test-python test-release test-operations test-faults
 
 phase-unit: phase-test-build phase-daemon
 	@$(phase) $(MAKE) -j1 test-unit

@@ -1,7 +1,7 @@
 #!/bin/bash
-# run-tests.sh JOBS PROGRAM...: runs cmocka programs and Node's test files, JOBS at a time, each for at most
-# TEST_SECONDS. Prints a line for each, every skipped test, and all the output of one that fails. The rest stays in
-# build/logs.
+# run-tests.sh JOBS PROGRAM...: runs cmocka programs, Node's test files and folders of Python tests, JOBS at a time,
+# each for at most TEST_SECONDS. Prints a line for each, every skipped test, and all the output of one that fails. The
+# rest stays in build/logs.
 set -u
 jobs=$1
 shift
@@ -20,6 +20,8 @@ if [[ $1 == *.mjs ]]; then
     # A test is short, so only its hottest code repays optimising. The flag ends with Node 20.
     [[ $(node --version) > v21 ]] || patient=--interrupt-budget=4000000
     set -- node ${patient:-} --test-reporter=spec "$1"
+elif [ -d "$1" ]; then
+    set -- "$PYTHON" -B -m unittest discover -v -s "$1" -p '*_test.py'
 fi
 mkdir -p build/logs
 
@@ -29,8 +31,8 @@ trap 'kill $!' INT TERM
 wait $!
 code=$?
 
-passed=$(sed -n 's/^ℹ pass //p; s/^\[  PASSED  \] \([0-9]*\).*/\1/p' "$log" | tail -n 1)
-skips=$(grep -E '^ *﹣ |^\[  SKIPPED \] [a-z]' "$log" | sort -u | sed 's/^ *﹣ /       SKIPPED /; s/^\[  SKIPPED \]/       SKIPPED/')
+passed=$(sed -n 's/^ℹ pass //p; s/^Ran \([0-9]*\) test.*/\1/p; s/^\[  PASSED  \] \([0-9]*\).*/\1/p' "$log" | tail -n 1)
+skips=$(grep -E '^ *﹣ |^\[  SKIPPED \] [a-z]| \.\.\. skipped ' "$log" | sort -u | sed 's/^ *﹣ /       SKIPPED /; s/^\[  SKIPPED \]/       SKIPPED/')
 if [ $code = 124 ]; then
     fault="did not end within $limit s"
 elif [ $code != 0 ]; then

@@ -12,10 +12,12 @@ import { daemonSuite } from "../support/suite.mjs";
 const INTERPRETERS = { sh: ["sh", "-e"], js: [process.execPath, "--input-type=module"], python: ["/usr/bin/python3"] };
 
 function runRecipes(url, cwd) {
+  const env = { ...process.env, PYTHONPATH: join(projectRoot, "api/python"), PYTHONDONTWRITEBYTECODE: "1" };
   const page = readFileSync(join(projectRoot, "docs/recipes.md"), "utf8");
   return [...page.matchAll(/^```(\w+)\n(.*?)^```/gms)].map(([, language, code]) => {
     const [program, ...args] = INTERPRETERS[language];
-    return execFileSync(program, args, { cwd, input: code.replaceAll("http://127.0.0.1:8080", url), encoding: "utf8" });
+    const input = code.replaceAll("http://127.0.0.1:8080", url);
+    return execFileSync(program, args, { cwd, env, input, encoding: "utf8" });
   });
 }
 
@@ -37,5 +39,7 @@ await daemonSuite("the recipes", ({ api, daemon }) => {
 
     const { removed } = (await api.world("pit").get("/edits?after=1")).commits[0];
     assert.ok(printed.includes(`ore mined: ${removed.iron_ore}\n`), printed);
+    assert.ok(printed.includes("by noon: ['cut', 'breakdown'] 30\n"), printed);
+    assert.ok(printed.includes("0.5 m: 49 to 98\n0.25 m: 73 to 98\n0.125 m: 86 to 98\n"), printed);
   });
 });

@@ -38,17 +38,28 @@ describe("a data directory of format 1", patience, () => {
 
   it("looks from afar, once it is rebuilt, as the same edits do today", async () => {
     const options = unpacked("worlds.mdb");
-    const paths = Object.keys(expected.reads).filter((path) => /\/(mine|twig|main|caves)\//.test(path) && !path.endsWith("/edits"));
+    const paths = expected.worlds.flatMap(({ name, revision, oldest_revision: oldest }) =>
+      [oldest, revision].flatMap((rev) =>
+        ["0/0/0?lod=3", "-1/-1/-1?lod=3", "0/-1/0?lod=4"].map(
+          (node) => `/v1/worlds/${name}/chunks/${node}&format=raw&rev=${rev}`,
+        ),
+      ),
+    );
     const today = await withDaemon({}, async ({ api }) => {
       await fillArchive(api);
-      return readAll(api, paths.filter((path) => path.includes("lod=")));
+      return readAll(api, paths);
     });
-    assert.ok(Object.keys(today).some((path) => today[path] !== expected.reads[path]), "nothing needed a rebuild");
+    assert.notDeepEqual(await withDaemon(options, ({ api }) => readAll(api, paths)), today);
     await succeeds(["rebuild", "--data", options.dataDir]);
     await succeeds(["verify", "--data", options.dataDir]);
     await withDaemon(options, async ({ api }) => {
-      assert.notEqual((await api.get("/v1/worlds/mine")).id, expected.worlds.find(({ name }) => name === "mine").id);
-      assertHolds(await readAll(api, paths), { ...Object.fromEntries(paths.map((path) => [path, expected.reads[path]])), ...today }, "GET");
+      assert.deepEqual(await readAll(api, paths), today);
+      const near = Object.keys(expected.reads).filter((path) => !path.includes("lod="));
+      assertHolds(
+        await readAll(api, near),
+        Object.fromEntries(near.map((path) => [path, expected.reads[path]])),
+        "GET",
+      );
     });
   });
 
