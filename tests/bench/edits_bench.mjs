@@ -1,4 +1,5 @@
-// Durable single-voxel edits from 64 connections, beside LMDB committing one put at a time on the same disk.
+// Durable single-voxel edits from 64 connections, beside LMDB committing one put at a time on the same disk,
+// and beside the daemon that VOXELD_OTHER names, if any.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { atLeast, interleave, medianOf, note, ratioOf, row, title } from "./support/measure.mjs";
@@ -28,10 +29,19 @@ async function edits(service) {
   };
 }
 
-const [peer, ours] = await interleave(5, [() => withFolder(singlePuts), () => withService(edits)]);
+const other = process.env.VOXELD_OTHER;
+const [peer, ours, others] = await interleave(5, [
+  () => withFolder(singlePuts),
+  () => withService(edits),
+  () => other && withService(edits, [], other),
+]);
 title(`Durable single-voxel edits over HTTP, from ${LOAD.connections} connections`);
 row("LMDB, one put a commit", medianOf(peer, "rate") / 1000, "thousand a second");
 row("voxeld", medianOf(ours, "rate") / 1000, `thousand a second, on ${medianOf(ours, "cores").toFixed(2)} cores`);
 note("The second target stands in for the first where the processor is the limit.");
 atLeast("times LMDB", ratioOf(ours, peer, "rate"), 8);
 atLeast("edits to a disk commit", medianOf(ours, "group"), 24);
+if (other) {
+  row("the other daemon", medianOf(others, "rate") / 1000, "thousand a second");
+  atLeast("times that, if it is version 1.0.0", ratioOf(ours, others, "rate"), 1.5);
+}

@@ -1,4 +1,4 @@
-// Generating and durably storing land, for each second of the whole process's processor time, beside Minetest.
+// Generating, durably storing and lighting land, for each second of the whole process's processor time, beside Minetest.
 import assert from "node:assert/strict";
 import { atLeast, interleave, medianOf, note, ratioOf, row, title } from "./support/measure.mjs";
 import { runMinetest } from "./support/minetest.mjs";
@@ -17,6 +17,8 @@ async function minetest() {
 async function pregenerate(service) {
   const before = await service.metrics();
   const chunks = await service.pregenerate(OUR_LAND);
+  const unlitSeconds = (await service.metrics()).cpu_seconds_total - before.cpu_seconds_total;
+  await service.batch(MAIN, { kind: "light", nodes: nodesIn(OUR_LAND) });
   const cpuSeconds = (await service.metrics()).cpu_seconds_total - before.cpu_seconds_total;
 
   await service.crashAndRestart();
@@ -25,14 +27,15 @@ async function pregenerate(service) {
   assert.equal((await service.metrics()).nodes_generated_total, 0, "chunks were missing from the store");
   const mixedShare = blobs.filter(isMixedChunk).length / chunks;
   const rate = (chunks * CHUNK_VOXELS) / cpuSeconds;
-  return { rate, mixedShare, mixedRate: rate * mixedShare };
+  return { rate, mixedShare, mixedRate: rate * mixedShare, unlitRate: (chunks * CHUNK_VOXELS) / unlitSeconds };
 }
 
 const [peer, ours] = await interleave(3, [minetest, () => withService(pregenerate)]);
 const unit = "million voxels a CPU second";
-title("Generating and storing the land from y = -128 to 127");
+title("Generating, storing and lighting the land from y = -128 to 127");
 row("Minetest, mapgen v7, with light", medianOf(peer, "rate") / 1e6, unit);
-row("a pregeneration job", medianOf(ours, "rate") / 1e6, unit);
+row("a pregeneration job, and then reading all its light", medianOf(ours, "rate") / 1e6, unit);
+row("the job alone", medianOf(ours, "unlitRate") / 1e6, unit);
 row("its mixed chunks alone, charged with all the time", medianOf(ours, "mixedRate") / 1e6, unit);
 const mixedRatio = ratioOf(ours, peer, "mixedRate", "rate");
 note(`${(100 * ours[0].mixedShare).toFixed(1)}% of the chunks are mixed: ${mixedRatio.toFixed(2)} times Minetest`);

@@ -68,7 +68,7 @@ async function compare(service, folder, nginxUrl, kind) {
   title(`Cached ${kind} of ${blob.length} bytes; ${LOAD.connections} connections; network threads: ${NETWORK_THREADS}`);
   row("nginx", medianOf(peer, "rate") / 1000, "thousand a second");
   row("voxeld", medianOf(ours, "rate") / 1000, "thousand a second");
-  atLeast("times nginx", ratioOf(ours, peer, "rate"), 0.9);
+  atLeast("times nginx", ratioOf(ours, peer, "rate"), 0.95);
 }
 
 function compareAll(service, folder) {

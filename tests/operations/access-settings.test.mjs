@@ -84,7 +84,8 @@ describe("voxeld token", patience, () => {
 describe("public reading", patience, () => {
   it("opens every read of worlds, and nothing else", () =>
     withDaemon({ args: ["--public-read"], env }, async ({ api }) => {
-      await holding(api, sign({ scope: "admin" })).ok("PUT", "/v1/worlds/main/tags/stone", {});
+      const asAdmin = holding(api, sign({ scope: "admin" })).world("main");
+      for (const { scope, prepare } of samples) if (scope === "read") await prepare?.(asAdmin);
       for (const sample of samples.filter(({ isSocket }) => !isSocket)) {
         const { status } = await api.send(...sampleRequest(sample, "main", "1"));
         const isAboutTheDaemon = ["GET /metrics", "GET /v1/replication"].includes(sample.name);

@@ -30,7 +30,8 @@ class Daemon {
   #child;
   #exit;
 
-  constructor({ args = [], env = {}, dataDir, port = 0 }) {
+  constructor({ args = [], env = {}, dataDir, port = 0, binary = daemonBinary }) {
+    this.binary = binary;
     this.port = port;
     this.args = args;
     this.env = env;
@@ -45,7 +46,7 @@ class Daemon {
   async start() {
     const args = ["serve", "--data", this.dataDir, "--listen", `127.0.0.1:${this.port}`, ...this.args];
     const env = { ...cleanEnvironment(), ...this.env };
-    const child = spawn(daemonBinary, args, { env, stdio: ["ignore", "pipe", "pipe"] });
+    const child = spawn(this.binary, args, { env, stdio: ["ignore", "pipe", "pipe"] });
     running.add(child);
     child.stderr.on("data", (text) => {
       this.log = (this.log + text).slice(-LOG_TAIL_CHARACTERS);

@@ -120,8 +120,8 @@ class Service {
 }
 
 /** Calls `use` with a new daemon, whose world `main` is the default terrain. `args` are flags of `voxeld serve`. */
-export async function withService(use, args = []) {
-  const service = new Service(await startDaemon({ args: args.map(String) }));
+export async function withService(use, args = [], binary = undefined) {
+  const service = new Service(await startDaemon({ args: args.map(String), binary }));
   try {
     return await use(service);
   } finally {
