@@ -45,6 +45,5 @@ void staging_end(Staging *staging, bool is_durable);
 
 /* Over what is staged, and else over the view. */
 Draft staged_draft(StagedChannel *channel);
-/* Stores a draft's change as a version. `staged` is lent until the next call. */
-Status staged_take(StagedChannel *channel, const DraftChange *change, int64_t revision, Writes *writes,
-                   Staged **staged);
+/* Stores a draft's change as a version. `taken` is lent until the next call. */
+Status staged_take(StagedChannel *channel, const DraftChange *change, int64_t revision, Writes *writes, Staged **taken);

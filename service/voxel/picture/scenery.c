@@ -122,7 +122,7 @@ void scenery_destroy(Scenery *scenery)
 
 static void charge(SceneryReader *reader, size_t bytes)
 {
-    if ((reader->scenery->bytes += bytes) <= reader->scenery->bytes_max) return;
+    if (atomic_fetch_add(&reader->scenery->bytes, bytes) + bytes <= reader->scenery->bytes_max) return;
     reader->status = FAIL(STATUS_TOO_LARGE,
                           "the picture sees into more than the limit of %zu MiB of land and textures; take a smaller "
                           "box, or fewer pixels",
@@ -165,7 +165,8 @@ static void note_air(const SceneryNode *node)
     for (SceneryNode *parent = node->parent; parent; node = parent, parent = parent->parent) {
         int child = 0;
         while (parent->children[child] != node) child++;
-        if ((parent->filled &= (uint8_t) ~(1 << child))) return;
+        const uint8_t others = (uint8_t) ~(1 << child);
+        if (atomic_fetch_and(&parent->filled, others) & others) return;
     }
 }
 

@@ -10,8 +10,8 @@ enum { BUNDLE_SIDE = 8, BUNDLE_RAYS = BUNDLE_SIDE * BUNDLE_SIDE };
 typedef uint64_t RaySet;
 #define ALL_RAYS UINT64_MAX
 #define ONE_RAY(ray) (UINT64_C(1) << (ray))
-#define FOR_EACH_RAY(ray, set)                                                                         \
-    for (RaySet ray##_left = (set), ray; ray##_left && (ray = (RaySet)__builtin_ctzll(ray##_left), 1); \
+#define FOR_EACH_RAY(ray, set)                                                                           \
+    for (RaySet ray##_left = (set), ray; ray##_left && ((ray) = (RaySet)__builtin_ctzll(ray##_left), 1); \
          ray##_left &= ray##_left - 1)
 
 /* A square's rays are numbered along a Z curve, so every 4 or 16 in a row are a square too. */
