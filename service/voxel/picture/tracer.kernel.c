@@ -18,7 +18,7 @@ enum {
     OCCUPANCY_BYTES = FIRST_PAIR_CUBE + 4096
 };
 
-#define FOR_EACH_GROUP(group) _Pragma("GCC unroll 8") for (int group = 0; group < GROUPS; group++)
+#define FOR_EACH_GROUP(group) _Pragma("GCC unroll 8") for (int(group) = 0; (group) < GROUPS; (group)++)
 /* In place of 0 in a direction. */
 #define HARDLY 1e-20f
 
