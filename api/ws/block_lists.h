@@ -1,5 +1,5 @@
 /* block_lists.h: the messages that tell of block types, each encoded once however many subscribers it goes to.
- * Private to this folder. Threads: the hub's. */
+ * Private to this folder. Threads: the shard's. */
 #pragma once
 
 #include "api/ws/message.h"

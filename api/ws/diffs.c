@@ -70,6 +70,7 @@ static void put_light(Buffer *out, const Interest *interest, const BlockTable *b
     out_close(out, ']');
 }
 
+/* Leaves its object open. */
 static void put_commit(Buffer *out, const Interest *interest, const BlockTable *blocks, const Commit *commit,
                        int64_t previous)
 {
@@ -83,11 +84,10 @@ static void put_commit(Buffer *out, const Interest *interest, const BlockTable *
         commit_put_truncated(out, before_changes, box_intersection(changed, shown));
     }
     if (interest->with_light) put_light(out, interest, blocks, commit);
-    out_close(out, '}');
 }
 
-Message *diffs_build(const Interest *interest, const BlockTable *blocks, const Commit *const *commits, size_t count,
-                     Progress *progress)
+Message *diffs_build(const Interest *interest, const BlockTable *blocks, const FarChanges *far,
+                     const Commit *const *commits, size_t count, Progress *progress)
 {
     const VoxelBox reach = interest_reach(interest);
     Buffer text = {0};
@@ -99,6 +99,8 @@ Message *diffs_build(const Interest *interest, const BlockTable *blocks, const C
             out_open(&text, "commits", '[');
         }
         put_commit(&text, interest, blocks, commits[i], progress->told);
+        if (far) far_changes_to_json(&text, far, interest->box, progress->told, progress->seen);
+        out_close(&text, '}');
         progress->told = progress->seen;
     }
     if (!text.size) return NULL;

@@ -1,6 +1,7 @@
-/* diffs.h: turns commits into the "diff" messages of one subscription. Threads: the hub's. */
+/* diffs.h: turns commits into the "diff" messages of one subscription. Threads: the shard's. */
 #pragma once
 
+#include "api/ws/far_changes.h"
 #include "api/ws/message.h"
 #include "service/state/world.h"
 #include "service/values/commit.h"
@@ -9,8 +10,7 @@
 typedef struct {
     VoxelBox box;
     uint32_t lods;
-    uint8_t with_runs, with_light;
-    uint16_t binary;
+    uint8_t with_runs, with_light, with_far, binary;
 } Interest;
 
 /* How far a subscriber has come. Commits outside its box move `seen` on, but not `told`. */
@@ -22,9 +22,10 @@ typedef struct {
 VoxelBox interest_reach(const Interest *interest);
 
 /* A message of some of the first commits, which follow `progress->seen`, or NULL if none of them is of interest.
- * `blocks` has all their ids. Either way it moves `progress` past those that it has dealt with. */
-Message *diffs_build(const Interest *interest, const BlockTable *blocks, const Commit *const *commits, size_t count,
-                     Progress *progress);
+ * `blocks` has all their ids, and `far` is NULL unless it is wanted. Either way it moves `progress` past those that it
+ * has dealt with. */
+Message *diffs_build(const Interest *interest, const BlockTable *blocks, const FarChanges *far,
+                     const Commit *const *commits, size_t count, Progress *progress);
 
 /* Subscribers with the same interest mostly stand at the same revision, and can be sent the very same message. */
 enum { DIFF_MEMO_SIZE = 16 };

@@ -23,7 +23,7 @@ void errand_begin(Errands *errands, Errand *errand)
     errands->out++;
 }
 
-/* The hub may stop as soon as it has the last errand back, so it is woken before the lock is let go. */
+/* The shard may stop as soon as it has the last errand back, so it is woken before the lock is let go. */
 void errand_return(Errand *errand)
 {
     Errands *errands = errand->errands;
@@ -45,7 +45,7 @@ Errand *errands_take(Errands *errands)
     return first;
 }
 
-bool errands_are_out(const Errands *errands)
+int errands_out(const Errands *errands)
 {
-    return errands->out > 0;
+    return errands->out;
 }

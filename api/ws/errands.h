@@ -1,5 +1,5 @@
-/* errands.h: work that leaves the hub's thread, such as an edit or a reading of the log, and comes back to it.
- * Private to this folder. Threads: errand_return() from any; the rest as the hub says. */
+/* errands.h: work that leaves a shard's thread, such as an edit or a reading of the log, and comes back to it.
+ * Private to this folder. Threads: errand_return() from any; the rest on the shard's. */
 #pragma once
 
 #include "service/runtime/pool.h"
@@ -10,7 +10,8 @@ typedef struct Errands Errands;
 typedef struct Errand {
     Errands *errands;
     struct Peer *peer;
-    void (*come_back)(struct Errand *errand); /* on the hub's thread, also if the socket has closed; frees the errand */
+    void (*come_back)(
+        struct Errand *errand); /* on the shard's thread, also if the socket has closed; frees the errand */
     struct Errand *next;
     Task task;
 } Errand;
@@ -21,5 +22,5 @@ void errand_begin(Errands *errands, Errand *errand);
 void errand_return(Errand *errand);
 /* Those that have come back, as a list in that order. */
 Errand *errands_take(Errands *errands);
-/* Whether any has begun and not been taken. */
-bool errands_are_out(const Errands *errands);
+/* How many have begun and not been taken. */
+int errands_out(const Errands *errands);

@@ -1,5 +1,5 @@
 /* forwarded_edits.h: on a follower, a socket's edit goes to the primary as a POST. They go one at a time, so that they
- * keep their order, and each is answered once this follower has it. Private to this folder. Threads: the hub's. */
+ * keep their order, and each is answered once this follower has it. Private to this folder. Threads: the shard's. */
 #pragma once
 
 #include "api/ws/peer.h"

@@ -31,10 +31,15 @@ static void compress(Buffer *text)
     *text = frame;
 }
 
-Message *message_finish(Buffer *text, bool binary)
+void message_close(Buffer *text, bool binary)
 {
     out_close(text, '}');
     if (binary) compress(text);
+}
+
+Message *message_finish(Buffer *text, bool binary)
+{
+    message_close(text, binary);
     Message *message = shared_create(sizeof *message + text->size);
     message->binary = binary;
     message->size = text->size;

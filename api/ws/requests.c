@@ -206,7 +206,7 @@ static void finish(Errand *errand)
     Parsed *parsed = CONTAINER_OF(errand, Parsed, errand);
     Peer *peer = errand->peer;
     const bool has_waited = parsed->awaited_revision;
-    Status status = peer->socket && !peer->close_code ? act(peer, parsed) : STATUS_OK;
+    Status status = peer->port.socket && !peer->close_code ? act(peer, parsed) : STATUS_OK;
     if (parsed->awaited_revision && !has_waited) {
         set_aside(parsed);
         follower_await_revision(peer->home->follower, &parsed->wait, peer->world, parsed->awaited_revision, end_wait);

@@ -1,6 +1,6 @@
 /* requests.h: the messages that a client sends. A large one is parsed on another thread, while the socket's input
  * waits, so that it holds up no other client and its own messages keep their order. So does one that a follower cannot
- * act on yet. Private to this folder. Threads: the hub's. */
+ * act on yet. Private to this folder. Threads: the shard's. */
 #pragma once
 
 #include "api/ws/forwarded_edits.h"

@@ -1,5 +1,5 @@
 /* sight.h: the movers that one subscriber has been told of. Nothing is queued for it: whenever its socket can take a
- * message, that is how the newest scene differs from what it knows. Private to this folder. Threads: the hub's. */
+ * message, that is how the newest scene differs from what it knows. Private to this folder. Threads: the shard's. */
 #pragma once
 
 #include "api/presence/board.h"

@@ -4,13 +4,12 @@
 #include "api/ws/subscription.h"
 
 #include "api/wire/json_out.h"
-#include "api/ws/sight.h"
 #include "service/base/text.h"
 #include "service/read/history.h"
 #include "service/runtime/clock.h"
 #include "service/runtime/metrics.h"
 
-enum { COMMITS_A_TURN = 256, PROGRESS_PAUSE_US = 100000 };
+enum { COMMITS_A_TURN = 256, PROGRESS_PAUSE_US = 100000, FAR_PAUSE_US = 1000000 };
 
 typedef struct {
     bool active;
@@ -24,8 +23,8 @@ typedef struct {
 struct Subscriber {
     Peer *peer;
     World *world;
-    DiffMemo *memo;
-    BlockLists *block_lists;
+    SubscriberHome *home;
+    Seat seat;
     const BlockTable *known_blocks; /* those that it had or was sent; NULL without a subscription */
     Subscription subscription;
     Subscription successor; /* takes over once `subscription` has been served up to `handover` */
@@ -33,7 +32,7 @@ struct Subscriber {
     Progress progress;
     int64_t next_progress_us;
     uint64_t appearance_serial;
-    bool owes_blocks, watching, has_caught_up, has_stalled;
+    bool owes_blocks, has_caught_up, has_stalled;
     unsigned generation; /* rises when the subscription changes, which voids a reading of the log */
     bool replaying;
     CommitList replayed;
@@ -42,11 +41,11 @@ struct Subscriber {
     bool has_shown_last; /* presence and diffs take turns */
 };
 
-Subscriber *subscriber_create(Peer *peer, DiffMemo *memo, BlockLists *block_lists)
+Subscriber *subscriber_create(Peer *peer, SubscriberHome *home)
 {
-    return memory_copy(&(Subscriber){peer, world_retain(peer->world), memo, .block_lists = block_lists,
-                                     .sight.board = cluster_board(peer->home->cluster)},
-                       sizeof(Subscriber));
+    return memory_copy(
+        &(Subscriber){peer, world_retain(peer->world), home, .sight.board = cluster_board(peer->home->cluster)},
+        sizeof(Subscriber));
 }
 
 void subscriber_destroy(Subscriber *subscriber)
@@ -75,7 +74,31 @@ void subscription_shed(Subscriber *subscriber)
 
 int64_t subscription_lag(const Subscriber *subscriber)
 {
-    return subscriber->subscription.active ? world_revision(subscriber->world) - subscriber->progress.seen : -1;
+    if (!subscriber->subscription.active) return -1;
+    return world_revision(subscriber->world) - seat_watch(&subscriber->seat)->passed;
+}
+
+/* While it slept, its audience passed over the commits that lay out of its reach. */
+static void skip_passed(Subscriber *subscriber)
+{
+    subscriber->progress.seen = seat_watch(&subscriber->seat)->passed;
+}
+
+/* One that is to end at some revision must not sleep past it. */
+static void update_watch(Subscriber *subscriber)
+{
+    if (!subscriber->subscription.active) return;
+    Watch *watch = seat_watch(&subscriber->seat);
+    watch->hears_all = subscriber->successor.active || subscriber->subscription.until != INT64_MAX;
+    watch->passed = subscriber->progress.seen;
+    watch->told = subscriber->progress.told;
+    watch->progress_due_us = subscriber->next_progress_us;
+}
+
+/* NULL unless it wants them. */
+static const FarChanges *far_changes_of(const Subscriber *subscriber)
+{
+    return subscriber->subscription.interest.with_far ? audience_far_changes(subscriber->seat.audience) : NULL;
 }
 
 static void clear(Subscription *subscription)
@@ -96,14 +119,13 @@ static void stop_diffs(Subscriber *subscriber)
     clear(&subscriber->subscription);
     clear(&subscriber->successor);
     forget_replay(subscriber);
-    if (subscriber->watching) recent_unwatch(world_recent_commits(subscriber->world));
-    subscriber->watching = false;
     know_blocks(subscriber, NULL);
 }
 
 void subscription_end(Subscriber *subscriber)
 {
     stop_diffs(subscriber);
+    audience_leave(&subscriber->seat);
     sight_end(&subscriber->sight);
 }
 
@@ -131,6 +153,10 @@ static void begin_at(Subscriber *subscriber, Subscription *subscription, int64_t
         sight_end(&subscriber->sight);
     else
         sight_begin(&subscriber->sight, world_info(subscriber->world)->id, subscriber->subscription.presence_box);
+    *seat_watch(&subscriber->seat) = (Watch){interest_reach(&subscriber->subscription.interest),
+                                             .sight = subscriber->sight.room ? &subscriber->sight : NULL};
+    update_watch(subscriber);
+    far_changes_of(subscriber); /* from now on they are kept */
 
     Buffer text = message_begin("subscribed", subscriber->subscription.id);
     out_text(&text, "world", world_info(subscriber->world)->id);
@@ -141,10 +167,10 @@ static void begin_at(Subscriber *subscriber, Subscription *subscription, int64_t
 static void begin_afresh(Subscriber *subscriber, Subscription *subscription, int64_t since)
 {
     stop_diffs(subscriber);
-    recent_watch(world_recent_commits(subscriber->world));
+    if (!subscriber->seat.audience)
+        audience_join(subscriber->home->audiences, subscriber->world, &subscriber->seat, &subscriber->peer->port);
     know_blocks(subscriber, world_blocks(subscriber->world));
     const Appearance appearance = world_appearance(subscriber->world);
-    subscriber->watching = true;
     subscriber->has_caught_up = since == REVISION_NEWEST || since == world_revision(subscriber->world);
     subscriber->has_stalled = false;
     subscriber->appearance_serial = appearance.serial;
@@ -168,12 +194,12 @@ static Status read_subscription(const Field *message, Subscription *subscription
 {
     static const char *const encodings[] = {"json", "binary"}, *const block_lists[] = {"all", "changed"};
     unsigned lods = 1;
-    bool with_runs = true, with_light = false;
+    bool with_runs = true, with_light = false, with_far = false;
     int binary = 0, changed_blocks = 0;
     VoxelBox box = box_everywhere;
     int64_t until = INT64_MAX;
     TRY(field_object(message, NAMES("type", "id", "world", "min", "max", "since", "until", "lods", "runs", "encoding",
-                                    "blocks", "light", "presence")));
+                                    "blocks", "light", "presence", "far")));
     TRY(field_text(optional(message, "world"), LIMIT_WORLD_NAME_BYTES, world));
     TRY(field_box(message, false, &box));
     TRY(field_revision(optional(message, "since"), since));
@@ -181,11 +207,12 @@ static Status read_subscription(const Field *message, Subscription *subscription
     TRY(field_lods(optional(message, "lods"), &lods));
     TRY(field_bool(optional(message, "runs"), &with_runs));
     TRY(field_bool(optional(message, "light"), &with_light));
+    TRY(field_bool(optional(message, "far"), &with_far));
     TRY(field_keyword(optional(message, "encoding"), encodings, COUNT_OF(encodings), &binary));
     TRY(field_keyword(optional(message, "blocks"), block_lists, COUNT_OF(block_lists), &changed_blocks));
     if (until < *since) return FAIL(STATUS_INVALID, "until must not be before since; diffs only run forwards");
-    *subscription =
-        (Subscription){true, NULL, {box, lods, with_runs, with_light, (uint16_t)binary}, until, changed_blocks, box};
+    *subscription = (Subscription){true,  NULL,           {box, lods, with_runs, with_light, with_far, (uint8_t)binary},
+                                   until, changed_blocks, box};
     return read_presence_box(optional(message, "presence"), &subscription->presence_box);
 }
 
@@ -220,13 +247,17 @@ Status subscription_start(Subscriber *subscriber, const Field *message, const ch
     if (since == REVISION_NEWEST && subscription.until < world_revision(subscriber->world))
         return FAIL(STATUS_INVALID, "until is already past; give since as well, to replay up to it");
     subscription.id = memory_copy_text(id);
-    if (subscriber->successor.active) begin_at(subscriber, &subscriber->successor, subscriber->progress.seen);
+    if (subscriber->successor.active)
+        begin_at(subscriber, &subscriber->successor,
+                 subscriber->subscription.interest.with_far ? subscriber->progress.told : subscriber->progress.seen);
     if (since != REVISION_NEWEST || !subscriber->subscription.active) {
         begin_afresh(subscriber, &subscription, since);
         return STATUS_OK;
     }
+    skip_passed(subscriber);
     subscriber->successor = subscription;
     subscriber->handover = world_revision(subscriber->world);
+    update_watch(subscriber);
     peer_wake(subscriber->peer);
     return STATUS_OK;
 }
@@ -234,8 +265,8 @@ Status subscription_start(Subscriber *subscriber, const Field *message, const ch
 /* The revision that the subscription should be brought to. */
 static int64_t goal_of(const Subscriber *subscriber)
 {
-    const int64_t newest = subscriber->successor.active ? subscriber->handover : world_revision(subscriber->world);
-    return LESSER(newest, subscriber->subscription.until);
+    const int64_t goal = LESSER(audience_revision(subscriber->seat.audience), subscriber->subscription.until);
+    return subscriber->successor.active ? LESSER(goal, subscriber->handover) : goal;
 }
 
 static bool has_ended(const Subscriber *subscriber)
@@ -244,13 +275,17 @@ static bool has_ended(const Subscriber *subscriber)
            (subscriber->successor.active && subscriber->progress.seen >= subscriber->handover);
 }
 
-bool subscription_has_news(const Subscriber *subscriber, int64_t now_us)
+static bool owes_blocks(const Subscriber *subscriber)
+{
+    return subscriber->owes_blocks ||
+           audience_appearance_serial(subscriber->seat.audience) > subscriber->appearance_serial;
+}
+
+bool subscription_has_news(const Subscriber *subscriber)
 {
     if (!subscriber->subscription.active || subscriber->peer->close_code) return false;
-    if (subscriber->progress.seen < goal_of(subscriber) && !subscriber->replaying) return true;
-    return has_ended(subscriber) || sight_has_news(&subscriber->sight) ||
-           (subscriber->progress.told < subscriber->progress.seen && now_us >= subscriber->next_progress_us) ||
-           subscriber->owes_blocks || world_appearance(subscriber->world).serial != subscriber->appearance_serial;
+    if (seat_watch(&subscriber->seat)->passed < goal_of(subscriber) && !subscriber->replaying) return true;
+    return has_ended(subscriber) || sight_has_news(&subscriber->sight) || owes_blocks(subscriber);
 }
 
 typedef struct {
@@ -315,7 +350,7 @@ static Message *build_diffs(Subscriber *subscriber, const Commit *const *commits
 {
     const Interest *interest = &subscriber->subscription.interest;
     const BlockTable *blocks = interest->with_light ? world_blocks(subscriber->world) : NULL;
-    Message *message = diffs_build(interest, blocks, commits, count, &subscriber->progress);
+    Message *message = diffs_build(interest, blocks, far_changes_of(subscriber), commits, count, &subscriber->progress);
     block_table_release(blocks);
     return message;
 }
@@ -337,7 +372,8 @@ static Message *diffs_from_memory(Subscriber *subscriber, int64_t goal)
 {
     const Interest *interest = &subscriber->subscription.interest;
     const Progress before = subscriber->progress;
-    Message *message = diff_memo_find(subscriber->memo, subscriber->world, interest, goal, &subscriber->progress);
+    Message *message =
+        diff_memo_find(&subscriber->home->memo, subscriber->world, interest, goal, &subscriber->progress);
     if (message) return message;
 
     const Commit *commits[COMMITS_A_TURN];
@@ -348,48 +384,65 @@ static Message *diffs_from_memory(Subscriber *subscriber, int64_t goal)
     else if (count == 0)
         begin_replay(subscriber, goal);
     message = build_diffs(subscriber, commits, count);
-    if (message) diff_memo_keep(subscriber->memo, subscriber->world, interest, before, subscriber->progress, message);
+    if (message)
+        diff_memo_keep(&subscriber->home->memo, subscriber->world, interest, before, subscriber->progress, message);
     for (size_t i = 0; i < count; i++) commit_release(commits[i]);
     return message;
 }
 
 static Message *blocks_if_owed(Subscriber *subscriber)
 {
+    if (!owes_blocks(subscriber)) return NULL;
     const uint64_t serial = world_appearance(subscriber->world).serial;
-    if (!subscriber->owes_blocks && serial == subscriber->appearance_serial) return NULL;
     const bool wants_changes = subscriber->subscription.wants_changed_blocks;
     const BlockTable *blocks = world_blocks(subscriber->world),
                      *known = wants_changes && !subscriber->owes_blocks ? subscriber->known_blocks : NULL;
-    Message *message = block_lists_message(subscriber->block_lists, known, blocks, subscriber->peer->binary);
+    Message *message = block_lists_message(&subscriber->home->block_lists, known, blocks, subscriber->peer->binary);
     subscriber->owes_blocks = false;
     subscriber->appearance_serial = serial;
     know_blocks(subscriber, blocks);
     return message;
 }
 
+static void put_off_progress(Subscriber *subscriber)
+{
+    subscriber->next_progress_us =
+        clock_elapsed_us() + (subscriber->subscription.interest.with_far ? FAR_PAUSE_US : PROGRESS_PAUSE_US);
+}
+
 static Message *progress_if_owed(Subscriber *subscriber)
 {
-    const int64_t now_us = clock_elapsed_us();
-    if (subscriber->progress.told == subscriber->progress.seen ||
-        (now_us < subscriber->next_progress_us && !has_ended(subscriber)))
+    Progress *progress = &subscriber->progress;
+    if (progress->told == progress->seen ||
+        (clock_elapsed_us() < subscriber->next_progress_us && !has_ended(subscriber)))
         return NULL;
-    subscriber->progress.told = subscriber->progress.seen;
-    subscriber->next_progress_us = now_us + PROGRESS_PAUSE_US;
+    const FarChanges *far = far_changes_of(subscriber);
     Buffer text = message_begin("progress", NULL);
-    out_integer(&text, "revision", subscriber->progress.told);
+    out_integer(&text, "revision", progress->seen);
+    if (far) far_changes_to_json(&text, far, subscriber->subscription.interest.box, progress->told, progress->seen);
+    progress->told = progress->seen;
+    put_off_progress(subscriber);
     return message_finish(&text, subscriber->peer->binary);
 }
 
-Message *subscription_next(Subscriber *subscriber)
+static Message *next_diffs(Subscriber *subscriber, int64_t goal)
 {
-    if (!subscriber->subscription.active || !peer_check(subscriber->peer)) return NULL;
+    if (subscriber->progress.seen >= goal || subscriber->replaying) return NULL;
+    Message *message =
+        subscriber->replayed.count ? diffs_from_log(subscriber, goal) : diffs_from_memory(subscriber, goal);
+    /* A diff tells of the far changes too. */
+    if (message && subscriber->subscription.interest.with_far) put_off_progress(subscriber);
+    return message;
+}
+
+static Message *next_message(Subscriber *subscriber)
+{
     Message *message = subscriber->has_shown_last ? NULL : sight_next(&subscriber->sight, subscriber->peer->binary);
     if ((subscriber->has_shown_last = message != NULL)) return message;
-    /* The goal is read before the block types, so those are at least as new as any diff that follows. */
+    /* The audience read the goal before the block types, so those are at least as new as any diff that follows. */
     const int64_t goal = goal_of(subscriber);
     message = blocks_if_owed(subscriber);
-    if (!message && subscriber->progress.seen < goal && !subscriber->replaying)
-        message = subscriber->replayed.count ? diffs_from_log(subscriber, goal) : diffs_from_memory(subscriber, goal);
+    if (!message) message = next_diffs(subscriber, goal);
     if (subscriber->progress.seen >= goal) {
         subscriber->has_caught_up = true;
         subscriber->has_stalled = false;
@@ -397,10 +450,21 @@ Message *subscription_next(Subscriber *subscriber)
     if (message || !subscriber->subscription.active) return message;
 
     if (subscriber->successor.active && has_ended(subscriber)) {
-        begin_at(subscriber, &subscriber->successor, subscriber->progress.seen);
-        return NULL;
+        /* Its far changes would else go untold. */
+        if (subscriber->subscription.interest.with_far) message = progress_if_owed(subscriber);
+        if (!message) begin_at(subscriber, &subscriber->successor, subscriber->progress.seen);
+        return message;
     }
     message = progress_if_owed(subscriber);
     if (has_ended(subscriber)) subscription_end(subscriber);
+    return message;
+}
+
+Message *subscription_next(Subscriber *subscriber)
+{
+    if (!subscriber->subscription.active || !peer_check(subscriber->peer)) return NULL;
+    skip_passed(subscriber);
+    Message *message = next_message(subscriber);
+    update_watch(subscriber);
     return message;
 }

@@ -1,17 +1,25 @@
 /* subscription.h: what one peer has asked to hear of, and how far it has come. Private to this folder.
- * Threads: the hub's. */
+ * Threads: the shard's. */
 #pragma once
 
 #include "api/cluster/follower.h"
 #include "api/wire/field.h"
+#include "api/ws/audience.h"
 #include "api/ws/block_lists.h"
 #include "api/ws/diffs.h"
 #include "api/ws/peer.h"
 
 typedef struct Subscriber Subscriber;
 
-/* All are borrowed. */
-Subscriber *subscriber_create(Peer *peer, DiffMemo *memo, BlockLists *block_lists);
+/* What the subscribers of one shard share. */
+typedef struct {
+    Audiences *audiences;
+    DiffMemo memo;
+    BlockLists block_lists;
+} SubscriberHome;
+
+/* Both are borrowed. */
+Subscriber *subscriber_create(Peer *peer, SubscriberHome *home);
 /* Once no errand of the peer is out. */
 void subscriber_destroy(Subscriber *subscriber);
 
@@ -21,7 +29,8 @@ Status subscription_start(Subscriber *subscriber, const Field *message, const ch
                           const Wait *wait);
 void subscription_end(Subscriber *subscriber);
 
-bool subscription_has_news(const Subscriber *subscriber, int64_t now_us);
+/* If not, its audience wakes the peer when there is any. */
+bool subscription_has_news(const Subscriber *subscriber);
 /* A reference, or NULL if there is nothing to send now. */
 Message *subscription_next(Subscriber *subscriber);
 /* The revisions that it is behind, or -1 without a subscription. */

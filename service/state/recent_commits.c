@@ -4,45 +4,23 @@
 
 enum { RING_BYTES_MAX = 4 << 20, FIRST_CAPACITY = 64 };
 
-struct CommitListener {
-    pthread_mutex_t lock;
-    void (*wake)(void *context);
-    void *context;
-};
-
 struct RecentCommits {
-    CommitListener *listener;
     pthread_mutex_t lock;
     const Commit **commits; /* a ring of consecutive revisions */
     size_t first, count, capacity, bytes;
-    _Atomic int watchers;
+    CommitWatcher *watchers;
 };
 
-CommitListener *commit_listener_create(void)
+RecentCommits *recent_create(void)
 {
-    return memory_copy(&(CommitListener){.lock = PTHREAD_MUTEX_INITIALIZER}, sizeof(CommitListener));
-}
-
-void commit_listener_set(CommitListener *listener, void (*wake)(void *context), void *context)
-{
-    pthread_mutex_lock(&listener->lock);
-    listener->wake = wake;
-    listener->context = context;
-    pthread_mutex_unlock(&listener->lock);
-}
-
-RecentCommits *recent_create(CommitListener *listener)
-{
-    return memory_copy(&(RecentCommits){listener, .lock = PTHREAD_MUTEX_INITIALIZER}, sizeof(RecentCommits));
+    return memory_copy(&(RecentCommits){.lock = PTHREAD_MUTEX_INITIALIZER}, sizeof(RecentCommits));
 }
 
 void recent_announce(RecentCommits *recent)
 {
-    CommitListener *listener = recent->listener;
-    if (recent->watchers == 0) return;
-    pthread_mutex_lock(&listener->lock);
-    if (listener->wake) listener->wake(listener->context);
-    pthread_mutex_unlock(&listener->lock);
+    pthread_mutex_lock(&recent->lock);
+    for (CommitWatcher *watcher = recent->watchers; watcher; watcher = watcher->next) watcher->wake(watcher);
+    pthread_mutex_unlock(&recent->lock);
 }
 
 static const Commit **slot_at(const RecentCommits *recent, size_t place)
@@ -59,17 +37,21 @@ static void drop_oldest(RecentCommits *recent)
     commit_release(commit);
 }
 
-void recent_watch(RecentCommits *recent)
+void recent_watch(RecentCommits *recent, CommitWatcher *watcher)
 {
     pthread_mutex_lock(&recent->lock);
-    recent->watchers++;
+    watcher->next = recent->watchers;
+    recent->watchers = watcher;
     pthread_mutex_unlock(&recent->lock);
 }
 
-void recent_unwatch(RecentCommits *recent)
+void recent_unwatch(RecentCommits *recent, const CommitWatcher *watcher)
 {
     pthread_mutex_lock(&recent->lock);
-    if (--recent->watchers == 0) {
+    CommitWatcher **link = &recent->watchers;
+    while (*link != watcher) link = &(*link)->next;
+    *link = watcher->next;
+    if (!recent->watchers) {
         while (recent->count) drop_oldest(recent);
         free((void *)recent->commits);
         recent->commits = NULL;
@@ -92,7 +74,7 @@ static void grow(RecentCommits *recent)
 void recent_append(RecentCommits *recent, const Commit *commit)
 {
     pthread_mutex_lock(&recent->lock);
-    if (recent->watchers > 0) {
+    if (recent->watchers) {
         recent->bytes += commit_bytes(commit);
         while (recent->count && recent->bytes > RING_BYTES_MAX) drop_oldest(recent);
         if (recent->count == recent->capacity) grow(recent);

@@ -7,24 +7,24 @@
 
 #include "service/values/commit.h"
 
-/* Hears of all worlds. */
-typedef struct CommitListener CommitListener;
 typedef struct RecentCommits RecentCommits;
 
-/* Release it with free(). */
-CommitListener *commit_listener_create(void);
-/* `wake` is called, on any thread, when a watched world has new commits, a new appearance, or is deleted. It must be
- * brief. Once this returns, the former one is not called again. NULL removes it. */
-void commit_listener_set(CommitListener *listener, void (*wake)(void *context), void *context);
+/* Lives inside whoever watches. `wake` is called, on any thread and under a lock, when the world has new commits, a new
+ * appearance, or is deleted. It must be brief. */
+typedef struct CommitWatcher {
+    void (*wake)(struct CommitWatcher *watcher);
+    struct CommitWatcher *next;
+} CommitWatcher;
 
 /* Release it with free(), once nobody watches. */
-RecentCommits *recent_create(CommitListener *listener);
-void recent_watch(RecentCommits *recent);
-void recent_unwatch(RecentCommits *recent);
+RecentCommits *recent_create(void);
+void recent_watch(RecentCommits *recent, CommitWatcher *watcher);
+/* Once this returns, the watcher is not woken again. */
+void recent_unwatch(RecentCommits *recent, const CommitWatcher *watcher);
 
 /* References to up to `room` consecutive commits after a revision. 0 if the ring does not have the next one. */
 size_t recent_read(RecentCommits *recent, int64_t after, const Commit **commits, size_t room);
 /* Takes its own reference. */
 void recent_append(RecentCommits *recent, const Commit *commit);
-/* Wakes the listener, if anyone watches. */
+/* Wakes those who watch. */
 void recent_announce(RecentCommits *recent);
