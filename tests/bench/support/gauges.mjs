@@ -1,0 +1,18 @@
+// What a process has used so far, as Linux counts it.
+import { readdirSync, readFileSync } from "node:fs";
+import { sum } from "./measure.mjs";
+
+export const procFile = (pid, name) => readFileSync(`/proc/${pid}/${name}`, "utf8");
+
+/** Of the threads that it has now, or of those with one name. */
+export function processorMicroseconds(pid, name) {
+  const threads = readdirSync(`/proc/${pid}/task`).filter(
+    (thread) => !name || procFile(pid, `task/${thread}/comm`).trim() === name,
+  );
+  return sum(threads.map((thread) => Number.parseInt(procFile(pid, `task/${thread}/schedstat`), 10))) / 1000;
+}
+
+/** Leaves out mapped files, and the kernel's memory for sockets. */
+export function ownKilobytes(pid) {
+  return Number(procFile(pid, "status").match(/^RssAnon:\s*(\d+)/m)[1]);
+}
