@@ -93,10 +93,10 @@ static void write_edit_answer(void *context, Status status, const Receipt *recei
     errand_return(&waiting->errand);
 }
 
-static WaitingEdit *begin_waiting(Peer *peer, const Parsed *parsed)
+static WaitingEdit *begin_waiting(Peer *peer, Parsed *parsed)
 {
-    WaitingEdit *waiting = memory_zeroed(1, sizeof *waiting);
-    waiting->id = memory_copy_text(parsed->id);
+    WaitingEdit *waiting = memory_copy(&(WaitingEdit){.id = parsed->id}, sizeof *waiting);
+    parsed->id = NULL;
     peer_begin_errand(peer, &waiting->errand, send_edit_answer);
     peer_count_waiting(peer, 1, waiting->text_bytes = (int64_t)parsed->text.size);
     return waiting;
@@ -187,13 +187,15 @@ static Status act(Peer *peer, Parsed *parsed)
     return STATUS_OK;
 }
 
-static void finish(Errand *errand);
+static void finish_later(Errand *errand);
 
-static void set_aside(Parsed *parsed)
+/* Only a message that has to wait leaves the stack. */
+static Parsed *set_aside(const Parsed *parsed)
 {
-    Peer *peer = parsed->errand.peer;
-    peer_set_occupied(peer, true);
-    peer_begin_errand(peer, &parsed->errand, finish);
+    Parsed *kept = memory_copy(parsed, sizeof *kept);
+    peer_set_occupied(&kept->client->peer, true);
+    peer_begin_errand(&kept->client->peer, &kept->errand, finish_later);
+    return kept;
 }
 
 static void end_wait(Wait *wait)
@@ -201,14 +203,13 @@ static void end_wait(Wait *wait)
     errand_return(&CONTAINER_OF(wait, Parsed, wait)->errand);
 }
 
-static void finish(Errand *errand)
+static void finish(Parsed *parsed)
 {
-    Parsed *parsed = CONTAINER_OF(errand, Parsed, errand);
-    Peer *peer = errand->peer;
+    Peer *peer = &parsed->client->peer;
     const bool has_waited = parsed->awaited_revision;
     Status status = peer->port.socket && !peer->close_code ? act(peer, parsed) : STATUS_OK;
     if (parsed->awaited_revision && !has_waited) {
-        set_aside(parsed);
+        parsed = set_aside(parsed);
         follower_await_revision(peer->home->follower, &parsed->wait, peer->world, parsed->awaited_revision, end_wait);
         return;
     }
@@ -221,6 +222,12 @@ static void finish(Errand *errand)
     buffer_free(&parsed->body);
     free(parsed->id);
     free(parsed->key);
+}
+
+static void finish_later(Errand *errand)
+{
+    Parsed *parsed = CONTAINER_OF(errand, Parsed, errand);
+    finish(parsed);
     free(parsed);
 }
 
@@ -234,15 +241,12 @@ static void parse_elsewhere(Task *task)
 void requests_take(Client *client, Buffer text)
 {
     Peer *peer = &client->peer;
-    Parsed *parsed = memory_zeroed(1, sizeof *parsed);
-    parsed->client = client;
-    parsed->text = text;
-    parsed->errand.peer = peer;
-    if (text.size <= PARSE_HERE_BYTES) {
-        failure_capture(&parsed->failure, parse(parsed, peer));
-        finish(&parsed->errand);
+    Parsed parsed = {.client = client, .text = text};
+    if (text.size > PARSE_HERE_BYTES) {
+        pool_submit(service_pool(peer->home->service, LANE_LONG_READ), &set_aside(&parsed)->errand.task,
+                    parse_elsewhere);
         return;
     }
-    set_aside(parsed);
-    pool_submit(service_pool(peer->home->service, LANE_LONG_READ), &parsed->errand.task, parse_elsewhere);
+    failure_capture(&parsed.failure, parse(&parsed, peer));
+    finish(&parsed);
 }
