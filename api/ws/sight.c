@@ -18,7 +18,7 @@ void sight_begin(Sight *sight, const char *world_id, VoxelBox box)
     for (size_t i = 0; i < sight->known_count; i++)
         if (sight->known[i].hash != HASH_UNTOLD) sight->known[i].hash = HASH_TO_REPEAT;
     sight->box = box;
-    sight->serial = 0;
+    sight->serial = sight->sum = 0;
     sight->owes_first = true;
 }
 
@@ -76,7 +76,7 @@ static bool put_present(Sight *sight, const Mover *const *movers, size_t count, 
         if (sight->known[i].hash == movers[i]->hash) continue;
         if (text->size >= MESSAGE_BYTES_ENOUGH) {
             sight->resume_from = movers[i]->id;
-            sight->serial = 0;
+            sight->serial = sight->sum = 0;
             break;
         }
         if (told++) buffer_put_u8(text, ',');
@@ -93,6 +93,13 @@ Message *sight_next(Sight *sight, bool binary)
     const Mover *movers[IN_SIGHT_MAX];
     const Scene *scene = board_look(sight->board, sight->room, &sight->serial);
     const size_t count = scene_find(scene, sight->box, movers, IN_SIGHT_MAX);
+    uint64_t sum = 1;
+    for (size_t i = 0; i < count; i++) sum += movers[i]->hash;
+    if (sum == sight->sum) {
+        scene_release(scene);
+        return NULL;
+    }
+    sight->sum = sum;
     qsort((void *)movers, count, sizeof(const Mover *), compare_movers);
     Buffer text = message_begin("presence", NULL);
     const bool any_left = put_left(sight, movers, count, &text), any_present = put_present(sight, movers, count, &text);

@@ -11,6 +11,7 @@ typedef struct {
     Room *room; /* NULL unless it watches */
     VoxelBox box;
     uint64_t serial; /* of the scene that it knows, or 0 */
+    uint64_t sum;    /* of the hashes of all that it has been told of, or 0 if it is owed more */
     bool owes_first;
     struct Known *known; /* by rising id */
     size_t known_count;
