@@ -62,7 +62,8 @@ async function play(pid, sockets) {
 
 await withService(async ({ daemon }) => {
   const [sockets, rounds] = [[], []];
-  while (sockets.length < PLAYERS) sockets.push(await join(`ws://127.0.0.1:${daemon.port}${MAIN}/live`, sockets.length));
+  while (sockets.length < PLAYERS)
+    sockets.push(await join(`ws://127.0.0.1:${daemon.port}${MAIN}/live`, sockets.length));
   while (rounds.length <= ROUNDS) rounds.push(await play(daemon.pid, sockets));
   for (const socket of sockets) socket.terminate();
 

@@ -2,18 +2,20 @@
 // The figures are the servers' own processor time, so the slowness of these clients does not enter into them.
 import assert from "node:assert/strict";
 import { once } from "node:events";
-import { readdirSync, readFileSync } from "node:fs";
+import { readdirSync } from "node:fs";
 import { Agent, request } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import WebSocket from "ws";
-import { EVERY_VOXEL, LandStream, QUALITIES, RecentCommits } from "../../build/land.mjs";
+import { EVERY_VOXEL, LAND_SUBSCRIPTION, LandStream, QUALITIES, RecentCommits } from "../../build/land.mjs";
 import { Client } from "../../web-viewer/client/dist/index.js";
 import { startBroker } from "../cluster/support/broker.mjs";
 import { startNginxBefore } from "../cluster/support/nginx.mjs";
 import { closeAll, startFollower, startPrimary, untilCaughtUp } from "../cluster/support/nodes.mjs";
 import { SECRET, sign } from "../operations/support/tokens.mjs";
+import { Random } from "../support/random.mjs";
 import { eventually } from "../support/suite.mjs";
-import { quick, sum, title } from "./support/measure.mjs";
+import { ownKilobytes, processorMicroseconds, procFile } from "./support/gauges.mjs";
+import { atMost, quick, row, sum, title } from "./support/measure.mjs";
 
 const VIEWERS = quick ? 200 : 4000;
 const EDITS = quick ? 3 : 20;
@@ -22,26 +24,21 @@ const COMMITS = quick ? 200 : 4000;
 const VIEWS = quick ? 1 : 20;
 const SECONDS = quick ? 0.5 : 3;
 const CONNECTIONS = 32;
-/** As the viewer subscribes. */
-const WHOLE_WORLD = { lods: [0, 1, 2, 3, 4, 5, 6, 7], runs: false, light: true };
+/** Viewers stand in a row this far apart, so each has about twenty others in sight. */
+const SPACING = 18;
+const SIGHT = 192;
+/** Of four seconds, when the near edits come. They are uneven, as each puts off the next word of the far ones. */
+const NEAR_AT_SECONDS = [0.1, 0.3, 2.6, 2.9];
+const MOVING = quick ? 50 : 400;
+const MOVE_MS = 50;
 
 const tokens = Array.from({ length: VIEWERS }, (_, index) => sign({ sub: `viewer-${index}`, scope: "read" }));
-const procFile = (pid, name) => readFileSync(`/proc/${pid}/${name}`, "utf8");
 
-function processorMicroseconds(pid) {
-  const threads = readdirSync(`/proc/${pid}/task`);
-  return sum(threads.map((thread) => Number.parseInt(procFile(pid, `task/${thread}/schedstat`), 10))) / 1000;
-}
-
-/** Leaves out mapped files, and the kernel's memory for sockets. */
-function ownKilobytes(pid) {
-  return Number(procFile(pid, "status").match(/^RssAnon:\s*(\d+)/m)[1]);
-}
-
-function childrenOf(parent) {
+/** Not the loader of its cache, which ends after a minute. */
+function workersOf(parent) {
   return readdirSync("/proc").filter((pid) => {
     try {
-      return procFile(pid, "status").includes(`\nPPid:\t${parent}\n`);
+      return procFile(pid, "status").includes(`\nPPid:\t${parent}\n`) && procFile(pid, "cmdline").includes("worker");
     } catch {
       return false;
     }
@@ -50,7 +47,7 @@ function childrenOf(parent) {
 
 /** How much `gauge` rises in the follower and in nginx, for each of the things that `work` says it did. */
 async function costOf({ follower, nginx }, work, gauge = processorMicroseconds) {
-  const processes = [[follower.pid], childrenOf(nginx.pid)];
+  const processes = [[follower.pid], workersOf(nginx.pid)];
   const read = () => processes.map((pids) => sum(pids.map(gauge)));
   const before = read();
   const { count, bytes } = await work();
@@ -64,12 +61,13 @@ function table(heading) {
 function line(name, figures) {
   const cells = figures.map((figure) => figure?.toFixed(figure < 100 ? 1 : 0) ?? "");
   console.log(`  ${name.padEnd(64)}${cells.map((cell) => cell.padStart(10)).join("")}`);
+  return figures;
 }
 
 /** Sockets that count what they hear, and parse none of it. */
 class Crowd {
   sockets = [];
-  heard = { subscribed: 0, diff: 0, progress: 0, bytes: 0 };
+  heard = { subscribed: 0, diff: 0, progress: 0, presence: 0, shown: 0, bytes: 0 };
 
   async connect(url) {
     const openSome = async () => {
@@ -102,40 +100,79 @@ class Crowd {
     });
   }
 
-  close() {
-    for (const socket of this.sockets) socket.terminate();
+  /** As the viewer shows its user. */
+  show(index, step = 0) {
+    const mover = {
+      key: `viewer-${index}`,
+      pos: [index * SPACING, 80, (step % 500) / 100],
+      state: { yaw: 135, pitch: -12.5 },
+    };
+    this.sockets[index].send(JSON.stringify({ type: "presence", id: "show", movers: [mover] }));
+  }
+
+  /** The first `count` of them move while `work` goes on. */
+  async whileMoving(count, work) {
+    let steps = 0;
+    const timer = setInterval(() => {
+      steps++;
+      for (let index = 0; index < count; index++) this.show(index, steps);
+    }, MOVE_MS);
+    return work().finally(() => clearInterval(timer));
+  }
+
+  close(kept = 0) {
+    for (const socket of this.sockets.splice(kept)) socket.terminate();
   }
 }
 
-async function measureSockets(site, crowd) {
-  const ownBox = (index) => ({ min: [-128 - index, -128, -128], max: [127, 127, 127] });
+/** A column that is out of the near box, and within the viewer's sight. */
+function farColumn(random, { min, max }) {
+  const [x, z] = [random.int(-4000, 4000), random.int(-4000, 4000)];
+  const isNear = x > min[0] - 256 && x < max[0] + 256 && z > min[2] - 256 && z < max[2] + 256;
+  return isNear ? farColumn(random, { min, max }) : [x, z];
+}
+
+async function measureSockets(site, crowd, nearBox) {
+  const gameBox = (index) => ({ min: [-128 - index, -128, -128], max: [127, 127, 127] });
+  // No two boxes are the same, so no two viewers share a message.
+  const asViewer = (index) => ({
+    ...LAND_SUBSCRIPTION,
+    min: nearBox.min.with(1, nearBox.min[1] - index),
+    max: nearBox.max,
+    blocks: "changed",
+    presence: { min: [index * SPACING - SIGHT, -SIGHT, -SIGHT], max: [index * SPACING + SIGHT, SIGHT, SIGHT] },
+  });
+  const random = new Random(1);
   let edits = 0;
   // Each is of a new voxel, so that it changes something.
-  const edit = (x) => site.world.setVoxel([x, 100 + (edits >> 6), edits++ & 63], "planks");
+  const editNear = () => site.world.setVoxel([0, 100 + (edits >> 6), edits++ & 63], "planks");
+  const editFar = () => site.world.setVoxel(farColumn(random, nearBox).toSpliced(1, 0, 300), "planks");
 
   async function arrive() {
     await crowd.connect(`${site.nginx.url.replace("http", "ws")}${site.root}/live`);
-    await crowd.subscribe(ownBox);
+    await crowd.subscribe(gameBox);
     return { count: VIEWERS };
   }
 
   async function deliver() {
     const { bytes } = crowd.heard;
-    for (let count = 0; count < EDITS; count++) await crowd.untilAllHear("diff", () => edit(0));
+    for (let count = 0; count < EDITS; count++) await crowd.untilAllHear("diff", editNear);
     return { count: EDITS * VIEWERS, bytes: crowd.heard.bytes - bytes };
   }
 
-  async function editElsewhere(rate) {
-    const [start, { bytes }, receipts] = [performance.now(), crowd.heard, []];
-    while (receipts.length < rate * SECONDS) {
-      receipts.push(edit(5000));
+  async function editFor(seconds, rate, nearAt = []) {
+    const [start, { bytes, diff }, receipts] = [performance.now(), crowd.heard, []];
+    const nearOnes = nearAt.map((second) => Math.round(second * rate));
+    while (receipts.length < rate * seconds) {
+      receipts.push(nearOnes.includes(receipts.length) ? editNear() : editFar());
       await sleep(start + (1000 * receipts.length) / rate - performance.now());
     }
-    await Promise.all([...receipts, sleep(start + 1000 * SECONDS - performance.now())]);
-    return { count: VIEWERS * SECONDS, bytes: crowd.heard.bytes - bytes };
+    await Promise.all([...receipts, sleep(start + 1000 * seconds - performance.now())]);
+    await eventually(() => crowd.heard.diff - diff > (nearOnes.length - 1) * VIEWERS);
+    return { count: crowd.sockets.length * seconds, bytes: crowd.heard.bytes - bytes };
   }
 
-  table(`With ${VIEWERS} sockets, each with a token of its own`);
+  table(`With ${VIEWERS} sockets, each with a token and a box of its own`);
   let arrival;
   const timeArrival = async () => {
     arrival = await costOf(site, arrive);
@@ -143,18 +180,29 @@ async function measureSockets(site, crowd) {
   };
   line("memory for one, KiB", await costOf(site, timeArrival, ownKilobytes));
   line("connecting and subscribing, µs", arrival);
-  line("a second with no edit, µs for each socket", await costOf(site, () => editElsewhere(0)));
-  line("delivering a diff to a box of its own, µs", await costOf(site, deliver));
-  for (const rate of [10, 100]) {
-    line(
-      `a second of ${rate} edits outside its box, µs for each socket`,
-      await costOf(site, () => editElsewhere(rate)),
-    );
+  line("delivering a diff, µs", await costOf(site, deliver));
+  for (const rate of [0, 10, 100]) {
+    line(`a second of ${rate} edits outside its box, µs`, await costOf(site, () => editFor(SECONDS, rate)));
   }
-  await crowd.subscribe(() => WHOLE_WORLD);
-  const delivery = await costOf(site, deliver);
-  line("delivering a diff of the whole world, as to the viewer, µs", delivery);
-  line("so deliveries a second of one busy thread", [1e6 / delivery[0], 1e6 / delivery[1]]);
+
+  await crowd.untilAllHear("shown", () => {
+    for (const index of crowd.sockets.keys()) crowd.show(index);
+  });
+  await sleep(200);
+  await crowd.untilAllHear("presence", () => crowd.subscribe(asViewer));
+  table("The same as viewers, who stand in sight of 20 others, while one moves, in µs");
+  const secondOf = (moving, ...load) => costOf(site, () => crowd.whileMoving(moving, () => editFor(...load)));
+  line("a second with no edit", await secondOf(1, SECONDS, 0));
+  line("a second of 10 edits, one of them near", await secondOf(1, 4, 10, NEAR_AT_SECONDS));
+  const crowded = line("a second of 100 edits, one of them near", await secondOf(1, 4, 100, NEAR_AT_SECONDS));
+  crowd.close(MOVING);
+  await eventually(async () =>
+    (
+      await (await fetch(`${site.follower.url}/metrics`, { headers: { Authorization: `Bearer ${sign()}` } })).text()
+    ).includes(`voxeld_sockets ${MOVING}\n`),
+  );
+  line(`a second with no edit, of ${MOVING} who all move`, await secondOf(MOVING, SECONDS, 0));
+  return crowded;
 }
 
 /** Sends `count` requests, taking them and the tokens in turn. */
@@ -187,40 +235,55 @@ async function recordViewer({ primary, world, info }) {
   const { revision: first } = await world.info();
   const commits = new RecentCommits();
   const stream = new LandStream(recorded, commits, EVERY_VOXEL, first, QUALITIES.high);
+  let shown;
   const untilShown = async (revision, cause) => {
-    await new Promise((done, fail) => {
-      stream.published.listen((snapshot) => snapshot.isComplete && snapshot.revision === revision && done());
+    shown = await new Promise((done, fail) => {
+      stream.published.listen((snapshot) => snapshot.isComplete && snapshot.revision === revision && done(snapshot));
       stream.failed.listen(fail);
       cause();
     });
     return requests.splice(0);
   };
   const [x, y, z] = info.spawn;
+  // The viewer reads the signs around it.
+  await recorded.data({ min: [x - 64, y - 64, z - 64], max: [x + 63, y + 63, z + 63], rev: first, limit: 10_000 });
   const firstView = await untilShown(first, () => stream.look([x, y + 17, z], [0, 0, -1]));
 
-  const afterEdit = async (pos) => {
-    const { revision } = await world.edit({ ops: [{ op: "set", pos, block: "planks" }] });
-    let live;
-    const commit = await new Promise((onCommit, onError) => {
-      live = world.live({ ...WHOLE_WORLD, since: revision - 1, onCommit, onError });
-    });
-    commits.note(commit);
-    live.close();
+  const nearBox = shown.near;
+  const live = world.live({
+    ...LAND_SUBSCRIPTION,
+    ...nearBox,
+    onSubscribed: (subscribed) => commits.begin(subscribed),
+    onCommit: (commit) => commits.note(commit.revision, commit.far, commit),
+    onProgress: (revision, far) => commits.note(revision, far),
+  });
+  await eventually(() => live.revision === first);
+  const afterEdits = async (places) => {
+    let revision;
+    for (const pos of places) ({ revision } = await world.setVoxel(pos, "planks"));
+    await eventually(() => live.revision === revision);
     return untilShown(revision, () => stream.goTo(revision));
   };
-  const near = await afterEdit([x, y, z]);
-  const { heights } = await world.heightmap({ min: [x + 2000, -256, z], max: [x + 2000, 1023, z] });
-  const far = await afterEdit([x + 2000, heights[0][0] + 1, z]);
+  const onGround = async ([x, z]) => {
+    const { heights } = await world.heightmap({ min: [x, -256, z], max: [x, 1023, z] });
+    return [x, heights[0][0] + 1, z];
+  };
+  const random = new Random(2);
+  const near = await afterEdits([[x, y, z]]);
+  const far = await afterEdits([await onGround([x + 2000, z])]);
+  const scattered = await afterEdits(
+    await Promise.all(Array.from({ length: 99 }, () => onGround(farColumn(random, nearBox)))),
+  );
+  live.close();
 
   // The viewer also keeps the voxels around the camera, and fetches those that an edit has reached.
   const around = [[0, x >> 5, y >> 5, z >> 5]];
   await recorded.chunks(around, { rev: (await world.info()).revision });
-  return { firstView, near, far, voxels: requests };
+  return { firstView, near, far, scattered, voxels: requests, nearBox };
 }
 
-async function measureRequests(site) {
+async function measureRequests(site, { firstView, near, far, scattered, voxels }) {
   const { nginx, follower, root, info } = site;
-  const { firstView, near, far, voxels } = await recordViewer(site);
   const costOfRounds = async (url, requests, rounds, check) => {
     await replay(url, requests, Math.max(requests.length, 2 * CONNECTIONS));
     return costOf(site, async () => ({
@@ -229,14 +292,24 @@ async function measureRequests(site) {
     }));
   };
 
-  table("The viewer's requests, where another viewer has been, in µs");
-  for (const [name, requests, rounds] of [
-    ["the first view at high quality", firstView, VIEWS],
-    ["meshes after an edit close by", near, REQUESTS],
-    ["meshes after an edit 2,000 voxels away", far, REQUESTS],
-    ["the chunk at the camera after an edit in it", voxels, REQUESTS],
+  table("The viewer's requests, in µs");
+  const makeAndStore = async () => {
+    const { bytes } = await replay(nginx.url, firstView, firstView.length);
+    await sleep(1000);
+    return { count: 1, bytes };
+  };
+  const costs = {
+    cold: line("the first view at high quality, of land yet to be made", await costOf(site, makeAndStore)),
+  };
+  for (const [key, name, requests, count] of [
+    ["view", "the same where another viewer has been", firstView, VIEWS * firstView.length],
+    ["near", "meshes and light after an edit close by", near, REQUESTS],
+    ["chunk", "the chunk at the camera after an edit in it", voxels, REQUESTS],
+    ["far", "meshes after an edit 2,000 voxels away", far, REQUESTS],
+    ["scattered", "meshes after 99 edits all over its view", scattered, REQUESTS / 4],
   ]) {
-    line(`${name} (requests: ${requests.length})`, await costOfRounds(nginx.url, requests, rounds));
+    const cost = await costOfRounds(nginx.url, requests, Math.ceil(count / requests.length));
+    costs[key] = line(`${name} (requests: ${requests.length})`, cost);
   }
 
   const mesh = [{ path: `${root}/meshes/${info.spawn.map((voxel) => voxel >> 5).join("/")}?rev=0` }];
@@ -244,6 +317,18 @@ async function measureRequests(site) {
   table("GET of one mesh by id and revision, with a token, in µs");
   line("from nginx's cache", await costOfRounds(nginx.url, mesh, REQUESTS, isHit));
   line("from the follower's, without nginx", await costOfRounds(follower.url, mesh, REQUESTS));
+  return costs;
+}
+
+/** The sums of docs/sizing.md, for the follower. */
+function sizeCrowd([socket], costs) {
+  const [cold, view, near, chunk, far, scattered] = Object.values(costs).map(([follower]) => follower);
+  const coresOf = (microseconds) => (100_000 * microseconds) / 500_000;
+  const allButFar = socket + near + chunk + (view + cold / 20) / 300;
+  title("100,000 crowded viewers");
+  atMost("cores of followers", coresOf(allButFar + far), 120);
+  atMost("followers, with one socket thread each", Math.ceil(Math.max(coresOf(socket), 100_000 / 20_000)), 30);
+  row("if the far edits are all over each one's view", coresOf(allButFar + scattered), "cores");
 }
 
 async function measureFollowing(site) {
@@ -269,10 +354,13 @@ try {
   site.world = new Client(site.primary.url, { token: sign() }).world("main");
   site.info = await site.world.info();
   site.root = `/v1/worlds/${site.info.id}`;
-  await measureSockets(site, crowd);
+  const recorded = await recordViewer(site);
+  await untilCaughtUp(site.primary, site.follower);
+  const requests = await measureRequests(site, recorded);
+  const socket = await measureSockets(site, crowd, recorded.nearBox);
   crowd.close();
-  await measureRequests(site);
   await measureFollowing(site);
+  sizeCrowd(socket, requests);
 } finally {
   await closeAll([crowd, site.nginx, site.follower, site.primary, site.broker]);
 }

@@ -6,7 +6,7 @@
 #include <libwebsockets.h>
 #include <stdio.h>
 
-enum { PACKET_BYTES = 128 << 10 /* as in api/ws/hub.c */ };
+enum { PACKET_BYTES = 128 << 10 /* as in api/ws/shard.c */ };
 
 typedef struct {
     bool subscribed;

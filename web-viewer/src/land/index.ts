@@ -5,4 +5,4 @@ export { Traffic } from "../traffic.ts";
 export { QUALITIES } from "./detail.ts";
 export { VIEW_DISTANCE } from "./octree.ts";
 export { RecentCommits } from "./recent_commits.ts";
-export { LandStream } from "./stream.ts";
+export { LAND_SUBSCRIPTION, LandStream } from "./stream.ts";

@@ -3,16 +3,30 @@
 // One loop does one thing at a time: it either loads missing nodes at the revision in hand, or moves every loaded node
 // to another revision. So no reply can arrive late and mix two revisions.
 
-import { nodesIn, VoxeldError, type World } from "@voxeld/client";
+import { nodeBox, nodesIn, VoxeldError, type World } from "@voxeld/client";
 import { Signal } from "../signal.ts";
-import { type Box, boxAround, COARSEST_LOD, distance, nodeKey, nodeSize, type Vec3, voxelAt } from "../space.ts";
+import {
+  type Box,
+  boxAround,
+  COARSEST_LOD,
+  clamp,
+  distance,
+  EVERY_VOXEL,
+  nodeKey,
+  nodeSize,
+  type Vec3,
+  vec3,
+  voxelAt,
+} from "../space.ts";
 import { type Budget, Detail } from "./detail.ts";
 import { type Lighting, NearLight } from "./near_light.ts";
 import { type LandNode, type NodeContent, Octree, type Piece, type Selection } from "./octree.ts";
 import { type BlockTest, NodeQuads } from "./quads.ts";
 import { type IsStale, isAmong, type RecentCommits } from "./recent_commits.ts";
 
-export const ALL_LODS = Array.from({ length: COARSEST_LOD + 1 }, (_, lod) => lod);
+const ALL_LODS = Array.from({ length: COARSEST_LOD + 1 }, (_, lod) => lod);
+/** What to ask of the socket, for the box that a snapshot calls `near`. */
+export const LAND_SUBSCRIPTION = { lods: ALL_LODS, runs: false, light: true, far: true } as const;
 
 /** Nodes in a request, few enough to decode within a frame, and requests in a round. */
 const BATCH_NODES = 48;
@@ -22,6 +36,8 @@ const RESELECT_VOXELS = 4;
 /** A commit is shown at once if it is within about this many voxels, or where the land is drawn this finely. */
 const NEAR_VOXELS = 256;
 const FINE_LOD = 1;
+/** The box around all that has its sides on a grid this wide, so that it seldom moves. */
+const NEAR_GRID_VOXELS = 128;
 /** Others are shown together, this often. Each would cost a request from every viewer, and few change a coarse mesh. */
 const FAR_PAUSE_MS = 1000;
 const RETRY_MS = 1000;
@@ -34,9 +50,22 @@ export interface Snapshot {
   drawn: Piece[];
   loaded: Piece[];
   lighting: Lighting;
+  /** Where a commit is to be shown at once. */
+  near: Box;
   /** The land around the eye has arrived, so this is worth showing. */
   isNearLoaded: boolean;
   isComplete: boolean;
+}
+
+export function nearBox(eye: Vec3, loaded: readonly Piece[] = []): Box {
+  const boxes = loaded.filter(({ node }) => node[0] <= FINE_LOD).map(({ node }) => nodeBox(node));
+  boxes.push(boxAround(voxelAt(eye), NEAR_VOXELS));
+  const onGrid = (axis: number, voxel: number) =>
+    Math.floor(clamp(voxel, EVERY_VOXEL.min[axis], EVERY_VOXEL.max[axis]) / NEAR_GRID_VOXELS) * NEAR_GRID_VOXELS;
+  return {
+    min: vec3((axis) => onGrid(axis, Math.min(...boxes.map(({ min }) => min[axis])))),
+    max: vec3((axis) => onGrid(axis, Math.max(...boxes.map(({ max }) => max[axis]))) + NEAR_GRID_VOXELS - 1),
+  };
 }
 
 export class LandStream {
@@ -184,6 +213,7 @@ export class LandStream {
       drawn,
       loaded,
       lighting,
+      near: nearBox(this.eye, loaded),
       isNearLoaded: !this.isNearMissing(),
       isComplete,
     });
