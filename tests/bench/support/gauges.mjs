@@ -4,11 +4,9 @@ import { sum } from "./measure.mjs";
 
 export const procFile = (pid, name) => readFileSync(`/proc/${pid}/${name}`, "utf8");
 
-/** Of the threads that it has now, or of those with one name. */
-export function processorMicroseconds(pid, name) {
-  const threads = readdirSync(`/proc/${pid}/task`).filter(
-    (thread) => !name || procFile(pid, `task/${thread}/comm`).trim() === name,
-  );
+/** Of the threads that it has now. */
+export function processorMicroseconds(pid) {
+  const threads = readdirSync(`/proc/${pid}/task`);
   return sum(threads.map((thread) => Number.parseInt(procFile(pid, `task/${thread}/schedstat`), 10))) / 1000;
 }
 
