@@ -3628,6 +3628,12 @@ components:
           description: Whether each commit says where light may have changed. Commits above and around the box then come too.
           type: boolean
           default: false
+        far:
+          description: >-
+            Whether each commit and `progress` also says where blocks changed outside the box. `progress` then comes only
+            after a second with neither.
+          type: boolean
+          default: false
         presence:
           description: Whether to be told who is in the box, or another box to be told that of.
           default: false
@@ -3761,6 +3767,7 @@ components:
             data: { $ref: '#/components/schemas/DataChanges' }
             stale: { $ref: '#/components/schemas/StaleMeshes' }
             light: { $ref: '#/components/schemas/ChangedLight' }
+            far: { $ref: '#/components/schemas/FarChanges' }
     TruncatedCommit:
       description: A commit of more than 1 MiB. Read the box from `min` to `max` again at its revision.
       allOf:
@@ -3773,6 +3780,7 @@ components:
             min: { $ref: '#/components/schemas/Position' }
             max: { $ref: '#/components/schemas/Position' }
             light: { $ref: '#/components/schemas/ChangedLight' }
+            far: { $ref: '#/components/schemas/FarChanges' }
     ProgressMessage:
       description: Nothing has changed in the box up to this revision.
       type: object
@@ -3780,6 +3788,14 @@ components:
       properties:
         type: { type: string, const: progress }
         revision: { $ref: '#/components/schemas/Revision' }
+        far: { $ref: '#/components/schemas/FarChanges' }
+    FarChanges:
+      description: >-
+        For a subscription with `far`: boxes that hold every block outside its own that changed since the last revision
+        it was told of, up to this one. Each is `min` and then `max`, and may hold more than changed. It is null if the
+        daemon no longer knows; `GET /v1/worlds/{world}/changes` does.
+      type: [array, 'null']
+      items: { type: array, minItems: 6, maxItems: 6, items: { type: integer } }
     BlocksChangedMessage:
       type: object
       description: >-

@@ -16,7 +16,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-enum { THREADS_MAX = 1024, CONNECTIONS_MAX = 500000, OTHER_DESCRIPTORS = 640 };
+enum { THREADS_MAX = 1024, CONNECTIONS_MAX = 500000, OTHER_DESCRIPTORS = 640, DESCRIPTORS_A_THREAD = 8 };
 
 /* The daemon sends this to itself when its service must be closed and opened again. */
 #define REOPEN_SIGNAL SIGRTMIN
@@ -218,7 +218,8 @@ static Status serve(const Arguments *arguments)
     Status status = configure_process(arguments);
     if (status == STATUS_OK) status = read_settings(arguments, settings);
     if (status == STATUS_OK) {
-        fit_descriptors(&settings->server, OTHER_DESCRIPTORS + (settings->service.may_follow ? EXCHANGES_MAX : 0));
+        fit_descriptors(&settings->server, OTHER_DESCRIPTORS + settings->server.network_threads * DESCRIPTORS_A_THREAD +
+                                               (settings->service.may_follow ? EXCHANGES_MAX : 0));
         tune_allocator(settings->service.threads);
         status = cluster_prepare(&settings->cluster);
     }

@@ -407,7 +407,8 @@ Status server_start(const ServerOptions *options, RouteTable table, Service *ser
     entropy_fill(&first_id, sizeof first_id);
     server->next_request_id = first_id;
     server->watchdog = watchdog_start(options->timeout_seconds);
-    Status status = hub_start(service, gate, cluster, options->max_connections, &server->site.hub);
+    Status status =
+        hub_start(service, gate, cluster, options->max_connections, options->network_threads, &server->site.hub);
 
     /* MHD_USE_TURBO keeps it from shutting down a socket that was handed on; the spare connections get a 503. */
     if (status == STATUS_OK)

@@ -133,7 +133,7 @@ static void put_replication(Buffer *out, Cluster *cluster)
 void prometheus_write(const Site *site, Buffer *out)
 {
     const ServiceStats service = service_stats(site->service);
-    const HubStats hub = hub_stats(site->hub);
+    const SocketStats hub = hub_stats(site->hub);
     const struct mallinfo2 heap = mallinfo2();
     put_requests(out, site);
     put_work(out);

@@ -24,8 +24,9 @@ static _Thread_local Status refusal;
 
 static void add_block(JsonDocument *document, size_t at_least)
 {
-    const size_t next = LESSER(document->bytes + FIRST_BLOCK_BYTES, (size_t)BLOCK_BYTES_MAX),
-                 size = GREATER(next, at_least);
+    /* malloc() hands out a few blocks of the first size without a lock. */
+    const size_t grown = document->bytes < 4 * FIRST_BLOCK_BYTES ? FIRST_BLOCK_BYTES : document->bytes;
+    const size_t next = LESSER(grown, (size_t)BLOCK_BYTES_MAX), size = GREATER(next, at_least);
     ArenaBlock *block = memory_alloc(sizeof *block + size);
     *block = (ArenaBlock){document->blocks, 0, size};
     document->blocks = block;

@@ -93,6 +93,38 @@ static Status make_blob(void *context, const void **object)
     return STATUS_OK;
 }
 
+/* Working out a light's key takes 27 lookups, and all who stand near an edit ask for the same revision. */
+typedef struct {
+    Shared shared;
+    int64_t revision;
+    CacheKey key;
+} LastLight;
+
+static CacheKey last_light_key(const View *view, ChunkPos pos)
+{
+    return cache_key(CACHED_LAST_LIGHT, world_key(view->world), 0, 0, pos);
+}
+
+static const Blob *find_last_light(const View *view, ChunkPos pos)
+{
+    const CacheKey key = last_light_key(view, pos);
+    const LastLight *last = cache_get(world_cache(view->world), &key);
+    const Blob *blob =
+        last && last->revision == view->revision ? cache_get(world_cache(view->world), &last->key) : NULL;
+    shared_release(last);
+    return blob;
+}
+
+static void keep_last_light(const View *view, ChunkPos pos, CacheKey light_key)
+{
+    const CacheKey key = last_light_key(view, pos);
+    LastLight *last = shared_create(sizeof *last);
+    last->revision = view->revision;
+    last->key = light_key;
+    cache_put(world_cache(view->world), &key, last);
+    shared_release(last);
+}
+
 /* The light follows from the versions of the 27 chunks, and from where the sky comes in at the top. */
 static Status read_blob(Lighting *lighting, const Blob **blob)
 {
@@ -114,6 +146,7 @@ static Status read_blob(Lighting *lighting, const Blob **blob)
     key.owner = hash_bytes(under_sky, sizeof lighting->input.under_sky, key.owner);
     const void *object = NULL;
     TRY(cache_get_or_make(world_cache(view->world), &key, make_blob, lighting, &object));
+    keep_last_light(view, lighting->pos, key);
     *blob = object;
     return STATUS_OK;
 }
@@ -121,6 +154,7 @@ static Status read_blob(Lighting *lighting, const Blob **blob)
 Status lighting_read_blob(const View *view, ChunkPos pos, const Blob **blob)
 {
     TRY(checkpoint());
+    if ((*blob = find_last_light(view, pos))) return STATUS_OK;
     Lighting lighting = {.view = view, .pos = pos, .input.blocks = view->blocks};
     const Status status = read_blob(&lighting, blob);
     for (int i = 0; i < NEIGHBOURHOOD_SIZE; i++) chunk_release(lighting.input.chunks[i]);

@@ -17,7 +17,7 @@ typedef enum { ORDER_BY_NAME, ORDER_BY_ID } WorldOrder;
 Registry *registry_create(Database *database, Lands *lands, Cache *cache)
 {
     Registry *registry = memory_alloc(sizeof *registry);
-    *registry = (Registry){.home = {database, lands, cache, commit_listener_create()},
+    *registry = (Registry){.home = {database, lands, cache},
                            .change_lock = PTHREAD_MUTEX_INITIALIZER,
                            .lock = PTHREAD_RWLOCK_WRITER_NONRECURSIVE_INITIALIZER_NP};
     return registry;
@@ -29,7 +29,6 @@ void registry_destroy(Registry *registry)
     world_list_release(&registry->by_id);
     world_list_release(&registry->buried);
     free((void *)registry->by_name.items);
-    free(registry->home.listener);
     free(registry);
 }
 

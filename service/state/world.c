@@ -37,7 +37,7 @@ World *world_create(const WorldHome *home, const WorldInfo *info, Land *land, Wo
                      .home = home,
                      .land = land_retain(land),
                      .base = base ? world_retain(base) : NULL,
-                     .recent = recent_create(home->listener),
+                     .recent = recent_create(),
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .appearance.revision = -1,
                      .info = *info};

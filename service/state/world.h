@@ -15,7 +15,6 @@ typedef struct {
     Database *database;
     Lands *lands;
     Cache *cache;
-    CommitListener *listener;
 } WorldHome;
 
 /* Tells when block types or textures last changed. */

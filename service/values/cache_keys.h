@@ -16,6 +16,7 @@ typedef enum {
     CACHED_COLUMN_CHANGE, /* owner and revision: a view's. It gives the revision for the next. */
     CACHED_SKYLINE,       /* owner and revision: the last change in the column */
     CACHED_LIGHT,         /* revision: the last change around the chunk. owner: a hash of its world and the sky above */
+    CACHED_LAST_LIGHT,    /* owner: a world. It gives the key of the light at the revision last asked for. */
     CACHED_LAND_TOP,      /* owner: a land. level: of detail */
     CACHED_TEXTURE,       /* owner: a hash of its world and name. revision: the serial of that world's Appearance */
     CACHED_BLOB, /* plus its BlobKind, like the next two. owner and revision: when it holds. level: of detail */

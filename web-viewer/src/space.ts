@@ -48,6 +48,7 @@ export function boxBetween(a: Vec3, b: Vec3): Box {
 
 export const boxAround = (voxel: Vec3, reach: number) => grown({ min: voxel, max: voxel }, reach);
 
+export const isSameBox = (a: Box, b: Box) => `${a.min} ${a.max}` === `${b.min} ${b.max}`;
 export const moved = (box: Box, by: Vec3): Box => ({ min: add(box.min, by), max: add(box.max, by) });
 
 /** Of extents. Those that only touch do not overlap. */

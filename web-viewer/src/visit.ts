@@ -1,23 +1,25 @@
 // The page's stay in one world: its live socket, its blocks, land and people, and which revision is wanted.
 
-import {
-  type BlockType,
-  boxOverlap,
-  type DiffCommit,
-  type Live,
-  VoxeldError,
-  type World,
-  type WorldInfo,
-} from "@voxeld/client";
+import { type BlockType, boxOverlap, type Live, VoxeldError, type World, type WorldInfo } from "@voxeld/client";
 import { isOpaque } from "./block_traits.ts";
 import { Blocks } from "./blocks.ts";
 import type { Budget } from "./land/detail.ts";
 import { NearbyVoxels } from "./land/nearby_voxels.ts";
 import { RecentCommits } from "./land/recent_commits.ts";
-import { ALL_LODS, LandStream } from "./land/stream.ts";
+import { LAND_SUBSCRIPTION, LandStream, nearBox } from "./land/stream.ts";
 import { Crowd } from "./people/crowd.ts";
 import { Signal } from "./signal.ts";
-import { type Box, boxAround, clamp, distance, EVERY_VOXEL, type Pose, type Vec3, voxelAt } from "./space.ts";
+import {
+  type Box,
+  boxAround,
+  clamp,
+  distance,
+  EVERY_VOXEL,
+  isSameBox,
+  type Pose,
+  type Vec3,
+  voxelAt,
+} from "./space.ts";
 
 /** In a world of small voxels a walker is this many of them to the metre at most, so that collision stays cheap. */
 const STATURE_MAX = 10;
@@ -27,7 +29,6 @@ const SIGHT_METRES = { reach: 192, step: 32 };
 export class Visit {
   /** Any of `oldest`, `newest`, `pinned` and `isConnected`. */
   readonly changed = new Signal();
-  readonly committed = new Signal<DiffCommit>();
   /** The world is gone, or closed to this user. */
   readonly ended = new Signal<unknown>();
   readonly troubled = new Signal<unknown>();
@@ -39,6 +40,7 @@ export class Visit {
   readonly stature: number;
   readonly crowd: Crowd;
   readonly blocks: Blocks;
+  readonly commits = new RecentCommits();
   readonly land: LandStream;
   readonly voxels: NearbyVoxels;
   oldest: number;
@@ -49,6 +51,8 @@ export class Visit {
   private readonly live: Live;
   /** Where the user is among the others. Whoever looks at the past is nowhere. */
   private pose: Pose | undefined;
+  /** The socket tells of each commit in this box at once. */
+  private near: Box;
   private sightFrom: Vec3 | undefined;
   private mayAppear = true;
   private hasEnded = false;
@@ -67,20 +71,25 @@ export class Visit {
     this.oldest = info.oldest_revision;
     this.newest = info.revision;
     this.blocks = new Blocks(world);
-    const commits = new RecentCommits();
+    const { commits } = this;
     this.land = new LandStream(world, commits, this.bounds, info.revision, budget, this.blocks.isSlight);
     this.voxels = new NearbyVoxels(world, commits);
     this.land.failed.listen((error) => this.onFailure(error));
+    this.near = nearBox(info.spawn);
+    this.land.published.listen(({ near }) => this.hearWithin(near));
     this.blocks.replace(types);
 
     this.live = world.live({
       ...this.subscription(),
+      onSubscribed: (subscribed) => commits.begin(subscribed),
       onCommit: (commit) => {
-        commits.note(commit);
-        this.committed.emit(commit);
+        commits.note(commit.revision, commit.far, commit);
         this.heardOf(commit.revision);
       },
-      onProgress: (revision) => this.heardOf(revision),
+      onProgress: (revision, far) => {
+        commits.note(revision, far);
+        this.heardOf(revision);
+      },
       onPresence: (change) => this.crowd.take(change, performance.now()),
       // A reader without a token watches unseen.
       onShowRefused: ({ code }) => {
@@ -147,6 +156,12 @@ export class Visit {
     this.heardOf(Math.max(revision, this.newest));
   }
 
+  private hearWithin(near: Box): void {
+    if (this.hasEnded || isSameBox(near, this.near)) return;
+    this.near = near;
+    this.live.move(near);
+  }
+
   private sight(): Box | false {
     const reach = Math.ceil(SIGHT_METRES.reach * this.stature);
     return (this.sightFrom && boxOverlap(boxAround(voxelAt(this.sightFrom), reach), EVERY_VOXEL)) ?? false;
@@ -154,7 +169,7 @@ export class Visit {
 
   private subscription() {
     const presence = this.sight();
-    return { since: this.newest, lods: ALL_LODS, runs: false, light: true, blocks: "changed", presence } as const;
+    return { ...LAND_SUBSCRIPTION, ...this.near, since: this.newest, blocks: "changed", presence } as const;
   }
 
   private heardOf(revision: number): void {

@@ -906,6 +906,7 @@ class SubscribeMessage(TypedDict):
     runs: NotRequired[bool]
     encoding: NotRequired[Literal["json", "binary"]]
     light: NotRequired[bool]
+    far: NotRequired[bool]
     presence: NotRequired[bool | Box]
     blocks: NotRequired[Literal["all", "changed"]]
 
@@ -969,6 +970,9 @@ class UnsubscribedMessage(TypedDict):
     id: NotRequired[MessageId]
 
 
+FarChanges: TypeAlias = Sequence[Sequence[int]] | None
+
+
 class ListedCommit(TypedDict):
     revision: int
     time: str
@@ -984,6 +988,7 @@ class ListedCommit(TypedDict):
     data: NotRequired[DataChanges]
     stale: StaleMeshes
     light: NotRequired[ChangedLight]
+    far: NotRequired[FarChanges]
 
 
 class TruncatedCommit(TypedDict):
@@ -1001,6 +1006,7 @@ class TruncatedCommit(TypedDict):
     min: Position
     max: Position
     light: NotRequired[ChangedLight]
+    far: NotRequired[FarChanges]
 
 
 DiffCommit: TypeAlias = ListedCommit | TruncatedCommit
@@ -1014,6 +1020,7 @@ class DiffMessage(TypedDict):
 class ProgressMessage(TypedDict):
     type: Literal["progress"]
     revision: int
+    far: NotRequired[FarChanges]
 
 
 class BlocksMessage(TypedDict):
@@ -1279,5 +1286,6 @@ class SubscribeOptions(TypedDict):
     runs: NotRequired[bool]
     encoding: NotRequired[Literal["json", "binary"]]
     light: NotRequired[bool]
+    far: NotRequired[bool]
     presence: NotRequired[bool | Box]
     blocks: NotRequired[Literal["all", "changed"]]

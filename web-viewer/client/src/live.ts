@@ -21,8 +21,8 @@ export interface LiveHandlers {
   /** After each `subscribe`, `move` and reconnection. */
   readonly onSubscribed?: (subscribed: Subscribed) => void;
   readonly onCommit?: (commit: api.DiffCommit) => void;
-  /** Nothing has changed in the box up to this revision. */
-  readonly onProgress?: (revision: number) => void;
+  /** Nothing has changed in the box up to this revision. A subscription with `far` is told what has outside it. */
+  readonly onProgress?: (revision: number, far?: api.FarChanges) => void;
   readonly onBlocks?: (blocks: readonly api.BlockType[]) => void;
   /** In place of `onBlocks`, for a subscription with `blocks: "changed"`: the types that were added or changed. */
   readonly onBlocksChanged?: (blocks: readonly api.BlockType[]) => void;
@@ -109,9 +109,9 @@ export class Live {
 
   /** Starts afresh: nothing more is heard of the last subscription. */
   subscribe(subscription: Subscription = {}): void {
-    const { world, min, max, since, until, lods, runs, encoding, blocks, light, presence } = subscription;
+    const { world, min, max, since, until, lods, runs, encoding, blocks, light, presence, far } = subscription;
     this.#forgetSubscription();
-    this.#wanted = { world, min, max, since, until, lods, runs, encoding, blocks, light, presence };
+    this.#wanted = { world, min, max, since, until, lods, runs, encoding, blocks, light, presence, far };
     this.#revision = since;
     this.#sendSubscribe(this.#wanted);
   }
@@ -262,7 +262,7 @@ export class Live {
         break;
       case "progress":
         if (this.#isNews(message.revision))
-          this.#advance(message.revision, () => this.#handlers.onProgress?.(message.revision));
+          this.#advance(message.revision, () => this.#handlers.onProgress?.(message.revision, message.far));
         break;
       case "blocks":
         this.#handlers.onBlocks?.(message.blocks);

@@ -73,6 +73,7 @@ export type Replication = Schemas["Replication"];
 export type ClientMessage = Schemas["ClientMessage"];
 export type ServerMessage = Schemas["ServerMessage"];
 export type DiffCommit = Schemas["DiffCommit"];
+export type FarChanges = Schemas["FarChanges"];
 export type ListedCommit = Schemas["ListedCommit"];
 export type TruncatedCommit = Schemas["TruncatedCommit"];
 export type ResyncMessage = Schemas["ResyncMessage"];

@@ -1,15 +1,13 @@
 // The data on the voxels of a box, at the revision on screen. Live commits are applied, and any other step is read.
 
-import { BoxData, boxOverlap, type DataItem, type DiffCommit, type World } from "@voxeld/client";
+import { BoxData, boxOverlap, type DataItem, type World } from "@voxeld/client";
+import type { RecentCommits } from "../land/recent_commits.ts";
 import { Signal } from "../signal.ts";
-import type { Box } from "../space.ts";
+import { type Box, isSameBox } from "../space.ts";
 
-const COMMITS_WAITING_MAX = 256;
 /** Of 4 MiB or 10,000 voxels each. What lies beyond them is not shown. */
 const PAGES_MAX = 4;
 const RETRY_MS = 1000;
-
-const isSameBox = (a: Box, b: Box) => `${a.min} ${a.max}` === `${b.min} ${b.max}`;
 
 export class NearData {
   readonly changed = new Signal();
@@ -17,15 +15,11 @@ export class NearData {
   held: BoxData | undefined;
   isLoading = false;
   private revision = 0;
-  private readonly waiting = new Map<number, DiffCommit>();
 
-  constructor(private readonly world: World) {}
-
-  /** From a subscription to the whole world. */
-  note(commit: DiffCommit): void {
-    if (this.waiting.size >= COMMITS_WAITING_MAX) this.waiting.clear();
-    if (this.held || this.isLoading) this.waiting.set(commit.revision, commit);
-  }
+  constructor(
+    private readonly world: World,
+    private readonly commits: RecentCommits,
+  ) {}
 
   /** Call every frame. */
   want(box: Box, revision: number): void {
@@ -36,10 +30,10 @@ export class NearData {
   }
 
   private catchUp(held: BoxData, revision: number): void {
-    while (this.revision < revision) {
-      const commit = this.waiting.get(this.revision + 1);
-      if (!commit || ("truncated" in commit && boxOverlap(commit, held.box))) return;
-      this.waiting.delete(++this.revision);
+    const commits = this.revision < revision ? this.commits.commitsIn(held.box, this.revision, revision) : undefined;
+    if (!commits || commits.some((commit) => "truncated" in commit && boxOverlap(commit, held.box))) return;
+    this.revision = revision;
+    for (const commit of commits) {
       if (!("chunks" in commit && commit.data)) continue;
       held.apply(commit.data, commit.revision);
       this.changed.emit();

@@ -74,8 +74,7 @@ export class Signs {
   private lacksBlocks = false;
 
   constructor(private readonly visit: Visit) {
-    this.data = new NearData(visit.world);
-    visit.committed.listen((commit) => this.data.note(commit));
+    this.data = new NearData(visit.world, visit.commits);
     this.data.changed.listen(() => {
       this.all = this.selectedAt = undefined;
     });

@@ -22,9 +22,8 @@ function jsonOf(data: unknown): string {
 export function mountInspector(viewer: Viewer): void {
   const { visit, display } = viewer;
   const card = byId("inspector");
-  const data = new NearData(visit.world);
+  const data = new NearData(visit.world, visit.commits);
   let shown: DataItem | undefined;
-  visit.committed.listen((commit) => data.note(commit));
   data.changed.listen(viewer.loop.stir);
 
   viewer.ticked.listen(() => {
