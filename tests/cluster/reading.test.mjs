@@ -45,7 +45,7 @@ describe("a follower", patience, () => {
       const primary = await scene.primary(broker);
       const early = await scene.follower(broker, primary);
       await fillArchive(primary.api);
-      await primary.api.world("mine").ok("PUT", "/tags/stone", {});
+      for (const { scope, prepare } of samples) if (scope === "read") await prepare?.(primary.api.world("mine"));
       const nodes = [primary, early, await scene.follower(broker, primary)];
       await assertSameWorlds(...nodes);
       for (const path of await archivePaths(primary.api)) await assertSameReply(nodes, path);
