@@ -1,6 +1,6 @@
 #include "service/voxel/codec/chunk_blob.h"
 
-#include "service/voxel/codec/run_ends.h"
+#include "service/voxel/codec/runs.h"
 
 #include <lz4.h>
 
@@ -137,21 +137,20 @@ static bool read_runs(Reader *body, const Palette *palette, Chunk **chunk)
     const uint8_t *indices = run_count <= CHUNK_CELLS ? reader_take(body, run_count << wide_indices) : NULL;
     if (!indices) return false;
 
-    Reader lengths = *body;
-    uint8_t *cells = (*chunk)->cells;
+    if (narrow && !wide_indices) {
+        uint8_t blocks[256], greatest = 0;
+        for (uint32_t i = 0; i < palette->count; i++) blocks[i] = (uint8_t)palette->blocks[i];
+        for (size_t i = 0; i < run_count; i++) greatest = GREATER(greatest, indices[i]);
+        return greatest < palette->count && KERNEL_PICK(fill_runs)(*chunk, blocks, indices, run_count, body);
+    }
     size_t filled = 0;
     for (size_t i = 0; i < run_count; i++) {
         uint32_t index = wide_indices ? indices[2 * i] | (uint32_t)indices[2 * i + 1] << 8 : indices[i];
-        uint64_t extra = reader_varint(&lengths);
+        uint64_t extra = reader_varint(body);
         if (index >= palette->count || extra >= CHUNK_CELLS - filled) return false;
-        /* A store of fixed size needs no call; later runs overwrite its excess. */
-        if (narrow && extra < 32 && filled <= CHUNK_CELLS - 32)
-            memset(cells + filled, palette->blocks[index], 32);
-        else
-            chunk_fill(chunk, (int)filled, (int)extra + 1, palette->blocks[index]);
+        chunk_fill(chunk, (int)filled, (int)extra + 1, palette->blocks[index]);
         filled += extra + 1;
     }
-    *body = lengths;
     return filled == CHUNK_CELLS;
 }
 

@@ -61,45 +61,97 @@ INLINE const BlockId *centre_cells(Mesher *mesher, const Chunk *centre, bool wid
     return mesher->cell_store;
 }
 
-INLINE void mask_centre(Mesher *restrict mesher, const BlockTable *blocks, const BlockSet *opaque, bool wide)
+INLINE const Chunk *face_neighbour(const MeshInput *input, Face face)
+{
+    static const int steps[FACE_COUNT] = {9, -9, 3, -3, 1, -1};
+    return input->chunks[NEIGHBOURHOOD_CENTRE + steps[face]];
+}
+
+/* Where a narrow chunk has its outermost layer on one side. On the sides of y its rows lie a step of x apart. */
+INLINE const uint8_t *outer_rows(const Chunk *chunk, Face face)
+{
+    if (face / 2 == 2) return chunk_z_layer(chunk, face == FACE_POS_Z);
+    return chunk->cells + (face & 1 ? 0 : (CHUNK_SIDE - 1) * cell_strides[face / 2]);
+}
+
+/* Neighbours are mostly far from the processor's caches. What is needed of them arrives while the centre is read, a row
+ * of each for a slice: asking for all at once would only wait. */
+INLINE void prefetch_neighbours(const MeshInput *input, int row)
+{
+#pragma GCC unroll 6
+    for (Face face = 0; face < FACE_COUNT; face++) {
+        const Chunk *chunk = face_neighbour(input, face);
+        if (chunk->layout == CHUNK_NARROW)
+            __builtin_prefetch(outer_rows(chunk, face ^ 1) + row * (face / 2 == 1 ? CHUNK_AREA : CHUNK_SIDE), 0, 2);
+    }
+}
+
+/* Most slices hold only air and opaque blocks, and need no second look. */
+INLINE void mask_centre(Mesher *restrict mesher, const MeshInput *input, const BlockSet *opaque, bool wide)
 {
     const BlockId *cells = mesher->cells;
-    const BlockSet full = block_set(blocks, TRAIT_OPAQUE | TRAIT_SEE_THROUGH);
-    for (int x = 0; x < CHUNK_SIDE; x++) {
-#pragma GCC unroll 2
+    uint32_t other_slices = wide ? UINT32_MAX : 0;
+    for (int x = 0; x < CHUNK_SIDE && !wide; x++) {
+        const uint8_t *slice = (const uint8_t *)cells + x * CHUNK_AREA;
+        /* The processor's own prefetching stops at each page. */
+        const uint8_t *ahead = slice + LESSER(READ_AHEAD, CHUNK_CELLS - x * CHUNK_AREA);
+        uint32_t *words = &mesher->opaque[1][halo_index(x, 0)];
+        prefetch_neighbours(input, x);
+        Words rest = {0};
+#pragma GCC unroll 4
         for (int y = 0; y < CHUNK_SIDE; y += 2) {
-            int at = cell_index(x, y, 0), word = x * CHUNK_SIDE + y;
-            /* The processor's own prefetching stops at each page. */
-            __builtin_prefetch((const uint8_t *)cells + LESSER(at + READ_AHEAD, CHUNK_CELLS + at % (2 * CHUNK_AREA)));
-            uint64_t opaque_bits = pair_in(cells, at, opaque, wide), full_bits = pair_in(cells, at, &full, wide);
-            uint64_t same_x = pair_equal(cells, at, cells, at + CHUNK_AREA, wide);
-            uint64_t same_y = pair_equal(cells, at, cells, at + CHUNK_SIDE, wide);
-            uint64_t same_z = pair_same_along(cells, at, wide);
-            store_pair(&mesher->opaque[1][halo_index(x, y)], opaque_bits);
-            store_pair(&mesher->full[word], full_bits);
+            __builtin_prefetch(ahead + y * CHUNK_SIDE);
+            store_pair(words + y, bytes_sift(slice + y * CHUNK_SIDE, &opaque->bytes, &rest));
+        }
+        other_slices |= (uint32_t)(lanes_nonzero(rest) != 0) << x;
+    }
+
+    if (mesher->any_see_through) memset(mesher->see_through, 0, sizeof mesher->see_through);
+    if (mesher->any_small) memset(mesher->small, 0, sizeof mesher->small);
+    mesher->any_see_through = mesher->any_small = false;
+    if (!other_slices) return;
+    const BlockSet see_through = block_set(input->blocks, TRAIT_SEE_THROUGH),
+                   small = block_set(input->blocks, TRAIT_SMALL);
+    uint64_t any_see_through = 0, any_small = 0;
+    for (; other_slices; other_slices &= other_slices - 1)
+        for (int y = 0; y < CHUNK_SIDE; y += 2) {
+            const int x = __builtin_ctz(other_slices), word = x * CHUNK_SIDE + y;
+            store_pair(&mesher->opaque[1][halo_index(x, y)], pair_in(cells, word * CHUNK_SIDE, opaque, wide));
+            const uint64_t see_through_bits = pair_in(cells, word * CHUNK_SIDE, &see_through, wide);
+            const uint64_t small_bits = pair_in(cells, word * CHUNK_SIDE, &small, wide);
+            store_pair(&mesher->see_through[word], see_through_bits);
+            store_pair(&mesher->small[word], small_bits);
+            any_see_through |= see_through_bits;
+            any_small |= small_bits;
+        }
+    mesher->any_see_through = any_see_through != 0;
+    mesher->any_small = any_small != 0;
+}
+
+INLINE void mask_same(Mesher *restrict mesher, bool wide)
+{
+    const BlockId *cells = mesher->cells;
+    if (mesher->any_see_through) memset(mesher->same, 0, sizeof mesher->same);
+    for (int i = 0; i < mesher->exposed_groups.count; i++)
+        for (int lane = 0; lane < WORD_LANES; lane += 2) {
+            const int word = (mesher->exposed_groups.firsts[i] & ~1) + lane, at = word * CHUNK_SIDE;
+            const uint64_t same_x = pair_equal(cells, at, cells, at + CHUNK_AREA, wide);
+            const uint64_t same_y = pair_equal(cells, at, cells, at + CHUNK_SIDE, wide);
+            const uint64_t same_z = pair_same_along(cells, at, wide);
             store_pair(&mesher->same[0][word + CHUNK_SIDE], same_x);
             store_pair(&mesher->same[1][word + 1], same_y);
             store_pair(&mesher->same[2][word], same_z);
         }
-        mesher->same[1][(x + 1) * CHUNK_SIDE] = 0;
-    }
     memset(mesher->same[0] + WORDS, 0, CHUNK_SIDE * sizeof(uint32_t));
-
-    mesher->any_small = false;
-    if (!memchr(blocks->traits, TRAIT_SMALL, wide ? blocks->count : LESSER(blocks->count, 256u))) return;
-    const BlockSet small = block_set(blocks, TRAIT_SMALL);
-    for (int word = 0; word < WORDS; word += 2) {
-        uint64_t bits = pair_in(cells, word * CHUNK_SIDE, &small, wide);
-        store_pair(&mesher->small[word], bits);
-        mesher->any_small |= bits != 0;
-    }
+    for (int x = 1; x <= CHUNK_SIDE; x++) mesher->same[1][x * CHUNK_SIDE] = 0;
 }
 
-/* Copies the layer of a chunk at `depth` along an axis, as rows of u for each v. */
-INLINE const BlockId *cut_plane(Plane *plane, const Chunk *chunk, int axis, int depth, bool wide)
+/* The outermost layer of a chunk on one side, as rows of u for each v: in place, or else copied into `plane`. With
+ * `margin`, a row past its end is readable. */
+INLINE const BlockId *cut_plane(Plane *plane, const Chunk *chunk, Face face, bool margin, bool wide)
 {
-    const int u_stride = cell_strides[face_u_axis(axis * 2)], v_stride = cell_strides[face_v_axis(axis * 2)];
-    const int first = depth * cell_strides[axis];
+    const int u_stride = cell_strides[face_u_axis(face)], v_stride = cell_strides[face_v_axis(face)];
+    const int first = face & 1 ? 0 : (CHUNK_SIDE - 1) * cell_strides[face / 2];
     BlockId *cells = plane->cells;
     uint8_t *bytes = (uint8_t *)cells;
     memset(wide ? (uint8_t *)(cells + CHUNK_AREA) : bytes + CHUNK_AREA, 0, CHUNK_SIDE * sizeof(BlockId));
@@ -109,29 +161,32 @@ INLINE const BlockId *cut_plane(Plane *plane, const Chunk *chunk, int axis, int 
             cells[i] = chunk_get(chunk, first + (i >> 5) * v_stride + (i & 31) * u_stride);
     } else if (chunk->layout == CHUNK_UNIFORM) {
         memset(bytes, chunk->uniform, CHUNK_AREA);
-    } else if (u_stride == 1) {
-        for (int v = 0; v < CHUNK_SIDE; v++)
-            memcpy(bytes + v * CHUNK_SIDE, chunk->cells + first + v * v_stride, CHUNK_SIDE);
     } else {
-        memcpy(bytes, chunk_z_layer(chunk, depth != 0), CHUNK_AREA);
+        const uint8_t *rows = outer_rows(chunk, face);
+        if (face / 2 != 1 && !(margin && face == FACE_POS_Z)) return (const void *)rows;
+        for (int v = 0; v < CHUNK_SIDE; v++) memcpy(bytes + v * CHUNK_SIDE, rows + v * v_stride, CHUNK_SIDE);
     }
     return cells;
 }
 
 INLINE void mask_side(Mesher *mesher, const MeshInput *input, Face face, const BlockSet *opaque, bool wide)
 {
-    static const int neighbour_strides[3] = {9, 3, 1};
-    const int axis = (int)face / 2, step = face & 1 ? -1 : 1, depth = face & 1 ? 0 : CHUNK_SIDE - 1;
-    const Chunk *neighbour = input->chunks[NEIGHBOURHOOD_CENTRE + step * neighbour_strides[axis]];
+    const Chunk *neighbour = face_neighbour(input, face);
+    const bool is_uniform = neighbour->layout == CHUNK_UNIFORM;
     Plane own_plane, beyond_plane;
-    const BlockId *own = cut_plane(&own_plane, input->chunks[NEIGHBOURHOOD_CENTRE], axis, depth, wide);
-    const BlockId *beyond = cut_plane(&beyond_plane, neighbour, axis, CHUNK_SIDE - 1 - depth, wide);
-
+    const BlockId *beyond = NULL;
+    if (!is_uniform || mesher->any_see_through) beyond = cut_plane(&beyond_plane, neighbour, face ^ 1, false, wide);
     Side *side = &mesher->sides[face];
+    if (is_uniform)
+        memset(side->beyond_opaque, -(opaque->traits[neighbour->uniform] & TRAIT_OPAQUE), sizeof side->beyond_opaque);
+    for (int v = 0; v < CHUNK_SIDE && !is_uniform; v += 2)
+        store_pair(&side->beyond_opaque[v], pair_in(beyond, v * CHUNK_SIDE, opaque, wide));
+    if (!input->skirts && !mesher->any_see_through) return;
+
+    const BlockId *own = cut_plane(&own_plane, input->chunks[NEIGHBOURHOOD_CENTRE], face, true, wide);
     for (int v = 0; v < CHUNK_SIDE; v += 2) {
-        int at = v * CHUNK_SIDE;
-        store_pair(&side->beyond_opaque[v], pair_in(beyond, at, opaque, wide));
-        store_pair(&side->beyond_same[v], pair_equal(own, at, beyond, at, wide));
+        const int at = v * CHUNK_SIDE;
+        if (beyond) store_pair(&side->beyond_same[v], pair_equal(own, at, beyond, at, wide));
         if (!input->skirts) continue;
         store_pair(&side->opaque[v], pair_in(own, at, opaque, wide));
         store_pair(&side->same_u[v], pair_same_along(own, at, wide));
@@ -139,117 +194,110 @@ INLINE void mask_side(Mesher *mesher, const MeshInput *input, Face face, const B
     }
 }
 
-INLINE uint32_t is_opaque(const MeshInput *input, int x, int y, int z)
+/* Puts the six face neighbours round the centre's opaque cells, which shows what is exposed. */
+static void find_exposed(Mesher *restrict mesher)
 {
-    return input->blocks->traits[neighbourhood_block(input, x, y, z)] & TRAIT_OPAQUE;
+    uint32_t *opaque = mesher->opaque[1];
+    for (int v = 0; v < CHUNK_SIDE; v++) {
+        opaque[halo_index(CHUNK_SIDE, v)] = mesher->sides[FACE_POS_X].beyond_opaque[v];
+        opaque[halo_index(-1, v)] = mesher->sides[FACE_NEG_X].beyond_opaque[v];
+        opaque[halo_index(v, CHUNK_SIDE)] = mesher->sides[FACE_POS_Y].beyond_opaque[v];
+        opaque[halo_index(v, -1)] = mesher->sides[FACE_NEG_Y].beyond_opaque[v];
+    }
+    const uint32_t *before = mesher->sides[FACE_NEG_Z].beyond_opaque, *after = mesher->sides[FACE_POS_Z].beyond_opaque;
+    int count = 0;
+    for (int x = 0; x < CHUNK_SIDE; x++)
+        for (int y = 0; y < CHUNK_SIDE; y += WORD_LANES) {
+            const int at = halo_index(x, y), word = x * CHUNK_SIDE + y;
+            const Words row = words_load(opaque + at);
+            const Words back = row << 1 | (words_load(before + y) >> x & 1);
+            const Words ahead = row >> 1 | words_load(after + y) >> x << 31;
+            const Words buried = back & ahead & words_load(opaque + at - 1) & words_load(opaque + at + 1) &
+                                 words_load(opaque + at - HALO_STRIDE) & words_load(opaque + at + HALO_STRIDE);
+            const Words exposed =
+                (row & ~buried) | words_load(&mesher->see_through[word]) | words_load(&mesher->small[word]);
+            words_store(&mesher->opaque[0][at], back);
+            words_store(&mesher->opaque[2][at], ahead);
+            words_store(&mesher->exposed[word], exposed);
+            mesher->exposed_groups.firsts[count] = (uint16_t)word;
+            count += lanes_nonzero(exposed) != 0;
+        }
+    mesher->exposed_groups.count = count;
 }
 
-/* The opaque cells of the neighbour's edge that runs along `axis` beside the node, through a cell just outside it. */
-INLINE uint32_t mask_edge(const MeshInput *input, const BlockSet *opaque, int axis, int x, int y, int z)
+/* The opaque cells of a neighbour's edge that runs along `axis` from a cell just outside the node. Each may be far from
+ * the processor's caches, so only those are read that touch the `exposed` ones of the node's own edge. */
+static uint32_t mask_edge(const MeshInput *input, uint32_t exposed, int axis, int x, int y, int z)
 {
+    if (!exposed) return 0;
     const Chunk *chunk = input->chunks[neighbourhood_index(x >> CHUNK_SHIFT, y >> CHUNK_SHIFT, z >> CHUNK_SHIFT)];
-    const uint8_t *traits = input->blocks->traits;
-    if (chunk->layout == CHUNK_UNIFORM) return -(uint32_t)(traits[chunk->uniform] & TRAIT_OPAQUE);
     const int first = cell_index(x & 31, y & 31, z & 31);
     uint32_t bits = 0;
-    if (chunk->layout == CHUNK_WIDE) {
-        for (int i = 0; i < CHUNK_SIDE; i++)
-            bits |= (uint32_t)(traits[chunk_get(chunk, first + i * cell_strides[axis])] & TRAIT_OPAQUE) << i;
-        return bits;
+    for (uint32_t left = exposed | exposed << 1 | exposed >> 1; left; left &= left - 1) {
+        const int i = __builtin_ctz(left);
+        bits |= (uint32_t)(input->blocks->traits[chunk_get(chunk, first + i * cell_strides[axis])] & TRAIT_OPAQUE) << i;
     }
-    const uint8_t *cells =
-        axis == 2 ? chunk->cells + first : chunk_z_layer(chunk, z < 0) + (y & 31) * CHUNK_SIDE + (x & 31);
-    /* A row is read with the one before it, unless it is the first. */
-    if (axis != 1)
-        return (uint32_t)(cells == chunk->cells ? bytes_in(cells, &opaque->bytes)
-                                                : bytes_in(cells - CHUNK_SIDE, &opaque->bytes) >> CHUNK_SIDE);
-    for (int i = 0; i < CHUNK_SIDE; i++) bits |= (uint32_t)(traits[cells[i * CHUNK_SIDE]] & TRAIT_OPAQUE) << i;
     return bits;
 }
 
-INLINE void set_halo_row(Mesher *mesher, int x, int y, uint32_t row, uint32_t before, uint32_t after)
+INLINE uint32_t mask_corner(const MeshInput *input, bool is_exposed, int x, int y, int z)
 {
-    const int at = halo_index(x, y);
-    mesher->opaque[0][at] = row << 1 | (before & 1);
-    mesher->opaque[1][at] = row;
-    mesher->opaque[2][at] = row >> 1 | after << 31;
+    return is_exposed ? input->blocks->traits[neighbourhood_block(input, x, y, z)] & TRAIT_OPAQUE : 0;
 }
 
-/* The rows that lie outside the node in x or y. Only occlusion looks at their ends, or at the four corner rows. */
-static void mask_halo_rows(Mesher *mesher, const MeshInput *input, const BlockSet *opaque)
+INLINE void set_row_ends(Mesher *mesher, int x, int y, uint32_t before, uint32_t after)
+{
+    const int at = halo_index(x, y);
+    mesher->opaque[0][at] = mesher->opaque[1][at] << 1 | (before & 1);
+    mesher->opaque[2][at] = mesher->opaque[1][at] >> 1 | after << 31;
+}
+
+/* What only occlusion looks at: the ends of the rows that lie outside the node in x or y, and the four corner rows. */
+static void mask_diagonals(Mesher *restrict mesher, const MeshInput *input)
 {
 #pragma GCC unroll 4
     for (Face face = FACE_POS_X; face <= FACE_NEG_Y; face++) {
         const int outside = face & 1 ? -1 : CHUNK_SIDE, x = face / 2 ? 0 : outside, y = face / 2 ? outside : 0;
-        const uint32_t before = input->occlusion ? mask_edge(input, opaque, face_v_axis(face), x, y, -1) : 0;
-        const uint32_t after = input->occlusion ? mask_edge(input, opaque, face_v_axis(face), x, y, CHUNK_SIDE) : 0;
+        const int inside = face & 1 ? 0 : CHUNK_SIDE - 1, axis = face_v_axis(face);
+        uint32_t own[CHUNK_SIDE];
         for (int v = 0; v < CHUNK_SIDE; v++)
-            set_halo_row(mesher, face / 2 ? v : x, face / 2 ? y : v, mesher->sides[face].beyond_opaque[v], before >> v,
-                         after >> v);
+            own[v] = mesher->exposed[face / 2 ? v * CHUNK_SIDE + inside : inside * CHUNK_SIDE + v];
+        const uint32_t before = mask_edge(input, words_sharing(own, 1), axis, x, y, -1);
+        const uint32_t after = mask_edge(input, words_sharing(own, 1u << 31), axis, x, y, CHUNK_SIDE);
+        for (int v = 0; v < CHUNK_SIDE; v++)
+            set_row_ends(mesher, face / 2 ? v : x, face / 2 ? y : v, before >> v, after >> v);
     }
-    for (int corner = 0; input->occlusion && corner < 4; corner++) {
+    for (int corner = 0; corner < 4; corner++) {
         const int x = corner & 1 ? CHUNK_SIDE : -1, y = corner & 2 ? CHUNK_SIDE : -1;
-        set_halo_row(mesher, x, y, mask_edge(input, opaque, 2, x, y, 0), is_opaque(input, x, y, -1),
-                     is_opaque(input, x, y, CHUNK_SIDE));
+        const uint32_t own = mesher->exposed[(corner & 1 ? WORDS - CHUNK_SIDE : 0) + (corner & 2 ? CHUNK_SIDE - 1 : 0)];
+        mesher->opaque[1][halo_index(x, y)] = mask_edge(input, own, 2, x, y, 0);
+        set_row_ends(mesher, x, y, mask_corner(input, own & 1, x, y, -1),
+                     mask_corner(input, own >> 31, x, y, CHUNK_SIDE));
     }
-}
-
-static void mask_halo(Mesher *mesher, const MeshInput *input, const BlockSet *opaque)
-{
-    mask_halo_rows(mesher, input, opaque);
-    const uint32_t *before = mesher->sides[FACE_NEG_Z].beyond_opaque, *after = mesher->sides[FACE_POS_Z].beyond_opaque;
-    for (int x = 0; x < CHUNK_SIDE; x++)
-        for (int y = 0; y < CHUNK_SIDE; y += WORD_LANES) {
-            const int at = halo_index(x, y);
-            const Words row = words_load(&mesher->opaque[1][at]);
-            words_store(&mesher->opaque[0][at], row << 1 | (words_load(before + y) >> x & 1));
-            words_store(&mesher->opaque[2][at], row >> 1 | words_load(after + y) >> x << 31);
-        }
-    for (int at = 0; input->occlusion && at < HALO_WORDS; at++)
-        mesher->opaque_wide[at] = mesher->opaque[0][at] | (uint64_t)mesher->opaque[2][at] << 2;
 }
 
 INLINE void mask_all(Mesher *mesher, const MeshInput *input, bool wide)
 {
     const BlockSet opaque = block_set(input->blocks, TRAIT_OPAQUE);
     mesher->cells = centre_cells(mesher, input->chunks[NEIGHBOURHOOD_CENTRE], wide);
-    mask_centre(mesher, input->blocks, &opaque, wide);
+    mask_centre(mesher, input, &opaque, wide);
 #pragma GCC unroll 6
     for (Face face = 0; face < FACE_COUNT; face++) mask_side(mesher, input, face, &opaque, wide);
-    mask_halo(mesher, input, &opaque);
-}
-
-/* Neighbours are mostly far from the processor's caches. What is needed of them arrives while the centre is read. */
-static void prefetch_neighbours(const MeshInput *input)
-{
-    for (int i = 0; i < NEIGHBOURHOOD_SIZE; i++)
-        if (input->occlusion || i % 2 == 0) __builtin_prefetch(input->chunks[i]);
-    const Chunk *centre = input->chunks[NEIGHBOURHOOD_CENTRE];
-    for (int at = 0; centre->layout != CHUNK_UNIFORM && at < READ_AHEAD; at += 64)
-        __builtin_prefetch(centre->cells + at);
-#pragma GCC unroll 27
-    for (int i = 0; i < NEIGHBOURHOOD_SIZE; i++) {
-        const int dx = i / 9 - 1, dy = i / 3 % 3 - 1, dz = i % 3 - 1;
-        if (i == NEIGHBOURHOOD_CENTRE || (!input->occlusion && abs(dx) + abs(dy) + abs(dz) > 1)) continue;
-        const Chunk *chunk = input->chunks[i];
-        assert(chunk->sealed);
-        if (chunk->layout != CHUNK_NARROW) continue;
-        const int x = dx < 0 ? 31 : 0, y = dy < 0 ? 31 : 0;
-        const uint8_t *first = dz ? chunk_z_layer(chunk, dz < 0) + y * CHUNK_SIDE : chunk->cells + cell_index(x, y, 0);
-        const bool by_rows = !dx && !dz;
-        for (int line = 0; line < (by_rows ? CHUNK_SIDE : dy ? 1 : CHUNK_AREA / 64 + 1); line++)
-            __builtin_prefetch(first + line * (by_rows ? CHUNK_AREA : 64), 0, 2);
-    }
+    find_exposed(mesher);
+    mask_same(mesher, wide);
+    if (input->occlusion) mask_diagonals(mesher, input);
 }
 
 void KERNEL(mesh_masks)(Mesher *mesher, const MeshInput *input)
 {
     static const int compared[] = {NEIGHBOURHOOD_CENTRE, 4, 22, 10, 16, 12, 14};
-    assert(input->chunks[NEIGHBOURHOOD_CENTRE]->sealed);
-    prefetch_neighbours(input);
+    for (size_t i = 0; i < COUNT_OF(compared); i++) __builtin_prefetch(input->chunks[compared[i]]);
+    for (int i = 0; i < 4 && input->occlusion; i++)
+        __builtin_prefetch(input->chunks[neighbourhood_index((i & 2) - 1, 0, (i & 1) * 2 - 1)]);
     mesher->wide = false;
     for (size_t i = 0; i < COUNT_OF(compared); i++) {
         const Chunk *chunk = input->chunks[compared[i]];
+        assert(chunk->sealed);
         mesher->wide |= chunk->layout == CHUNK_WIDE || chunk->uniform > UINT8_MAX;
     }
     if (mesher->wide)

@@ -6,27 +6,11 @@
 
 enum { QUADS_MAX = (CHUNK_CELLS + CHUNK_AREA) * FACE_COUNT, HALF = CHUNK_SIDE / 2 };
 
-static uint8_t occlusion_of(uint32_t around)
-{
-    uint32_t corners = 0;
-    for (uint32_t corner = 0; corner < 4; corner++) {
-        uint32_t u = (corner & 1) * 2, v = corner & 2;
-        uint32_t a = around >> (u + 3) & 1, b = around >> (1 + 3 * v) & 1, diagonal = around >> (u + 3 * v) & 1;
-        corners |= (a && b ? 3 : a + b + diagonal) << 2 * corner;
-    }
-    return (uint8_t)corners;
-}
-
 Mesher *mesher_create(void)
 {
     Mesher *mesher = memory_aligned(sizeof *mesher);
     mesher->opaque_quads = memory_alloc(QUADS_MAX * sizeof(Quad));
     mesher->see_through_quads = memory_alloc(QUADS_MAX * sizeof(Quad));
-    for (uint32_t around = 0; around < COUNT_OF(mesher->occlusion); around++) {
-        uint32_t transposed = 0;
-        for (uint32_t bit = 0; bit < 9; bit++) transposed |= (around >> bit & 1) << (bit % 3 * 3 + bit / 3);
-        mesher->occlusion[around] = mesher->occlusion_by_v[transposed] = occlusion_of(around);
-    }
     return mesher;
 }
 
@@ -53,7 +37,13 @@ static uint32_t occlusion_around(const Mesher *mesher, const int front[3], Face 
         cell[face_v_axis(face)] += bit / 3 - 1;
         around |= (uint32_t)opaque_at(mesher, cell) << bit;
     }
-    return mesher->occlusion[around];
+    uint32_t corners = 0;
+    for (uint32_t corner = 0; corner < 4; corner++) {
+        uint32_t u = (corner & 1) * 2, v = corner & 2;
+        uint32_t a = around >> (u + 3) & 1, b = around >> (1 + 3 * v) & 1, diagonal = around >> (u + 3 * v) & 1;
+        corners |= (a && b ? 3 : a + b + diagonal) << 2 * corner;
+    }
+    return corners;
 }
 
 /* Blocks that are only smaller than a voxel hide nothing of each other. */
@@ -128,27 +118,6 @@ static void remove_inner_water(Mesher *mesher, const MeshInput *input)
     }
 }
 
-/* Classic greedy merging: take the first run left in a row, and extend it over the rows that repeat it. */
-static Quad *add_skirt(const Mesher *mesher, Face face, Quad *quads)
-{
-    const Side *side = &mesher->sides[face];
-    const uint32_t first_cell = face & 1 ? 0 : (CHUNK_SIDE - 1) * cell_strides[face / 2];
-    uint32_t left[CHUNK_SIDE];
-    for (int v = 0; v < CHUNK_SIDE; v++) left[v] = side->opaque[v] & side->beyond_opaque[v];
-
-    for (uint32_t v = 0; v < CHUNK_SIDE; v++)
-        while (left[v]) {
-            uint32_t u = (uint32_t)__builtin_ctz(left[v]);
-            uint32_t width = 1 + (uint32_t)__builtin_ctz(~((left[v] & side->same_u[v]) >> u >> 1));
-            uint32_t run = UINT32_MAX >> (32 - width) << u, end = v + 1;
-            left[v] &= ~run;
-            for (; end < CHUNK_SIDE && (left[end] & side->same_v[end] & run) == run; end++) left[end] &= ~run;
-            uint32_t cell = first_cell + u * cell_strides[face_u_axis(face)] + v * cell_strides[face_v_axis(face)];
-            *quads++ = quad_make(cell, width, end - v, face, mesher_block(mesher, cell), 0);
-        }
-    return quads;
-}
-
 static Octants find_octants(const Mesher *mesher)
 {
     Octants octants = {0};
@@ -157,7 +126,7 @@ static Octants find_octants(const Mesher *mesher)
         uint32_t faces = 0, all = UINT32_MAX;
         for (int x = x0; x < x0 + HALF; x++)
             for (int y = y0; y < y0 + HALF; y++) {
-                faces |= mesher->any_face[x * CHUNK_SIDE + y];
+                faces |= mesher->any_face[x * CHUNK_SIDE + y] & mesher->exposed[x * CHUNK_SIDE + y];
                 all &= mesher->opaque[1][halo_index(x, y)];
             }
         /* Cells that differ from one of their six neighbours. */
@@ -193,7 +162,7 @@ Mesh mesher_build(Mesher *mesher, const MeshInput *input, Octants *octants)
     Quad *end = mesher->opaque_end + mesh.counts[RANGE_SEE_THROUGH];
     for (Face face = 0; input->skirts && face < FACE_COUNT; face++) {
         Quad *start = end;
-        end = add_skirt(mesher, face, start);
+        end = KERNEL_PICK(mesh_skirt)(mesher, face, start);
         mesh.counts[RANGE_FIRST_SKIRT + face] = (uint32_t)(end - start);
     }
     if (octants) *octants = find_octants(mesher);

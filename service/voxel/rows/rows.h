@@ -62,22 +62,8 @@ INLINE int append_bits(uint16_t *list, uint32_t bits, uint32_t base)
 }
 #endif
 
-/* target[y][x] = source[x][y], for 32 by 32 words. */
-INLINE void words_transpose(const uint32_t *restrict source, uint32_t *restrict target)
+/* Bit n is set if word n of 32 is not zero. */
+INLINE uint32_t words_nonzero(const uint32_t *words)
 {
-    typedef uint32_t Four __attribute__((vector_size(16)));
-    for (int x = 0; x < 32; x += 4)
-        for (int y = 0; y < 32; y += 4) {
-            Four in[4];
-            for (int i = 0; i < 4; i++) memcpy(&in[i], source + (x + i) * 32 + y, sizeof(Four));
-            Four low01 = __builtin_shufflevector(in[0], in[1], 0, 4, 1, 5);
-            Four low23 = __builtin_shufflevector(in[2], in[3], 0, 4, 1, 5);
-            Four high01 = __builtin_shufflevector(in[0], in[1], 2, 6, 3, 7);
-            Four high23 = __builtin_shufflevector(in[2], in[3], 2, 6, 3, 7);
-            Four out[4] = {__builtin_shufflevector(low01, low23, 0, 1, 4, 5),
-                           __builtin_shufflevector(low01, low23, 2, 3, 6, 7),
-                           __builtin_shufflevector(high01, high23, 0, 1, 4, 5),
-                           __builtin_shufflevector(high01, high23, 2, 3, 6, 7)};
-            for (int i = 0; i < 4; i++) memcpy(target + (y + i) * 32 + x, &out[i], sizeof(Four));
-        }
+    return words_sharing(words, UINT32_MAX);
 }

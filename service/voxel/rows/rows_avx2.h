@@ -5,9 +5,9 @@
 
 typedef uint32_t Words __attribute__((vector_size(32)));
 
-INLINE int words_any(Words words)
+INLINE uint32_t lanes_nonzero(Words words)
 {
-    return !_mm256_testz_si256((__m256i)words, (__m256i)words);
+    return (uint32_t)_mm256_movemask_ps((__m256)(words == 0)) ^ 255;
 }
 
 typedef struct {
@@ -27,19 +27,38 @@ INLINE ByteSet byte_set(const uint8_t *flags, int count, uint8_t wanted)
                      _mm256_broadcastsi128_si256(_mm_loadu_si128((const __m128i *)tables[1]))};
 }
 
+/* `entry` is what the set's tables hold for the row's low four bits. */
+INLINE __m256i row_truths(__m256i row, __m256i entry)
+{
+    __m256i bit = _mm256_shuffle_epi8(_mm256_set1_epi64x((long long)0x8040201008040201),
+                                      _mm256_srli_epi16(row, 4) & _mm256_set1_epi8(7));
+    return _mm256_cmpeq_epi8(entry & bit, bit);
+}
+
 /* A shuffle gives 0 for an index with its top bit set, which picks between the two tables. */
 INLINE uint64_t row_in(__m256i row, const ByteSet *set)
 {
     __m256i entry = _mm256_shuffle_epi8(set->below_128, row) |
                     _mm256_shuffle_epi8(set->from_128, row ^ _mm256_set1_epi8((char)0x80));
-    __m256i bit = _mm256_shuffle_epi8(_mm256_set1_epi64x((long long)0x8040201008040201),
-                                      _mm256_srli_epi16(row, 4) & _mm256_set1_epi8(7));
-    return (uint32_t)_mm256_movemask_epi8(_mm256_cmpeq_epi8(entry & bit, bit));
+    return (uint32_t)_mm256_movemask_epi8(row_truths(row, entry));
 }
 
 INLINE uint64_t bytes_in(const uint8_t *bytes, const ByteSet *set)
 {
     return row_in(load_32(bytes), set) | row_in(load_32(bytes + 32), set) << 32;
+}
+
+INLINE uint64_t row_sift(__m256i row, const ByteSet *set, Words *rest)
+{
+    __m256i truths = row_truths(row, _mm256_shuffle_epi8(set->below_128, row));
+    *rest |= (Words)_mm256_andnot_si256(truths, row);
+    return (uint32_t)_mm256_movemask_epi8(truths);
+}
+
+INLINE uint64_t bytes_sift(const uint8_t *bytes, const ByteSet *set, Words *rest)
+{
+    const uint64_t first = row_sift(load_32(bytes), set, rest);
+    return first | row_sift(load_32(bytes + 32), set, rest) << 32;
 }
 
 INLINE uint64_t row_equal(const uint8_t *a, const uint8_t *b)
@@ -52,32 +71,37 @@ INLINE uint64_t bytes_equal(const uint8_t *a, const uint8_t *b)
     return row_equal(a, b) | row_equal(a + 32, b + 32) << 32;
 }
 
-/* The signs of 32 words. Packing keeps signs but interleaves the two halves, which the permutation undoes. */
-INLINE uint32_t words_signs(const __m256i words[4])
+/* Packing interleaves the two halves, which the permutation undoes. */
+INLINE uint32_t words_sharing(const uint32_t *words, uint32_t bits)
 {
-    __m256i bytes = _mm256_packs_epi16(_mm256_packs_epi32(words[0], words[1]), _mm256_packs_epi32(words[2], words[3]));
-    return (uint32_t)_mm256_movemask_epi8(
+    __m256i none[4];
+    for (int i = 0; i < 4; i++) none[i] = (__m256i)(((Words)load_32(words + 8 * i) & bits) == 0);
+    __m256i bytes = _mm256_packs_epi16(_mm256_packs_epi32(none[0], none[1]), _mm256_packs_epi32(none[2], none[3]));
+    return ~(uint32_t)_mm256_movemask_epi8(
         _mm256_permutevar8x32_epi32(bytes, _mm256_setr_epi32(0, 4, 1, 5, 2, 6, 3, 7)));
 }
 
-INLINE uint32_t words_nonzero(const uint32_t *words)
+INLINE void planes_store(uint32_t (*rows)[8], const Words planes[8])
 {
-    __m256i zero[4];
-    for (int i = 0; i < 4; i++) zero[i] = _mm256_cmpeq_epi32(load_32(words + 8 * i), _mm256_setzero_si256());
-    return ~words_signs(zero);
+    __m256i pairs[8], fours[8];
+    for (int i = 0; i < 8; i += 2) {
+        pairs[i] = _mm256_unpacklo_epi32((__m256i)planes[i], (__m256i)planes[i + 1]);
+        pairs[i + 1] = _mm256_unpackhi_epi32((__m256i)planes[i], (__m256i)planes[i + 1]);
+    }
+    for (int i = 0; i < 8; i += 2) {
+        const int from = (i & 4) + (i >> 1 & 1);
+        fours[i] = _mm256_unpacklo_epi64(pairs[from], pairs[from + 2]);
+        fours[i + 1] = _mm256_unpackhi_epi64(pairs[from], pairs[from + 2]);
+    }
+    for (int i = 0; i < 4; i++) {
+        _mm256_storeu_si256((__m256i *)rows[i], _mm256_permute2x128_si256(fours[i], fours[i + 4], 0x20));
+        _mm256_storeu_si256((__m256i *)rows[i + 4], _mm256_permute2x128_si256(fours[i], fours[i + 4], 0x31));
+    }
 }
 
-INLINE uint32_t words_column(const uint32_t *words, uint32_t bit)
+INLINE uint32_t planes_byte(const uint32_t row[8], uint32_t bit)
 {
-    __m256i raised[4], shift = _mm256_set1_epi32((int)(31 - bit));
-    for (int i = 0; i < 4; i++) raised[i] = _mm256_sllv_epi32(load_32(words + 8 * i), shift);
-    return words_signs(raised);
+    static const uint32_t to_top[32] = {31, 30, 29, 28, 27, 26, 25, 24, 23, 22, 21, 20, 19, 18, 17, 16,
+                                        15, 14, 13, 12, 11, 10, 9,  8,  7,  6,  5,  4,  3,  2,  1,  0};
+    return (uint32_t)_mm256_movemask_ps((__m256)_mm256_sllv_epi32(load_32(row), _mm256_set1_epi32((int)to_top[bit])));
 }
-
-INLINE uint32_t words_three_bits(const uint32_t *words, uint32_t bit)
-{
-    __m128i raised = _mm_sllv_epi32(_mm_loadu_si128((const __m128i *)words), _mm_set1_epi32((int)(31 - bit)));
-    return (uint32_t)_mm_movemask_ps(_mm_castsi128_ps(raised)) & 7;
-}
-
-#include "service/voxel/rows/rows_columns.h"

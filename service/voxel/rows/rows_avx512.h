@@ -5,9 +5,9 @@
 
 typedef uint32_t Words __attribute__((vector_size(64)));
 
-INLINE int words_any(Words words)
+INLINE uint32_t lanes_nonzero(Words words)
 {
-    return _mm512_test_epi32_mask((__m512i)words, (__m512i)words) != 0;
+    return _mm512_test_epi32_mask((__m512i)words, (__m512i)words);
 }
 
 typedef struct {
@@ -33,6 +33,13 @@ INLINE uint64_t bytes_in(const uint8_t *bytes, const ByteSet *set)
     return _mm512_test_epi8_mask(entry, bit);
 }
 
+INLINE uint64_t bytes_sift(const uint8_t *bytes, const ByteSet *set, Words *rest)
+{
+    const uint64_t bits = bytes_in(bytes, set);
+    *rest |= (Words)_mm512_maskz_mov_epi8(~bits, _mm512_loadu_si512(bytes));
+    return bits;
+}
+
 INLINE uint64_t bytes_equal(const uint8_t *a, const uint8_t *b)
 {
     return _mm512_cmpeq_epi8_mask(_mm512_loadu_si512(a), _mm512_loadu_si512(b));
@@ -45,19 +52,27 @@ INLINE uint32_t words_sharing(const uint32_t *words, uint32_t bits)
                            _mm512_test_epi32_mask(_mm512_loadu_si512(words), wanted));
 }
 
-INLINE uint32_t words_nonzero(const uint32_t *words)
+/* Each perfect shuffle turns the seven bits of a word's place round by one. */
+INLINE void planes_store(uint32_t (*rows)[8], const Words planes[8])
 {
-    return words_sharing(words, UINT32_MAX);
+    Words now[8], next[8];
+    for (int i = 0; i < 8; i++) now[i] = planes[i];
+#pragma GCC unroll 3
+    for (int round = 0; round < 3; round++) {
+        for (int i = 0; i < 4; i++) {
+            const Words a = now[i], b = now[i + 4];
+            next[2 * i] = __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
+            next[2 * i + 1] =
+                __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
+        }
+        for (int i = 0; i < 8; i++) now[i] = next[i];
+    }
+    for (int i = 0; i < 8; i++) memcpy(rows + 2 * i, &now[i], sizeof *now);
 }
 
-INLINE uint32_t words_column(const uint32_t *words, uint32_t bit)
+INLINE uint32_t planes_byte(const uint32_t row[8], uint32_t bit)
 {
-    return words_sharing(words, 1u << bit);
-}
-
-INLINE uint32_t words_three_bits(const uint32_t *words, uint32_t bit)
-{
-    return _mm_test_epi32_mask(_mm_loadu_si128((const __m128i *)words), _mm_set1_epi32((int)(1u << bit))) & 7;
+    return _mm256_test_epi32_mask(_mm256_loadu_si256((const __m256i *)row), _mm256_set1_epi32((int)(1u << bit)));
 }
 
 INLINE int append_bits(uint16_t *list, uint32_t bits, uint32_t base)
@@ -68,5 +83,3 @@ INLINE int append_bits(uint16_t *list, uint32_t bits, uint32_t base)
                         _mm512_maskz_compress_epi16(bits, _mm512_add_epi16(places, _mm512_set1_epi16((short)base))));
     return __builtin_popcount(bits);
 }
-
-#include "service/voxel/rows/rows_columns.h"

@@ -5,9 +5,9 @@
 
 typedef uint32x4_t Words;
 
-INLINE int words_any(Words words)
+INLINE uint32_t lanes_nonzero(Words words)
 {
-    return vmaxvq_u32(words) != 0;
+    return vaddvq_u32(vtstq_u32(words, words) & (uint32x4_t){1, 2, 4, 8});
 }
 
 typedef uint8x16x2_t ByteSet;
@@ -28,15 +28,21 @@ INLINE uint64_t pack_truths(const uint8x16_t truths[4])
     return vgetq_lane_u64(vreinterpretq_u64_u8(vpaddq_u8(sums, sums)), 0);
 }
 
-INLINE uint64_t bytes_in(const uint8_t *bytes, const ByteSet *set)
+INLINE uint64_t bytes_sift(const uint8_t *bytes, const ByteSet *set, Words *rest)
 {
     uint8x16_t truths[4];
     for (int i = 0; i < 4; i++) {
         uint8x16_t values = vld1q_u8(bytes + 16 * i);
         uint8x16_t entry = vqtbl2q_u8(*set, (values & 15) | (values >> 3 & 16));
         truths[i] = vtstq_u8(entry, vshlq_u8(vdupq_n_u8(1), vreinterpretq_s8_u8(values >> 4 & 7)));
+        *rest |= vreinterpretq_u32_u8(values & ~truths[i]);
     }
     return pack_truths(truths);
+}
+
+INLINE uint64_t bytes_in(const uint8_t *bytes, const ByteSet *set)
+{
+    return bytes_sift(bytes, set, &(Words){0});
 }
 
 INLINE uint64_t bytes_equal(const uint8_t *a, const uint8_t *b)
@@ -59,19 +65,19 @@ INLINE uint32_t words_sharing(const uint32_t *words, uint32_t bits)
     return (uint32_t)pack_truths(truths);
 }
 
-INLINE uint32_t words_nonzero(const uint32_t *words)
+INLINE void planes_store(uint32_t (*rows)[8], const Words planes[8])
 {
-    return words_sharing(words, UINT32_MAX);
+    uint32x4x4_t halves[2];
+    for (int i = 0; i < 4; i++) {
+        halves[0].val[i] = vzip1q_u32(planes[i], planes[i + 4]);
+        halves[1].val[i] = vzip2q_u32(planes[i], planes[i + 4]);
+    }
+    for (int half = 0; half < 2; half++) vst4q_u32((uint32_t *)(rows + 2 * half), halves[half]);
 }
 
-INLINE uint32_t words_column(const uint32_t *words, uint32_t bit)
+INLINE uint32_t planes_byte(const uint32_t row[8], uint32_t bit)
 {
-    return words_sharing(words, 1u << bit);
+    const uint32x4_t wanted = vdupq_n_u32(1u << bit);
+    return vaddvq_u32((vtstq_u32(vld1q_u32(row), wanted) & (uint32x4_t){1, 2, 4, 8}) |
+                      (vtstq_u32(vld1q_u32(row + 4), wanted) & (uint32x4_t){16, 32, 64, 128}));
 }
-
-INLINE uint32_t words_three_bits(const uint32_t *words, uint32_t bit)
-{
-    return vaddvq_u32(vtstq_u32(vld1q_u32(words), vdupq_n_u32(1u << bit)) & (uint32x4_t){1, 2, 4, 0});
-}
-
-#include "service/voxel/rows/rows_columns.h"

@@ -4,7 +4,8 @@
 /* As many words as one operator works on. */
 typedef uint32_t Words;
 
-INLINE int words_any(Words words)
+/* Bit n is set if lane n is not zero. */
+INLINE uint32_t lanes_nonzero(Words words)
 {
     return words != 0;
 }
@@ -41,6 +42,16 @@ INLINE uint64_t bytes_in(const uint8_t *bytes, const ByteSet *set)
     return pack_truths(truths);
 }
 
+/* As bytes_in(), but it may leave out values from 128 on. It sets some bit of `rest` if it leaves out any but 0. */
+INLINE uint64_t bytes_sift(const uint8_t *bytes, const ByteSet *set, Words *rest)
+{
+    uint8_t truths[64], others = 0;
+    for (int i = 0; i < 64; i++) truths[i] = (set->flags[bytes[i]] & set->wanted) != 0;
+    for (int i = 0; i < 64; i++) others |= bytes[i] & (truths[i] - 1);
+    *rest |= others;
+    return pack_truths(truths);
+}
+
 /* Bit n is set if byte n of 64 is the same in both. */
 INLINE uint64_t bytes_equal(const uint8_t *a, const uint8_t *b)
 {
@@ -49,31 +60,24 @@ INLINE uint64_t bytes_equal(const uint8_t *a, const uint8_t *b)
     return pack_truths(truths);
 }
 
-/* Bit n is set if word n of 32 is not zero. */
-INLINE uint32_t words_nonzero(const uint32_t *words)
+/* Bit n is set if word n of 32 has any of `bits`. */
+INLINE uint32_t words_sharing(const uint32_t *words, uint32_t bits)
 {
-    uint32_t bits = 0;
-    for (int i = 0; i < 32; i++) bits |= (uint32_t)(words[i] != 0) << i;
-    return bits;
+    uint32_t sharing = 0;
+    for (int i = 0; i < 32; i++) sharing |= (uint32_t)((words[i] & bits) != 0) << i;
+    return sharing;
 }
 
-/* One bit of each of three words. A fourth word must be readable. */
-INLINE uint32_t words_three_bits(const uint32_t *words, uint32_t bit)
+/* rows[lane][n] = that lane of planes[n]. */
+INLINE void planes_store(uint32_t (*rows)[8], const Words planes[8])
 {
-    return (words[0] >> bit & 1) | (words[1] >> bit & 1) << 1 | (words[2] >> bit & 1) << 2;
+    for (int n = 0; n < 8; n++) rows[0][n] = planes[n];
 }
 
-/* Of 32 words, how many in a row after word `from` have `bit` set. */
-INLINE uint32_t words_streak_after(const uint32_t *words, uint32_t from, uint32_t bit)
+/* One bit of each of eight words. */
+INLINE uint32_t planes_byte(const uint32_t row[8], uint32_t bit)
 {
-    uint32_t at = from + 1;
-    while (at < 32 && words[at] >> bit & 1) at++;
-    return at - from - 1;
-}
-
-/* Of 32 words, the last one up to `from` that has `bit` set. There must be one. */
-INLINE uint32_t words_last_set(const uint32_t *words, uint32_t from, uint32_t bit)
-{
-    while (!(words[from] >> bit & 1)) from--;
-    return from;
+    uint32_t byte = 0;
+    for (int n = 0; n < 8; n++) byte |= (row[n] >> bit & 1) << n;
+    return byte;
 }
