@@ -31,28 +31,13 @@ static Status load(Lighting *lighting, int i)
 static Status find_sources(Lighting *lighting, bool *has_sources)
 {
     const BlockTable *blocks = lighting->view->blocks;
-    IdSet sources = {0};
-    bool land_may_glow = false;
-    for (uint32_t id = 0; id < blocks->count; id++) {
-        if (!(blocks->light_traits[id] & LIGHT_SPECIAL) || !blocks->types[id]->light) continue;
-        id_set_add(&sources, (BlockId)id);
-        land_may_glow |= blocks->types[id]->added_at < 0;
-    }
     *has_sources = false;
     for (int i = 0; i < NEIGHBOURHOOD_SIZE && !*has_sources; i++) {
-        if (!lighting->around[i].exists || (!lighting->around[i].stamp.revision && !land_may_glow)) continue;
+        if (!lighting->around[i].exists || (!lighting->around[i].stamp.revision && !blocks->land_may_glow)) continue;
         TRY(load(lighting, i));
-        *has_sources = chunk_may_hold(lighting->input.chunks[i], &sources);
+        *has_sources = chunk_may_hold(lighting->input.chunks[i], &blocks->glowing);
     }
     return STATUS_OK;
-}
-
-static bool is_dark_rock(const BlockTable *blocks, const Chunk *chunk)
-{
-    IdSet others = {0};
-    for (uint32_t id = 0; id < blocks->count; id++)
-        if (blocks->light_traits[id]) id_set_add(&others, (BlockId)id);
-    return !chunk_may_hold(chunk, &others);
 }
 
 static bool is_all_sky(const Lighting *lighting)
@@ -72,7 +57,7 @@ static Status find_even_light(Lighting *lighting, int *level)
     *level = has_sources ? -1 : !any_sky ? 0 : is_all_sky(lighting) ? FULL_SKY : -1;
     if (*level >= 0) return STATUS_OK;
     TRY(load(lighting, NEIGHBOURHOOD_CENTRE));
-    if (is_dark_rock(lighting->view->blocks, lighting->input.chunks[NEIGHBOURHOOD_CENTRE])) *level = 0;
+    if (!chunk_may_hold(lighting->input.chunks[NEIGHBOURHOOD_CENTRE], &lighting->view->blocks->lit)) *level = 0;
     return STATUS_OK;
 }
 

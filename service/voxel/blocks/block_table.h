@@ -14,6 +14,11 @@ typedef struct {
     const BlockType **types;
     uint8_t *traits;       /* block_type_traits() by id; zeros past `count`, and at least 256 entries */
     uint8_t *light_traits; /* likewise */
+    uint8_t *matters;      /* likewise: 1 << matter, but 0 for air */
+    /* A table that was cut short may name too many in these three. */
+    IdSet glowing;      /* those that give light */
+    IdSet lit;          /* those with any light trait */
+    bool land_may_glow; /* a type that the world began with gives light */
     uint32_t capacity;
     struct TypePage **pages; /* they own the types */
     uint32_t *slots;         /* an index each by name, state and family, of twice the capacity: id + 1, or 0 */

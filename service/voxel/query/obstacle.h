@@ -9,7 +9,7 @@ enum { NO_AXIS = -1, BRICK_SHIFT = 3, BRICK_SIDE = 1 << BRICK_SHIFT };
 /* Air never is one. */
 static inline bool block_is_obstacle(const BlockTable *blocks, BlockId block, unsigned matter_mask)
 {
-    return block != BLOCK_AIR && block < blocks->count && (matter_mask >> blocks->types[block]->matter & 1);
+    return block < blocks->count && (blocks->matters[block] & matter_mask);
 }
 
 static inline bool block_is_ignored(const VoxelSource *source, BlockId block)
