@@ -2,7 +2,7 @@
  * library but libc, so that it can be cross-compiled. */
 #include "service/base/hash.h"
 #include "service/base/text.h"
-#include "service/voxel/codec/run_ends.h"
+#include "service/voxel/codec/runs.h"
 #include "tests/unit/sample_chunks.h"
 
 #include <inttypes.h>

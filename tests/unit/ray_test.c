@@ -1,3 +1,4 @@
+#include "service/base/simd.h"
 #include "service/voxel/query/ray.h"
 #include "tests/unit/query_world.h"
 
@@ -85,6 +86,8 @@ TEST(random_rays_agree_with_brute_force_near_zero_and_at_the_ends_of_the_range)
     for (int number = 0; number < 6; number++) {
         QueryWorld *world = query_world_random(&random, number);
         for (int i = 0; i < 1500; i++, rays++) {
+            const SimdLevel simd = (SimdLevel)(i / 12 % SIMD_COUNT);
+            if (simd_supported(simd)) assert_ok(simd_select(simd));
             Ray ray = random_ray(world, &random, (int[]){0, 1, 2, 8}[i % 4]);
             unsigned mask = i % 3 ? SOLIDS : (unsigned)random_between(&random, 0, 7);
             RayHit hit = cast_for(world, ray, mask), expected = cast_at_every_block(world, ray, mask);

@@ -1,0 +1,29 @@
+/* ray_walk.h: what ray.c and its kernel share. Private to this folder. */
+#pragma once
+
+#include "service/base/simd.h"
+#include "service/voxel/query/ray.h"
+
+#include <math.h>
+
+static inline double largest_component(Point vector)
+{
+    return GREATER(GREATER(fabs(vector.x), fabs(vector.y)), fabs(vector.z));
+}
+
+/* A power of two, so exact, that brings a vector to where its squares neither overflow nor vanish. */
+static inline double safe_scale(Point vector)
+{
+    double largest = largest_component(vector);
+    return largest > 0x1p300 ? 0x1p-700 : largest < 0x1p-300 ? 0x1p700 : 1;
+}
+
+static inline double scaled_length(Point vector, double scale)
+{
+    double x = vector.x * scale, y = vector.y * scale, z = vector.z * scale;
+    return sqrt(x * x + y * y + z * z);
+}
+
+/* ray_cast(), once the direction is known not to be zero and `hit` is a miss. */
+typedef Status RayWalker(const VoxelSource *source, const Ray *ray, unsigned matter_mask, RayHit *hit);
+KERNEL_DECLARE(RayWalker, ray_walk);
