@@ -4,6 +4,7 @@
 #include "api/wire/commit_json.h"
 #include "api/wire/json_out.h"
 #include "api/wire/query_json.h"
+#include "api/wire/ray_blob.h"
 #include "service/base/text.h"
 #include "service/voxel/formats/npy/npy.h"
 
@@ -88,42 +89,88 @@ static Status get_map_tile(Request *request)
     return map_tile_png(&request->view, (int)lod, x * nodes, z * nodes, nodes, reply_bytes(request, "image/png"));
 }
 
-/* What rays and sweeps have in common: a list of them, the types that stop them, and a revision. The caller
- * frees `ignored`, unless it fails. */
-static Status read_probes(Request *request, Field *list, size_t *count, Obstacles *obstacles)
+/* Opens the view too. The caller frees `ignored`, unless it fails. */
+static Status read_obstacles(Request *request, const Field *options, Obstacles *obstacles)
 {
-    TRY(field_object(&request->json, NAMES(list->name, "hit", "ignore", "rev")));
-    TRY(field_list(list, LIMIT_RAYS, count));
-    TRY(matter_mask_from_json(optional(&request->json, "hit"), &obstacles->matter_mask));
-    TRY(request_view(request, &request->json));
-    const Field ignore = optional(&request->json, "ignore");
+    TRY(matter_mask_from_json(optional(options, "hit"), &obstacles->matter_mask));
+    TRY(request_view(request, options));
+    const Field ignore = optional(options, "ignore");
     obstacles->ignored = ignore.value ? memory_zeroed(request->view.blocks->count, sizeof(bool)) : NULL;
     const Status status = block_marks_from_json(ignore, request->view.blocks, obstacles->ignored);
     if (status != STATUS_OK) free(obstacles->ignored);
     return status;
 }
 
+/* What rays and sweeps have in common: a list of them, the types that stop them, and a revision. */
+static Status read_probes(Request *request, Field *list, size_t *count, Obstacles *obstacles)
+{
+    TRY(field_object(&request->json, NAMES(list->name, "hit", "ignore", "rev")));
+    TRY(field_list(list, LIMIT_RAYS, count));
+    return read_obstacles(request, &request->json, obstacles);
+}
+
+static Ray packed_ray_at(void *context, size_t index)
+{
+    return ray_blob_at(buffer_bytes(&((Request *)context)->body), index);
+}
+
+static void put_packed_hit(void *context, const RayHit *hit)
+{
+    hit_blob_put(&((Request *)context)->reply.body, hit);
+}
+
+static Status post_packed_rays(Request *request)
+{
+    RayList rays = {.ray_at = packed_ray_at, .take_hit = put_packed_hit, .context = request};
+    Obstacles obstacles;
+    TRY(ray_blob_check(buffer_bytes(&request->body), &rays.count));
+    TRY(read_obstacles(request, &request->query, &obstacles));
+    reply_must_revalidate(request);
+    hit_blob_begin(reply_bytes(request, OCTET_STREAM), rays.count, request->view.revision);
+    const Status status = query_rays(&request->view, rays, obstacles);
+    free(obstacles.ignored);
+    return status;
+}
+
+typedef struct {
+    Request *request;
+    Ray *rays;
+} ParsedRays;
+
+static Ray parsed_ray_at(void *context, size_t index)
+{
+    return ((ParsedRays *)context)->rays[index];
+}
+
+static void put_json_hit(void *context, const RayHit *hit)
+{
+    Request *request = ((ParsedRays *)context)->request;
+    ray_hit_to_json(&request->reply.body, hit, request->view.blocks);
+}
+
 static Status post_rays(Request *request)
 {
+    if (request_is_packed(request)) return post_packed_rays(request);
+    if (json_object_size(request->query.value))
+        return FAIL(STATUS_INVALID,
+                    "the parameter %s goes with a body of " RAYS_MEDIA_TYPE "; with JSON, put it in the body",
+                    json_object_iter_key(json_object_iter(request->query.value)));
     Field list = required(&request->json, "rays");
     size_t count;
     Obstacles obstacles;
     TRY(read_probes(request, &list, &count, &obstacles));
-    Ray *rays = memory_zeroed(count, sizeof *rays);
-    RayHit *hits = memory_zeroed(count, sizeof *hits);
+    ParsedRays parsed = {request, memory_zeroed(count, sizeof(Ray))};
     Status status = STATUS_OK;
     for (size_t i = 0; i < count && status == STATUS_OK; i++) {
         const Field item = field_item(&list, i);
-        status = ray_from_json(&item, &rays[i]);
+        status = ray_from_json(&item, &parsed.rays[i]);
     }
-    if (status == STATUS_OK) status = query_rays(&request->view, rays, count, obstacles, hits);
-
     Buffer *out = open_answer(request);
     out_open(out, "hits", '[');
-    for (size_t i = 0; i < count && status == STATUS_OK; i++) ray_hit_to_json(out, &hits[i], request->view.blocks);
+    if (status == STATUS_OK)
+        status = query_rays(&request->view, (RayList){count, parsed_ray_at, put_json_hit, &parsed}, obstacles);
     buffer_put_text(out, "]}");
-    free(rays);
-    free(hits);
+    free(parsed.rays);
     free(obstacles.ignored);
     return status;
 }
@@ -160,7 +207,8 @@ const Route query_routes[] = {
      .parameters = NAMES("min", "max", "ignore", "format", "rev"), .handle_quickly = route_by_box_size},
     {"GET", WORLD_PATH "/map/{lod}/{cx}/{cz}.png", SCOPE_READ, LANE_READ, get_map_tile,
      .parameters = NAMES("size", "rev")},
-    {"POST", WORLD_PATH "/raycasts", SCOPE_READ, LANE_READ, post_rays, .body = BODY_JSON},
+    {"POST", WORLD_PATH "/raycasts", SCOPE_READ, LANE_READ, post_rays, .body = BODY_JSON,
+     .packed_type = RAYS_MEDIA_TYPE, .parameters = NAMES("hit", "ignore", "rev")},
     {"POST", WORLD_PATH "/sweeps", SCOPE_READ, LANE_READ, post_sweeps, .body = BODY_JSON},
     {0},
 };

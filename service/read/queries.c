@@ -101,13 +101,16 @@ static Status end_reading(Reading *reading, Status status)
     return status;
 }
 
-Status query_rays(const View *view, const Ray *rays, size_t count, Obstacles obstacles, RayHit *hits)
+Status query_rays(const View *view, RayList rays, Obstacles obstacles)
 {
     Reading reading;
     begin_probing(&reading, view, obstacles);
     Status status = STATUS_OK;
-    for (size_t i = 0; i < count && status == STATUS_OK; i++)
-        status = ray_cast(&reading.source, rays[i], obstacles.matter_mask, &hits[i]);
+    for (size_t i = 0; i < rays.count && status == STATUS_OK; i++) {
+        RayHit hit;
+        status = ray_cast(&reading.source, rays.ray_at(rays.context, i), obstacles.matter_mask, &hit);
+        rays.take_hit(rays.context, &hit);
+    }
     return end_reading(&reading, status);
 }
 

@@ -94,6 +94,22 @@ static void encode_meshes(void *context)
     }
 }
 
+static void serve_meshes(void *context)
+{
+    static Buffer blob;
+    (void)context;
+    for (int i = 0; i < CHUNKS; i++) {
+        Chunk *centre;
+        if (chunk_decode(buffer_bytes(&chunk_blobs[i]), &centre) != STATUS_OK) abort();
+        MeshInput input = inputs[i];
+        input.chunks[NEIGHBOURHOOD_CENTRE] = centre;
+        const Mesh mesh = mesher_build(mesher, &input, NULL);
+        blob.size = 0;
+        mesh_encode(&(MeshHeader){0}, &mesh, &blob);
+        chunk_release(centre);
+    }
+}
+
 /* After the first contender, adds one for each instruction set that this processor has. Returns how many there are. */
 static int add_sets(Contender *contenders, Setting *settings, void (*run)(void *context))
 {
@@ -121,11 +137,12 @@ static void compare_meshers(const char *title, bool occlusion, bool skirts)
 
 static void compare_encoders(void)
 {
-    Setting settings[SIMD_COUNT + 3] = {{0}};
-    Contender contenders[SIMD_COUNT + 3] = {
+    Setting settings[SIMD_COUNT + 4] = {{0}};
+    Contender contenders[SIMD_COUNT + 4] = {
         {.name = "the raw chunk through lz4", .run = compress_raw, .context = settings}};
     int count = add_sets(contenders, settings, encode_chunks);
     contenders[count++] = (Contender){.name = "decoding", .run = decode_chunks};
+    contenders[count++] = (Contender){.name = "decoding, meshing and encoding", .run = serve_meshes};
     contenders[count] = (Contender){.name = "encoding its mesh", .run = encode_meshes, .context = &settings[count]};
     bench_compare("Encoding a mixed chunk", contenders, count + 1, ROUNDS, CHUNKS);
     printf("  a chunk blob has %zu bytes, the raw chunk through lz4 %zu, and a mesh blob %zu\n",

@@ -1,4 +1,5 @@
-/* Rays of 64 voxels over the default terrain, half of which hit, beside a walk that looks at every voxel. */
+/* Rays of 64 voxels over the default terrain, half of which hit, beside a walk that looks at every voxel.
+ * With a file name, it instead writes the first of its two sets of rays there, as a ray blob. */
 #include "service/voxel/generator/generator.h"
 #include "service/voxel/query/ray.h"
 #include "tests/bench/bench.h"
@@ -168,9 +169,25 @@ static bool compare(const VoxelSource *source, int64_t spread, const char *title
     return disagreements == 0;
 }
 
-int main(void)
+static int write_rays(const VoxelSource *source, const char *path)
+{
+    static struct {
+        uint32_t version, count;
+        Ray rays[RAY_COUNT];
+    } blob;
+    blob.version = 1;
+    blob.count = RAY_COUNT;
+    choose_rays(source, 64, blob.rays);
+    FILE *file = fopen(path, "wb");
+    if (file && fwrite(&blob, sizeof blob, 1, file) == 1 && fclose(file) == 0) return 0;
+    perror(path);
+    return 1;
+}
+
+int main(int count, char **words)
 {
     Land *land = land_create();
+    if (count > 1) return write_rays(&land->source, words[1]);
     /* The chunks of the first fit in a processor's cache; the second waits mostly for memory. */
     bool agree = compare(&land->source, 64, "A ray of 64 voxels, from within 64 by 64 voxels of the default terrain");
     agree &= compare(&land->source, 512, "The same, scattered over 512 by 512 voxels");

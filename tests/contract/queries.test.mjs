@@ -30,12 +30,48 @@ function assertNear(actual, expected, tolerance, what) {
   assert.ok(Math.abs(actual - expected) <= tolerance, `${what}: ${actual}, not ${expected}`);
 }
 
+const PACKED = { "content-type": "application/vnd.voxeld.rays" };
+
+function rayBlob(rows, count = rows.length) {
+  return Buffer.concat([Uint32Array.of(1, count), Float64Array.from(rows.flat())].map(({ buffer }) => Buffer.from(buffer)));
+}
+
+/** A hit blob as the JSON form would have it. */
+function readHitBlob(blob) {
+  assert.deepEqual([blob.readUInt32LE(0), blob.length], [1, 16 + 64 * blob.readUInt32LE(4)]);
+  const hits = [];
+  for (let at = 16; at < blob.length; at += 64) {
+    const record = blob.subarray(at, at + 64);
+    const hit = {
+      voxel: AXES.map((axis) => Number(record.readBigInt64LE(8 * axis))),
+      point: AXES.map((axis) => record.readDoubleLE(24 + 8 * axis)),
+      distance: record.readDoubleLE(48),
+      block: BLOCKS[record.readUInt16LE(56)],
+      normal: AXES.map((axis) => record.readInt8(58 + axis)),
+    };
+    if (!record[61]) assert.deepEqual(record, Buffer.alloc(64));
+    hits.push(record[61] ? hit : null);
+  }
+  return { revision: Number(blob.readBigUInt64LE(8)), hits };
+}
+
+async function checkPackedRays(world, segments, rev) {
+  const directed = segments.map(({ origin, to }, index) => ({ origin, direction: minus(to, origin), max_distance: index }));
+  const rays = [...segments, ...directed];
+  const blob = rayBlob(rays.map((ray) => [...ray.origin, ...(ray.to ?? ray.direction), ray.max_distance ?? -1]));
+  for (const options of [{ rev }, { rev, hit: ["solid", "liquid"], ignore: ["stone", "glass"] }]) {
+    const packed = await world.post(`/raycasts?${new URLSearchParams(options)}`, blob, PACKED);
+    assert.deepEqual(readHitBlob(packed), await world.post("/raycasts", { rays, ...options }));
+  }
+}
+
 async function checkRaysAndSweeps(world, model, rev, random) {
   const solids = [...voxelsIn(model.bounds)].filter((pos) => ![ID.air, ID.water].includes(model.get(pos)));
   // Off the lattice, so that no exact edge is met. Those have a test of their own.
   const point = () => randomVoxel(random, model.bounds, 1).map((value) => value + (2 * random.int(0, 4095) + 1) / 8192);
   const rays = Array.from({ length: 60 }, () => ({ origin: point(), to: point() }));
   const { hits } = await world.post("/raycasts", { rays, rev });
+  await checkPackedRays(world, rays, rev);
   for (const [index, { origin, to }] of rays.entries()) {
     const expected = firstContact(solids, origin, origin, minus(to, origin));
     assert.deepEqual(hits[index]?.voxel, expected?.voxel, JSON.stringify(rays[index]));
@@ -141,5 +177,29 @@ await daemonSuite("queries", ({ api }) => {
       assert.deepEqual([feet, head], [ID.air, ID.air], JSON.stringify(setting));
       assert.equal((await world.get("/blocks")).blocks[below].type, "solid", JSON.stringify(setting));
     }
+  });
+
+  it("refuses a ray blob that is cut short or holds a ray that JSON could not, and names the cause", async () => {
+    const world = await api.createWorld();
+    const ray = [0, 0, 0, 1, 0, 0, 5];
+    const changed = (place, value) => rayBlob([ray, ray.with(place, value)]);
+    for (const [code, blob, cause] of [
+      ["invalid", Buffer.from('{"rays":[]}'), /version/],
+      ["invalid", rayBlob([ray], 2), /64 bytes.*120/],
+      ["too_large", rayBlob([], 65_537), /65536/],
+      ["invalid", changed(1, Number.NaN), /rays\[1\]\.origin/],
+      ["invalid", changed(3, 0), /rays\[1\]\.direction/],
+      ["invalid", changed(4, Number.POSITIVE_INFINITY), /rays\[1\]\.direction/],
+      ["invalid", changed(6, Number.NaN), /rays\[1\]\.max_distance/],
+      ["too_large", changed(6, 16_385), /16384/],
+      ["too_large", rayBlob([[0, 0, 0, 16_385, 0, 0, -1]]), /16384/],
+      ["invalid", rayBlob([[0, 0, 0, 2 * LIMIT, 0, 0, -1]]), /rays\[0\]\.to/],
+    ]) {
+      assert.match((await world.refused(code, "POST", "/raycasts", blob, PACKED)).detail, cause);
+    }
+    assert.deepEqual(readHitBlob(await world.post("/raycasts", rayBlob([]), PACKED)), { revision: 0, hits: [] });
+    await world.refused("invalid", "POST", "/raycasts?rev=0", { rays: [] });
+    const json = await world.post("/raycasts", { rays: [] }, { "content-type": "application/octet-stream" });
+    assert.deepEqual(json.hits, []);
   });
 });

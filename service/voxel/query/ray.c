@@ -1,6 +1,6 @@
 #include "service/voxel/query/ray.h"
 
-#include "service/voxel/query/ray_walk.h"
+#include "service/voxel/query/length.h"
 
 Ray ray_between(Point from, Point to)
 {

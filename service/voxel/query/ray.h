@@ -5,6 +5,7 @@
  * Threads: any, as far as the source allows. Nothing is allocated or kept. */
 #pragma once
 
+#include "service/base/simd.h"
 #include "service/voxel/query/voxel_source.h"
 
 typedef struct {
@@ -30,3 +31,7 @@ Ray ray_between(Point from, Point to);
  * `max_distance`, which bounds the work, is within its limit. The ray may leave the range, and leave or enter the
  * bounds. Asks for each chunk on its way once. Fails if the direction is zero, or if the source does. */
 Status ray_cast(const VoxelSource *source, Ray ray, unsigned matter_mask, RayHit *hit);
+
+/* For ray_cast(), once the direction is known not to be zero and `hit` is a miss. */
+typedef Status RayWalker(const VoxelSource *source, const Ray *ray, unsigned matter_mask, RayHit *hit);
+KERNEL_DECLARE(RayWalker, ray_walk);

@@ -11,8 +11,9 @@
  *
  * Axes along which the ray runs backwards are mirrored, so that every step is +1. The mirror image of cell c is ~c,
  * which keeps bricks and chunks aligned. */
+#include "service/voxel/query/ray.h"
+#include "service/voxel/query/length.h"
 #include "service/voxel/query/obstacle.h"
-#include "service/voxel/query/ray_walk.h"
 #include "service/voxel/rows/rows.h"
 
 #include <float.h>

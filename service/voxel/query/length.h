@@ -1,8 +1,8 @@
-/* ray_walk.h: what ray.c and its kernel share. Private to this folder. */
+/* length.h: the length of any finite vector, however huge or tiny. Threads: any. */
 #pragma once
 
-#include "service/base/simd.h"
-#include "service/voxel/query/ray.h"
+#include "service/base/memory.h"
+#include "service/voxel/grid/coords.h"
 
 #include <math.h>
 
@@ -23,7 +23,3 @@ static inline double scaled_length(Point vector, double scale)
     double x = vector.x * scale, y = vector.y * scale, z = vector.z * scale;
     return sqrt(x * x + y * y + z * z);
 }
-
-/* ray_cast(), once the direction is known not to be zero and `hit` is a miss. */
-typedef Status RayWalker(const VoxelSource *source, const Ray *ray, unsigned matter_mask, RayHit *hit);
-KERNEL_DECLARE(RayWalker, ray_walk);
