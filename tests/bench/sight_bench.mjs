@@ -27,13 +27,17 @@ async function compare(service, folder) {
   await run(builtProgram("ray_bench"), [file]);
   const url = `${service.daemon.url}${MAIN}/raycasts`;
   const headers = { "content-type": "application/vnd.voxeld.rays" };
-  const reply = Buffer.from(await (await fetch(url, { method: "POST", headers, body: readFileSync(file) })).arrayBuffer());
+  const reply = Buffer.from(
+    await (await fetch(url, { method: "POST", headers, body: readFileSync(file) })).arrayBuffer(),
+  );
   const count = reply.readUInt32LE(4);
   const hits = Array.from({ length: count }, (_, index) => reply[16 + 64 * index + 61]).filter(Boolean).length;
   assert.ok(Math.abs(hits / count - 0.5) < 0.02, `${hits} of ${count} rays hit`);
 
   process.env.RAYS_FILE = file;
-  const overHttp = async () => ({ rate: count * (await runWrk(url, { seconds: 1, connections: 1, script: "rays.lua" })).rate });
+  const overHttp = async () => ({
+    rate: count * (await runWrk(url, { seconds: 1, connections: 1, script: "rays.lua" })).rate,
+  });
   const [peer, ours, served] = await interleave(3, [lineOfSight, rayCast, overHttp]);
   title("Rays of 64 voxels, half of which hit");
   row("Minetest's line_of_sight, called from Lua", medianOf(peer, "rate") / 1e6, "million a second");

@@ -16,7 +16,10 @@ async function meshAll(service) {
 
 async function compare(services) {
   for (const service of services) await service.pregenerate(STORED);
-  const [ours, other] = await interleave(7, services.map((service) => () => meshAll(service)));
+  const [ours, other] = await interleave(
+    7,
+    services.map((service) => () => meshAll(service)),
+  );
   title("An uncached mesh over HTTP: the daemon's processor time for each that has quads");
   row("voxeld", medianOf(ours, "micros"), "us");
   if (!other) return;
@@ -26,4 +29,6 @@ async function compare(services) {
 }
 
 const { RELEASE_BIN } = process.env;
-await withService((ours) => (RELEASE_BIN ? withService((other) => compare([ours, other]), [], RELEASE_BIN) : compare([ours])));
+await withService((ours) =>
+  RELEASE_BIN ? withService((other) => compare([ours, other]), [], RELEASE_BIN) : compare([ours]),
+);

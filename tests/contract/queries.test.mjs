@@ -33,7 +33,9 @@ function assertNear(actual, expected, tolerance, what) {
 const PACKED = { "content-type": "application/vnd.voxeld.rays" };
 
 function rayBlob(rows, count = rows.length) {
-  return Buffer.concat([Uint32Array.of(1, count), Float64Array.from(rows.flat())].map(({ buffer }) => Buffer.from(buffer)));
+  return Buffer.concat(
+    [Uint32Array.of(1, count), Float64Array.from(rows.flat())].map(({ buffer }) => Buffer.from(buffer)),
+  );
 }
 
 /** A hit blob as the JSON form would have it. */
@@ -56,7 +58,11 @@ function readHitBlob(blob) {
 }
 
 async function checkPackedRays(world, segments, rev) {
-  const directed = segments.map(({ origin, to }, index) => ({ origin, direction: minus(to, origin), max_distance: index }));
+  const directed = segments.map(({ origin, to }, index) => ({
+    origin,
+    direction: minus(to, origin),
+    max_distance: index,
+  }));
   const rays = [...segments, ...directed];
   const blob = rayBlob(rays.map((ray) => [...ray.origin, ...(ray.to ?? ray.direction), ray.max_distance ?? -1]));
   for (const options of [{ rev }, { rev, hit: ["solid", "liquid"], ignore: ["stone", "glass"] }]) {

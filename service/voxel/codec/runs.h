@@ -1,4 +1,4 @@
-/* runs.h: a narrow chunk's runs of equal cells. Private to this folder. */
+/* runs.h: a narrow chunk's runs of equal cells. Threads: any. */
 #pragma once
 
 #include "service/base/bytes.h"

@@ -1,6 +1,6 @@
 #include "service/voxel/edit/diff.h"
 
-#include "service/voxel/codec/run_ends.h"
+#include "service/voxel/codec/runs.h"
 
 static void add_run(Diff *diff, int index, int length, BlockId block)
 {
