@@ -94,6 +94,7 @@ static Status read_obstacles(Request *request, const Field *options, Obstacles *
 {
     TRY(matter_mask_from_json(optional(options, "hit"), &obstacles->matter_mask));
     TRY(request_view(request, options));
+    reply_must_revalidate(request);
     const Field ignore = optional(options, "ignore");
     obstacles->ignored = ignore.value ? memory_zeroed(request->view.blocks->count, sizeof(bool)) : NULL;
     const Status status = block_marks_from_json(ignore, request->view.blocks, obstacles->ignored);
@@ -106,7 +107,10 @@ static Status read_probes(Request *request, Field *list, size_t *count, Obstacle
 {
     TRY(field_object(&request->json, NAMES(list->name, "hit", "ignore", "rev")));
     TRY(field_list(list, LIMIT_RAYS, count));
-    return read_obstacles(request, &request->json, obstacles);
+    const bool is_in_query = json_object_size(request->query.value) != 0;
+    if (is_in_query && json_object_size(request->json.value) > 1)
+        return FAIL(STATUS_INVALID, "hit, ignore and rev go in the query or in the body, not in both");
+    return read_obstacles(request, is_in_query ? &request->query : &request->json, obstacles);
 }
 
 static Ray packed_ray_at(void *context, size_t index)
@@ -125,7 +129,6 @@ static Status post_packed_rays(Request *request)
     Obstacles obstacles;
     TRY(ray_blob_check(buffer_bytes(&request->body), &rays.count));
     TRY(read_obstacles(request, &request->query, &obstacles));
-    reply_must_revalidate(request);
     hit_blob_begin(reply_bytes(request, OCTET_STREAM), rays.count, request->view.revision);
     const Status status = query_rays(&request->view, rays, obstacles);
     free(obstacles.ignored);
@@ -151,10 +154,6 @@ static void put_json_hit(void *context, const RayHit *hit)
 static Status post_rays(Request *request)
 {
     if (request_is_packed(request)) return post_packed_rays(request);
-    if (json_object_size(request->query.value))
-        return FAIL(STATUS_INVALID,
-                    "the parameter %s goes with a body of " RAYS_MEDIA_TYPE "; with JSON, put it in the body",
-                    json_object_iter_key(json_object_iter(request->query.value)));
     Field list = required(&request->json, "rays");
     size_t count;
     Obstacles obstacles;

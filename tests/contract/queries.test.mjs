@@ -204,7 +204,7 @@ await daemonSuite("queries", ({ api }) => {
       assert.match((await world.refused(code, "POST", "/raycasts", blob, PACKED)).detail, cause);
     }
     assert.deepEqual(readHitBlob(await world.post("/raycasts", rayBlob([]), PACKED)), { revision: 0, hits: [] });
-    await world.refused("invalid", "POST", "/raycasts?rev=0", { rays: [] });
+    await world.refused("invalid", "POST", "/raycasts?rev=0", { rays: [], hit: ["solid"] });
     const json = await world.post("/raycasts", { rays: [] }, { "content-type": "application/octet-stream" });
     assert.deepEqual(json.hits, []);
   });
