@@ -1008,11 +1008,27 @@ paths:
       operationId: castRays
       tags: [Reading]
       summary: Cast rays and segments
-      description: A block smaller than its voxel is hit only where it is.
+      description: >-
+        A block smaller than its voxel is hit only where it is. For many rays, send the ray blob of docs/formats.md as
+        `application/vnd.voxeld.rays`. The reply is then a hit blob. With JSON, give `hit`, `ignore` and `rev`
+        either in the query or in the body.
+      parameters:
+        - name: hit
+          in: query
+          description: The kinds of block that count as a hit.
+          explode: false
+          schema: { $ref: '#/components/schemas/HitTypes' }
+        - name: ignore
+          in: query
+          description: The blocks to pass through.
+          explode: false
+          schema: { $ref: '#/components/schemas/Ignored' }
+        - $ref: '#/components/parameters/Rev'
       requestBody:
         required: true
         content:
           application/json: { schema: { $ref: '#/components/schemas/RaycastRequest' } }
+          application/vnd.voxeld.rays: {}
       responses:
         '200':
           description: What each ray hits first.
@@ -1021,6 +1037,7 @@ paths:
             Voxel-World: { $ref: '#/components/headers/Voxel-World' }
           content:
             application/json: { schema: { $ref: '#/components/schemas/RaycastReply' } }
+            application/octet-stream: {}
         '400': { $ref: '#/components/responses/Invalid' }
         '401': { $ref: '#/components/responses/Unauthorized' }
         '403': { $ref: '#/components/responses/Forbidden' }

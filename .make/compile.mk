@@ -27,7 +27,7 @@ $(foreach set,avx2 avx512 neon,build/asan/service/voxel/terrain/%.$(set).o): FLA
 # service/base/simd.c checks for these features at start-up.
 MACHINE := $(firstword $(subst -, ,$(shell $(CC) -dumpmachine 2>/dev/null)))
 SIMD_SETS := scalar $(if $(filter x86_64,$(MACHINE)),avx2 avx512) $(if $(filter aarch64,$(MACHINE)),neon)
-X86_BITS := -mavx2 -mbmi -mbmi2 -mpopcnt
+X86_BITS := -mavx2 -mbmi -mbmi2 -mlzcnt -mpopcnt
 SIMD_scalar := -DSIMD_TARGET=scalar -DSIMD_TARGET_SCALAR
 SIMD_avx2 := -DSIMD_TARGET=avx2 -DSIMD_TARGET_AVX2 $(X86_BITS)
 SIMD_avx512 := -DSIMD_TARGET=avx512 -DSIMD_TARGET_AVX512 $(X86_BITS) \
@@ -40,6 +40,9 @@ LEFT_OUT_asan := avx512
 LEFT_OUT_tsan := avx512
 build/asan/%.o build/tsan/%.o: LANGUAGE += -DSIMD_WITHOUT_AVX512
 endif
+
+# GCC would pair up a ray's numbers by loading two that it has just stored apart, which stalls.
+build/%/query/ray.avx2.o build/%/query/ray.avx512.o: LANGUAGE += -fno-tree-vectorize
 
 SOURCES := $(sort $(shell find api service storage -name '*.c' 2>/dev/null))
 KERNELS := $(filter %.kernel.c,$(SOURCES))

@@ -10,6 +10,7 @@
 #include <microhttpd.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <strings.h>
 #include <unistd.h>
 
 enum { HEADER_BYTES_MAX = 1024 };
@@ -33,6 +34,12 @@ const char *request_header(const Request *request, const char *name)
 {
     const char *joined = json_string_value(json_object_get(request->joined_headers, name));
     return joined ? joined : MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);
+}
+
+bool request_is_packed(const Request *request)
+{
+    const char *wanted = request->route->packed_type, *type = wanted ? request_header(request, "Content-Type") : NULL;
+    return type && strcspn(type, "; \t") == strlen(wanted) && strncasecmp(type, wanted, strlen(wanted)) == 0;
 }
 
 Status request_expect_revision(Request *request, int64_t revision)

@@ -89,6 +89,7 @@ struct Route {
     Lane lane;
     Handler *handle;
     BodyKind body;
+    const char *packed_type;       /* a body of this Content-Type is not JSON, and is left as bytes */
     const char *const *parameters; /* the known names in the query; NULL for none */
     bool ignores_query;            /* for pages: links gather parameters that are nobody's mistake */
     bool is_local;                 /* a follower answers it itself, though it needs more than the scope read */
@@ -108,6 +109,9 @@ void request_finish_part(Request *request);
 
 /* NULL if it was not sent. */
 const char *request_header(const Request *request, const char *name);
+
+/* Whether its Content-Type is the route's `packed_type`. */
+bool request_is_packed(const Request *request);
 
 /* Opens `request->view` at the revision in the field "rev" of `source`, and has the reply say which that is. The
  * server closes the view. */

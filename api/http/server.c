@@ -236,7 +236,8 @@ static Status call_handler(Request *request, JsonDocument *document)
 {
     TRY(checkpoint());
     if (request->lane == LANE_BULK && request->body.size <= SMALL_BODY_BYTES) TRY(check_memory(server_of(request)));
-    if (request->route->body == BODY_JSON) TRY(json_parse(buffer_bytes(&request->body), "the body", document));
+    if (request->route->body == BODY_JSON && !request_is_packed(request))
+        TRY(json_parse(buffer_bytes(&request->body), "the body", document));
     request->json = field_root(document->root, false);
     const Status status = request->route->handle(request);
     if (route_only_reads(request->route)) TRY(task_interruption());

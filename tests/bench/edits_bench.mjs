@@ -1,5 +1,5 @@
 // Durable single-voxel edits from 64 connections, beside LMDB committing one put at a time on the same disk,
-// and beside the daemon that VOXELD_OTHER names, if any.
+// and beside version 1.0.0 if RELEASE_BIN names it.
 import assert from "node:assert/strict";
 import { join } from "node:path";
 import { atLeast, interleave, medianOf, note, ratioOf, row, title } from "./support/measure.mjs";
@@ -29,7 +29,7 @@ async function edits(service) {
   };
 }
 
-const other = process.env.VOXELD_OTHER;
+const other = process.env.RELEASE_BIN;
 const [peer, ours, others] = await interleave(5, [
   () => withFolder(singlePuts),
   () => withService(edits),
@@ -42,6 +42,6 @@ note("The second target stands in for the first where the processor is the limit
 atLeast("times LMDB", ratioOf(ours, peer, "rate"), 8);
 atLeast("edits to a disk commit", medianOf(ours, "group"), 24);
 if (other) {
-  row("the other daemon", medianOf(others, "rate") / 1000, "thousand a second");
-  atLeast("times that, if it is version 1.0.0", ratioOf(ours, others, "rate"), 1.5);
+  row("version 1.0.0", medianOf(others, "rate") / 1000, "thousand a second");
+  atLeast("times that", ratioOf(ours, others, "rate"), 1.5);
 }

@@ -106,6 +106,11 @@ await daemonSuite("the client", ({ api, daemon }) => {
     const firstHit = async (options) =>
       (await world.raycasts([{ origin: [0.5, 4, 0.5], direction: [0, -1, 0] }], options)).hits[0].block;
     assert.deepEqual([await firstHit(), await firstHit({ ignore: ["rail[*]"] })], ["rail[east=true]", "grass"]);
+
+    const rays = Float64Array.of(0.5, 4, 0.5, 0, -1, 0, 9, 0.5, 4, 0.5, 0.5, 3, 0.5, -1);
+    const hits = await world.packedRaycasts(rays, { ignore: ["rail[*]"] });
+    const grass = { voxel: [0, -1, 0], block: ID.grass, normal: [0, 1, 0], point: [0.5, 0, 0.5], distance: 4 };
+    assert.deepEqual([hits.length, hits.revision, hits.at(0), hits.at(1)], [2, 1, grass, null]);
   });
 
   it("works out the daemon's summary hash", async () => {

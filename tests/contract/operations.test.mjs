@@ -314,6 +314,15 @@ await daemonSuite("the contract", ({ api }) => {
     }
   });
 
+  it("casts a ray blob, with its options in the query", async () => {
+    const blob = Uint32Array.of(1, 0);
+    const headers = { "content-type": "application/vnd.voxeld.rays" };
+    const hits = await api
+      .world("main")
+      .post("/raycasts?hit=liquid&ignore=water&rev=0", new Uint8Array(blob.buffer), headers);
+    assert.deepEqual([...hits], [1, ...Array(15).fill(0)]);
+  });
+
   it("has exercised every operation's replies, parameters and errors", () => {
     const wanted = operations.flatMap(({ operationId, path, responses, parameters }) => {
       const successes = Object.keys(responses).filter((status) => status < 400);

@@ -63,7 +63,7 @@ class Daemon {
         const address = output.match(/serving (http:\S+)\/\s/);
         if (address) ready(address[1]);
       });
-      this.#exit.then((how) => fail(new Error(`${daemonBinary} ended with ${how} before serving:\n${this.log}`)));
+      this.#exit.then((how) => fail(new Error(`${this.binary} ended with ${how} before serving:\n${this.log}`)));
     });
     this.port = Number(new URL(this.url).port);
     this.#child = child;

@@ -3,6 +3,7 @@ export { type Batch, type BatchEntry, decodeBatch } from "./codec/batch.js";
 export { decodeChunk } from "./codec/chunk.js";
 export { decodeLz4Frame } from "./codec/lz4.js";
 export { decodeMesh, type Mesh, quadAt } from "./codec/mesh.js";
+export type { PackedHit, PackedHits } from "./codec/rays.js";
 export {
   boxContains,
   boxOverlap,

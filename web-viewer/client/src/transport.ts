@@ -39,6 +39,8 @@ export interface Call extends ConditionalOptions {
   readonly query?: object;
   readonly json?: object;
   readonly bytes?: Uint8Array;
+  /** Of `bytes`. */
+  readonly mediaType?: string;
   readonly idempotencyKey?: string | undefined;
   /** Doing it twice is the same as doing it once. A GET, or a call with a key, always is. */
   readonly repeatable?: boolean;
@@ -149,7 +151,8 @@ export class Transport {
     if (call.idempotencyKey !== undefined) headers.set("idempotency-key", call.idempotencyKey);
     if (call.ifMatch !== undefined) headers.set("if-match", call.ifMatch);
     if (call.ifNoneMatch !== undefined) headers.set("if-none-match", call.ifNoneMatch);
-    if (body !== undefined) headers.set("content-type", call.json ? "application/json" : "application/octet-stream");
+    const mediaType = call.json ? "application/json" : (call.mediaType ?? "application/octet-stream");
+    if (body !== undefined) headers.set("content-type", mediaType);
     const init = { method: call.method ?? "GET", headers, body, signal: call.signal } as RequestInit;
     try {
       const response = await (this.#options.fetch ?? fetch)(url, init);

@@ -1,6 +1,7 @@
 import { type Batch, type BatchEntry, decodeBatch } from "./codec/batch.js";
 import { decodeChunk } from "./codec/chunk.js";
 import { decodeMesh, type Mesh } from "./codec/mesh.js";
+import { decodeHits, encodeRays, type PackedHits, RAYS_MEDIA_TYPE } from "./codec/rays.js";
 import { errorOf } from "./errors.js";
 import { Live, type LiveOptions } from "./live.js";
 import { Region } from "./region.js";
@@ -270,6 +271,16 @@ export class World {
 
   raycasts(rays: readonly api.Ray[], { signal, ...rest }: HitOptions = {}): Promise<api.RaycastReply> {
     return this.#json("/raycasts", { method: "POST", json: { rays, ...rest }, repeatable: true, signal });
+  }
+
+  /**
+   * For many rays, at seven numbers each: the origin, the direction and the greatest distance; or for a segment, its
+   * two ends and -1.
+   */
+  async packedRaycasts(rays: Float64Array, { signal, ...query }: HitOptions = {}): Promise<PackedHits> {
+    const body = { bytes: encodeRays(rays), mediaType: RAYS_MEDIA_TYPE };
+    const reply = await this.#send("/raycasts", { method: "POST", ...body, query, repeatable: true, signal });
+    return decodeHits(reply.bytes);
   }
 
   sweeps(sweeps: readonly api.Sweep[], { signal, ...rest }: HitOptions = {}): Promise<api.SweepReply> {
