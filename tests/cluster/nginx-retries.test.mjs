@@ -58,7 +58,7 @@ function assertProblem({ status, headers, text }, expectedStatus, code) {
 describe("nginx's retries", { concurrency: true }, () => {
   it("sends each operation of openapi.yaml to the primary, to a follower or nowhere", async (test) => {
     const send = await startSite(test, [200, 200, 200]);
-    const readingPosts = /\/(batch|raycasts|sweeps)$/;
+    const readingPosts = /\}\/(batch|raycasts|sweeps)$/;
     for (const { method, path } of operations) {
       const isRead = method === "GET" ? !/^\/v1\/(backup|jobs|replication)/.test(path) : readingPosts.test(path);
       const expected = /metrics|promotion/.test(path) ? [] : [isRead ? "follower" : "primary"];
