@@ -180,6 +180,33 @@ TEST(a_clipped_copy_holds_just_the_voxels_that_land_in_bounds_and_lands_them_ali
     assert_true(cut > 500 && missed > 500);
 }
 
+static Status load_stone(void *context, ChunkPos pos, const Chunk **chunk)
+{
+    (void)context;
+    (void)pos;
+    *chunk = chunk_create_uniform(1);
+    return STATUS_OK;
+}
+
+TEST(a_vast_paste_of_air_clears_a_small_world_and_looks_no_further)
+{
+    enum { SIDE = 1 << 24 };
+    const Sparse cells = {.size = {SIDE, SIDE, SIDE}};
+    const VoxelBox bounds = {{{-5, 3, 20}}, {{40, 50, 70}}};
+    for (int turns = 0; turns < 4; turns++) {
+        Draft draft = {.load = load_stone};
+        const Placement placement = {.to = {{-1001, -77, -333}}, .quarter_turns = turns, .air = true};
+        assert_ok(brush_paste_sparse(&draft, &cells, (BlockId[]){BLOCK_AIR}, &placement, bounds));
+        Volume volume;
+        assert_ok(brush_pick_up(&draft, box_grown(bounds, 1), box_everywhere, &volume));
+        uint64_t cleared = 0;
+        for (size_t i = 0; i < volume_cell_count(&volume); i++) cleared += volume.cells[i] == BLOCK_AIR;
+        assert_int_equal(cleared, box_volume(bounds));
+        volume_free(&volume);
+        draft_free(&draft);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -187,6 +214,7 @@ int main(void)
         cmocka_unit_test(a_centre_on_the_surface_is_inside),
         cmocka_unit_test(a_draft_keeps_what_it_had_to_pack_away),
         cmocka_unit_test(a_clipped_copy_holds_just_the_voxels_that_land_in_bounds_and_lands_them_alike),
+        cmocka_unit_test(a_vast_paste_of_air_clears_a_small_world_and_looks_no_further),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

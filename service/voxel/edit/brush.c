@@ -249,7 +249,9 @@ Status brush_paste_sparse(Draft *draft, const Sparse *cells, const BlockId *ids,
         TRY(paste_piece(draft, cells, cells->positions.positions[i], cells->chunks[i], ids, placement, bounds));
     if (!paste_writes(cells->background, ids, placement)) return STATUS_OK;
     const Chunk gap = {.layout = CHUNK_UNIFORM, .uniform = cells->background};
-    const ChunkBox chunks = box_nodes(box_of_size(cells->size), 0);
+    /* Only the part that lands within the bounds has been held to the limits. */
+    Placement clipped = *placement;
+    const ChunkBox chunks = box_nodes(placement_clip(&clipped, box_of_size(cells->size), bounds), 0);
     FOR_EACH_CHUNK (pos, chunks)
         if (pos_map_find(&cells->positions, pos) < 0) TRY(paste_piece(draft, cells, pos, &gap, ids, placement, bounds));
     return STATUS_OK;
