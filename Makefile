@@ -23,7 +23,7 @@ include .make/compile.mk
 include .make/embed.mk
 include tests/tests.mk
 include tests/neon/neon.mk
-include api/python/python.mk
+-include api/python/python.mk
 include .make/lint.mk
 include .make/package.mk
 include .make/phases.mk

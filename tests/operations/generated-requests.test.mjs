@@ -43,7 +43,7 @@ function mangled(body) {
 function bodyFor({ operationId, requestBody }, query) {
   const json = requestBody.content["application/json"];
   if (json) return JSON.stringify(values.make(json.schema));
-  if (operationId !== "putRegion") return operationId === "putTexture" ? texture : oneVoxelFile;
+  if (operationId !== "putRegion") return /putTexture|addHeightmap/.test(operationId) ? texture : oneVoxelFile;
   const cells = [0, 1, 2].reduce((count, axis) => count * (Math.abs(query.max?.[axis] - query.min?.[axis]) + 1), 1);
   return Buffer.from(new Uint16Array(cells < 1e6 ? cells : 1).fill(random.int(0, 9)).buffer);
 }
@@ -54,6 +54,7 @@ function requestFor(operation) {
     const isWanted = place === "path" || (required ? !values.isWild() : random.chance(0.3));
     if (isWanted) parts[place][name] = values.make(schema, name);
   }
+  if (/tags|zones/.test(operation.path) && random.chance(0.5)) parts.path.name = "stone";
   // A segment that is empty or has dots or slashes would make this a request for another operation.
   const segment = (value) => escaped(/^\.*$|\//.test(value) ? "?" : value);
   const path = operation.path.replace(/\{(\w+)\}/g, (_, name) => segment(parts.path[name]));
@@ -81,7 +82,11 @@ async function statusOf(daemon, path, init) {
 }
 
 async function renewWorlds(api) {
-  for (const settings of WORLDS) await api.send("POST", "/v1/worlds", settings);
+  for (const settings of WORLDS) {
+    await api.send("POST", "/v1/worlds", settings);
+    await api.world(settings.name).ok("PUT", "/tags/stone", {});
+    await api.world(settings.name).ok("PUT", "/zones/stone", { min: [0, 0, 0], max: [9, 9, 9], writers: [] });
+  }
   const { id } = await api.post("/v1/jobs", pregenerate("hills"));
   await api.ok("DELETE", `/v1/jobs/${id}`);
   known.id = ["stone", id];

@@ -79,7 +79,7 @@ static void put_key(Buffer *out, Bytes name)
 /* With the fewest digits that read back the same. */
 static void put_real(Buffer *out, double value, bool is_float)
 {
-    char text[320];
+    char text[40];
     for (int digits = is_float ? 6 : 15; digits <= 17; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, value);
         const double back = strtod(text, NULL);
