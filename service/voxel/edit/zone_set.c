@@ -8,10 +8,32 @@ typedef struct {
     Zone zone;
 } Entry;
 
+/* A box, cut to 32 bits, that meets all that the exact one does. */
+typedef struct {
+    int32_t min[3], max[3];
+} Rough;
+
+/* What a search reads of an entry. Entries themselves are twice as large, and a search waits mostly for memory. */
+typedef struct {
+    Rough around, own;
+    uint32_t least_rank;
+} Signpost;
+
+static Rough rough_of(VoxelBox box)
+{
+    Rough rough;
+    for (int axis = 0; axis < 3; axis++) {
+        rough.min[axis] = (int32_t)GREATER(LESSER(box.min.axis[axis], INT32_MAX), INT32_MIN);
+        rough.max[axis] = (int32_t)GREATER(LESSER(box.max.axis[axis], INT32_MAX), INT32_MIN);
+    }
+    return rough;
+}
+
 struct ZoneSet {
     Shared shared;
     size_t count;
-    Entry entries[]; /* and then their texts */
+    Signpost *signposts;
+    Entry entries[]; /* and then the signposts, and the texts */
 };
 
 static unsigned __int128 exact_volume(VoxelBox box)
@@ -62,9 +84,10 @@ ZoneSet *zone_set_create(const Zone *zones, size_t count)
 {
     size_t text_bytes = 0;
     for (size_t i = 0; i < count; i++) text_bytes += strlen(zones[i].name) + 1 + zones[i].writers.size;
-    ZoneSet *set = shared_create(sizeof *set + count * sizeof(Entry) + text_bytes);
+    ZoneSet *set = shared_create(sizeof *set + count * (sizeof(Entry) + sizeof(Signpost)) + text_bytes);
     set->count = count;
-    char *text = (char *)(set->entries + count);
+    set->signposts = (Signpost *)(set->entries + count);
+    char *text = (char *)(set->signposts + count);
     for (size_t i = 0; i < count; i++) {
         const Bytes writers = zones[i].writers;
         char *after_name = stpcpy(text, zones[i].name) + 1;
@@ -75,6 +98,9 @@ ZoneSet *zone_set_create(const Zone *zones, size_t count)
     qsort(set->entries, count, sizeof(Entry), compare_sizes);
     for (size_t i = 0; i < count; i++) set->entries[i].rank = (uint32_t)i;
     arrange(set->entries, count);
+    for (size_t i = 0; i < count; i++)
+        set->signposts[i] = (Signpost){rough_of(set->entries[i].around), rough_of(set->entries[i].zone.box),
+                                       set->entries[i].least_rank};
     return set;
 }
 
@@ -83,22 +109,35 @@ bool zone_set_is_empty(const ZoneSet *set)
     return set->count == 0;
 }
 
-static inline bool meet(const VoxelBox *a, const VoxelBox *b)
+static inline bool meet(const Rough *a, const Rough *b)
 {
-    return (a->min.x <= b->max.x) & (b->min.x <= a->max.x) & (a->min.z <= b->max.z) & (b->min.z <= a->max.z) &
-           (a->min.y <= b->max.y) & (b->min.y <= a->max.y);
+    return (a->min[0] <= b->max[0]) & (b->min[0] <= a->max[0]) & (a->min[2] <= b->max[2]) & (b->min[2] <= a->max[2]) &
+           (a->min[1] <= b->max[1]) & (b->min[1] <= a->max[1]);
 }
 
 /* Of those that overlap the box. */
-static const Entry *find_smallest(const Entry *entries, size_t count, const VoxelBox *box, const Entry *best)
+static const Entry *find_smallest(const ZoneSet *set, VoxelBox box)
 {
-    while (count) {
-        const Entry *middle = &entries[count / 2];
-        if (!meet(&middle->around, box) || (best && best->rank <= middle->least_rank)) break;
-        if (meet(&middle->zone.box, box) && (!best || middle->rank < best->rank)) best = middle;
-        best = find_smallest(entries, count / 2, box, best);
-        entries = middle + 1;
-        count -= count / 2 + 1;
+    struct {
+        size_t first, count;
+    } stretches[64];
+    stretches[0].first = 0;
+    stretches[0].count = set->count;
+    const Rough rough = rough_of(box);
+    const Entry *best = NULL;
+    for (int waiting = set->count > 0; waiting > 0;) {
+        const size_t first = stretches[--waiting].first, count = stretches[waiting].count, middle = first + count / 2;
+        const Signpost *post = &set->signposts[middle];
+        const Entry *entry = &set->entries[middle];
+        if (!meet(&post->around, &rough) || (best && best->rank <= post->least_rank)) continue;
+        if (meet(&post->own, &rough) && (!best || entry->rank < best->rank) && box_overlaps(entry->zone.box, box))
+            best = entry;
+        for (int side = 0; side < 2; side++) {
+            stretches[waiting].first = side ? middle + 1 : first;
+            stretches[waiting].count = side ? count - count / 2 - 1 : count / 2;
+            __builtin_prefetch(&set->signposts[stretches[waiting].first + stretches[waiting].count / 2]);
+            waiting += stretches[waiting].count > 0;
+        }
     }
     return best;
 }
@@ -114,7 +153,7 @@ static bool lists(const Zone *zone, const char *actor)
 /* The smallest zone along a row decides its own part, and leaves the two ends to others. */
 static const Zone *check_row(const ZoneSet *set, const char *actor, VoxelBox row, VoxelPos *pos)
 {
-    for (const Entry *entry; !box_is_empty(row) && (entry = find_smallest(set->entries, set->count, &row, NULL));) {
+    for (const Entry *entry; !box_is_empty(row) && (entry = find_smallest(set, row));) {
         VoxelBox before = row;
         before.max.z = entry->zone.box.min.z - 1;
         const Zone *refusing = check_row(set, actor, before, pos);
@@ -129,7 +168,7 @@ static const Zone *check_row(const ZoneSet *set, const char *actor, VoxelBox row
 const Zone *zone_set_find_refusal(const ZoneSet *set, const char *actor, ChunkPos chunk, Diff diff, VoxelPos *pos)
 {
     const VoxelBox box = diff_reach(diff, chunk).box;
-    const Entry *smallest = find_smallest(set->entries, set->count, &box, NULL);
+    const Entry *smallest = find_smallest(set, box);
     if (!smallest || (box_encloses(smallest->zone.box, box) && lists(&smallest->zone, actor))) return NULL;
     for (const Run *run = diff.runs; run != diff.runs + diff.count; run++)
         for (int first = run->index, last; first < run->index + run->length; first = last + 1) {
