@@ -2,7 +2,7 @@
 
 ifndef CLIENT_STAMP
 CLIENT := web-viewer/client
-CLIENT_SOURCES := $(wildcard $(CLIENT)/src/*.ts $(CLIENT)/src/codec/*.ts $(CLIENT)/src/shapes/*.ts)
+CLIENT_SOURCES := $(wildcard $(CLIENT)/src/*.ts $(foreach folder,codec shapes world,$(CLIENT)/src/$(folder)/*.ts))
 CLIENT_SOURCE_STAMP := build/client-source.stamp
 CLIENT_STAMP := build/client.stamp
 
