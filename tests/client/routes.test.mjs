@@ -210,6 +210,9 @@ await daemonSuite("the client", ({ api, daemon }) => {
     const world = await create("files");
     const { bytes, revision } = await world.exportRegion(BOX, "schem");
     assert.deepEqual([revision, (await world.importFile(bytes, { at: [0, 9, 0], rotate: 90 })).changed], [0, 32]);
+    const meta = 'from "a, b" & ç';
+    const { revision: noted } = await world.importFile(bytes, { at: [0, 20, 0], meta });
+    assert.equal((await world.commits({ after: noted - 1 })).commits[0].meta, meta);
     assert.equal(Buffer.from((await world.exportMesh([0, -1, 0], { lod: 1 })).bytes).toString("latin1", 0, 4), "glTF");
     assert.equal(Buffer.from((await world.exportHeightmap(BOX)).bytes).toString("latin1", 1, 6), "NUMPY");
     assert.equal(PNG.sync.read(Buffer.from((await world.mapTile(3, -1, 0)).bytes)).width, 32);
