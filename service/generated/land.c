@@ -73,7 +73,13 @@ Status land_create(Lands *lands, Store *store, const GeneratorSpec *spec, Land *
     Buffer bytes = {0};
     records_put_spec(&bytes, spec);
     *land = memory_alloc(sizeof **land);
-    **land = (Land){1, lands, (int64_t)hash_bytes(bytes.data, bytes.size, 0), generator, whole.elevation, spec->bounds};
+    **land = (Land){1,
+                    lands,
+                    (int64_t)hash_bytes(bytes.data, bytes.size, 0),
+                    generator,
+                    whole.elevation,
+                    spec->bounds,
+                    spec->kind == GENERATOR_EMPTY};
     buffer_free(&bytes);
     return STATUS_OK;
 }
@@ -173,7 +179,7 @@ uint64_t land_stored_chunks(const Land *land)
 
 Status land_node(const Land *land, NodePos node, const Chunk **chunk)
 {
-    if (!box_overlaps(land->bounds, node_box(node))) {
+    if (land->is_empty || !box_overlaps(land->bounds, node_box(node))) {
         *chunk = land_air(land);
         return STATUS_OK;
     }

@@ -19,6 +19,7 @@ typedef struct {
     Generator *generator;
     const Elevation *elevation; /* NULL unless it follows a heightmap */
     VoxelBox bounds;
+    bool is_empty;
 } Land;
 
 /* The cache is borrowed. Until lands_open_store(), they store nothing. */

@@ -247,12 +247,20 @@ void versions_put(Writes *writes, const World *world, Channel channel, int64_t r
                   Stamp *stamp)
 {
     Buffer *value = &writes->scratch;
-    const size_t diff_size = diff_encoded_size(change->diff);
+    const bool is_uniform = change->after->layout == CHUNK_UNIFORM;
+    /* A run takes at least three bytes. */
+    const bool takes_blob = change->diff.count == 0 ||
+                            (change->blob.size && change->blob.size <= 3 * (size_t)change->diff.count && !is_uniform);
+    const size_t diff_size = takes_blob ? 0 : diff_encoded_size(change->diff);
     const bool first = stamp->revision == 0;
     *stamp = (Stamp){world_key(world), revision, stamp->depth + 1, stamp->chain_bytes + (uint32_t)diff_size};
 
     value->size = 0;
-    if (stamp->depth > DEPTH_MAX || stamp->chain_bytes > CHAIN_BYTES_MAX || change->after->layout == CHUNK_UNIFORM) {
+    if (takes_blob) {
+        stamp->depth = stamp->chain_bytes = 0;
+        buffer_put_u8(value, RECORD_WHOLE);
+        buffer_put(value, change->blob.data, change->blob.size);
+    } else if (stamp->depth > DEPTH_MAX || stamp->chain_bytes > CHAIN_BYTES_MAX || is_uniform) {
         const Chunk *whole =
             change->after->sealed ? chunk_retain(change->after) : chunk_seal(chunk_copy(change->after));
         stamp->depth = stamp->chain_bytes = 0;

@@ -25,7 +25,7 @@ void pending_open(PendingCommits *pending, World *world, Staging *staging)
 
 bool pending_has_room(const PendingCommits *pending)
 {
-    if (pending->failure.status != STATUS_OK || pending->staging->room_for_chunks == 0) return false;
+    if (pending->failure.status != STATUS_OK || staging_room(pending->staging) == 0) return false;
     /* Later edits check expect_unchanged against the runs, which a truncated commit lacks. */
     if (pending->commit_count && pending->commits[pending->commit_count - 1]->truncated) return false;
     return pending->writes.entries.size < WRITES_BYTES_MAX &&
@@ -47,7 +47,7 @@ void pending_close(PendingCommits *pending)
 
 Staging *pending_publish(PendingCommits *pending, bool is_busy)
 {
-    Staging *kept = is_busy && pending->staging->room_for_chunks >= STAGED_CHUNKS_MAX / 8 ? pending->staging : NULL;
+    Staging *kept = is_busy && staging_room(pending->staging) >= STAGED_CHUNKS_MAX / 8 ? pending->staging : NULL;
     const StagedChannel *voxels = &pending->staging->channels[CHANNEL_VOXELS];
     PosMap stale[LOD_COUNT] = {{0}};
     for (uint32_t i = 0; i < voxels->changed_count; i++)
@@ -115,7 +115,7 @@ typedef struct {
     OutcomeBuilder outcome;
     Pyramid pyramid;
     Channel channel;
-    const DataSet *written;
+    Drafts *drafts;
     const BlockTable *blocks;
 } Committing;
 
@@ -133,25 +133,33 @@ static Status mark_neighbours(const Committing *committing, Staged *staged, Reac
     PendingCommits *pending = committing->pending;
     reach.neighbours &= ~staged->marked;
     staged->marked |= reach.neighbours;
-    if (!reach.neighbours) return STATUS_OK;
-    PosMap chunks = {0};
-    Status status = STATUS_OK;
-    reach_add_stale(&reach, 0, &chunks);
-    for (uint32_t i = 0; i < chunks.count && status == STATUS_OK; i++)
-        status = edited_nodes_mark(&pending->view, chunks.positions[i], committing->commit->revision,
-                                   pending->staging->marked, &pending->writes);
-    pos_map_free(&chunks);
-    return status;
+    for (ChunkPos pos; reach_next_neighbour(&reach, &pos);)
+        TRY(edited_nodes_mark(&pending->view, pos, committing->commit->revision, pending->staging->marked,
+                              &pending->writes));
+    return STATUS_OK;
+}
+
+/* Adds it to the outcome and the commit, which keeps no more runs once it is truncated. */
+static Reach record_change(Committing *committing, const DraftChange *change)
+{
+    if (change->diff.count == 0) {
+        const Reach reach = reach_from_uniform(change->before->uniform, change->after, change->pos);
+        outcome_add_counts(&committing->outcome, change->pos, change->before->uniform, change->counts, reach.box);
+        return reach;
+    }
+    const Reach reach = diff_reach(change->diff, change->pos);
+    outcome_add(&committing->outcome, change->pos, change->before, change->diff, reach.box);
+    commit_add_change(committing->commit, change->pos, change->diff, &reach);
+    committing->drafts->blocks.skips_runs = committing->commit->truncated;
+    return reach;
 }
 
 static Status stage_voxels(void *context, const DraftChange *change)
 {
     Committing *committing = context;
     PendingCommits *pending = committing->pending;
-    const Reach reach = diff_reach(change->diff, change->pos);
+    const Reach reach = record_change(committing, change);
     Staged *staged;
-    outcome_add(&committing->outcome, change->pos, change->before, change->diff, reach.box);
-    commit_add_change(committing->commit, change->pos, change->diff, &reach);
     TRY(staged_take(&pending->staging->channels[CHANNEL_VOXELS], change, committing->commit->revision, &pending->writes,
                     &staged));
     pending->head.edited_chunks += !staged->reach.neighbours && staged->durable.owner != world_key(pending->world);
@@ -178,7 +186,7 @@ static Status stage_data(void *context, const DraftChange *change)
     for (const Run *run = change->diff.runs; run != change->diff.runs + change->diff.count; run++)
         for (int cell = run->index; cell < run->index + run->length; cell++) {
             const VoxelPos pos = cell_voxel(change->pos, cell);
-            const Bytes json = bytes_of_text(data_set_find(committing->written, pos)->json);
+            const Bytes json = bytes_of_text(data_set_find(&committing->drafts->data.written, pos)->json);
             data_put(&pending->writes, pending->world, pos, revision, json);
             data_set_put(&pending->data, pos, json, revision);
             commit_add_datum(committing->commit, pos, json);
@@ -186,8 +194,9 @@ static Status stage_data(void *context, const DraftChange *change)
     return stage_version(committing, change);
 }
 
-static Status stage_channels(Committing *committing, Drafts *drafts)
+static Status stage_channels(Committing *committing)
 {
+    Drafts *drafts = committing->drafts;
     Draft covers[CHANNEL_DATA];
     for (Channel channel = CHANNEL_FIRST_COVER; channel < CHANNEL_DATA; channel++)
         covers[channel] = staged_draft(&committing->pending->staging->channels[channel]);
@@ -227,9 +236,9 @@ Status pending_commit(PendingCommits *pending, Drafts *drafts, const BlockTable 
     Committing committing = {.pending = pending,
                              .commit = commit_create(pending->head.revision + 1),
                              .channel = CHANNEL_VOXELS,
-                             .written = &drafts->data.written,
+                             .drafts = drafts,
                              .blocks = blocks};
-    Status status = stage_channels(&committing, drafts);
+    Status status = stage_channels(&committing);
     *outcome = outcome_finish(&committing.outcome);
     if (status != STATUS_OK) failure_capture(&pending->failure, status);
     if (status != STATUS_OK || (outcome_is_empty(outcome) && !always)) {

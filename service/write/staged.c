@@ -55,7 +55,8 @@ Status staged_take(StagedChannel *channel, const DraftChange *change, int64_t re
     Stamp stamp;
     if (number < 0) TRY(versions_stamp(channel->view, channel->channel, change->pos, channel->view->revision, &stamp));
     Staged *staged = *taken = number < 0 ? add(channel, change->pos, stamp) : &channel->items[number];
-    const bool is_held = is_changed(staged) || *channel->room > 0;
+    const bool is_held = is_changed(staged) || (*channel->room > 0 && !change->blob.size);
+    channel->has_gaps |= !is_held;
     if (!is_changed(staged)) {
         channel->held_count++;
         *channel->room -= is_held;
@@ -97,6 +98,13 @@ static void free_channel(StagedChannel *channel)
     pos_map_free(&channel->positions);
     free(channel->items);
     free(channel->changed);
+}
+
+size_t staging_room(const Staging *staging)
+{
+    for (Channel channel = 0; channel < CHANNEL_COUNT; channel++)
+        if (staging->channels[channel].has_gaps) return 0;
+    return staging->room_for_chunks;
 }
 
 Staging *staging_create(World *world)

@@ -9,11 +9,11 @@
 
 typedef struct {
     Stamp cached, durable, stamp; /* as it was loaded, as the round found it, and as it is */
-    const Chunk *chunk;           /* NULL if there was no room for it, and then no more edits are taken */
-    Chunk *spare;                 /* or NULL; it has the same cells */
-    Reach reach;                  /* of the round's changes */
-    uint32_t marked;              /* the neighbours that are known to be marked as edited */
-    EditedChunk land;             /* what is generated there, once covers have needed it */
+    const Chunk *chunk; /* NULL if there was no room for it, or it came as a blob, as those of a large edit do */
+    Chunk *spare;       /* or NULL; it has the same cells */
+    Reach reach;        /* of the round's changes */
+    uint32_t marked;    /* the neighbours that are known to be marked as edited */
+    EditedChunk land;   /* what is generated there, once covers have needed it */
 } Staged;
 
 typedef struct {
@@ -23,6 +23,7 @@ typedef struct {
     PosMap positions;
     Staged *items;
     uint32_t held_count;
+    bool has_gaps;     /* some changed chunk is NULL */
     uint32_t *changed; /* the numbers of those that the round has changed */
     uint32_t changed_count;
 } StagedChannel;
@@ -38,6 +39,8 @@ typedef struct {
 enum { STAGED_CHUNKS_MAX = 512 };
 
 Staging *staging_create(World *world);
+/* For changed chunks. With none, no more edits can be taken. */
+size_t staging_room(const Staging *staging);
 /* All that it has must be durable. */
 void staging_begin_round(Staging *staging, const View *view);
 /* If all that it has `is_durable`, that goes to the cache. NULL is ignored. */

@@ -33,15 +33,18 @@ static void check_consistent(const Import *import)
     const Sparse *cells = &import->cells;
     uint64_t occupied = 0;
     assert(cells->positions.count <= small_limits.chunks);
-    for (uint32_t i = 0; i < cells->positions.count; i++)
+    for (uint32_t i = 0; i < cells->positions.count; i++) {
+        const Chunk *chunk = sparse_chunk(cells, i);
         for (int cell = 0, end; cell < CHUNK_CELLS; cell = end) {
-            const BlockId index = chunk_get(cells->chunks[i], cell);
-            end = chunk_run_end(cells->chunks[i], cell);
+            const BlockId index = chunk_get(chunk, cell);
+            end = chunk_run_end(chunk, cell);
             if (index == cells->background) continue;
             assert(index < import->palette_count);
             assert(box_contains(box_of_size(cells->size), cell_voxel(cells->positions.positions[i], end - 1)));
             if (index) occupied += (uint64_t)(end - cell);
         }
+        chunk_release(chunk);
+    }
     assert(occupied == import->occupied);
     for (size_t i = 0; i < import->data.count; i++) {
         json_t *datum = json_loads(import->data.items[i].json, JSON_DECODE_ANY, NULL);

@@ -1,4 +1,5 @@
 #include "service/voxel/edit/brush.h"
+#include "service/voxel/edit/outcome.h"
 #include "tests/unit/sample_chunks.h"
 #include "tests/unit/unit.h"
 
@@ -207,6 +208,110 @@ TEST(a_vast_paste_of_air_clears_a_small_world_and_looks_no_further)
     }
 }
 
+typedef struct {
+    const Chunk *under, *expected;
+    int visits, without_runs;
+} BlobPaste;
+
+static Status load_under(void *context, ChunkPos pos, const Chunk **chunk)
+{
+    (void)pos;
+    *chunk = chunk_retain(((BlobPaste *)context)->under);
+    return STATUS_OK;
+}
+
+static void encode_outcome(OutcomeBuilder *builder, Buffer *bytes)
+{
+    Outcome outcome = outcome_finish(builder);
+    outcome_encode_blocks(&outcome, bytes);
+    outcome_free(&outcome);
+}
+
+/* Counts must tell all that the runs would. */
+static void assert_counts_replace_runs(const DraftChange *change)
+{
+    const Diff diff = diff_between(change->before, change->after, 0, CHUNK_CELLS - 1);
+    const Reach slow = diff_reach(diff, change->pos),
+                quick = reach_from_uniform(change->before->uniform, change->after, change->pos);
+    assert_int_equal(quick.neighbours, slow.neighbours);
+    OutcomeBuilder by_runs = {0}, by_counts = {0};
+    Buffer expected = {0}, actual = {0};
+    outcome_add(&by_runs, change->pos, change->before, diff, slow.box);
+    outcome_add_counts(&by_counts, change->pos, change->before->uniform, change->counts, quick.box);
+    encode_outcome(&by_runs, &expected);
+    encode_outcome(&by_counts, &actual);
+    assert_int_equal(bytes_compare(buffer_bytes(&actual), buffer_bytes(&expected)), 0);
+    buffer_free(&expected);
+    buffer_free(&actual);
+    free(diff.runs);
+}
+
+static Status check_pasted(void *context, const DraftChange *change)
+{
+    BlobPaste *paste = context;
+    Chunk *stored = NULL;
+    paste->visits++;
+    paste->without_runs += change->diff.count == 0;
+    assert_int_equal(chunk_hash(change->after), chunk_hash(paste->expected));
+    if (change->blob.size) assert_ok(chunk_decode(change->blob, &stored));
+    if (stored) assert_int_equal(chunk_hash(stored), chunk_hash(paste->expected));
+    if (change->diff.count == 0) assert_counts_replace_runs(change);
+    chunk_release(stored);
+    return STATUS_OK;
+}
+
+/* Noise, or a few strokes in the air. */
+static Chunk *random_values(Random *random, uint32_t count)
+{
+    if (random_between(random, 0, 1)) return sample_random_chunk(random, count, 33 * (int)random_between(random, 0, 3));
+    Chunk *air = chunk_create_uniform(0), *values = chunk_copy(air);
+    for (int stroke = 0; stroke < 3; stroke++)
+        chunk_fill(&values, (int)random_between(random, 0, CHUNK_CELLS - 9), 9,
+                   (BlockId)random_between(random, 0, count - 1));
+    chunk_release(air);
+    return chunk_seal(values);
+}
+
+TEST(a_blob_is_pasted_as_its_cells_would_be)
+{
+    static const uint32_t value_counts[] = {1, 2, 7, 200, 400};
+    static BlockId ids[400], cells[CHUNK_CELLS];
+    Random random = {5};
+    int without_runs = 0;
+    for (int round = 0; round < 120; round++) {
+        const Placement placement = {.to = {{32, -64, 0}}, .air = round & 1};
+        for (size_t i = 1; i < COUNT_OF(ids); i++)
+            ids[i] = (BlockId)random_between(&random, round / 2 & 1, round % 7 ? 9 : 900);
+        Chunk *values = random_values(&random, value_counts[round % 5]);
+        BlobPaste paste = {.under = round % 3
+                                        ? chunk_create_uniform(round % 3 == 1 ? 0 : (BlockId)(round % 4 ? 3 : 259))
+                                        : sample_random_chunk(&random, 4, 90)};
+        for (int i = 0; i < CHUNK_CELLS; i++) {
+            const BlockId value = chunk_get(values, i);
+            cells[i] = ids[value] || (!value && placement.air) ? ids[value] : chunk_get(paste.under, i);
+        }
+        paste.expected = chunk_from_ids(cells);
+
+        Buffer blob = {0};
+        Sparse sparse = {.size = {CHUNK_SIDE, CHUNK_SIDE, CHUNK_SIDE}};
+        Draft draft = {.load = load_under, .context = &paste, .skips_runs = true};
+        chunk_encode_quickly(values, &blob);
+        assert_int_equal(sparse_put_blob(&sparse, (ChunkPos){0}, (Bytes){blob.data, blob.size - 1}), STATUS_DAMAGED);
+        assert_ok(sparse_put_blob(&sparse, (ChunkPos){0}, buffer_bytes(&blob)));
+        assert_ok(brush_paste_sparse(&draft, &sparse, ids, &placement, box_everywhere));
+        assert_ok(draft_finish(&draft, check_pasted, &paste));
+        assert_int_equal(paste.visits, chunk_hash(paste.under) != chunk_hash(paste.expected));
+        without_runs += paste.without_runs;
+        draft_free(&draft);
+        sparse_free(&sparse);
+        buffer_free(&blob);
+        chunk_release(values);
+        chunk_release(paste.under);
+        chunk_release(paste.expected);
+    }
+    assert_true(without_runs > 30);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -215,6 +320,7 @@ int main(void)
         cmocka_unit_test(a_draft_keeps_what_it_had_to_pack_away),
         cmocka_unit_test(a_clipped_copy_holds_just_the_voxels_that_land_in_bounds_and_lands_them_alike),
         cmocka_unit_test(a_vast_paste_of_air_clears_a_small_world_and_looks_no_further),
+        cmocka_unit_test(a_blob_is_pasted_as_its_cells_would_be),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -144,6 +144,9 @@ static void index_type(BlockTable *table, uint32_t id)
     table->light_traits[id] = (filter != FILTER_OPAQUE ? LIGHT_OPEN : 0) | (filter == FILTER_CLEAR ? LIGHT_CLEAR : 0) |
                               (type->light || type->shade ? LIGHT_SPECIAL : 0);
     table->matters[id] = id == BLOCK_AIR ? 0 : (uint8_t)(1 << type->matter);
+    table->slight[id] = table->traits[id] == TRAIT_SMALL ? !(type->collides || type->matter == MATTER_LIQUID ||
+                                                             type->is_wet || type->shape == BLOCK_SHAPE_LAYER)
+                                                         : !table->traits[id];
     if (table->light_traits[id]) id_set_add(&table->lit, (BlockId)id);
     if (type->light) id_set_add(&table->glowing, (BlockId)id);
     table->land_may_glow |= type->light && type->added_at < 0;
@@ -160,6 +163,7 @@ static void resize(BlockTable *table, uint32_t capacity)
     free(table->traits);
     free(table->light_traits);
     free(table->matters);
+    free(table->slight);
     free(table->slots);
     table->capacity = capacity;
     table->types = memory_resize((void *)table->types, capacity * sizeof *table->types);
@@ -167,6 +171,7 @@ static void resize(BlockTable *table, uint32_t capacity)
     table->traits = memory_zeroed(traits_bytes(table), 1);
     table->light_traits = memory_zeroed(traits_bytes(table), 1);
     table->matters = memory_zeroed(traits_bytes(table), 1);
+    table->slight = memory_zeroed(traits_bytes(table), 1);
     table->slots = memory_zeroed(slots_bytes(table), 1);
     for (uint32_t id = 0; id < table->count; id++) index_type(table, id);
 }
@@ -201,6 +206,7 @@ BlockTable *block_table_copy(const BlockTable *table, uint32_t count)
                      .traits = memory_copy(table->traits, traits_bytes(table)),
                      .light_traits = memory_copy(table->light_traits, traits_bytes(table)),
                      .matters = memory_copy(table->matters, traits_bytes(table)),
+                     .slight = memory_copy(table->slight, traits_bytes(table)),
                      .glowing = table->glowing,
                      .lit = table->lit,
                      .land_may_glow = table->land_may_glow,
@@ -212,7 +218,7 @@ BlockTable *block_table_copy(const BlockTable *table, uint32_t count)
     /* Names went in by rising id, so taking them out the other way round breaks no run of slots. */
     for (uint32_t id = table->count; id-- > count;) {
         change_slots(copy, table->types[id], id + 1, 0);
-        copy->traits[id] = copy->light_traits[id] = copy->matters[id] = 0;
+        copy->traits[id] = copy->light_traits[id] = copy->matters[id] = copy->slight[id] = 0;
     }
     return copy;
 }
@@ -233,6 +239,7 @@ void block_table_release(const BlockTable *table)
     free(owned->traits);
     free(owned->light_traits);
     free(owned->matters);
+    free(owned->slight);
     free(owned->slots);
     free(owned);
 }

@@ -15,6 +15,7 @@ typedef struct {
     uint8_t *traits;       /* block_type_traits() by id; zeros past `count`, and at least 256 entries */
     uint8_t *light_traits; /* likewise */
     uint8_t *matters;      /* likewise: 1 << matter, but 0 for air */
+    uint8_t *slight;       /* likewise: 1 for what counts as air from afar, as plants and torches do */
     /* A table that was cut short may name too many in these three. */
     IdSet glowing;      /* those that give light */
     IdSet lit;          /* those with any light trait */

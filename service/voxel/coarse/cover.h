@@ -18,15 +18,7 @@ typedef struct {
 typedef struct {
     const Chunk *edited, *generated, *above;
     const BlockTable *blocks;
-    bool is_plain; /* if set, `edited` holds nothing that counts as air but air */
 } EditedChunk;
-
-/* Finds that out, which pays before many of its cells are measured. */
-EditedChunk cover_prepare(EditedChunk chunk);
-
-/* Of the cell at a level from 1 to 3 whose least voxel has this index in the chunk. */
-Cover cover_measure(const EditedChunk *chunk, int lod, int index);
-Cover cover_merge(const Cover children[8]);
 
 /* All but the block is stored as one number, which is 0 for none. */
 uint16_t cover_pack(Cover cover);

@@ -1,5 +1,7 @@
 #include "service/voxel/coarse/far_view.h"
 
+#include "service/voxel/coarse/measure.h"
+
 enum { ROWS = CHUNK_SIDE + 2, EIGHTH = COVER_WHOLE / 8, QUARTER = COVER_WHOLE / 4, HALF = COVER_WHOLE / 2 };
 
 struct FarView {
@@ -31,16 +33,19 @@ void far_view_measure(FarView *view, ChunkPos pos, const EditedChunk *chunk)
     int corner[3];
     for (int axis = 0; axis < 3; axis++)
         corner[axis] = (int)(pos.axis[axis] - ((int64_t)view->node.pos.axis[axis] * (1 << lod))) * cells;
+    const int lowest = GREATER(0, -1 - corner[1]), highest = LESSER(cells - 1, CHUNK_SIDE - corner[1]);
     const bool narrow = chunk->edited->layout == CHUNK_NARROW && chunk->generated->layout == CHUNK_NARROW;
-    for (int x = 0; x < cells; x++) {
+    for (int x = 0; x < cells && lowest <= highest; x++) {
         const int slab = cell_index(x, 0, 0) << lod;
         if (narrow &&
             memcmp(chunk->edited->cells + slab, chunk->generated->cells + slab, (size_t)CHUNK_AREA << lod) == 0)
             continue;
-        for (int y = GREATER(0, -1 - corner[1]); y < cells && corner[1] + y <= CHUNK_SIDE; y++)
-            for (int z = 0; z < cells; z++)
-                put(view, corner[0] + x, corner[1] + y, corner[2] + z,
-                    cover_measure(chunk, lod, cell_index(x, y, z) << lod));
+        Cover covers[CHUNK_AREA / 4];
+        const Cover *cover = covers;
+        cover_measure(chunk, lod, slab + cell_index(0, lowest << lod, 0),
+                      slab + cell_index(0, highest << lod, CHUNK_SIDE - 1), covers);
+        for (int y = lowest; y <= highest; y++)
+            for (int z = 0; z < cells; z++) put(view, corner[0] + x, corner[1] + y, corner[2] + z, *cover++);
     }
 }
 

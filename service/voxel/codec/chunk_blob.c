@@ -12,6 +12,8 @@ enum {
     COMPRESSED = 128,
     /* Packed cells are never larger, and runs are used only where they are smaller. */
     BODY_MAX = CHUNK_CELLS * 2,
+    /* Few chunks of natural land are larger, and on those lz4 takes twice as long as all the rest, to save 30%. */
+    LARGE_BODY_BYTES = 16 << 10,
 };
 
 typedef struct {
@@ -40,14 +42,32 @@ static int find_wide_run_ends(const BlockId *cells, uint16_t *ends)
 static void index_runs(const Chunk *chunk, const uint16_t *ends, int run_count, Palette *palette, uint16_t *indices)
 {
     const bool narrow = chunk->layout == CHUNK_NARROW;
+    uint16_t *const places = palette->places;
+#pragma GCC unroll 4
     for (int i = 0; i < run_count; i++) {
-        BlockId block = narrow ? chunk->cells[ends[i]] : chunk_wide_cells(chunk)[ends[i]];
-        if (!palette->places[block]) {
+        const BlockId block = narrow ? chunk->cells[ends[i]] : chunk_wide_cells(chunk)[ends[i]];
+        uint16_t place = places[block];
+        if (__builtin_expect(!place, 0)) {
             palette->blocks[palette->count++] = block;
-            palette->places[block] = (uint16_t)palette->count;
+            place = places[block] = (uint16_t)palette->count;
         }
-        indices[i] = (uint16_t)(palette->places[block] - 1);
+        indices[i] = (uint16_t)(place - 1);
     }
+}
+
+enum { GROUP = 16 };
+
+/* Of a group of runs that are not the first. False if any takes more than a byte. */
+static bool put_short_lengths(uint8_t *restrict lengths, const uint16_t *restrict ends)
+{
+    uint16_t all_bits = 0;
+#pragma GCC unroll 1
+    for (int i = 0; i < GROUP; i++) {
+        const uint16_t extra = (uint16_t)(ends[i] - ends[i - 1] - 1);
+        lengths[i] = (uint8_t)extra;
+        all_bits |= extra;
+    }
+    return all_bits < 0x80;
 }
 
 static void put_runs(Buffer *body, const uint16_t *ends, const uint16_t *indices, int run_count, bool wide_indices)
@@ -59,10 +79,18 @@ static void put_runs(Buffer *body, const uint16_t *ends, const uint16_t *indices
     else
         for (int i = 0; i < run_count; i++) at[i] = (uint8_t)indices[i];
     at += wide_indices ? run_count * 2 : run_count;
-    for (int i = 0, start = 0; i < run_count; start = ends[i++] + 1) {
-        unsigned extra = (unsigned)(ends[i] - start);
-        for (; extra >= 0x80; extra >>= 7) *at++ = (uint8_t)(extra | 0x80);
-        *at++ = (uint8_t)extra;
+    for (int i = 0; i < run_count;) {
+        const int count = i ? LESSER(run_count - i, GROUP) : 1;
+        if (count == GROUP && put_short_lengths(at, ends + i)) {
+            at += GROUP;
+            i += GROUP;
+            continue;
+        }
+        for (const int end = i + count; i < end; i++) {
+            unsigned extra = (unsigned)(ends[i] - (i ? ends[i - 1] + 1 : 0));
+            for (; extra >= 0x80; extra >>= 7) *at++ = (uint8_t)(extra | 0x80);
+            *at++ = (uint8_t)extra;
+        }
     }
     body->size = (size_t)(at - body->data);
 }
@@ -78,8 +106,8 @@ static void put_packed(Buffer *body, const Chunk *chunk, const Palette *palette)
     }
 }
 
-/* Appends the body, compressed if that makes it smaller than `worthwhile`, and says whether it did. */
-static bool put_body(Buffer *blob, Bytes body, size_t worthwhile)
+/* Appends the body only if lz4 makes it smaller than `worthwhile`, and says whether it did. */
+static bool put_compressed(Buffer *blob, Bytes body, size_t worthwhile)
 {
     size_t start = blob->size;
     buffer_put_varint(blob, body.size);
@@ -88,11 +116,16 @@ static bool put_body(Buffer *blob, Bytes body, size_t worthwhile)
                                                (int)body.size, room);
     if (blob->size - start < worthwhile) return true;
     blob->size = start;
-    buffer_put(blob, body.data, body.size);
     return false;
 }
 
-void chunk_encode(const Chunk *chunk, Buffer *blob)
+static void put_palette(Buffer *blob, const BlockId *blocks, uint32_t count)
+{
+    buffer_put_varint(blob, count);
+    for (uint32_t i = 0; i < count; i++) buffer_put_varint(blob, blocks[i]);
+}
+
+static void encode(const Chunk *chunk, size_t compressed_from, Buffer *blob)
 {
     buffer_put_u8(blob, BLOB_VERSION);
     if (chunk->layout == CHUNK_UNIFORM) {
@@ -120,14 +153,26 @@ void chunk_encode(const Chunk *chunk, Buffer *blob)
 
     size_t encoding_at = blob->size;
     buffer_put_u8(blob, encoding);
-    buffer_put_varint(blob, palette.count);
-    for (uint32_t i = 0; i < palette.count; i++) buffer_put_varint(blob, blocks[i]);
+    put_palette(blob, blocks, palette.count);
     /* On noise, lz4 finds many tiny matches that save little, and take longer to unpack than all the rest. */
     const size_t worthwhile = encoding == ENCODING_PACKED ? body.size / 2 : body.size;
-    if (put_body(blob, buffer_bytes(&body), worthwhile)) blob->data[encoding_at] |= COMPRESSED;
+    if (body.size >= compressed_from && put_compressed(blob, buffer_bytes(&body), worthwhile))
+        blob->data[encoding_at] |= COMPRESSED;
+    else
+        buffer_put(blob, body.data, body.size);
 
     buffer_free(&body);
     if (!narrow) free(palette.places);
+}
+
+void chunk_encode(const Chunk *chunk, Buffer *blob)
+{
+    encode(chunk, 0, blob);
+}
+
+void chunk_encode_quickly(const Chunk *chunk, Buffer *blob)
+{
+    encode(chunk, LARGE_BODY_BYTES, blob);
 }
 
 static bool read_runs(Reader *body, const Palette *palette, Chunk **chunk)
@@ -137,7 +182,7 @@ static bool read_runs(Reader *body, const Palette *palette, Chunk **chunk)
     const uint8_t *indices = run_count <= CHUNK_CELLS ? reader_take(body, run_count << wide_indices) : NULL;
     if (!indices) return false;
 
-    if (narrow && !wide_indices) {
+    if (narrow) {
         uint8_t blocks[256], greatest = 0;
         for (uint32_t i = 0; i < palette->count; i++) blocks[i] = (uint8_t)palette->blocks[i];
         for (size_t i = 0; i < run_count; i++) greatest = GREATER(greatest, indices[i]);
@@ -185,8 +230,7 @@ static bool read_packed(Reader *body, const Palette *palette, Chunk **chunk)
         case 1: return expand_bytes(packed, 8, palette, (*chunk)->cells);
         case 2: return expand_bytes(packed, 4, palette, (*chunk)->cells);
         case 4: return expand_bytes(packed, 2, palette, (*chunk)->cells);
-        case 8: return expand_bytes(packed, 1, palette, (*chunk)->cells);
-        default: return false; /* over 256 entries for at most 256 ids */
+        default: return expand_bytes(packed, 1, palette, (*chunk)->cells);
         }
     for (int cell = 0; cell < CHUNK_CELLS; cell++) {
         const uint8_t *first = packed + cell * bits / 8;
@@ -198,31 +242,41 @@ static bool read_packed(Reader *body, const Palette *palette, Chunk **chunk)
     return true;
 }
 
-static Chunk *read_cells(Reader reader, uint8_t encoding)
+/* Gives how many blocks it has, or 0 if it is malformed. */
+static uint32_t read_palette(Reader *reader, BlockId blocks[CHUNK_CELLS])
 {
-    BlockId blocks[CHUNK_CELLS];
-    uint64_t count = reader_varint(&reader), all_bits = 0;
-    if (count < 2 || count > CHUNK_CELLS) return NULL;
+    uint64_t count = reader_varint(reader), all_bits = 0;
+    if (count < 2 || count > CHUNK_CELLS) return 0;
     for (uint64_t i = 0; i < count; i++) {
-        uint64_t block = reader_varint(&reader);
+        uint64_t block = reader_varint(reader);
         blocks[i] = (BlockId)block;
         all_bits |= block;
     }
-    if (reader.failed || all_bits > UINT16_MAX) return NULL;
+    return reader->failed || all_bits > UINT16_MAX ? 0 : (uint32_t)count;
+}
 
-    uint8_t unpacked[BODY_MAX];
-    if (encoding & COMPRESSED) {
-        uint64_t size = reader_varint(&reader);
-        if (reader.failed || size > BODY_MAX || reader_left(&reader) > BODY_MAX ||
-            LZ4_decompress_safe((const char *)reader.at, (char *)unpacked, (int)reader_left(&reader), (int)size) !=
-                (int)size)
-            return NULL;
-        encoding ^= COMPRESSED;
-        reader = reader_over((Bytes){unpacked, size});
-    }
+/* Leaves the reader over the plain body. */
+static bool unpack_body(Reader *reader, uint8_t encoding, uint8_t room[BODY_MAX])
+{
+    if (!(encoding & COMPRESSED)) return true;
+    const uint64_t size = reader_varint(reader);
+    if (reader->failed || size > BODY_MAX || reader_left(reader) > BODY_MAX ||
+        LZ4_decompress_safe((const char *)reader->at, (char *)room, (int)reader_left(reader), (int)size) != (int)size)
+        return false;
+    *reader = reader_over((Bytes){room, size});
+    return true;
+}
 
-    Palette palette = {(uint32_t)count, blocks, NULL};
-    Chunk *chunk = chunk_create(all_bits > UINT8_MAX ? CHUNK_WIDE : CHUNK_NARROW);
+static Chunk *read_cells(Reader reader, uint8_t encoding)
+{
+    BlockId blocks[CHUNK_CELLS], all_bits = 0;
+    uint8_t room[BODY_MAX];
+    const Palette palette = {read_palette(&reader, blocks), blocks, NULL};
+    if (!palette.count || !unpack_body(&reader, encoding, room)) return NULL;
+    for (uint32_t i = 0; i < palette.count; i++) all_bits |= blocks[i];
+
+    encoding &= ~COMPRESSED;
+    Chunk *chunk = chunk_create(all_bits > UINT8_MAX || palette.count > 256 ? CHUNK_WIDE : CHUNK_NARROW);
     bool valid = (encoding == ENCODING_RUNS && read_runs(&reader, &palette, &chunk)) ||
                  (encoding == ENCODING_PACKED && read_packed(&reader, &palette, &chunk));
     if (valid && !reader.failed && reader_left(&reader) == 0) return chunk_seal(chunk);
@@ -241,4 +295,95 @@ Status chunk_decode(Bytes blob, Chunk **chunk)
     else
         *chunk = read_cells(reader, encoding);
     return *chunk ? STATUS_OK : FAIL(STATUS_DAMAGED, "a chunk blob is cut short or malformed");
+}
+
+/* Adds up the runs' lengths by their index. False unless `lengths` holds just theirs. */
+static bool count_runs(const uint8_t *indices, size_t run_count, Bytes lengths, uint32_t counts[256])
+{
+    const uint8_t *at = lengths.data, *end = at + lengths.size;
+    for (size_t i = 0; i < run_count; i++) {
+        for (uint64_t eight; i + 8 < run_count && end - at >= 8; i += 8, at += 8) {
+            memcpy(&eight, at, sizeof eight);
+            if (eight & EVERY_BYTE << 7) break;
+            for (int run = 0; run < 8; run++) counts[indices[i + run]] += at[run] + 1u;
+        }
+        if (at == end) return false;
+        uint64_t extra = *at++;
+        if (__builtin_expect(extra >= 0x80, 0)) {
+            Reader rest = {at - 1, end, false};
+            extra = reader_long_varint(&rest);
+            at = rest.at;
+            if (rest.failed || extra >= CHUNK_CELLS) return false;
+        }
+        counts[indices[i]] += (uint32_t)extra + 1;
+    }
+    return at == end;
+}
+
+/* False if the blob is of another kind, or is malformed. */
+static bool count_short_runs(Bytes blob, BlockCounts *list)
+{
+    BlockId blocks[CHUNK_CELLS];
+    uint8_t room[BODY_MAX], greatest = 0;
+    Reader reader = reader_over(blob);
+    const uint8_t version = reader_u8(&reader), encoding = reader_u8(&reader);
+    if (version != BLOB_VERSION || (encoding & ~COMPRESSED) != ENCODING_RUNS) return false;
+    const uint32_t count = read_palette(&reader, blocks);
+    if (count == 0 || count > 256 || !unpack_body(&reader, encoding, room)) return false;
+    const uint64_t run_count = reader_varint(&reader);
+    const uint8_t *indices = run_count <= CHUNK_CELLS ? reader_take(&reader, run_count) : NULL;
+    uint32_t counts[256] = {0}, total = 0;
+    if (!indices || !count_runs(indices, run_count, reader_rest(&reader), counts)) return false;
+    for (size_t i = 0; i < run_count; i++) greatest = GREATER(greatest, indices[i]);
+    for (uint32_t i = 0; i < count; i++) total += counts[i];
+    if (greatest >= count || total != CHUNK_CELLS) return false;
+    *list = (BlockCounts){memory_alloc(count * sizeof *list->items), 0};
+    for (uint32_t i = 0; i < count; i++)
+        if (counts[i]) list->items[list->count++] = (BlockCount){blocks[i], counts[i]};
+    return true;
+}
+
+Status counted_blob_make(Bytes blob, CountedBlob *counted)
+{
+    if (!count_short_runs(blob, &counted->counts)) {
+        Chunk *chunk = NULL;
+        Tally tally = {0};
+        TRY(chunk_decode(blob, &chunk));
+        tally_add_cells(&tally, chunk, 0, CHUNK_CELLS);
+        counted->counts = tally_list(&tally);
+        tally_free(&tally);
+        chunk_release(chunk);
+    }
+    counted->bytes = (Buffer){memory_copy(blob.data, blob.size), blob.size, blob.size};
+    return STATUS_OK;
+}
+
+CountedBlob counted_blob_map(const CountedBlob *blob, BlockMapper *map, const void *context)
+{
+    const BlockCounts counts = blob->counts;
+    CountedBlob mapped = {.counts = {memory_copy(counts.items, counts.count * sizeof *counts.items), counts.count}};
+    for (uint32_t i = 0; i < counts.count; i++) mapped.counts.items[i].block = map(context, counts.items[i].block);
+
+    Reader reader = reader_over(buffer_bytes(&blob->bytes));
+    const uint8_t version = reader_u8(&reader), encoding = reader_u8(&reader);
+    buffer_reserve(&mapped.bytes, blob->bytes.size + 2 * (size_t)counts.count);
+    buffer_put_u8(&mapped.bytes, version);
+    buffer_put_u8(&mapped.bytes, encoding);
+    if (encoding == ENCODING_UNIFORM) {
+        buffer_put_u16(&mapped.bytes, map(context, reader_u16(&reader)));
+        return mapped;
+    }
+    BlockId blocks[CHUNK_CELLS];
+    const uint32_t count = read_palette(&reader, blocks);
+    for (uint32_t i = 0; i < count; i++) blocks[i] = map(context, blocks[i]);
+    put_palette(&mapped.bytes, blocks, count);
+    buffer_put(&mapped.bytes, reader.at, reader_left(&reader));
+    return mapped;
+}
+
+void counted_blob_free(CountedBlob *blob)
+{
+    buffer_free(&blob->bytes);
+    free(blob->counts.items);
+    blob->counts = (BlockCounts){0};
 }

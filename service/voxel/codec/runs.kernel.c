@@ -2,6 +2,36 @@
 
 #include "service/voxel/rows/rows.h"
 
+#if defined(SIMD_TARGET_AVX512)
+#define append_row append_bits
+#else
+/* For each byte, the places of its set bits, in order from the lowest byte. */
+#define PLACE(byte, bit) ((uint64_t)((byte) >> (bit)&1) * (bit) << 8 * __builtin_popcount((byte) & ((1 << (bit)) - 1)))
+#define PLACES(n) (PLACE(n, 1) | PLACE(n, 2) | PLACE(n, 3) | PLACE(n, 4) | PLACE(n, 5) | PLACE(n, 6) | PLACE(n, 7))
+#define PLACES_4(n) PLACES(n), PLACES((n) + 1), PLACES((n) + 2), PLACES((n) + 3)
+#define PLACES_16(n) PLACES_4(n), PLACES_4((n) + 4), PLACES_4((n) + 8), PLACES_4((n) + 12)
+#define PLACES_64(n) PLACES_16(n), PLACES_16((n) + 16), PLACES_16((n) + 32), PLACES_16((n) + 48)
+static const uint64_t places[256] = {PLACES_64(0), PLACES_64(64), PLACES_64(128), PLACES_64(192)};
+
+/* As append_bits(), but with no branch: how many runs end in a row of land cannot be guessed. */
+INLINE int append_row(uint16_t *list, uint32_t bits, int base)
+{
+    typedef uint8_t Places __attribute__((vector_size(16)));
+    typedef uint64_t Halves __attribute__((vector_size(16)));
+    typedef uint16_t Ends __attribute__((vector_size(16)));
+    const Ends bases = (Ends){0} + (uint16_t)base;
+#pragma GCC unroll 4
+    for (int first = 0; first < 32; first += 8) {
+        const Places eight = (Places)(Halves){places[bits >> first & 255]};
+        const Ends ends =
+            (Ends)__builtin_shufflevector(eight, (Places){0}, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23) +
+            (bases + (uint16_t)first);
+        memcpy(list + __builtin_popcount(bits & ((1u << first) - 1)), &ends, sizeof ends);
+    }
+    return __builtin_popcount(bits);
+}
+#endif
+
 int KERNEL(find_run_ends)(const uint8_t *cells, uint16_t ends[RUN_ENDS_ROOM])
 {
     enum { LAST_PAIR = CHUNK_CELLS - 64 };
@@ -18,8 +48,7 @@ int KERNEL(find_run_ends)(const uint8_t *cells, uint16_t ends[RUN_ENDS_ROOM])
     int row_count = 0, count = 0;
     for (uint32_t first = 0; first < CHUNK_AREA; first += 32)
         row_count += append_bits(rows + row_count, words_nonzero(changes + first), first);
-    for (int i = 0; i < row_count; i++)
-        count += append_bits(ends + count, changes[rows[i]], rows[i] * (uint32_t)CHUNK_SIDE);
+    for (int i = 0; i < row_count; i++) count += append_row(ends + count, changes[rows[i]], rows[i] * CHUNK_SIDE);
     return count;
 }
 

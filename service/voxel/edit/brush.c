@@ -223,37 +223,95 @@ static Status paste_chunk(Draft *draft, ChunkPos pos, const Chunk *values, const
     return STATUS_OK;
 }
 
-static Status paste_piece(Draft *draft, const Sparse *cells, ChunkPos pos, const Chunk *values, const BlockId *ids,
-                          const Placement *whole, VoxelBox bounds)
+/* A sparse paste in progress. */
+typedef struct {
+    Draft *draft;
+    const Sparse *cells;
+    const BlockId *ids;
+    const Placement *placement;
+    VoxelBox bounds;
+} Pasting;
+
+/* What a blob's values become, over a chunk that is all `under`. */
+typedef struct {
+    const Pasting *pasting;
+    BlockId greatest, under;
+} Mapping;
+
+static BlockId map_value(const void *context, BlockId value)
 {
-    const VoxelBox part = box_intersection(box_of_size(cells->size), chunk_box(pos)),
-                   target = placement_part(whole, cells->size, part);
-    if (!box_overlaps(target, bounds)) return STATUS_OK;
-    TRY(checkpoint());
-    if (whole->mirror == MIRROR_NONE && whole->quarter_turns == 0 && box_encloses(bounds, target) &&
-        box_encloses(target, chunk_box(voxel_chunk(target.min))))
-        return paste_chunk(draft, voxel_chunk(target.min), values, ids, whole);
-    Placement placement = *whole;
-    placement.to = target.min;
+    const Mapping *mapping = context;
+    const BlockId *ids = mapping->pasting->ids;
+    return value <= mapping->greatest && paste_writes(value, ids, mapping->pasting->placement) ? ids[value]
+                                                                                               : mapping->under;
+}
+
+/* For a blob that lands exactly on a chunk, unturned. Unless it lets a mixed chunk show through, it need only be
+ * given another palette. */
+static Status paste_blob(const Pasting *pasting, ChunkPos pos, const CountedBlob *blob, bool *is_done)
+{
+    const Chunk *under;
+    if (pos_map_find(&pasting->draft->positions, pos) >= 0) return STATUS_OK;
+    TRY(draft_read(pasting->draft, pos, &under));
+    Mapping mapping = {pasting, 0, under->uniform};
+    bool writes_all = true, changes = under->layout != CHUNK_UNIFORM;
+    for (const BlockCount *item = blob->counts.items; item < blob->counts.items + blob->counts.count; item++) {
+        mapping.greatest = GREATER(mapping.greatest, item->block);
+        writes_all &= paste_writes(item->block, pasting->ids, pasting->placement);
+        changes |= map_value(&mapping, item->block) != under->uniform;
+    }
+    *is_done = writes_all || under->layout == CHUNK_UNIFORM;
+    if (*is_done && changes) draft_put_blob(pasting->draft, pos, counted_blob_map(blob, map_value, &mapping));
+    return STATUS_OK;
+}
+
+static Status paste_volume(const Pasting *pasting, ChunkPos pos, const Chunk *values, VoxelBox part, VoxelPos to)
+{
+    Placement placement = *pasting->placement;
+    placement.to = to;
     Volume volume = volume_for_box(part);
     volume_take_chunk(&volume, part, pos, values);
-    const Status status = brush_paste(draft, &volume, ids, &placement, &(BlockFilter){0}, bounds);
+    const Status status =
+        brush_paste(pasting->draft, &volume, pasting->ids, &placement, &(BlockFilter){0}, pasting->bounds);
     volume_free(&volume);
+    return status;
+}
+
+/* `number` is that of the chunk at `pos`, or -1 for the background. */
+static Status paste_piece(const Pasting *pasting, ChunkPos pos, int number)
+{
+    const Sparse *cells = pasting->cells;
+    const Placement *whole = pasting->placement;
+    const VoxelBox part = box_intersection(box_of_size(cells->size), chunk_box(pos)),
+                   target = placement_part(whole, cells->size, part);
+    if (!box_overlaps(target, pasting->bounds)) return STATUS_OK;
+    TRY(checkpoint());
+    const ChunkPos onto = voxel_chunk(target.min);
+    const bool fits = whole->mirror == MIRROR_NONE && whole->quarter_turns == 0 &&
+                      box_encloses(pasting->bounds, target) && box_encloses(target, chunk_box(onto));
+    bool is_done = false;
+    if (fits && number >= 0 && cells->blobs) TRY(paste_blob(pasting, onto, &cells->blobs[number], &is_done));
+    if (is_done) return STATUS_OK;
+
+    const Chunk *values = number < 0 ? chunk_create_uniform(cells->background) : sparse_chunk(cells, (uint32_t)number);
+    const Status status = fits ? paste_chunk(pasting->draft, onto, values, pasting->ids, whole)
+                               : paste_volume(pasting, pos, values, part, target.min);
+    chunk_release(values);
     return status;
 }
 
 Status brush_paste_sparse(Draft *draft, const Sparse *cells, const BlockId *ids, const Placement *placement,
                           VoxelBox bounds)
 {
+    const Pasting pasting = {draft, cells, ids, placement, bounds};
     for (uint32_t i = 0; i < cells->positions.count; i++)
-        TRY(paste_piece(draft, cells, cells->positions.positions[i], cells->chunks[i], ids, placement, bounds));
+        TRY(paste_piece(&pasting, cells->positions.positions[i], (int)i));
     if (!paste_writes(cells->background, ids, placement)) return STATUS_OK;
-    const Chunk gap = {.layout = CHUNK_UNIFORM, .uniform = cells->background};
     /* Only the part that lands within the bounds has been held to the limits. */
     Placement clipped = *placement;
     const ChunkBox chunks = box_nodes(placement_clip(&clipped, box_of_size(cells->size), bounds), 0);
     FOR_EACH_CHUNK (pos, chunks)
-        if (pos_map_find(&cells->positions, pos) < 0) TRY(paste_piece(draft, cells, pos, &gap, ids, placement, bounds));
+        if (pos_map_find(&cells->positions, pos) < 0) TRY(paste_piece(&pasting, pos, -1));
     return STATUS_OK;
 }
 

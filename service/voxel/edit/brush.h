@@ -4,7 +4,7 @@
 #include "service/voxel/edit/draft.h"
 #include "service/voxel/edit/placement.h"
 #include "service/voxel/edit/shape.h"
-#include "service/voxel/grid/sparse.h"
+#include "service/voxel/edit/sparse.h"
 
 /* Which blocks may be replaced: any, unless `active`. */
 typedef struct {

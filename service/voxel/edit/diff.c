@@ -165,37 +165,96 @@ Status diff_apply_encoded(Bytes bytes, Chunk **chunk)
     return STATUS_OK;
 }
 
+/* The changed z of all rows, by whether x and y are 0, inside or 31; and the changed places along each axis. */
+typedef struct {
+    uint32_t z_bits[3][3], used[3];
+} Spread;
+
+static int third_of(int coordinate)
+{
+    return (coordinate > 0) + (coordinate == CHUNK_SIDE - 1);
+}
+
+static Reach reach_of(const Spread *spread, ChunkPos pos)
+{
+    if (!spread->used[0]) return (Reach){box_nowhere, 0};
+    Reach reach = {chunk_box(pos), 0};
+    for (int axis = 0; axis < 3; axis++) {
+        reach.box.min.axis[axis] += __builtin_ctz(spread->used[axis]);
+        reach.box.max.axis[axis] -= __builtin_clz(spread->used[axis]);
+    }
+    for (int x = 0; x < 3; x++)
+        for (int y = 0; y < 3; y++) {
+            uint32_t bits = spread->z_bits[x][y], along_z = (bits & 1) | (bits ? 2 : 0) | (bits >> 31 << 2);
+            reach.neighbours |=
+                along_z << (9 * x + 3 * y) | along_z << (9 + 3 * y) | along_z << (9 * x + 3) | along_z << 12;
+        }
+    return reach;
+}
+
 Reach diff_reach(Diff diff, ChunkPos pos)
 {
-    /* The changed z of all rows, by whether x and y are 0, inside or 31. */
-    uint32_t z_bits[3][3] = {{0}}, used[3] = {0};
+    Spread spread = {0};
     for (uint32_t i = 0; i < diff.count; i++) {
-        const int first = diff.runs[i].index, last = first + diff.runs[i].length - 1;
+        const int first = diff.runs[i].index;
+        while (i + 1 < diff.count && diff.runs[i + 1].index == diff.runs[i].index + diff.runs[i].length) i++;
+        const int last = diff.runs[i].index + diff.runs[i].length - 1;
         for (int row = first >> 5; row <= last >> 5; row++) {
             uint32_t bits = UINT32_MAX;
             if (row == first >> 5) bits &= UINT32_MAX << (first & 31);
             if (row == last >> 5) bits &= UINT32_MAX >> (31 - (last & 31));
             const int x = row >> 5, y = row & 31;
-            z_bits[(x > 0) + (x == 31)][(y > 0) + (y == 31)] |= bits;
-            used[0] |= 1u << x;
-            used[1] |= 1u << y;
-            used[2] |= bits;
+            spread.z_bits[third_of(x)][third_of(y)] |= bits;
+            spread.used[0] |= 1u << x;
+            spread.used[1] |= 1u << y;
+            spread.used[2] |= bits;
         }
     }
-    if (diff.count == 0) return (Reach){box_nowhere, 0};
+    return reach_of(&spread, pos);
+}
 
-    Reach reach = {chunk_box(pos), 0};
-    for (int axis = 0; axis < 3; axis++) {
-        reach.box.min.axis[axis] += __builtin_ctz(used[axis]);
-        reach.box.max.axis[axis] -= __builtin_clz(used[axis]);
+/* The slabs of each third along x are laid over each other first, which the compiler does in vectors. */
+Reach reach_from_uniform(BlockId former, const Chunk *after, ChunkPos pos)
+{
+    Spread spread = {0};
+    uint8_t unlike[3][CHUNK_AREA] = {{0}};
+    for (int x = 0; x < CHUNK_SIDE; x++) {
+        uint8_t *restrict third = unlike[third_of(x)], any = 0;
+        const uint8_t *restrict narrow = after->cells + x * CHUNK_AREA, is_wide = former > UINT8_MAX;
+        const BlockId *restrict wide = chunk_wide_cells(after) + (after->layout == CHUNK_WIDE ? x * CHUNK_AREA : 0);
+        for (int i = 0; i < CHUNK_AREA; i++) {
+            const uint8_t differs =
+                after->layout == CHUNK_WIDE ? wide[i] != former : (narrow[i] ^ (uint8_t)former) | is_wide;
+            third[i] |= differs;
+            any |= differs;
+        }
+        spread.used[0] |= (uint32_t)(any != 0) << x;
     }
     for (int x = 0; x < 3; x++)
-        for (int y = 0; y < 3; y++) {
-            uint32_t bits = z_bits[x][y], along_z = (bits & 1) | (bits ? 2 : 0) | (bits >> 31 << 2);
-            reach.neighbours |=
-                along_z << (9 * x + 3 * y) | along_z << (9 + 3 * y) | along_z << (9 * x + 3) | along_z << 12;
+        for (int y = 0; y < CHUNK_SIDE; y++) {
+            const uint8_t *row = unlike[x] + y * CHUNK_SIDE;
+            uint32_t bits = memchr(row, 0, CHUNK_SIDE) ? 0 : UINT32_MAX;
+            for (int z = bits ? CHUNK_SIDE : 0; z < CHUNK_SIDE; z++) bits |= (uint32_t)(row[z] != 0) << z;
+            spread.z_bits[x][third_of(y)] |= bits;
+            spread.used[1] |= (uint32_t)(bits != 0) << y;
+            spread.used[2] |= bits;
         }
-    return reach;
+    return reach_of(&spread, pos);
+}
+
+bool reach_next_neighbour(Reach *reach, ChunkPos *pos)
+{
+    while (reach->neighbours) {
+        const int bit = __builtin_ctz(reach->neighbours);
+        reach->neighbours &= reach->neighbours - 1;
+        NodePos neighbour;
+        if (!node_neighbour((NodePos){0, voxel_chunk(reach->box.min)}, bit / 9 - 1, bit / 3 % 3 - 1, bit % 3 - 1,
+                            &neighbour))
+            continue;
+        *pos = neighbour.pos;
+        return true;
+    }
+    return false;
 }
 
 void reach_add_stale(const Reach *reach, int lod, PosMap *nodes)
@@ -205,13 +264,8 @@ void reach_add_stale(const Reach *reach, int lod, PosMap *nodes)
         FOR_EACH_CHUNK (pos, near) pos_map_add(nodes, pos);
         return;
     }
-    for (uint32_t bits = reach->neighbours; bits; bits &= bits - 1) {
-        int bit = __builtin_ctz(bits);
-        NodePos neighbour;
-        if (node_neighbour((NodePos){0, voxel_chunk(reach->box.min)}, bit / 9 - 1, bit / 3 % 3 - 1, bit % 3 - 1,
-                           &neighbour))
-            pos_map_add(nodes, neighbour.pos);
-    }
+    ChunkPos pos;
+    for (Reach left = *reach; reach_next_neighbour(&left, &pos);) pos_map_add(nodes, pos);
 }
 
 bool diff_touches(Diff diff, ChunkPos pos, VoxelBox box)

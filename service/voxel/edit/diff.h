@@ -39,5 +39,9 @@ Status diff_decode(Bytes bytes, Diff *diff);
 Status diff_apply_encoded(Bytes bytes, Chunk **chunk);
 
 Reach diff_reach(Diff diff, ChunkPos pos);
+/* The same without a diff, for a chunk that was all one block and now has cells. */
+Reach reach_from_uniform(BlockId former, const Chunk *after, ChunkPos pos);
+/* Takes one of its neighbours out. False once there are none. */
+bool reach_next_neighbour(Reach *reach, ChunkPos *pos);
 /* Adds the nodes of one level whose meshes may differ afterwards. Exact at level 0. */
 void reach_add_stale(const Reach *reach, int lod, PosMap *nodes);

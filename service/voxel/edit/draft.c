@@ -1,7 +1,6 @@
 #include "service/voxel/edit/draft.h"
 
 #include "service/base/checkpoint.h"
-#include "service/voxel/codec/chunk_blob.h"
 
 enum { SEALED_FROM_CELLS = CHUNK_CELLS / 2, OPEN_MAX = 512, OPENINGS_MAX = 1 << 18 };
 
@@ -10,7 +9,7 @@ struct DraftSlot {
     int first, last; /* the indices that may have been written */
     const Chunk *before;
     Chunk *cells; /* NULL, like `before`, while the slot is closed */
-    Buffer blob;
+    CountedBlob blob;
 };
 
 static void release_cells(DraftSlot *slot)
@@ -25,7 +24,7 @@ void draft_free(Draft *draft)
     if (!draft->slots && !draft->lent) return;
     for (uint32_t i = 0; i < draft->positions.count; i++) {
         release_cells(&draft->slots[i]);
-        buffer_free(&draft->slots[i].blob);
+        counted_blob_free(&draft->slots[i].blob);
     }
     pos_map_free(&draft->positions);
     free(draft->slots);
@@ -37,9 +36,9 @@ void draft_free(Draft *draft)
 static void close_slot(DraftSlot *slot)
 {
     slot->cells = chunk_seal(slot->cells);
-    chunk_encode(slot->cells, &slot->blob);
-    slot->blob.data = memory_resize(slot->blob.data, slot->blob.size);
-    slot->blob.capacity = slot->blob.size;
+    chunk_encode(slot->cells, &slot->blob.bytes);
+    slot->blob.bytes.data = memory_resize(slot->blob.bytes.data, slot->blob.bytes.size);
+    slot->blob.bytes.capacity = slot->blob.bytes.size;
     release_cells(slot);
 }
 
@@ -61,12 +60,12 @@ static Status open_slot(Draft *draft, uint32_t number)
                     "the edit goes back and forth between far-apart chunks more than %d times; put ops on the same "
                     "place together, or split it",
                     OPENINGS_MAX);
-    if (slot->blob.size) {
+    if (slot->blob.bytes.size) {
         Chunk *sealed;
-        TRY(chunk_decode(buffer_bytes(&slot->blob), &sealed));
+        TRY(chunk_decode(buffer_bytes(&slot->blob.bytes), &sealed));
         slot->cells = chunk_copy(sealed);
         chunk_release(sealed);
-        buffer_free(&slot->blob);
+        counted_blob_free(&slot->blob);
     } else {
         TRY(load_unwritten(draft, slot->pos));
         slot->before = chunk_retain(draft->lent);
@@ -74,10 +73,11 @@ static Status open_slot(Draft *draft, uint32_t number)
         if (!slot->cells) slot->cells = chunk_copy(slot->before);
     }
 
-    /* Until the ring is full, slots are opened in the order of their numbers. */
+    /* Until the ring is full, none is closed again. */
     if (draft->opened == OPEN_MAX) {
         draft->open = memory_alloc(OPEN_MAX * sizeof *draft->open);
-        for (uint32_t i = 0; i < OPEN_MAX; i++) draft->open[i] = i;
+        for (uint32_t i = 0, count = 0; count < OPEN_MAX; i++)
+            if (draft->slots[i].cells && i != number) draft->open[count++] = i;
     }
     if (draft->open) {
         close_slot(&draft->slots[draft->open[draft->opened % OPEN_MAX]]);
@@ -107,6 +107,12 @@ Status draft_write(Draft *draft, ChunkPos pos, int first, int last, Chunk ***chu
     return STATUS_OK;
 }
 
+void draft_put_blob(Draft *draft, ChunkPos pos, CountedBlob blob)
+{
+    uint32_t count = pos_map_add(&draft->positions, pos);
+    *ARRAY_PUSH(draft->slots, count) = (DraftSlot){.pos = pos, .last = CHUNK_CELLS - 1, .blob = blob};
+}
+
 Status draft_read_before(Draft *draft, ChunkPos pos, const Chunk **chunk)
 {
     TRY(load_unwritten(draft, pos));
@@ -131,10 +137,14 @@ Status draft_write_voxel(Draft *draft, VoxelPos pos, BlockId value)
     return STATUS_OK;
 }
 
-static Status visit_slot(const DraftSlot *slot, const Chunk *before, DraftVisitor *visit, void *context)
+static Status visit_slot(const Draft *draft, const DraftSlot *slot, const Chunk *before, DraftVisitor *visit,
+                         void *context)
 {
-    const DraftChange change = {slot->pos, before, slot->cells,
-                                diff_between(before, slot->cells, slot->first, slot->last)};
+    DraftChange change = {slot->pos, before, slot->cells, {0}, buffer_bytes(&slot->blob.bytes), slot->blob.counts};
+    if (draft->skips_runs && change.counts.count && before->layout == CHUNK_UNIFORM &&
+        change.after->layout != CHUNK_UNIFORM)
+        return visit(context, &change);
+    change.diff = diff_between(before, slot->cells, slot->first, slot->last);
     const Status status = change.diff.count ? visit(context, &change) : STATUS_OK;
     free(change.diff.runs);
     return status;
@@ -147,7 +157,7 @@ Status draft_preview(Draft *draft, DraftVisitor *visit, void *context)
         TRY(checkpoint());
         TRY(open_slot(draft, i));
         if (!draft->slots[i].before) TRY(draft_read_before(draft, draft->slots[i].pos, &before));
-        TRY(visit_slot(&draft->slots[i], before ? before : draft->slots[i].before, visit, context));
+        TRY(visit_slot(draft, &draft->slots[i], before ? before : draft->slots[i].before, visit, context));
     }
     return STATUS_OK;
 }
@@ -156,12 +166,12 @@ static Status finish_slot(Draft *draft, DraftSlot *slot, DraftVisitor *visit, vo
 {
     TRY(checkpoint());
     if (slot->cells && slot->last - slot->first >= SEALED_FROM_CELLS) slot->cells = chunk_seal(slot->cells);
-    if (!slot->cells) TRY(chunk_decode(buffer_bytes(&slot->blob), &slot->cells));
+    if (!slot->cells) TRY(chunk_decode(buffer_bytes(&slot->blob.bytes), &slot->cells));
     if (!slot->before) TRY(draft->load(draft->context, slot->pos, &slot->before));
 
-    const Status status = visit_slot(slot, slot->before, visit, context);
+    const Status status = visit_slot(draft, slot, slot->before, visit, context);
     release_cells(slot);
-    buffer_free(&slot->blob);
+    counted_blob_free(&slot->blob);
     return status;
 }
 

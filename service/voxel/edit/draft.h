@@ -5,6 +5,7 @@
  * Threads: one at a time. */
 #pragma once
 
+#include "service/voxel/codec/chunk_blob.h"
 #include "service/voxel/edit/diff.h"
 
 /* Gives the draft a reference to the chunk as it was before the edit: the same contents at every call. */
@@ -18,7 +19,9 @@ typedef Chunk *DraftSpares(void *context, ChunkPos pos);
 typedef struct {
     ChunkPos pos;
     const Chunk *before, *after;
-    Diff diff;
+    Diff diff;          /* see `skips_runs` */
+    Bytes blob;         /* of `after`, if one is at hand */
+    BlockCounts counts; /* likewise */
 } DraftChange;
 
 typedef Status DraftVisitor(void *context, const DraftChange *change);
@@ -30,6 +33,7 @@ typedef struct {
     DraftLoader *load;
     void *context;
     DraftSpares *take_spare;
+    bool skips_runs; /* then a uniform chunk that a counted blob replaces gets no diff: its counts say what changed */
     PosMap positions;
     DraftSlot *slots;
     uint32_t *open; /* slots that have cells, as a ring in the order they were opened */
@@ -48,6 +52,8 @@ Status draft_read_voxel(Draft *draft, VoxelPos pos, BlockId *value);
 Status draft_write_voxel(Draft *draft, VoxelPos pos, BlockId value);
 /* A writable chunk to pass to chunk_fill(), lent until the next call. Write only from index `first` to `last`. */
 Status draft_write(Draft *draft, ChunkPos pos, int first, int last, Chunk ***chunk);
+/* Takes a blob as the whole of a chunk that the edit has not written to. */
+void draft_put_blob(Draft *draft, ChunkPos pos, CountedBlob blob);
 
 /* Visits each chunk that differs so far. */
 Status draft_preview(Draft *draft, DraftVisitor *visit, void *context);

@@ -19,6 +19,17 @@ void outcome_add(OutcomeBuilder *builder, ChunkPos pos, const Chunk *before, Dif
         tally_add(&builder->removed, before->uniform, builder->outcome.blocks.changed - changed_before);
 }
 
+void outcome_add_counts(OutcomeBuilder *builder, ChunkPos pos, BlockId former, BlockCounts now, VoxelBox box)
+{
+    extent_add(&builder->outcome.blocks, pos, (Diff){0}, box);
+    for (const BlockCount *item = now.items; item < now.items + now.count; item++) {
+        if (item->block == former) continue;
+        builder->outcome.blocks.changed += item->count;
+        tally_add(&builder->placed, item->block, item->count);
+        tally_add(&builder->removed, former, item->count);
+    }
+}
+
 Outcome outcome_finish(OutcomeBuilder *builder)
 {
     Outcome outcome = builder->outcome;

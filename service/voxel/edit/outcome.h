@@ -35,6 +35,8 @@ typedef struct {
 /* Both add a chunk's diff, which is not empty. Chunks are added in order. */
 void extent_add(Extent *extent, ChunkPos pos, Diff diff, VoxelBox diff_box);
 void outcome_add(OutcomeBuilder *builder, ChunkPos pos, const Chunk *before, Diff diff, VoxelBox diff_box);
+/* The same for a chunk that was all one block. */
+void outcome_add_counts(OutcomeBuilder *builder, ChunkPos pos, BlockId former, BlockCounts now, VoxelBox box);
 Outcome outcome_finish(OutcomeBuilder *builder);
 Outcome outcome_copy(const Outcome *outcome);
 void outcome_free(Outcome *outcome);

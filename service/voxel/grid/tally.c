@@ -49,6 +49,11 @@ void tally_add_cells(Tally *tally, const Chunk *chunk, int index, int count)
         tally_add_ids(tally, chunk_wide_cells(chunk) + index, (size_t)count);
 }
 
+void tally_add_counts(Tally *tally, BlockCounts counts)
+{
+    for (uint32_t i = 0; i < counts.count; i++) tally_add(tally, counts.items[i].block, counts.items[i].count);
+}
+
 BlockCounts tally_list(const Tally *tally)
 {
     BlockCounts list = {0};

@@ -24,6 +24,7 @@ void tally_free(Tally *tally);
 void tally_grow(Tally *tally, BlockId block);
 void tally_add_ids(Tally *tally, const BlockId *ids, size_t count);
 void tally_add_cells(Tally *tally, const Chunk *chunk, int index, int count);
+void tally_add_counts(Tally *tally, BlockCounts counts);
 BlockCounts tally_list(const Tally *tally);
 
 static inline void tally_add(Tally *tally, BlockId block, uint64_t count)

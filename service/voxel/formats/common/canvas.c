@@ -120,6 +120,6 @@ Status canvas_finish(Canvas *canvas)
     Sparse *cells = &canvas->import->cells;
     if (!canvas->options.keeps_box) TRY(trim(canvas));
     for (uint32_t i = 0; i < cells->positions.count; i++)
-        if (!cells->chunks[i]->sealed) cells->chunks[i] = chunk_seal(cells->chunks[i]);
+        if (cells->chunks[i] && !cells->chunks[i]->sealed) cells->chunks[i] = chunk_seal(cells->chunks[i]);
     return STATUS_OK;
 }

@@ -5,8 +5,8 @@
 #include "service/base/bytes.h"
 #include "service/base/status.h"
 #include "service/voxel/blocks/block_type.h"
+#include "service/voxel/edit/sparse.h"
 #include "service/voxel/grid/datum.h"
-#include "service/voxel/grid/sparse.h"
 
 typedef struct {
     uint64_t unpacked_bytes;   /* of a gzipped file */

@@ -1,6 +1,5 @@
 #include "service/base/checkpoint.h"
 #include "service/base/text.h"
-#include "service/voxel/codec/chunk_blob.h"
 #include "service/voxel/formats/minecraft/minecraft.h"
 #include "service/voxel/formats/pack/pack.h"
 
@@ -45,36 +44,17 @@ static Status read_states(Reader *reader, Import *import)
     return STATUS_OK;
 }
 
-#define SURVEY(Cell, cells)                                      \
-    do {                                                         \
-        const Cell *all = (cells);                               \
-        Cell most = 0;                                           \
-        for (int start = 0; start < CHUNK_CELLS; start += 128) { \
-            Cell count = 0;                                      \
-            for (int i = start; i < start + 128; i++) {          \
-                most = GREATER(most, all[i]);                    \
-                count += all[i] >= PACK_FIRST_STATE;             \
-            }                                                    \
-            *occupied += count;                                  \
-        }                                                        \
-        return most;                                             \
-    } while (0)
-
-/* Gives the greatest value, and counts the states. A count that is as wide as a cell keeps the loop in vectors. */
-static BlockId survey(const Chunk *chunk, uint64_t *occupied)
+static bool is_void_outside(const Sparse *cells, uint32_t number)
 {
-    if (chunk->layout == CHUNK_NARROW) SURVEY(uint8_t, chunk->cells);
-    if (chunk->layout == CHUNK_WIDE) SURVEY(BlockId, chunk_wide_cells(chunk));
-    if (chunk->uniform >= PACK_FIRST_STATE) *occupied += CHUNK_CELLS;
-    return chunk->uniform;
-}
-
-static bool is_void_outside(const Chunk *chunk, ChunkPos pos, VoxelBox box)
-{
+    const ChunkPos pos = cells->positions.positions[number];
+    const VoxelBox box = box_of_size(cells->size);
     if (box_encloses(box, chunk_box(pos))) return true;
-    for (int i = 0; i < CHUNK_CELLS; i++)
-        if (chunk_get(chunk, i) != PACK_VOID && !box_contains(box, cell_voxel(pos, i))) return false;
-    return true;
+    const Chunk *chunk = sparse_chunk(cells, number);
+    int cell = 0;
+    while (cell < CHUNK_CELLS && (chunk_get(chunk, cell) == PACK_VOID || box_contains(box, cell_voxel(pos, cell))))
+        cell++;
+    chunk_release(chunk);
+    return cell == CHUNK_CELLS;
 }
 
 /* A uniform chunk takes a few bytes here and all of its cells once it is written, so each counts in full. */
@@ -87,18 +67,20 @@ static Status read_chunks(Reader *reader, ImportLimits limits, Import *import)
     for (uint64_t i = 0; i < count; i++) {
         TRY(checkpoint());
         VoxelPos corner;
-        Chunk *chunk;
         if (!read_place(reader, &import->cells, CHUNK_SIDE, &corner))
             return MALFORMED("chunk %" PRIu64 " does not lie in its box", i);
         if (pos_map_find(&import->cells.positions, voxel_chunk(corner)) >= 0)
             return MALFORMED("chunk %" PRIu64 " lies where an earlier one does", i);
-        if (chunk_decode(read_sized(reader), &chunk) != STATUS_OK)
+        if (sparse_put_blob(&import->cells, voxel_chunk(corner), read_sized(reader)) != STATUS_OK)
             return MALFORMED("chunk %" PRIu64 " is no chunk blob", i);
-        sparse_put(&import->cells, voxel_chunk(corner), chunk);
-        if (survey(chunk, &import->occupied) >= import->palette_count)
-            return MALFORMED("chunk %" PRIu64 " has a state that is not listed", i);
-        if (!is_void_outside(chunk, voxel_chunk(corner), box_of_size(import->cells.size)))
+        if (!is_void_outside(&import->cells, (uint32_t)i))
             return MALFORMED("chunk %" PRIu64 " has cells past the box that are not void", i);
+        const BlockCounts counts = import->cells.blobs[i].counts;
+        for (const BlockCount *item = counts.items; item < counts.items + counts.count; item++) {
+            if (item->block >= import->palette_count)
+                return MALFORMED("chunk %" PRIu64 " has a state that is not listed", i);
+            if (item->block >= PACK_FIRST_STATE) import->occupied += item->count;
+        }
     }
     return STATUS_OK;
 }

@@ -26,7 +26,7 @@ void pack_add_chunk(PackWriter *pack, ChunkPos pos, const Chunk *chunk)
     ChunkHead head = {pos, 0};
     const size_t start = pack->chunks.size;
     buffer_put(&pack->chunks, &head, sizeof head);
-    chunk_encode(chunk, &pack->chunks);
+    chunk_encode_quickly(chunk, &pack->chunks);
     head.size = (uint32_t)(pack->chunks.size - start - sizeof head);
     memcpy(pack->chunks.data + start, &head, sizeof head);
 }

@@ -1,9 +1,11 @@
-#include "service/voxel/grid/sparse.h"
+#include "service/voxel/edit/sparse.h"
 
 void sparse_free(Sparse *sparse)
 {
     for (uint32_t i = 0; i < sparse->positions.count; i++) chunk_release(sparse->chunks[i]);
+    for (uint32_t i = 0; sparse->blobs && i < sparse->positions.count; i++) counted_blob_free(&sparse->blobs[i]);
     free((void *)sparse->chunks);
+    free(sparse->blobs);
     pos_map_free(&sparse->positions);
     *sparse = (Sparse){0};
 }
@@ -30,10 +32,30 @@ void sparse_put(Sparse *sparse, ChunkPos pos, Chunk *chunk)
     *slot = chunk;
 }
 
+Status sparse_put_blob(Sparse *sparse, ChunkPos pos, Bytes blob)
+{
+    CountedBlob counted;
+    TRY(counted_blob_make(blob, &counted));
+    uint32_t chunk_count = pos_map_add(&sparse->positions, pos), blob_count = chunk_count;
+    *ARRAY_PUSH(sparse->chunks, chunk_count) = NULL;
+    *ARRAY_PUSH(sparse->blobs, blob_count) = counted;
+    return STATUS_OK;
+}
+
+const Chunk *sparse_chunk(const Sparse *sparse, uint32_t number)
+{
+    Chunk *chunk = sparse->chunks[number];
+    if (chunk) return chunk_retain(chunk);
+    if (chunk_decode(buffer_bytes(&sparse->blobs[number].bytes), &chunk) != STATUS_OK) abort();
+    return chunk;
+}
+
 BlockId sparse_get(const Sparse *sparse, VoxelPos pos)
 {
     const int number = pos_map_find(&sparse->positions, voxel_chunk(pos));
-    return number < 0 ? sparse->background : chunk_get(sparse->chunks[number], voxel_cell_index(pos));
+    if (number < 0) return sparse->background;
+    if (!sparse->chunks[number]) sparse->chunks[number] = (Chunk *)sparse_chunk(sparse, (uint32_t)number);
+    return chunk_get(sparse->chunks[number], voxel_cell_index(pos));
 }
 
 Sparse sparse_from_volume(const Volume *volume)
@@ -70,7 +92,9 @@ void sparse_note_values(const Sparse *sparse, Tally *tally)
     bool is_used[UINT8_MAX + 1] = {0};
     for (uint32_t i = 0; i < sparse->positions.count; i++) {
         const Chunk *chunk = sparse->chunks[i];
-        if (chunk->layout != CHUNK_NARROW)
+        if (sparse->blobs)
+            tally_add_counts(tally, sparse->blobs[i].counts);
+        else if (chunk->layout != CHUNK_NARROW)
             tally_add_cells(tally, chunk, 0, CHUNK_CELLS);
         else
 #pragma GCC unroll 8
@@ -82,6 +106,8 @@ void sparse_note_values(const Sparse *sparse, Tally *tally)
 size_t sparse_bytes(const Sparse *sparse)
 {
     size_t bytes = 0;
-    for (uint32_t i = 0; i < sparse->positions.count; i++) bytes += sparse->chunks[i]->shared.bytes;
+    for (uint32_t i = 0; i < sparse->positions.count; i++)
+        bytes += (sparse->chunks[i] ? sparse->chunks[i]->shared.bytes : 0) +
+                 (sparse->blobs ? sparse->blobs[i].bytes.size : 0);
     return bytes;
 }
