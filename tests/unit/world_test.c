@@ -182,7 +182,7 @@ TEST(waiting_edits_share_their_flushes_and_none_shows_before_it_is_durable)
 TEST(edits_on_land_that_has_changed_are_an_error)
 {
     const ChunkPos pos = {{70, 70, 70}};
-    World *world = sample_world(&sample, "drifting", GENERATOR_FLAT);
+    World *world = sample_world(&sample, "drifting", GENERATOR_TERRAIN);
     sample_submit(world, sample_set_edit(chunk_box(pos).min, BLOCK_STONE));
     const Key key = generated_key(world_land(world)->id, pos.axis);
     world_release(world);
