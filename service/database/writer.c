@@ -52,7 +52,8 @@ static Status commit_jobs(Writer *writer, const WriteJob *first, const WriteJob 
     const JournalPosition durable = journal_newest(writer->journal);
     JournalPosition position = durable;
     for (const WriteJob *job = first; job != end && status == STATUS_OK; job = job->next) {
-        status = writes_apply(job->writes, txn);
+        status = job->series ? failure_raise(&job->series->failure) : STATUS_OK;
+        if (status == STATUS_OK) status = writes_apply(job->writes, txn);
         if (status == STATUS_OK && job->note.kind != WRITE_LOCAL)
             status = journal_append(writer->journal, txn, job->note.world, job->note.event, job->writes, &position);
         capped |= job->note.kind == WRITE_ORDINARY;
@@ -91,6 +92,7 @@ static void commit_group(Writer *writer, WriteJob *first)
         Status status = together ? STATUS_OK : commit_alone(writer, job);
         note_result(writer, job, status);
         failure_capture(&job->failure, status);
+        if (job->series && status != STATUS_OK) job->series->failure = job->failure;
         job->done(job);
     }
 }

@@ -22,10 +22,16 @@ typedef struct {
     WorldEvent event;
 } WriteNote;
 
+/* Jobs that build on each other: once one has failed, so do the rest. Its owner may clear it while none is waiting. */
+typedef struct {
+    Failure failure;
+} WriteSeries;
+
 typedef struct WriteJob {
     const Writes *writes;
     WriteNote note;
     void (*done)(struct WriteJob *job); /* on the writer's thread, so it must be brief */
+    WriteSeries *series;                /* or NULL */
     Failure failure;                    /* the result, for `done` */
     struct WriteJob *next;
 } WriteJob;

@@ -43,6 +43,16 @@ static Status check_voxel(Work *work, const Expectation *expected, size_t number
                 number, pos.x, pos.y, pos.z, conflict->revision, expected->data_revision);
 }
 
+/* 0 if there is none. */
+static int64_t first_pending_change(const PendingCommits *pending, VoxelBox box, int64_t since)
+{
+    int64_t revision = pending->earlier ? first_pending_change(pending->earlier, box, since) : 0;
+    for (size_t i = 0; i < pending->commit_count && !revision; i++)
+        if (pending->commits[i]->revision > since && commit_touches(pending->commits[i], box))
+            revision = pending->commits[i]->revision;
+    return revision;
+}
+
 static Status check_unchanged(const Work *work, const Edit *edit, Conflict *conflict)
 {
     const PendingCommits *pending = work->pending;
@@ -50,8 +60,7 @@ static Status check_unchanged(const Work *work, const Edit *edit, Conflict *conf
     int64_t since = edit->unchanged_since;
     TRY(world_resolve_revision(pending->world, &since));
     TRY(history_first_change(&pending->view, box, since, &conflict->revision));
-    for (size_t i = 0; i < pending->commit_count && !conflict->revision; i++)
-        if (commit_touches(pending->commits[i], box)) conflict->revision = pending->commits[i]->revision;
+    if (!conflict->revision) conflict->revision = first_pending_change(pending, box, since);
     if (!conflict->revision) return STATUS_OK;
     conflict->kind = CONFLICT_BOX;
     return FAIL(STATUS_EXPECTATION_FAILED,

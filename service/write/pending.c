@@ -8,59 +8,77 @@
 #include "service/runtime/clock.h"
 #include "service/write/publish.h"
 
-enum { WRITES_BYTES_MAX = 4 << 20, COMMITS_MAX = 8192 };
+enum { WRITES_BYTES_MAX = 4 << 20, COMMITS_MAX = 8192, ROUNDS_MAX = 16 };
 
-void pending_open(PendingCommits *pending, World *world, Staging *staging)
+void pending_open(PendingCommits *pending, World *world, Staging *staging, const PendingCommits *earlier)
 {
     pending->world = world;
+    pending->earlier = earlier;
     pending->appearance_revision = -1;
-    pending->head = world_head(world);
+    pending->head = earlier ? earlier->head : world_head(world);
     pending->staging = staging ? staging : staging_create(world);
     staging_begin_round(pending->staging, &pending->view);
+    pending->may_have_data = earlier && earlier->may_have_data;
     Status status = view_open(world, REVISION_NEWEST, &pending->view);
-    if (status == STATUS_OK) status = data_exists(&pending->view, &pending->may_have_data);
+    if (status == STATUS_OK && !earlier) status = data_exists(&pending->view, &pending->may_have_data);
     failure_capture(&pending->failure, status);
-    if (pending->view.blocks) pending->blocks = block_table_retain(pending->view.blocks);
+    if (pending->view.blocks) pending->blocks = block_table_retain(earlier ? earlier->blocks : pending->view.blocks);
+}
+
+/* Later edits check expect_unchanged against the runs, which a truncated commit lacks. */
+static bool can_be_built_on(const PendingCommits *pending)
+{
+    return pending->failure.status == STATUS_OK && staging_room(pending->staging) > 0 &&
+           !(pending->commit_count && pending->commits[pending->commit_count - 1]->truncated);
+}
+
+static size_t edit_count(const PendingCommits *pending)
+{
+    return pending->commit_count + pending->receipt_keys.count;
 }
 
 bool pending_has_room(const PendingCommits *pending)
 {
-    if (pending->failure.status != STATUS_OK || staging_room(pending->staging) == 0) return false;
-    /* Later edits check expect_unchanged against the runs, which a truncated commit lacks. */
-    if (pending->commit_count && pending->commits[pending->commit_count - 1]->truncated) return false;
-    return pending->writes.entries.size < WRITES_BYTES_MAX &&
-           pending->commit_count + pending->receipt_keys.count < COMMITS_MAX;
+    return can_be_built_on(pending) && pending->writes.entries.size < WRITES_BYTES_MAX &&
+           edit_count(pending) < COMMITS_MAX;
 }
 
-size_t pending_chunk_count(const PendingCommits *pending)
+Staging *pending_close(PendingCommits *pending)
 {
-    return pending->staging->channels[CHANNEL_VOXELS].changed_count;
-}
-
-void pending_close(PendingCommits *pending)
-{
+    Staging *staging = pending->staging;
+    const StagedChannel *voxels = &staging->channels[CHANNEL_VOXELS];
     if (pending->commit_count) records_put_head(&pending->writes, world_key(pending->world), pending->head);
-    if (pending->staging->channels[channel_of_shares(COVER_STORED_FROM_LOD)].changed_count)
+    if (staging->channels[channel_of_shares(COVER_STORED_FROM_LOD)].changed_count)
         writes_need_format(&pending->writes, FORMAT_FAR_VIEW);
     view_close(&pending->view);
+    pending->reach_count = voxels->changed_count;
+    pending->reaches = memory_alloc(voxels->changed_count * sizeof *pending->reaches);
+    for (uint32_t i = 0; i < voxels->changed_count; i++) pending->reaches[i] = voxels->items[voxels->changed[i]].reach;
+    pending->is_last = !can_be_built_on(pending);
+    pending->staging = NULL;
+    return staging;
 }
 
-Staging *pending_publish(PendingCommits *pending, bool is_busy)
+bool pending_may_be_followed(const PendingCommits *pending)
 {
-    Staging *kept = is_busy && staging_room(pending->staging) >= STAGED_CHUNKS_MAX / 8 ? pending->staging : NULL;
-    const StagedChannel *voxels = &pending->staging->channels[CHANNEL_VOXELS];
+    size_t rounds = 0, bytes = 0, edits = 0;
+    for (const PendingCommits *round = pending; round; round = round->earlier, rounds++) {
+        bytes += round->writes.entries.size;
+        edits += edit_count(round);
+    }
+    return !pending->is_last && rounds < ROUNDS_MAX && bytes < WRITES_BYTES_MAX && edits <= COMMITS_MAX;
+}
+
+void pending_publish(const PendingCommits *pending)
+{
     PosMap stale[LOD_COUNT] = {{0}};
-    for (uint32_t i = 0; i < voxels->changed_count; i++)
-        for (int lod = 0; lod < LOD_COUNT; lod++)
-            reach_add_stale(&voxels->items[voxels->changed[i]].reach, lod, &stale[lod]);
-    if (!kept) staging_end(pending->staging, true);
-    pending->staging = NULL;
+    for (uint32_t i = 0; i < pending->reach_count; i++)
+        for (int lod = 0; lod < LOD_COUNT; lod++) reach_add_stale(&pending->reaches[i], lod, &stale[lod]);
     if (pending->appearance_revision >= 0)
         world_set_appearance(pending->world, pending->blocks, pending->appearance_revision);
     if (pending->commit_count)
         publish_commits(pending->world, pending->head, stale, pending->commits, pending->commit_count);
     for (int lod = 0; lod < LOD_COUNT; lod++) pos_map_free(&stale[lod]);
-    return kept;
 }
 
 void pending_free(PendingCommits *pending)
@@ -68,7 +86,7 @@ void pending_free(PendingCommits *pending)
     if (pending->copies) pictures_release(world_database(pending->world)->pictures);
     if (pending->merged_from) world_release_history(pending->merged_from, &pending->merged);
     world_release(pending->merged_from);
-    staging_end(pending->staging, false);
+    free(pending->reaches);
     for (size_t i = 0; i < pending->commit_count; i++) commit_release(pending->commits[i]);
     free((void *)pending->commits);
     pos_map_free(&pending->receipt_keys);
@@ -81,7 +99,9 @@ void pending_free(PendingCommits *pending)
 static Status load_datum(void *context, VoxelPos pos, Bytes *json, int64_t *revision)
 {
     const PendingCommits *pending = context;
-    const Datum *staged = data_set_find(&pending->data, pos);
+    const Datum *staged = NULL;
+    for (const PendingCommits *round = pending; round && !staged; round = round->earlier)
+        staged = data_set_find(&round->data, pos);
     if (!staged) return data_read(&pending->view, pos, pending->view.revision, json, revision);
     *json = bytes_of_text(staged->json);
     *revision = staged->revision;

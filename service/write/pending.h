@@ -1,8 +1,8 @@
 /* pending.h: a world's commits that are applied but not yet durable. Private to this folder.
  *
- * They lie over a view of the newest durable revision, so each edit sees those before it, and no reader sees any. They
- * become durable together or fail together, which also fails every refusal that was judged against them.
- * Threads: whoever has the world's turn. */
+ * They lie over a view of the newest durable revision, and over any earlier ones, so each edit sees those before it,
+ * and no reader sees any. They become durable together or fail together, which also fails every refusal that was judged
+ * against them. Threads: whoever has the world's turn; once they are closed, any may read them. */
 #pragma once
 
 #include "service/voxel/edit/data_draft.h"
@@ -14,8 +14,9 @@ typedef struct {
     size_t offset, size;
 } StagedReceipt;
 
-typedef struct {
+typedef struct PendingCommits {
     World *world;
+    const struct PendingCommits *earlier; /* or NULL. The view may have some of their commits already. */
     View view;
     Head head;
     const BlockTable *blocks;
@@ -33,17 +34,22 @@ typedef struct {
     size_t commit_count;
     PosMap receipt_keys; /* their twelve bytes, as positions */
     StagedReceipt *receipts;
+
+    /* Once it is closed. */
+    Reach *reaches; /* one for each changed chunk */
+    uint32_t reach_count;
+    bool is_last;
 } PendingCommits;
 
-/* It starts zeroed, and takes the staging, which may be NULL. A failure to open is left in `failure`. */
-void pending_open(PendingCommits *pending, World *world, Staging *staging);
+/* It starts zeroed, and takes the staging; that and `earlier` may be NULL. A failure to open is left in `failure`. */
+void pending_open(PendingCommits *pending, World *world, Staging *staging, const PendingCommits *earlier);
 bool pending_has_room(const PendingCommits *pending);
-size_t pending_chunk_count(const PendingCommits *pending);
-/* After the last edit: completes the writes, and lets go of the view. */
-void pending_close(PendingCommits *pending);
-/* Once the writes are durable: caches, then subscribers. While the world `is_busy`, it may give the staging back.
- */
-Staging *pending_publish(PendingCommits *pending, bool is_busy);
+/* After the last edit: completes the writes, lets go of the view, and gives the staging back. */
+Staging *pending_close(PendingCommits *pending);
+/* Whether another may be opened over it before it is published. */
+bool pending_may_be_followed(const PendingCommits *pending);
+/* Once the writes are durable: tells caches, then subscribers. */
+void pending_publish(const PendingCommits *pending);
 void pending_free(PendingCommits *pending);
 
 /* All that an edit has written so far, over the pending commits. */

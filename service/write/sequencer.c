@@ -7,7 +7,8 @@
 #include <pthread.h>
 #include <search.h>
 
-enum { BUSY_FROM_COMMITS = 8 };
+/* With this many edits, a round keeps its staging for the next, and begins before the last is durable. */
+enum { BUSY_FROM_EDITS = 8 };
 /* Past this a round takes no more edits, so that its first is not kept waiting by an endless queue, nor, with the
  * second, are other worlds. */
 enum { ROUND_TIME_MAX_US = 40000, CONTESTED_ROUND_TIME_MAX_US = 1000 };
@@ -28,23 +29,31 @@ typedef struct Turn {
     Failure *failure;
 } Turn;
 
-/* The turns that wait for one world. It exists, and holds a reference to the world, while someone has the turn. */
+/* The turns that wait for one world, and its rounds. It exists, with a reference to the world, while it has either, or
+ * someone has the turn. */
 typedef struct {
     World *world;
     Sequencer *sequencer;
     Turn *first, *last;
-    size_t waiting;
+    size_t waiting, waiting_alone; /* the second leaves out those of batches */
     Task task;
-    Staging *staging;        /* that the last round left to the next */
-    bool is_answering;       /* a round that has passed the turn on is still answering its senders */
-    struct Round *to_answer; /* the one after it, if that is done too. It keeps the turn. */
+    bool is_taken; /* by a round that is being applied, or by a task */
+
+    /* In their order: each round is published, then answered, then freed. */
+    struct Round *oldest, *unanswered, *unpublished, *newest;
+    bool is_finishing;
+    int freeing;      /* threads that are freeing some */
+    Staging *staging; /* that the last round left to the next */
+    bool follows;     /* that round builds on the newest, which was not yet published */
+    Failure failure;  /* of a round that others build on */
+    WriteSeries series;
 } Queue;
 
 struct Sequencer {
     Registry *registry;
     EditPools pools;
     _Atomic size_t waiting, waiting_bytes;
-    pthread_mutex_t lock; /* guards the queues */
+    pthread_mutex_t lock; /* guards the queues, and their rounds' links and `is_written` */
     pthread_cond_t emptied;
     void *queues;    /* a tree of tsearch(3), by world */
     Staging *parked; /* of the last busy world whose queue ran empty */
@@ -53,14 +62,16 @@ struct Sequencer {
 /* A round on its way to the disk and back. */
 typedef struct Round {
     Queue *queue;
+    struct Round *next;
     PendingCommits pending;
-    bool was_slow;
+    bool did_follow, is_written;
     Turn *first, *last;
     WriteJob job;
     Task task;
 } Round;
 
 static void start_round(Task *task);
+static void finish_rounds(Task *task);
 
 Sequencer *sequencer_create(Registry *registry, EditPools pools)
 {
@@ -78,15 +89,14 @@ static void park(Sequencer *sequencer, Staging *staging)
     staging_end(former, true);
 }
 
+/* The caller holds the lock. */
 static Staging *take_staging(Queue *queue)
 {
     Sequencer *sequencer = queue->sequencer;
-    pthread_mutex_lock(&sequencer->lock);
     Staging **kept =
         sequencer->parked && sequencer->parked->world == queue->world ? &sequencer->parked : &queue->staging;
     Staging *staging = *kept;
     *kept = NULL;
-    pthread_mutex_unlock(&sequencer->lock);
     return staging;
 }
 
@@ -123,24 +133,36 @@ static Queue *find_queue(const Sequencer *sequencer, World *world)
     return found ? *found : NULL;
 }
 
-/* A revert, a merge and a guard read what is stored, and so nothing that is pending. They only ever start a round, as
- * does an edit that needs a slower pool. */
-static Turn *take_next(Queue *queue, bool starts_round)
+/* A revert, a merge and a guard read what is stored, and so wait until nothing is pending, as does an edit that needs a
+ * slower pool. */
+static bool builds_on_pending(const Sequencer *sequencer, const Turn *turn)
 {
-    Sequencer *sequencer = queue->sequencer;
-    pthread_mutex_lock(&sequencer->lock);
+    return !turn->task && turn->pool == sequencer->pools.quick && !turn->edit->revert && !turn->edit->merge &&
+           !turn->edit->guard;
+}
+
+static void count_waiting(Queue *queue, const Turn *turn, int step)
+{
+    queue->waiting += (size_t)step;
+    queue->sequencer->waiting += (size_t)step;
+    if (!turn->edit || !turn->edit->is_admitted) queue->waiting_alone += (size_t)step;
+}
+
+/* The caller holds the lock. */
+static Turn *take_first(Queue *queue)
+{
     Turn *turn = queue->first;
-    if (turn && !starts_round &&
-        (turn->task || turn->pool != sequencer->pools.quick || turn->edit->revert || turn->edit->merge ||
-         turn->edit->guard))
-        turn = NULL;
-    if (turn) {
-        queue->first = turn->next;
-        queue->waiting--;
-        sequencer->waiting--;
-        turn->next = NULL;
-    }
-    pthread_mutex_unlock(&sequencer->lock);
+    queue->first = turn->next;
+    count_waiting(queue, turn, -1);
+    turn->next = NULL;
+    return turn;
+}
+
+static Turn *take_another(Queue *queue)
+{
+    pthread_mutex_lock(&queue->sequencer->lock);
+    Turn *turn = queue->first && builds_on_pending(queue->sequencer, queue->first) ? take_first(queue) : NULL;
+    pthread_mutex_unlock(&queue->sequencer->lock);
     return turn;
 }
 
@@ -150,43 +172,106 @@ static void put_back(Queue *queue, Turn *turn)
     if (!queue->first) queue->last = turn;
     turn->next = queue->first;
     queue->first = turn;
-    queue->waiting++;
-    queue->sequencer->waiting++;
+    count_waiting(queue, turn, 1);
     pthread_mutex_unlock(&queue->sequencer->lock);
 }
 
-/* To the first that waits. Only the holder of the turn takes any out, so that one stays the first. */
-static void pass_turn(Queue *queue)
+static bool may_begin(const Queue *queue)
 {
-    Turn *turn = queue->first;
-    if (!turn->task) {
-        pool_submit(turn->pool, &queue->task, start_round);
-        return;
-    }
-    take_next(queue, true);
-    pool_submit(turn->pool, turn->task, turn->task->run);
-    free(turn);
+    if (!queue->first || queue->is_taken) return false;
+    if (queue->first->task) return !queue->unanswered;
+    return !queue->unpublished ||
+           (queue->staging && queue->failure.status == STATUS_OK && queue->waiting >= BUSY_FROM_EDITS &&
+            builds_on_pending(queue->sequencer, queue->first) && pending_may_be_followed(&queue->newest->pending));
 }
 
-/* False if `waiting_max` turns are waiting already. */
-static bool append(Sequencer *sequencer, World *world, Turn *turn, size_t waiting_max)
+/* A round that is being applied may read those before it. */
+static Round *take_answered(Queue *queue)
+{
+    Round *answered = NULL;
+    while (!queue->is_taken && queue->oldest != queue->unanswered) {
+        Round *round = queue->oldest;
+        queue->oldest = round->next;
+        if (round->next) round->next->pending.earlier = NULL;
+        round->next = answered;
+        answered = round;
+    }
+    return answered;
+}
+
+static void free_rounds(Round *round)
+{
+    for (Round *next; round; round = next) {
+        next = round->next;
+        pending_free(&round->pending);
+        free(round);
+    }
+}
+
+/* Under the lock, which it lets go of. */
+static void start_work_and_unlock(Queue *queue)
+{
+    const EditPools pools = queue->sequencer->pools;
+    Round *written =
+        queue->unpublished && queue->unpublished->is_written && !queue->is_finishing ? queue->unpublished : NULL;
+    Turn *turn = may_begin(queue) ? queue->first : NULL;
+    if (written) queue->is_finishing = true;
+    if (turn) {
+        queue->is_taken = true;
+        queue->follows = queue->unpublished;
+        if (turn->task) take_first(queue);
+    }
+    pthread_mutex_unlock(&queue->sequencer->lock);
+
+    if (written)
+        pool_submit(written->pending.reach_count > QUICK_CHUNKS_MAX ? pools.slow : pools.quick, &written->task,
+                    finish_rounds);
+    if (turn && turn->task) {
+        pool_submit(turn->pool, turn->task, turn->task->run);
+        free(turn);
+    } else if (turn) {
+        pool_submit(turn->pool, &queue->task, start_round);
+    }
+}
+
+/* After any change to a queue, under the lock. If nothing is left, the queue ends. */
+static void advance_and_unlock(Queue *queue)
+{
+    Sequencer *sequencer = queue->sequencer;
+    for (Round *answered; (answered = take_answered(queue)); queue->freeing--) {
+        queue->freeing++;
+        start_work_and_unlock(queue);
+        free_rounds(answered);
+        pthread_mutex_lock(&sequencer->lock);
+    }
+    if (queue->first || queue->is_taken || queue->oldest || queue->freeing) {
+        start_work_and_unlock(queue);
+        return;
+    }
+    tdelete(queue, &sequencer->queues, compare_queues);
+    world_release(queue->world);
+    free(queue);
+    if (!sequencer->queues) pthread_cond_signal(&sequencer->emptied);
+    pthread_mutex_unlock(&sequencer->lock);
+}
+
+/* False if `alone_max` turns that are in no batch are waiting already. */
+static bool append(Sequencer *sequencer, World *world, Turn *turn, size_t alone_max)
 {
     pthread_mutex_lock(&sequencer->lock);
     Queue *queue = find_queue(sequencer, world);
-    const bool is_new = !queue, fits = is_new || queue->waiting < waiting_max;
-    if (is_new) {
+    if (!queue) {
         queue = memory_copy(&(Queue){world_retain(world), .sequencer = sequencer, .task.owner = world_key(world)},
                             sizeof *queue);
         if (!tsearch(queue, &sequencer->queues, compare_queues)) abort();
     }
+    const bool fits = queue->waiting_alone < alone_max;
     if (fits) {
         *(queue->first ? &queue->last->next : &queue->first) = turn;
         queue->last = turn;
-        queue->waiting++;
-        sequencer->waiting++;
+        count_waiting(queue, turn, 1);
     }
-    pthread_mutex_unlock(&sequencer->lock);
-    if (is_new) pass_turn(queue);
+    advance_and_unlock(queue);
     return fits;
 }
 
@@ -253,15 +338,8 @@ void sequencer_end_turn(Sequencer *sequencer, World *world)
 {
     pthread_mutex_lock(&sequencer->lock);
     Queue *queue = find_queue(sequencer, world);
-    const bool has_more = queue->first;
-    if (!has_more) {
-        tdelete(queue, &sequencer->queues, compare_queues);
-        world_release(world);
-        free(queue);
-        if (!sequencer->queues) pthread_cond_signal(&sequencer->emptied);
-    }
-    pthread_mutex_unlock(&sequencer->lock);
-    if (has_more) pass_turn(queue);
+    queue->is_taken = false;
+    advance_and_unlock(queue);
 }
 
 static void answer(Turn *turn, const Failure *pending_failure)
@@ -274,60 +352,62 @@ static void answer(Turn *turn, const Failure *pending_failure)
     free(turn);
 }
 
-/* The next round is applied meanwhile, and answered afterwards. Gives that one if it is done by then. */
-static Round *answer_round(Round *round, bool passes_early)
+/* With the last round that is pending, the staging ends or waits for the next. */
+static void publish_round(Round *round)
 {
     Queue *queue = round->queue;
     Sequencer *sequencer = queue->sequencer;
-    if (passes_early) pass_turn(queue);
-    for (Turn *turn = round->first, *next; turn; turn = next) {
-        next = turn->next;
-        answer(turn, &round->job.failure);
-    }
-    pending_free(&round->pending);
-    free(round);
     pthread_mutex_lock(&sequencer->lock);
-    Round *next = queue->to_answer;
-    queue->to_answer = NULL;
-    queue->is_answering = false;
-    pthread_mutex_unlock(&sequencer->lock);
-    if (!passes_early) sequencer_end_turn(sequencer, queue->world);
-    return next;
-}
-
-static void answer_in_order(Task *task)
-{
-    Round *round = CONTAINER_OF(task, Round, task);
-    Queue *queue = round->queue;
-    Sequencer *sequencer = queue->sequencer;
-    pthread_mutex_lock(&sequencer->lock);
-    const bool must_wait = queue->is_answering, passes_early = queue->first && !queue->first->task;
-    if (must_wait) queue->to_answer = round;
-    queue->is_answering = true;
-    pthread_mutex_unlock(&sequencer->lock);
-    Round *next = must_wait ? NULL : answer_round(round, passes_early);
-    if (next) pool_submit(sequencer->pools.quick, &next->task, answer_in_order);
-}
-
-static void finish_round(Task *task)
-{
-    Round *round = CONTAINER_OF(task, Round, task);
-    Queue *queue = round->queue;
-    pthread_mutex_lock(&queue->sequencer->lock);
+    if (round->job.failure.status == STATUS_OK && round->pending.writes.entries.size == 0)
+        round->job.failure = queue->failure;
+    const bool is_durable = round->job.failure.status == STATUS_OK, is_last = !round->next && !queue->is_taken;
     const bool edit_follows = queue->first && !queue->first->task;
-    pthread_mutex_unlock(&queue->sequencer->lock);
-    const bool is_busy = edit_follows || round->pending.commit_count >= BUSY_FROM_COMMITS;
-    Staging *kept = round->job.failure.status == STATUS_OK ? pending_publish(&round->pending, is_busy) : NULL;
-    if (edit_follows) queue->staging = kept;
-    if (kept && !edit_follows) park(queue->sequencer, kept);
-    answer_in_order(task);
+    if (!is_durable) queue->failure = round->job.failure;
+    Staging *staging = is_last ? take_staging(queue) : NULL;
+    pthread_mutex_unlock(&sequencer->lock);
+
+    const bool is_busy = edit_follows || round->pending.commit_count >= BUSY_FROM_EDITS || round->did_follow;
+    if (staging && !(is_durable && is_busy && staging_room(staging) >= STAGED_CHUNKS_MAX / 8)) {
+        staging_end(staging, is_durable);
+        staging = NULL;
+    }
+    if (is_durable) pending_publish(&round->pending);
+    if (staging && !edit_follows) park(sequencer, staging);
+
+    pthread_mutex_lock(&sequencer->lock);
+    if (staging && edit_follows) queue->staging = staging;
+    if (is_last) queue->failure.status = queue->series.failure.status = STATUS_OK;
+    queue->unpublished = round->next;
+    advance_and_unlock(queue);
+}
+
+/* The next round is applied meanwhile. Small rounds that shared a flush are finished in one go. */
+static void finish_rounds(Task *task)
+{
+    Round *round = CONTAINER_OF(task, Round, task);
+    Queue *queue = round->queue;
+    for (size_t commits = 0;;) {
+        publish_round(round);
+        for (Turn *turn = round->first, *next; turn; turn = next) {
+            next = turn->next;
+            answer(turn, &round->job.failure);
+        }
+        commits += round->pending.commit_count + 1;
+        pthread_mutex_lock(&queue->sequencer->lock);
+        round = queue->unanswered = round->next;
+        if (!round || !round->is_written || commits + round->pending.reach_count > QUICK_CHUNKS_MAX) break;
+        pthread_mutex_unlock(&queue->sequencer->lock);
+    }
+    queue->is_finishing = false;
+    advance_and_unlock(queue);
 }
 
 static void after_writing(WriteJob *job)
 {
     Round *round = CONTAINER_OF(job, Round, job);
-    const EditPools *pools = &round->queue->sequencer->pools;
-    pool_submit(round->was_slow ? pools->slow : pools->quick, &round->task, finish_round);
+    pthread_mutex_lock(&round->queue->sequencer->lock);
+    round->is_written = true;
+    advance_and_unlock(round->queue);
 }
 
 /* False if it was displaced, and is back in the queue. */
@@ -368,24 +448,37 @@ static bool takes_more(const Round *round, int64_t started_us)
 static void start_round(Task *task)
 {
     Queue *queue = CONTAINER_OF(task, Queue, task);
-    World *world = queue->world;
-    Turn *turn = take_next(queue, true);
+    Sequencer *sequencer = queue->sequencer;
     const int64_t started_us = clock_elapsed_us();
     Round *round = memory_zeroed(1, sizeof *round);
+    PendingCommits *pending = &round->pending;
+    pthread_mutex_lock(&sequencer->lock);
+    Turn *turn = take_first(queue);
+    Staging *staging = take_staging(queue);
+    const PendingCommits *earlier = queue->follows ? &queue->newest->pending : NULL;
+    pthread_mutex_unlock(&sequencer->lock);
+
     round->queue = queue;
     round->task.owner = task->owner;
-    pending_open(&round->pending, world, take_staging(queue));
-    while (turn && apply_turn(round, turn) && takes_more(round, started_us)) turn = take_next(queue, false);
-    pending_close(&round->pending);
-    round->was_slow = pending_chunk_count(&round->pending) > QUICK_CHUNKS_MAX;
+    round->did_follow = earlier;
+    pending_open(pending, queue->world, staging, earlier);
+    while (turn && apply_turn(round, turn) && takes_more(round, started_us)) turn = take_another(queue);
+    staging = pending_close(pending);
     metrics_stage(STAGE_APPLY, started_us);
 
-    round->job = (WriteJob){.writes = &round->pending.writes,
-                            .note.world = world_info(world),
+    round->job = (WriteJob){.writes = &pending->writes,
+                            .note.world = world_info(queue->world),
                             .done = after_writing,
-                            .failure = round->pending.failure};
-    if (round->job.failure.status == STATUS_OK && round->pending.writes.entries.size)
-        writer_submit(world_database(world)->writer, &round->job);
-    else
-        finish_round(&round->task);
+                            .series = &queue->series,
+                            .failure = pending->failure};
+    round->is_written = pending->failure.status != STATUS_OK || pending->writes.entries.size == 0;
+    pthread_mutex_lock(&sequencer->lock);
+    *(queue->oldest ? &queue->newest->next : &queue->oldest) = round;
+    queue->newest = round;
+    if (!queue->unanswered) queue->unanswered = round;
+    if (!queue->unpublished) queue->unpublished = round;
+    if (!round->is_written) writer_submit(world_database(queue->world)->writer, &round->job);
+    queue->staging = staging;
+    queue->is_taken = false;
+    advance_and_unlock(queue);
 }

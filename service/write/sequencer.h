@@ -1,9 +1,8 @@
 /* sequencer.h: gives each world's edits their order.
  *
  * One party at a time has a world's turn. Mostly that is a round: all the edits that are waiting are applied one after
- * another, written as one job, and then published. They are answered while the next round is applied. Those that arrive
- * meanwhile wait for the next round, so the busier a world is, the more edits share each flush. No thread is held while
- * the disk works. Threads: any. */
+ * another, written as one job, published and answered. In a busy world the next rounds are applied while the disk
+ * works, and share its next flush; each fails if one before it does. No thread waits for the disk. Threads: any. */
 #pragma once
 
 #include "service/runtime/pool.h"

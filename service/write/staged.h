@@ -41,7 +41,6 @@ enum { STAGED_CHUNKS_MAX = 512 };
 Staging *staging_create(World *world);
 /* For changed chunks. With none, no more edits can be taken. */
 size_t staging_room(const Staging *staging);
-/* All that it has must be durable. */
 void staging_begin_round(Staging *staging, const View *view);
 /* If all that it has `is_durable`, that goes to the cache. NULL is ignored. */
 void staging_end(Staging *staging, bool is_durable);

@@ -21,10 +21,10 @@ static ChunkPos as_position(const Edit *edit)
 
 static Status find(const PendingCommits *pending, const Edit *edit, Bytes *value)
 {
-    const int number = pos_map_find(&pending->receipt_keys, as_position(edit));
-    if (number >= 0) {
-        *value =
-            (Bytes){pending->writes.entries.data + pending->receipts[number].offset, pending->receipts[number].size};
+    for (const PendingCommits *round = pending; round; round = round->earlier) {
+        const int number = pos_map_find(&round->receipt_keys, as_position(edit));
+        if (number < 0) continue;
+        *value = (Bytes){round->writes.entries.data + round->receipts[number].offset, round->receipts[number].size};
         return STATUS_OK;
     }
     const Key key = key_for(pending, edit);

@@ -164,7 +164,7 @@ TEST(waiting_edits_share_their_flushes_and_none_shows_before_it_is_durable)
     assert_ok(txn_begin_write(sample_store(&sample), &txn));
     const uint64_t flushes = metrics_counter(COUNTER_DISK_COMMITS), applying_us = metrics_stage_total_us(STAGE_APPLY);
     sample_end_turn(world);
-    /* That time is added once the first round is applied, which is all that can happen without the disk. */
+    /* That time is added once the first round is applied. */
     while (metrics_stage_total_us(STAGE_APPLY) == applying_us) usleep(1000);
     assert_int_equal(answered, 0);
     assert_int_equal(revision_shown(blob_of(world, REVISION_NEWEST, BLOB_CHUNK, (NodePos){0})), 0);
