@@ -1,12 +1,15 @@
 #include "api/access/gate.h"
 
 #include "service/base/text.h"
+#include "service/runtime/cache.h"
 #include "service/runtime/clock.h"
 
 #include <arpa/inet.h>
 #include <inttypes.h>
 
 enum { RATE_SLOTS = 1 << 16, BURST_NS = 2000000000, HOST_BYTES = 256 };
+/* About 100,000 tokens: behind a proxy, each follower meets the callers of them all. */
+enum { KNOWN_TOKENS_BYTES = 64 << 20 };
 
 struct Gate {
     GateOptions options;
@@ -15,13 +18,16 @@ struct Gate {
     /* The generic cell rate algorithm: for each caller, the time by which all its requests so far are paid for.
      * Callers share a slot by chance only, as the seed is secret. */
     _Atomic int64_t *paid_until_ns;
+    /* Grants, each with its token's text after it. The rules last as long as the gate, so only expiry can undo one. */
+    Cache *known_tokens;
 };
 
 Gate *gate_create(const GateOptions *options)
 {
     Gate *gate = memory_alloc(sizeof *gate);
     const Scope scope = !options->tokens.secret ? SCOPE_ADMIN : options->public_read ? SCOPE_READ : SCOPE_NONE;
-    *gate = (Gate){*options, grant_create(scope, 0), 0, memory_zeroed(RATE_SLOTS, sizeof(int64_t))};
+    *gate = (Gate){*options, grant_create(scope, 0), 0, memory_zeroed(RATE_SLOTS, sizeof(int64_t)),
+                   cache_create(KNOWN_TOKENS_BYTES)};
     entropy_fill(&gate->seed, sizeof gate->seed);
     return gate;
 }
@@ -31,6 +37,7 @@ void gate_destroy(Gate *gate)
     if (!gate) return;
     shared_release(gate->anonymous);
     free((void *)gate->paid_until_ns);
+    cache_destroy(gate->known_tokens);
     free(gate);
 }
 
@@ -76,9 +83,41 @@ Status gate_check_source(const Gate *gate, const char *host, const char *origin)
     return STATUS_OK;
 }
 
+/* Its time does not tell where they differ. */
+static bool ends_in_token(const Grant *known, const char *token, size_t length)
+{
+    const char *text = (const char *)known + known->shared.bytes - length;
+    char difference = 0;
+    for (size_t i = 0; i < length; i++) difference |= (char)(text[i] ^ token[i]);
+    return !difference;
+}
+
+static void remember(Cache *known_tokens, const CacheKey *key, const Grant *grant, const char *token, size_t length)
+{
+    char *known = shared_create(grant->shared.bytes + length);
+    memcpy(known + sizeof(Shared), &grant->shared + 1, grant->shared.bytes - sizeof(Shared));
+    memcpy(known + grant->shared.bytes, token, length);
+    cache_put(known_tokens, key, known);
+    shared_release(known);
+}
+
+/* The key holds the length, so a grant that is found has that much text. */
+static Status admit_token(const Gate *gate, const char *token, const Grant **grant)
+{
+    const size_t length = strlen(token);
+    const CacheKey key = {hash_bytes(token, length, gate->seed), .revision = (int64_t)length};
+    *grant = cache_get(gate->known_tokens, &key);
+    if (*grant && ends_in_token(*grant, token, length) && grant_require(*grant, SCOPE_READ) == STATUS_OK)
+        return STATUS_OK;
+    shared_release(*grant);
+    TRY(token_verify(token, &gate->options.tokens, grant));
+    remember(gate->known_tokens, &key, *grant, token, length);
+    return STATUS_OK;
+}
+
 Status gate_admit(const Gate *gate, const char *token, const Grant **grant)
 {
-    if (token && !gate_is_open(gate)) return token_verify(token, &gate->options.tokens, grant);
+    if (token && !gate_is_open(gate)) return admit_token(gate, token, grant);
     shared_retain(gate->anonymous);
     *grant = gate->anonymous;
     return STATUS_OK;

@@ -27,7 +27,7 @@ Status gate_check_source(const Gate *gate, const char *host, const char *origin)
 bool gate_shares_with(const Gate *gate, const char *origin);
 bool gate_shares_with_any(const Gate *gate);
 
-/* A reference to the grant of a caller with this token, or with none if it is NULL. */
+/* A reference to the grant of a caller with this token, or with none if it is NULL. Good tokens are remembered. */
 Status gate_admit(const Gate *gate, const char *token, const Grant **grant);
 /* Counts one request against the caller's rate. Callers without a token are told apart by their address. */
 Status gate_charge(Gate *gate, const Grant *grant, uint64_t address_hash);

@@ -3,6 +3,7 @@ import assert from "node:assert/strict";
 import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, it } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { fails, scratchFolder, succeeds, withDaemon } from "./support/process.mjs";
 import { patience } from "./support/scale.mjs";
 import { holding, SECRET, secondsFromNow, sign } from "./support/tokens.mjs";
@@ -21,6 +22,28 @@ describe("a token", patience, () => {
       await accepts(api, sign({ nbf: secondsFromNow(55), aud: "elsewhere", iat: "whenever" }));
       await refuses(api, sign({ nbf: secondsFromNow(600) }), /nbf/);
       for (const crit of [["frobnicate"], [], null]) await refuses(api, sign({}, { header: { crit } }), /crit/);
+    }));
+
+  it("that has been accepted keeps its limits, vouches for no other, and still expires", () =>
+    withDaemon({ env }, async ({ api }) => {
+      const reader = sign({ scope: "read", worlds: ["other", "main"] });
+      for (let round = 0; round < 2; round++) {
+        await holding(api, reader).get("/v1/worlds/main");
+        await holding(api, reader).refused("forbidden", "GET", "/v1/worlds/third");
+        await holding(api, reader).refused("forbidden", "DELETE", "/v1/worlds/main");
+        await refuses(
+          api,
+          reader.replace(/.(?=.{9}$)/, (letter) => (letter === "A" ? "B" : "A")),
+          /signature/,
+        );
+      }
+      // A busy machine may need a longer life to get it accepted.
+      for (let seconds = 0.2, wasAccepted = false; !wasAccepted; seconds *= 2) {
+        const brief = sign({ exp: secondsFromNow(seconds) });
+        wasAccepted = (await holding(api, brief).send("GET", "/v1/worlds")).status === 200;
+        await sleep(1000 * seconds + 2);
+        await refuses(api, brief, /expired/);
+      }
     }));
 
   it("must name --token-audience", () =>
