@@ -607,10 +607,14 @@ paths:
       operationId: getBatch
       tags: [Reading]
       summary: Get many chunks or meshes of one revision
+      description: >-
+        The node list of docs/formats.md, sent as `application/vnd.voxeld.nodes`, may mix chunks, meshes and light, and
+        costs the daemon far less than JSON.
       requestBody:
         required: true
         content:
           application/json: { schema: { $ref: '#/components/schemas/BatchRequest' } }
+          application/vnd.voxeld.nodes: {}
       responses:
         '200':
           description: A batch blob. Its entries follow the order of `nodes`, without those whose ETag was sent.
@@ -3370,7 +3374,7 @@ components:
       properties:
         chunk: { $ref: '#/components/schemas/ChunkPosition' }
         runs:
-          description: Exactly the changed voxels, within the box asked for. Left out if `runs` was false.
+          description: Exactly the changed voxels, within the box asked for. Left out if `runs` was false, or the commit is past `runs_up_to`.
           type: array
           items: { $ref: '#/components/schemas/Run' }
     StaleMeshes:
@@ -3636,6 +3640,9 @@ components:
           $ref: '#/components/schemas/Revision'
         lods: { type: array, default: [0], description: The levels that `stale` covers., items: { $ref: '#/components/schemas/Lod' } }
         runs: { type: boolean, default: true, description: Whether each chunk lists its changed voxels. }
+        runs_up_to:
+          description: A commit that changes more voxels than this, in all, comes without runs. There is no such limit unless it is given.
+          $ref: '#/components/schemas/Count'
         encoding:
           description: With `binary`, each message from `subscribed` on is its JSON text in one LZ4 frame.
           type: string

@@ -2,13 +2,16 @@
 #include "api/routes/subjects.h"
 
 #include "api/routes/files.h"
+#include "api/wire/batch_request.h"
 #include "api/wire/json_out.h"
 #include "api/wire/query_json.h"
 #include "service/read/lighting.h"
 #include "service/read/nodes.h"
 #include "service/voxel/codec/mesh_blob.h"
 
-enum { BATCH_VERSION = 1, BATCH_COUNT_OFFSET = 4, BATCH_BYTES_MAX = 256 << 20, ETAG_TEXT_MAX = 64 };
+enum { BATCH_VERSION = 1, BATCH_COUNT_OFFSET = 4, BATCH_BYTES_MAX = 256 << 20 };
+/* What a network thread takes on. A longer reply must count against the memory for requests. */
+enum { QUICK_BATCH_NODES = 256, QUICK_BATCH_BYTES = 256 << 10 };
 
 enum { FORMAT_BLOB, CHUNK_FORMAT_RAW = 1, MESH_FORMAT_JSON = 1, MESH_FORMAT_GLB };
 static const char *const chunk_formats[] = {"blob", "raw"}, *const mesh_formats[] = {"blob", "json", "glb"};
@@ -26,18 +29,16 @@ static Status read_chunk_request(const Request *request, Wanted *wanted)
     return request_node(request, &wanted->node);
 }
 
-static Status read_mesh_kind(const Field *source, BlobKind *kind)
+static BlobKind mesh_kind(bool occlusion)
 {
-    bool occlusion = true;
-    TRY(field_bool(optional(source, "ao"), &occlusion));
-    *kind = occlusion ? BLOB_MESH : BLOB_MESH_UNSHADED;
-    return STATUS_OK;
+    return occlusion ? BLOB_MESH : BLOB_MESH_UNSHADED;
 }
 
 static Status read_mesh_request(const Request *request, Wanted *wanted)
 {
-    *wanted = (Wanted){0};
-    TRY(read_mesh_kind(&request->query, &wanted->kind));
+    bool occlusion = true;
+    TRY(field_bool(optional(&request->query, "ao"), &occlusion));
+    *wanted = (Wanted){.kind = mesh_kind(occlusion)};
     TRY(field_keyword(optional(&request->query, "format"), mesh_formats, COUNT_OF(mesh_formats), &wanted->format));
     return request_node(request, &wanted->node);
 }
@@ -157,89 +158,82 @@ static Status get_surface(Request *request)
     return status;
 }
 
-typedef struct {
-    NodePos node;
-    bool has_etag;
-    uint64_t etag;
-} BatchEntry;
-
-static Status read_batch_entry(Field item, Field etag, BatchEntry *entry)
+static Status read_batch(Request *request, BatchRequest *batch)
 {
-    int64_t lod = 0;
-    if (json_array_size(item.value) != 4)
-        return FIELD_FAIL(STATUS_INVALID, &item, "must be four whole numbers, [lod,cx,cy,cz]");
-    TRY(field_integer(field_item(&item, 0), 0, LOD_MAX, &lod));
-    *entry = (BatchEntry){.node.lod = (int32_t)lod};
-    for (size_t axis = 0; axis < 3; axis++)
-        TRY(field_node_coordinate(field_item(&item, axis + 1), (int)lod, &entry->node.pos.axis[axis]));
-    if (!etag.value || json_is_null(etag.value)) return STATUS_OK;
-
-    /* With or without its quotes, or the W/ that a compressing proxy puts before it. */
-    const char *text = "";
-    char *end;
-    TRY(field_text(etag, ETAG_TEXT_MAX, &text));
-    text += strspn(text, "W/\"");
-    entry->etag = strtoull(text, &end, 16);
-    entry->has_etag = end == text + 16;
-    return STATUS_OK;
+    TRY(request_is_packed(request) ? batch_request_from_blob(buffer_bytes(&request->body), batch)
+                                   : batch_request_from_json(&request->json, batch));
+    return request_expect_revision(request, batch->revision);
 }
 
-enum { BATCH_OF_CHUNKS, BATCH_OF_MESHES, BATCH_OF_LIGHT };
-
-static Status read_batch(const Field *body, int *contents, BlobKind *kind, BatchEntry *entries, size_t *count)
+static BlobKind blob_kind_of(const BatchRequest *batch, const BatchEntry *entry)
 {
-    static const char *const kinds[] = {"chunk", "mesh", "light"};
-    Field nodes = required(body, "nodes"), etags = optional(body, "etags");
-    size_t etag_count;
-    TRY(field_object(body, NAMES("kind", "nodes", "etags", "ao", "rev")));
-    TRY(field_keyword(required(body, "kind"), kinds, COUNT_OF(kinds), contents));
-    TRY(read_mesh_kind(body, kind));
-    if (*contents != BATCH_OF_MESHES) *kind = BLOB_CHUNK;
-    TRY(field_list(&nodes, LIMIT_BATCH_NODES, count));
-    TRY(field_list(&etags, LIMIT_BATCH_NODES, &etag_count));
-    if (etags.value && etag_count != *count)
-        return FIELD_FAIL(STATUS_INVALID, &etags, "has %zu items for %zu nodes; give one for each, or null", etag_count,
-                          *count);
-    for (size_t i = 0; i < *count; i++) {
-        const Field node = field_item(&nodes, i);
-        TRY(read_batch_entry(node, field_item(&etags, i), &entries[i]));
-        if (*contents == BATCH_OF_LIGHT && entries[i].node.lod > 0)
-            return FIELD_FAIL(STATUS_INVALID, &node, "must be of level 0, as only chunks have light");
+    return entry->kind == BATCH_OF_MESHES ? mesh_kind(batch->occlusion) : BLOB_CHUNK;
+}
+
+static Buffer *begin_batch(Request *request, BatchKind kind, int64_t revision)
+{
+    Buffer *out = reply_bytes(request, OCTET_STREAM);
+    request->reply.revision = revision;
+    buffer_put(out, (uint8_t[8]){BATCH_VERSION, (uint8_t)kind}, 8);
+    buffer_put_u64(out, (uint64_t)revision);
+    return out;
+}
+
+/* Takes the reference. */
+static void put_unless_held(Buffer *out, const BatchRequest *batch, uint32_t index, const Blob *blob)
+{
+    const BatchEntry *entry = &batch->entries[index];
+    if (!entry->etag || entry->etag != blob->etag) {
+        uint32_t count;
+        memcpy(&count, out->data + BATCH_COUNT_OFFSET, sizeof count);
+        memcpy(out->data + BATCH_COUNT_OFFSET, &(uint32_t){count + 1}, sizeof count);
+        buffer_put_u32(out, index);
+        buffer_put(out, &entry->node, sizeof entry->node);
+        buffer_put_u64(out, blob->etag);
+        buffer_put_u32(out, (uint32_t)blob->size);
+        buffer_put(out, blob->bytes, blob->size);
+    }
+    shared_release(blob);
+}
+
+static Status get_cached_batch(Request *request)
+{
+    BatchRequest batch;
+    if (!request_is_packed(request)) return STATUS_OK;
+    TRY(read_batch(request, &batch));
+    if (batch.count > QUICK_BATCH_NODES) return STATUS_OK;
+    TRY(world_resolve_revision(request->world, &batch.revision));
+    Buffer *out = begin_batch(request, batch.kind, batch.revision);
+    for (uint32_t i = 0; i < batch.count; i++) {
+        const BatchEntry *entry = &batch.entries[i];
+        const Blob *blob = entry->kind == BATCH_OF_LIGHT
+                               ? lighting_cached(request->world, batch.revision, entry->node.pos)
+                               : blob_cached(request->world, batch.revision, blob_kind_of(&batch, entry), entry->node);
+        if (blob) put_unless_held(out, &batch, i, blob);
+        if (!blob || out->size > QUICK_BATCH_BYTES) {
+            reply_free(&request->reply);
+            break;
+        }
     }
     return STATUS_OK;
 }
 
 static Status get_batch(Request *request)
 {
-    BatchEntry entries[LIMIT_BATCH_NODES];
-    int contents = 0;
-    BlobKind kind;
-    size_t count;
-    TRY(read_batch(&request->json, &contents, &kind, entries, &count));
-    TRY(request_view(request, &request->json));
-
-    Buffer *out = reply_bytes(request, OCTET_STREAM);
-    uint32_t sent = 0;
-    buffer_put(out, (uint8_t[8]){BATCH_VERSION, (uint8_t)contents}, 8);
-    buffer_put_u64(out, (uint64_t)request->view.revision);
-    for (uint32_t i = 0; i < count; i++) {
+    BatchRequest batch;
+    TRY(read_batch(request, &batch));
+    TRY(view_open(request->world, batch.revision, &request->view));
+    Buffer *out = begin_batch(request, batch.kind, request->view.revision);
+    for (uint32_t i = 0; i < batch.count; i++) {
+        const BatchEntry *entry = &batch.entries[i];
         const Blob *blob;
-        TRY(contents == BATCH_OF_LIGHT ? lighting_read_blob(&request->view, entries[i].node.pos, &blob)
-                                       : blob_read(&request->view, kind, entries[i].node, &blob));
-        if (!entries[i].has_etag || entries[i].etag != blob->etag) {
-            buffer_put_u32(out, i);
-            buffer_put(out, &entries[i].node, sizeof(NodePos));
-            buffer_put_u64(out, blob->etag);
-            buffer_put_u32(out, (uint32_t)blob->size);
-            buffer_put(out, blob->bytes, blob->size);
-            sent++;
-        }
-        shared_release(blob);
+        TRY(entry->kind == BATCH_OF_LIGHT ? lighting_read_blob(&request->view, entry->node.pos, &blob)
+                                          : blob_read(&request->view, blob_kind_of(&batch, entry), entry->node, &blob));
+        put_unless_held(out, &batch, i, blob);
         if (out->size > BATCH_BYTES_MAX)
             return FAIL(STATUS_TOO_LARGE, "these nodes come to more than %d MiB; ask for fewer at a time",
                         BATCH_BYTES_MAX >> 20);
     }
-    memcpy(out->data + BATCH_COUNT_OFFSET, &sent, sizeof sent);
     return STATUS_OK;
 }
 
@@ -251,6 +245,7 @@ const Route node_routes[] = {
     {"GET", WORLD_PATH "/chunks/{cx}/{cy}/{cz}/surface", SCOPE_READ, LANE_READ, get_surface,
      .parameters = NAMES("rev")},
     {"GET", WORLD_PATH "/light/{cx}/{cy}/{cz}", SCOPE_READ, LANE_READ, get_light, .parameters = NAMES("format", "rev")},
-    {"POST", WORLD_PATH "/batch", SCOPE_READ, LANE_READ, get_batch, .body = BODY_JSON},
+    {"POST", WORLD_PATH "/batch", SCOPE_READ, LANE_READ, get_batch, .body = BODY_JSON, .packed_type = NODES_MEDIA_TYPE,
+     .handle_quickly = get_cached_batch},
     {0},
 };

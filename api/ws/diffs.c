@@ -35,6 +35,7 @@ static bool is_of_interest(const Commit *commit, const Interest *interest, Voxel
 static bool put_changes(Buffer *out, const Interest *interest, const Commit *commit, size_t size_max)
 {
     const VoxelBox reach = mesh_reach(interest);
+    const bool with_runs = commit->outcome.blocks.changed <= interest->runs_up_to;
     StaleSet stale = {.lods = interest->lods};
     out_open(out, "chunks", '[');
     for (const ChunkChange *change = commit->changes;
@@ -43,7 +44,7 @@ static bool put_changes(Buffer *out, const Interest *interest, const Commit *com
         stale_add(&stale, &change->reach);
         const bool whole = box_encloses(interest->box, change->reach.box);
         const Diff diff = whole ? change->diff : diff_clip(change->diff, change->pos, interest->box);
-        if (diff.count) chunk_change_to_json(out, change->pos, diff, interest->with_runs);
+        if (diff.count) chunk_change_to_json(out, change->pos, diff, with_runs);
         if (!whole) free(diff.runs);
     }
     out_close(out, ']');

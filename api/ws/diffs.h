@@ -9,8 +9,10 @@
 /* What decides a subscriber's messages. It is compared as bytes, and has no padding. */
 typedef struct {
     VoxelBox box;
+    uint64_t runs_up_to; /* a commit that changes more voxels comes without its runs */
     uint32_t lods;
-    uint8_t with_runs, with_light, with_far, binary;
+    uint8_t with_light, with_far;
+    uint16_t binary;
 } Interest;
 
 /* How far a subscriber has come. Commits outside its box move `seen` on, but not `told`. */

@@ -197,22 +197,23 @@ static Status read_subscription(const Field *message, Subscription *subscription
     bool with_runs = true, with_light = false, with_far = false;
     int binary = 0, changed_blocks = 0;
     VoxelBox box = box_everywhere;
-    int64_t until = INT64_MAX;
+    int64_t until = INT64_MAX, runs_up_to = INT64_MAX;
     TRY(field_object(message, NAMES("type", "id", "world", "min", "max", "since", "until", "lods", "runs", "encoding",
-                                    "blocks", "light", "presence", "far")));
+                                    "blocks", "light", "presence", "far", "runs_up_to")));
     TRY(field_text(optional(message, "world"), LIMIT_WORLD_NAME_BYTES, world));
     TRY(field_box(message, false, &box));
     TRY(field_revision(optional(message, "since"), since));
     TRY(field_revision(optional(message, "until"), &until));
     TRY(field_lods(optional(message, "lods"), &lods));
     TRY(field_bool(optional(message, "runs"), &with_runs));
+    TRY(field_integer(optional(message, "runs_up_to"), 0, INTEGER_MAX, &runs_up_to));
     TRY(field_bool(optional(message, "light"), &with_light));
     TRY(field_bool(optional(message, "far"), &with_far));
     TRY(field_keyword(optional(message, "encoding"), encodings, COUNT_OF(encodings), &binary));
     TRY(field_keyword(optional(message, "blocks"), block_lists, COUNT_OF(block_lists), &changed_blocks));
     if (until < *since) return FAIL(STATUS_INVALID, "until must not be before since; diffs only run forwards");
-    *subscription = (Subscription){true,  NULL,           {box, lods, with_runs, with_light, with_far, (uint8_t)binary},
-                                   until, changed_blocks, box};
+    const Interest interest = {box, with_runs ? (uint64_t)runs_up_to : 0, lods, with_light, with_far, (uint16_t)binary};
+    *subscription = (Subscription){true, NULL, interest, until, changed_blocks, box};
     return read_presence_box(optional(message, "presence"), &subscription->presence_box);
 }
 

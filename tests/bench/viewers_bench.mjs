@@ -6,7 +6,14 @@ import { readdirSync } from "node:fs";
 import { Agent, request } from "node:http";
 import { setTimeout as sleep } from "node:timers/promises";
 import WebSocket from "ws";
-import { EVERY_VOXEL, LAND_SUBSCRIPTION, LandStream, QUALITIES, RecentCommits } from "../../build/land.mjs";
+import {
+  EVERY_VOXEL,
+  LAND_SUBSCRIPTION,
+  LandStream,
+  NearbyVoxels,
+  QUALITIES,
+  RecentCommits,
+} from "../../build/land.mjs";
 import { Client } from "../../web-viewer/client/dist/index.js";
 import { startBroker } from "../cluster/support/broker.mjs";
 import { startNginxBefore } from "../cluster/support/nginx.mjs";
@@ -211,8 +218,8 @@ async function replay(url, requests, count, check = () => {}) {
   let [sent, bytes] = [0, 0];
   const sendSome = async () => {
     while (sent < count) {
-      const { path, method, body } = requests[sent % requests.length];
-      const headers = { Authorization: `Bearer ${tokens[sent++ % CONNECTIONS]}` };
+      const { path, method, type, body } = requests[sent % requests.length];
+      const headers = { Authorization: `Bearer ${tokens[sent++ % VIEWERS]}`, ...(type && { "Content-Type": type }) };
       const [reply] = await once(request(url + path, { agent, method, headers }).end(body), "response");
       assert.equal(reply.statusCode, 200);
       check(reply);
@@ -228,7 +235,8 @@ async function replay(url, requests, count, check = () => {}) {
 async function recordViewer({ primary, world, info }) {
   const requests = [];
   const record = (url, init) => {
-    requests.push({ path: url.slice(primary.url.length), method: init.method, body: init.body });
+    const { method, headers, body } = init;
+    requests.push({ path: url.slice(primary.url.length), method, type: headers.get("content-type"), body });
     return fetch(url, init);
   };
   const recorded = new Client(primary.url, { token: tokens[0], fetch: record }).world(info.id);
@@ -245,8 +253,11 @@ async function recordViewer({ primary, world, info }) {
     return requests.splice(0);
   };
   const [x, y, z] = info.spawn;
-  // The viewer reads the signs around it.
+  // The viewer also reads the signs around it, and keeps the voxels at the camera.
   await recorded.data({ min: [x - 64, y - 64, z - 64], max: [x + 63, y + 63, z + 63], rev: first, limit: 10_000 });
+  const voxels = new NearbyVoxels(recorded, commits);
+  const wantVoxels = (revision) => voxels.want([{ min: [x, y, z], max: [x, y, z] }], revision);
+  wantVoxels(first);
   const firstView = await untilShown(first, () => stream.look([x, y + 17, z], [0, 0, -1]));
 
   const nearBox = shown.near;
@@ -262,6 +273,7 @@ async function recordViewer({ primary, world, info }) {
     let revision;
     for (const pos of places) ({ revision } = await world.setVoxel(pos, "planks"));
     await eventually(() => live.revision === revision);
+    wantVoxels(revision);
     return untilShown(revision, () => stream.goTo(revision));
   };
   const onGround = async ([x, z]) => {
@@ -270,19 +282,16 @@ async function recordViewer({ primary, world, info }) {
   };
   const random = new Random(2);
   const near = await afterEdits([[x, y, z]]);
+  assert.equal(voxels.blockAt([x, y, z]), (await world.voxel([x, y, z])).id);
   const far = await afterEdits([await onGround([x + 2000, z])]);
   const scattered = await afterEdits(
     await Promise.all(Array.from({ length: 99 }, () => onGround(farColumn(random, nearBox)))),
   );
   live.close();
-
-  // The viewer also keeps the voxels around the camera, and fetches those that an edit has reached.
-  const around = [[0, x >> 5, y >> 5, z >> 5]];
-  await recorded.chunks(around, { rev: (await world.info()).revision });
-  return { firstView, near, far, scattered, voxels: requests, nearBox };
+  return { firstView, near, far, scattered, nearBox };
 }
 
-async function measureRequests(site, { firstView, near, far, scattered, voxels }) {
+async function measureRequests(site, { firstView, near, far, scattered }) {
   const { nginx, follower, root, info } = site;
   const costOfRounds = async (url, requests, rounds, check) => {
     await replay(url, requests, Math.max(requests.length, 2 * CONNECTIONS));
@@ -303,8 +312,7 @@ async function measureRequests(site, { firstView, near, far, scattered, voxels }
   };
   for (const [key, name, requests, count] of [
     ["view", "the same where another viewer has been", firstView, VIEWS * firstView.length],
-    ["near", "meshes and light after an edit close by", near, REQUESTS],
-    ["chunk", "the chunk at the camera after an edit in it", voxels, REQUESTS],
+    ["near", "meshes, light and voxels after an edit close by", near, REQUESTS],
     ["far", "meshes after an edit 2,000 voxels away", far, REQUESTS],
     ["scattered", "meshes after 99 edits all over its view", scattered, REQUESTS / 4],
   ]) {
@@ -322,9 +330,9 @@ async function measureRequests(site, { firstView, near, far, scattered, voxels }
 
 /** The sums of docs/sizing.md, for the follower. */
 function sizeCrowd([socket], costs) {
-  const [cold, view, near, chunk, far, scattered] = Object.values(costs).map(([follower]) => follower);
+  const [cold, view, near, far, scattered] = Object.values(costs).map(([follower]) => follower);
   const coresOf = (microseconds) => (100_000 * microseconds) / 500_000;
-  const allButFar = socket + near + chunk + (view + cold / 20) / 300;
+  const allButFar = socket + near + (view + cold / 20) / 300;
   title("100,000 crowded viewers");
   atMost("cores of followers", coresOf(allButFar + far), 120);
   atMost("followers, with one socket thread each", Math.ceil(Math.max(coresOf(socket), 100_000 / 20_000)), 30);

@@ -36,6 +36,35 @@ await daemonSuite("the client's light", ({ api, daemon }) => {
     );
   });
 
+  it("comes in one request with meshes and voxels", async () => {
+    const { world } = await create();
+    await world.edit({ ops: [{ op: "box", min: [-9, 0, 3], max: [-8, 1, 4], block: "stone" }] });
+    await world.setVoxel([-3, 0, 3], "voxeld:lantern");
+    const [place, options] = [[-1, 0, 0], { rev: 1 }];
+    const singles = [
+      await world.light(place, options),
+      await world.mesh(place, { ...options, lod: 1, ao: false }),
+      await world.chunk(place, options),
+    ];
+    const wanted = [
+      { kind: "light", node: [0, ...place] },
+      { kind: "mesh", node: [1, ...place] },
+      { kind: "chunk", node: [0, ...place] },
+    ];
+    const { revision, entries } = await world.blobs(wanted, { ...options, ao: false });
+    assert.deepEqual([revision, entries.map(({ etag }) => etag)], [1, singles.map(({ etag }) => etag)]);
+    const held = wanted.map((each, index) => ({ ...each, etag: `W/${entries[index].etag}` }));
+    assert.deepEqual((await world.blobs(held, { ...options, ao: false })).entries, []);
+    assert.equal((await world.blobs(held)).revision, 2);
+    for (const node of [
+      [0, 0.5, 0, 0],
+      [0, 2 ** 32, 0, 0],
+      [65536, 0, 0, 0],
+      [0, 0, 0],
+    ])
+      await assert.rejects(world.blobs([{ kind: "mesh", node }]), RangeError);
+  });
+
   it("is never stale for one who follows the notices", async (context) => {
     const { world } = await create();
     const box = { min: [-32, -32, -32], max: [63, 31, 31] };

@@ -7,6 +7,7 @@ import { sampleRequest, samples } from "../operations/support/samples.mjs";
 import { patience } from "../operations/support/scale.mjs";
 import { boxQuery } from "../support/api.mjs";
 import { assertSameIds } from "../support/model.mjs";
+import { NODE_LIST, nodeList } from "../support/node-list.mjs";
 import { eventually, prune } from "../support/suite.mjs";
 import { startBroker } from "./support/broker.mjs";
 import { noisyImage, writeLabels, writeNoise } from "./support/contents.mjs";
@@ -172,6 +173,7 @@ describe("a follower", patience, () => {
         ["GET", "/changes?from=1&to=0"],
         ["GET", "/edits?after=1"],
         ["POST", "/batch", { kind: "chunk", nodes: [[0, 0, 0, 0]], rev: 1 }],
+        ["POST", "/batch", nodeList([[0, 0, 0, 0, 0]], { rev: 1 }), NODE_LIST],
         ["POST", "/raycasts", { rays: [{ origin: [0.5, 9, 0.5], to: [0.5, -9, 0.5] }], rev: 1 }],
       ];
       link.stall();

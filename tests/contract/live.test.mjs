@@ -55,6 +55,18 @@ await daemonSuite("the live socket", ({ api, daemon }) => {
     assert.deepEqual([chunks, stale], [[{ chunk: [0, 0, 0] }], []]);
   });
 
+  it("leaves out the runs of a commit whose voxels, in the box or not, are more than runs_up_to", async () => {
+    const world = await api.createWorld();
+    const [few, all] = await Promise.all([world.socket(), world.socket()]);
+    await few.subscribe({ ...BOX, runs_up_to: 3 });
+    await all.subscribe(BOX);
+    await world.fill(boxAt([0, 0, 0], [1, 1, 3]), "sand");
+    await world.fill(boxAt([0, 0, -3], [1, 1, 4]), "dirt");
+    const runsHeardBy = async (socket) => (await socket.commitsUntil(2)).map(({ chunks }) => chunks[0].runs);
+    assert.deepEqual(await runsHeardBy(few), [[[0, 3, ID.sand]], undefined]);
+    assert.deepEqual(await runsHeardBy(all), [[[0, 3, ID.sand]], [[0, 1, ID.dirt]]]);
+  });
+
   it("applies a socket's edits in the order sent", async () => {
     const world = await api.createWorld();
     const socket = await world.socket();

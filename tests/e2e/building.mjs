@@ -169,7 +169,7 @@ export function buildingTests(bench) {
     assert.deepEqual(frames, ["green,green,green,green", "red,red,red,red"]);
   });
 
-  it("shows near edits at once and far ones together, and refetches only voxels that they reach", async () => {
+  it("shows near edits at once and far ones together, and fetches light with the meshes", async () => {
     const world = await bench.createWorld({ blocks: [RED_BLOCK] });
     const view = await bench.open(world, ABOVE_ORIGIN);
     const { page } = view;
@@ -189,8 +189,12 @@ export function buildingTests(bench) {
       };
     });
     const batches = [];
-    page.on("request", (request) => request.url().endsWith("/batch") && batches.push(request.postDataJSON()));
-    const revisionsFetched = (kind) => [...new Set(batches.filter((each) => each.kind === kind).map(({ rev }) => rev))];
+    page.on("request", (request) => request.url().endsWith("/batch") && batches.push(request.postDataBuffer()));
+    const has = (list, kind) =>
+      list.subarray(16).some((byte, offset) => offset % 24 === 0 && ["chunk", "mesh", "light"][byte] === kind);
+    const revisionsFetched = (...kinds) => [
+      ...new Set(batches.filter((list) => kinds.every((kind) => has(list, kind))).map((list) => list.readUInt32LE(8))),
+    ];
     let farX = 2000;
     const editFar = async (count) => {
       for (let index = 0; index < count; index++) await world.setVoxel([farX++, 0, 0], "ruby");
@@ -211,7 +215,8 @@ export function buildingTests(bench) {
     await world.setVoxel([0, 200, 0], "ruby");
     await view.settled(13);
     assert.deepEqual(revisionsFetched("mesh"), [1, 7, 12, 13]);
-    assert.deepEqual(revisionsFetched("chunk"), [7]);
+    assert.deepEqual(revisionsFetched("mesh", "light"), [7, 13]);
+    assert.deepEqual(revisionsFetched("chunk"), []);
   });
 
   it("downloads a selected box, and places the file where it is dropped", async () => {

@@ -2,12 +2,14 @@
 import assert from "node:assert/strict";
 import { it } from "node:test";
 import WebSocket from "ws";
+import { boxAt, voxelsIn } from "../support/model.mjs";
 import { Random } from "../support/random.mjs";
 import { daemonSuite, eventually } from "../support/suite.mjs";
 import { importSources } from "./sources.mjs";
 
 globalThis.WebSocket ??= WebSocket;
-const { Client, EVERY_VOXEL, LAND_SUBSCRIPTION, LandStream, RecentCommits } = await importSources("land/index.ts");
+const { Client, EVERY_VOXEL, LAND_SUBSCRIPTION, LandStream, NearbyVoxels, RecentCommits } =
+  await importSources("land/index.ts");
 
 const BUDGET = { detail: 1, nodes: 1000, quads: 4_000_000 };
 
@@ -59,5 +61,44 @@ await daemonSuite("the viewer's far changes", ({ api, daemon }) => {
     } finally {
       live.close();
     }
+  });
+
+  it("keep the nearby voxels right, with no request after a small commit", async (context) => {
+    const { info } = await api.createWorld();
+    let requests = 0;
+    const counted = new Client(daemon.url, { fetch: (url, init) => ++requests && fetch(url, init) }).world(info.id);
+    const world = new Client(daemon.url).world(info.id);
+    const [commits, box] = [new RecentCommits(), boxAt([-4, -4, -4], [8, 8, 8])];
+    const voxels = new NearbyVoxels(counted, commits);
+    const live = world.live({
+      ...LAND_SUBSCRIPTION,
+      ...boxAt([-128, -128, -128], [256, 256, 256]),
+      onSubscribed: (subscribed) => commits.begin(subscribed),
+      onCommit: (commit) => commits.note(commit.revision, commit.far, commit),
+    });
+    context.after(() => live.close());
+    async function requestsToReach(rev) {
+      const [before, { region }] = [requests, await world.region(box, { rev })];
+      await eventually(() => live.revision >= rev);
+      voxels.want([box], rev);
+      if (voxels.isFetching) await new Promise((done) => voxels.changed.listen(done));
+      assert.deepEqual(
+        [...voxelsIn(box)].map((pos) => voxels.blockAt(pos)),
+        [...region.ids],
+      );
+      return requests - before;
+    }
+    const fill = (min, side, block) => world.edit({ ops: [{ op: "box", ...boxAt(min, [side, side, side]), block }] });
+
+    assert.equal(await requestsToReach(0), 1);
+    await fill([-2, -2, -2], 4, "sand");
+    await fill([-1, -3, 0], 3, "dirt");
+    await fill([60, 0, 0], 20, "dirt");
+    await fill([0, 0, 0], 1, "air");
+    assert.deepEqual([await requestsToReach(1), await requestsToReach(4)], [0, 0]);
+    // The cells that it first fetched, and holds no more.
+    assert.equal(await requestsToReach(0), 1);
+    await fill([-3, -3, -3], 7, "stone");
+    assert.deepEqual([await requestsToReach(2), await requestsToReach(5)], [0, 1]);
   });
 });

@@ -1,5 +1,5 @@
 export { Client, type WaitOptions } from "./client.js";
-export { type Batch, type BatchEntry, decodeBatch } from "./codec/batch.js";
+export { type Batch, type BatchEntry, decodeBatch, type WantedBlob } from "./codec/batch.js";
 export { decodeChunk } from "./codec/chunk.js";
 export { decodeLz4Frame } from "./codec/lz4.js";
 export { decodeMesh, type Mesh, quadAt } from "./codec/mesh.js";

@@ -109,9 +109,10 @@ export class Live {
 
   /** Starts afresh: nothing more is heard of the last subscription. */
   subscribe(subscription: Subscription = {}): void {
-    const { world, min, max, since, until, lods, runs, encoding, blocks, light, presence, far } = subscription;
+    const { world, min, max, since, until, lods, runs, runs_up_to, encoding, blocks, light, presence, far } =
+      subscription;
     this.#forgetSubscription();
-    this.#wanted = { world, min, max, since, until, lods, runs, encoding, blocks, light, presence, far };
+    this.#wanted = { world, min, max, since, until, lods, runs, runs_up_to, encoding, blocks, light, presence, far };
     this.#revision = since;
     this.#sendSubscribe(this.#wanted);
   }

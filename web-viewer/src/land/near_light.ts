@@ -1,7 +1,8 @@
 // Holds the light of the chunks near the eye that something drawn looks into.
 
-import { boxContains, cellIndex, chunkOf, unpackLight, type World } from "@voxeld/client";
+import { boxContains, cellIndex, chunkOf, decodeChunk, unpackLight, type World } from "@voxeld/client";
 import { add, distanceToCube, EVERY_VOXEL, NODE_CELLS, nodeKey, type Vec3, voxelAt } from "../space.ts";
+import { fetchWanted, type Wanted } from "./fetching.ts";
 import { AROUND, chunksNeededBy, NodeLight } from "./node_light.ts";
 import type { Piece } from "./octree.ts";
 import type { RecentCommits } from "./recent_commits.ts";
@@ -55,7 +56,8 @@ export class NearLight {
         const around = AROUND.map((step, bit) => (needed & (1 << bit) ? want(add(place, step)) : undefined));
         return { key: nodeKey(node), around };
       });
-    await this.refresh([...wanted.values()], revision);
+    const outdated = this.outdatedAmong(wanted, revision);
+    while (outdated.length > 0) await fetchWanted(this.world, outdated.splice(0, BATCH_CHUNKS), revision);
 
     this.chunks = wanted;
     this.nodes = new Map(near.map(({ key, around }) => [key, this.lightOf(key, around)]));
@@ -64,28 +66,28 @@ export class NearLight {
     return { nodes: this.nodes, reach, gloom: Math.min(Math.max((begins - sky) / (begins - whole), 0), 1) };
   }
 
+  /** Up to a request's worth of what is held, and may differ at `revision`. Fetching it spares `lightUp` that. */
+  outdatedAt(revision: number): Wanted[] {
+    return this.outdatedAmong(this.chunks, revision).slice(0, BATCH_CHUNKS);
+  }
+
   /** The same object as before if nothing has changed, which saves an upload. */
   private lightOf(key: string, around: (Chunk | undefined)[]): NodeLight {
     const [held, parts] = [this.nodes.get(key), around.map((chunk) => chunk?.levels)];
     return held?.parts.every((part, index) => part === parts[index]) ? held : new NodeLight(parts);
   }
 
-  private async refresh(chunks: Chunk[], revision: number): Promise<void> {
-    const outdated: Chunk[] = [];
-    for (const chunk of chunks) {
+  private outdatedAmong(chunks: Map<string, Chunk>, revision: number): Wanted[] {
+    const outdated: Wanted[] = [];
+    for (const chunk of chunks.values()) {
+      const take: Wanted["take"] = (entry) => {
+        if (entry) Object.assign(chunk, { etag: entry.etag, levels: new Uint8Array(decodeChunk(entry.blob)) });
+        chunk.revision = revision;
+      };
       if (chunk.revision !== undefined && this.commits.keepLight(chunk.position, chunk.revision, revision))
         chunk.revision = revision;
-      else outdated.push(chunk);
+      else outdated.push({ kind: "light", node: [0, ...chunk.position], etag: chunk.etag, take });
     }
-    while (outdated.length > 0) {
-      const batch = outdated.splice(0, BATCH_CHUNKS);
-      const etags = batch.some((chunk) => chunk.etag) ? batch.map((chunk) => chunk.etag ?? null) : undefined;
-      const { entries } = await this.world.lights(
-        batch.map((chunk) => chunk.position),
-        { rev: revision, etags },
-      );
-      for (const chunk of batch) chunk.revision = revision;
-      for (const { index, etag, levels } of entries) Object.assign(batch[index], { etag, levels });
-    }
+    return outdated;
   }
 }

@@ -3,7 +3,7 @@
 // One loop does one thing at a time: it either loads missing nodes at the revision in hand, or moves every loaded node
 // to another revision. So no reply can arrive late and mix two revisions.
 
-import { nodeBox, nodesIn, VoxeldError, type World } from "@voxeld/client";
+import { type BatchEntry, decodeMesh, nodeBox, nodesIn, VoxeldError, type World } from "@voxeld/client";
 import { Signal } from "../signal.ts";
 import {
   type Box,
@@ -19,14 +19,15 @@ import {
   voxelAt,
 } from "../space.ts";
 import { type Budget, Detail } from "./detail.ts";
+import { fetchWanted, type Wanted } from "./fetching.ts";
 import { type Lighting, NearLight } from "./near_light.ts";
 import { type LandNode, type NodeContent, Octree, type Piece, type Selection } from "./octree.ts";
 import { type BlockTest, NodeQuads } from "./quads.ts";
 import { type IsStale, isAmong, type RecentCommits } from "./recent_commits.ts";
 
 const ALL_LODS = Array.from({ length: COARSEST_LOD + 1 }, (_, lod) => lod);
-/** What to ask of the socket, for the box that a snapshot calls `near`. */
-export const LAND_SUBSCRIPTION = { lods: ALL_LODS, runs: false, light: true, far: true } as const;
+/** What to ask of the socket, for the box that a snapshot calls `near`. Runs keep the nearby voxels up. */
+export const LAND_SUBSCRIPTION = { lods: ALL_LODS, runs_up_to: 256, light: true, far: true } as const;
 
 /** Nodes in a request, few enough to decode within a frame, and requests in a round. */
 const BATCH_NODES = 48;
@@ -232,7 +233,7 @@ export class LandStream {
   private async moveTo(revision: number): Promise<void> {
     const loaded = this.octree.loadedNodes();
     const isStale = loaded.length > 0 ? await this.staleBetween(this.revision, revision) : () => false;
-    await this.load(loaded.filter(isStale), revision);
+    await this.load(loaded.filter(isStale), revision, this.light.outdatedAt(revision));
     this.revision = revision;
     // An edit in the open sky brings nodes that nobody needed before. They belong to the same snapshot.
     for (let depth = 0; depth < COARSEST_LOD; depth++) {
@@ -254,26 +255,29 @@ export class LandStream {
     }
   }
 
-  /** Changes all of the nodes or, if it fails, none. */
-  private async load(nodes: LandNode[], revision: number): Promise<void> {
+  /** Changes all of the nodes or, if it fails, none. `light` goes with the first request, if there is one. */
+  private async load(nodes: LandNode[], revision: number, light: Wanted[] = []): Promise<void> {
     const arrived = new Map<LandNode, NodeContent>();
-    const waiting = [...nodes];
+    const waiting = nodes.map(
+      (node): Wanted => ({
+        kind: "mesh",
+        node: node.pos,
+        etag: node.content?.etag,
+        take: (entry) => entry && arrived.set(node, this.contentOf(entry)),
+      }),
+    );
     const fetchBatches = async () => {
-      while (waiting.length > 0) {
-        const batch = waiting.splice(0, BATCH_NODES);
-        const etags = batch.some((node) => node.content) ? batch.map((node) => node.content?.etag ?? null) : undefined;
-        const { entries } = await this.world.meshes(
-          batch.map((node) => node.pos),
-          { rev: revision, etags },
-        );
-        for (const { index, etag, mesh } of entries) {
-          const { children, seen, solid } = mesh;
-          arrived.set(batch[index], { quads: NodeQuads.fromMesh(mesh, this.isSlight), etag, children, seen, solid });
-        }
-      }
+      while (waiting.length > 0)
+        await fetchWanted(this.world, [...waiting.splice(0, BATCH_NODES), ...light.splice(0)], revision);
     };
     await Promise.all(Array.from({ length: ROUND_BATCHES }, fetchBatches));
     for (const [node, content] of arrived) node.content = content;
     this.needsSelection = true;
+  }
+
+  private contentOf({ blob, etag }: BatchEntry): NodeContent {
+    const mesh = decodeMesh(blob);
+    const { children, seen, solid } = mesh;
+    return { quads: NodeQuads.fromMesh(mesh, this.isSlight), etag, children, seen, solid };
   }
 }

@@ -1,4 +1,4 @@
-import { type Batch, type BatchEntry, decodeBatch } from "../codec/batch.js";
+import { type BatchEntry, decodeBatch, encodeNodeList, NODES_MEDIA_TYPE, type WantedBlob } from "../codec/batch.js";
 import { decodeChunk } from "../codec/chunk.js";
 import { decodeMesh, type Mesh } from "../codec/mesh.js";
 import { decodeHits, encodeRays, type PackedHits, RAYS_MEDIA_TYPE } from "../codec/rays.js";
@@ -122,6 +122,16 @@ export class ReadingRoutes extends BlockRoutes {
     return this.#batch("light", nodes, options, (blob) => ({ levels: new Uint8Array(decodeChunk(blob)) }));
   }
 
+  /** Up to 1,024 chunks, meshes and lights of one revision, still encoded. It costs the daemon the least. */
+  async blobs(
+    wanted: readonly WantedBlob[],
+    { signal, rev, ao }: ReadOptions & Pick<MeshOptions, "ao"> = {},
+  ): Promise<BatchReply<unknown>> {
+    const body = { bytes: encodeNodeList(wanted, rev, ao), mediaType: NODES_MEDIA_TYPE };
+    const reply = await this.calls.send("/batch", { method: "POST", ...body, repeatable: true, signal });
+    return { ...seen(reply), entries: decodeBatch(reply.bytes).entries };
+  }
+
   surface(chunk: api.ChunkPosition, { signal, ...query }: ReadOptions = {}): Promise<api.Surface> {
     return this.calls.json(`/chunks/${chunk.join("/")}/surface`, { query, signal });
   }
@@ -187,7 +197,7 @@ export class ReadingRoutes extends BlockRoutes {
   }
 
   async #batch<Content>(
-    kind: Batch["kind"],
+    kind: WantedBlob["kind"],
     nodes: readonly api.NodePosition[],
     { signal, ...rest }: BatchOptions,
     decode: (blob: Uint8Array) => Content,
