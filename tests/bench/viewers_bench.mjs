@@ -334,8 +334,12 @@ function sizeCrowd([socket], costs) {
   const coresOf = (microseconds) => (100_000 * microseconds) / 500_000;
   const allButFar = socket + near + (view + cold / 20) / 300;
   title("100,000 crowded viewers");
-  atMost("cores of followers", coresOf(allButFar + far), 120);
-  atMost("followers, with one socket thread each", Math.ceil(Math.max(coresOf(socket), 100_000 / 20_000)), 30);
+  const [cores, networkThreads] = [coresOf(allButFar + far), coresOf(near + far + view / 300)];
+  const followersWith = (socketThreads) =>
+    Math.ceil(Math.max(cores / 8, networkThreads / 4, coresOf(socket) / socketThreads, 100_000 / 20_000));
+  atMost("cores of followers", cores, 120);
+  atMost("followers of 8 cores", followersWith(4), 30);
+  row("if each had only one socket thread", followersWith(1), "followers");
   row("if the far edits are all over each one's view", coresOf(allButFar + scattered), "cores");
 }
 
