@@ -59,6 +59,8 @@ static Status read_settings(const Arguments *arguments, Settings *settings)
     ServerOptions *server = &settings->server;
     server->network_threads = (service->threads + 1) / 2;
     TRY(flag_count(arguments, "--max-connections", CONNECTIONS_MAX, &server->max_connections));
+    server->max_sockets = server->max_connections;
+    TRY(flag_count(arguments, "--max-sockets", CONNECTIONS_MAX, &server->max_sockets));
     TRY(flag_count(arguments, "--request-timeout", 86400, &server->timeout_seconds));
     TRY(flag_megabytes(arguments, "--request-memory-mb", 1, &server->memory_bytes));
     TRY(field_bool(flag(arguments, "--log-requests"), &server->logs_requests));
@@ -83,12 +85,16 @@ static void fit_descriptors(ServerOptions *server, int others)
 {
     struct rlimit limit;
     if (getrlimit(RLIMIT_NOFILE, &limit) != 0) return;
-    const rlim_t wanted = (rlim_t)server->max_connections * 2 + (rlim_t)others;
+    const int64_t both = (int64_t)server->max_connections + server->max_sockets;
+    const rlim_t wanted = (rlim_t)(both + others);
     limit.rlim_cur = LESSER(wanted, limit.rlim_max);
     setrlimit(RLIMIT_NOFILE, &limit);
     if (limit.rlim_cur == wanted) return;
-    server->max_connections = GREATER(((int)limit.rlim_cur - others) / 2, 16);
-    log_message(LOG_INFO, "the limit on open files allows only %d connections", server->max_connections);
+    const int64_t room = (int64_t)limit.rlim_cur - others;
+    server->max_connections = GREATER((int)(room * server->max_connections / both), 16);
+    server->max_sockets = GREATER((int)(room * server->max_sockets / both), 16);
+    log_message(LOG_INFO, "the limit on open files allows only %d connections and %d WebSockets",
+                server->max_connections, server->max_sockets);
 }
 
 /* By default glibc gives nearly every thread an arena, each of which stays as large as it ever was, and after one large
@@ -249,7 +255,8 @@ const Command serve_command = {
                             {"allow-origins", "A,B", NULL, "Web origins that may call the API (CORS); * is any"},
                             {"allow-hosts", "A,B", NULL, "Host names that a daemon with no secret also answers to"},
                             {"rate-limit", "N", "1000", "Requests a second for each token below admin; 0 is none"},
-                            {"max-connections", "N", "10000", "HTTP connections, and as many WebSockets"},
+                            {"max-connections", "N", "10000", "HTTP connections"},
+                            {"max-sockets", "N", NULL, "WebSockets; by default as many as --max-connections"},
                             {"request-timeout", "SECONDS", "30", "The time that a client has to send a request"},
                             {"request-memory-mb", "N", "512", "Memory for large bodies and replies on their way"},
                             CLUSTER_FLAGS,

@@ -409,7 +409,7 @@ Status server_start(const ServerOptions *options, RouteTable table, Service *ser
     server->next_request_id = first_id;
     server->watchdog = watchdog_start(options->timeout_seconds);
     Status status =
-        hub_start(service, gate, cluster, options->max_connections, options->network_threads, &server->site.hub);
+        hub_start(service, gate, cluster, options->max_sockets, options->network_threads, &server->site.hub);
 
     /* MHD_USE_TURBO keeps it from shutting down a socket that was handed on; the spare connections get a 503. */
     if (status == STATUS_OK)

@@ -10,7 +10,8 @@ typedef struct Route Route;
 typedef struct {
     int listener; /* a listening socket, which the server takes over */
     int network_threads;
-    int max_connections; /* of HTTP; and as many WebSockets again */
+    int max_connections; /* of HTTP */
+    int max_sockets;
     int timeout_seconds; /* for a request's headers; bodies and replies get this and a second for each 16 KiB */
     size_t memory_bytes; /* for bodies and replies on their way */
     bool logs_requests;

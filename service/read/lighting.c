@@ -85,24 +85,23 @@ typedef struct {
     CacheKey key;
 } LastLight;
 
-static CacheKey last_light_key(const View *view, ChunkPos pos)
+static CacheKey last_light_key(const World *world, ChunkPos pos)
 {
-    return cache_key(CACHED_LAST_LIGHT, world_key(view->world), 0, 0, pos);
+    return cache_key(CACHED_LAST_LIGHT, world_key(world), 0, 0, pos);
 }
 
-static const Blob *find_last_light(const View *view, ChunkPos pos)
+const Blob *lighting_cached(World *world, int64_t revision, ChunkPos pos)
 {
-    const CacheKey key = last_light_key(view, pos);
-    const LastLight *last = cache_get(world_cache(view->world), &key);
-    const Blob *blob =
-        last && last->revision == view->revision ? cache_get(world_cache(view->world), &last->key) : NULL;
+    const CacheKey key = last_light_key(world, pos);
+    const LastLight *last = cache_get(world_cache(world), &key);
+    const Blob *blob = last && last->revision == revision ? cache_get(world_cache(world), &last->key) : NULL;
     shared_release(last);
     return blob;
 }
 
 static void keep_last_light(const View *view, ChunkPos pos, CacheKey light_key)
 {
-    const CacheKey key = last_light_key(view, pos);
+    const CacheKey key = last_light_key(view->world, pos);
     LastLight *last = shared_create(sizeof *last);
     last->revision = view->revision;
     last->key = light_key;
@@ -139,7 +138,7 @@ static Status read_blob(Lighting *lighting, const Blob **blob)
 Status lighting_read_blob(const View *view, ChunkPos pos, const Blob **blob)
 {
     TRY(checkpoint());
-    if ((*blob = find_last_light(view, pos))) return STATUS_OK;
+    if ((*blob = lighting_cached(view->world, view->revision, pos))) return STATUS_OK;
     Lighting lighting = {.view = view, .pos = pos, .input.blocks = view->blocks};
     const Status status = read_blob(&lighting, blob);
     for (int i = 0; i < NEIGHBOURHOOD_SIZE; i++) chunk_release(lighting.input.chunks[i]);

@@ -6,5 +6,7 @@
 
 /* A chunk blob whose cells are `sky << 4 | block`, for shared_release(). */
 Status lighting_read_blob(const View *view, ChunkPos pos, const Blob **blob);
-/* The same decoded, for chunk_release(). */
+/* The same if it is at hand, or else NULL. As blob_cached(), it is quick enough for a network thread. */
+const Blob *lighting_cached(World *world, int64_t revision, ChunkPos pos);
+/* The light decoded, for chunk_release(). */
 Status lighting_read(const View *view, ChunkPos pos, const Chunk **light);

@@ -15,7 +15,7 @@ const CONNECTING_AT_ONCE = 64;
 
 async function hold(service) {
   const { port, pid, log } = service.daemon;
-  const count = Number(log.match(/allows only (\d+) connections/)?.[1] ?? WANTED);
+  const count = Number(log.match(/allows only .* (\d+) WebSockets/)?.[1] ?? WANTED);
   const sockets = [];
   let [joined, diffs, edits] = [0, 0, 0];
 
@@ -65,7 +65,7 @@ async function hold(service) {
   for (const socket of sockets) socket.terminate();
 
   title(`${count} sockets, each with a box of its own`);
-  if (count < WANTED) note(`The limit on open files allows no more; ${WANTED} need twice as many files, and 1,000.`);
+  if (count < WANTED) note(`The limit on open files allows no more; ${WANTED} need about 1,000 files more.`);
   row("memory for one", (full - empty) / count, "KiB");
   row("connecting and subscribing", joining / count, "µs of the daemon");
   row("a ping among them", median(pings) * 1000, "ms");
@@ -73,4 +73,4 @@ async function hold(service) {
   atMost("the last round's, over that of the middle one", megabytes.at(-1) / megabytes[(ROUNDS >> 1) - 1], 1.05);
 }
 
-await withService(hold, ["--max-connections", WANTED]);
+await withService(hold, ["--max-connections", 4 * CONNECTING_AT_ONCE, "--max-sockets", WANTED]);

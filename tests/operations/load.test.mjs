@@ -236,6 +236,13 @@ describe("the limit on connections", patience, () => {
       sockets.push(await eventually(() => world.socket().catch(() => {})));
       for (const socket of sockets) socket.close();
     }));
+
+  it("is another for sockets, with --max-sockets", () =>
+    withDaemon({ args: ["--max-sockets", "1"] }, async ({ api }) => {
+      const socket = await api.world("main").socket();
+      await assert.rejects(api.world("main").socket(), { status: 503 });
+      socket.close();
+    }));
 });
 
 describe("16 MiB of tiny JSON values", patience, () => {
