@@ -1,7 +1,7 @@
 openapi: 3.1.0
 info:
   title: voxeld
-  version: 1.0.0
+  version: 1.1.0
   summary: Endless voxel worlds in which every read works at every revision.
   description: |
     A world is a generator plus an ordered log of commits. Revision 0 is the land as generated, and each commit adds 1.

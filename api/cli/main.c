@@ -6,7 +6,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#define VERSION "1.0.0"
+#define VERSION "1.1.0"
 
 static const Command *const commands[] = {
     &serve_command,   &token_command,   &import_command,  &export_command,      &picture_command,
