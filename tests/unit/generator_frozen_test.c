@@ -22,6 +22,8 @@ static const uint64_t frozen_with_own_blocks[GENERATOR_COUNT] = {
     [GENERATOR_HEIGHTMAP] = 0x5b86e1f0524c1dfb,
 };
 
+static const uint64_t frozen_at_extreme_scales = 0x070f487d63b417fc;
+
 typedef struct {
     Generator *generators[2]; /* the standard one, and one with bounds and no standard parameter */
     int count;
@@ -165,6 +167,23 @@ TEST(heightmap_is_frozen)
     check_frozen(GENERATOR_HEIGHTMAP, false);
 }
 
+/* At the one, a voxel passes over pixels. At the other, a pixel spans chunks. */
+TEST(heightmap_at_its_least_and_greatest_scale_is_frozen)
+{
+    Job job = {0};
+    for (int i = 0; i < 2; i++) {
+        const GeneratorSpec spec = with_param(standard_spec(GENERATOR_HEIGHTMAP, 1), "scale", i ? 1024 : 1.0 / 16);
+        assert_ok(generator_create(&spec, &job.generators[i]));
+    }
+    for (int lod = 0; lod <= LOD_MAX; lod++)
+        for (int y = 0; y <= 4 >> lod; y++) {
+            add(&job, 0, lod, 0, y, 0);
+            add(&job, 1, lod, 3210 >> lod, y, 1500 >> lod);
+        }
+    assert_int_equal(hash_of_nodes(&job, 1, NULL), frozen_at_extreme_scales);
+    for (int i = 0; i < 2; i++) generator_destroy(job.generators[i]);
+}
+
 TEST(a_palette_and_veins_in_terrain_are_frozen)
 {
     check_frozen(GENERATOR_TERRAIN, true);
@@ -183,6 +202,7 @@ int main(void)
         cmocka_unit_test(layers_is_frozen),
         cmocka_unit_test(empty_is_frozen),
         cmocka_unit_test(heightmap_is_frozen),
+        cmocka_unit_test(heightmap_at_its_least_and_greatest_scale_is_frozen),
         cmocka_unit_test(a_palette_and_veins_in_terrain_are_frozen),
         cmocka_unit_test(a_palette_and_veins_in_a_heightmap_are_frozen),
     };
