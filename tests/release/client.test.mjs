@@ -1,4 +1,4 @@
-// The client of version 1.0.0, as it was built then, against today's daemon.
+// The client of each release, as it was built then, against today's daemon.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { symlinkSync } from "node:fs";
@@ -9,21 +9,25 @@ import { scratchFolder } from "../operations/support/process.mjs";
 import { idsOf } from "../support/api.mjs";
 import { findOperation } from "../support/contract.mjs";
 import { projectRoot } from "../support/daemon.mjs";
-import { assertHolds, fixture } from "../support/golden.mjs";
+import { assertHolds, fixture, RELEASES } from "../support/golden.mjs";
 import { assertSameIds, boxAt, ID } from "../support/model.mjs";
 import { daemonSuite, eventually } from "../support/suite.mjs";
 import { operationsOf } from "./support/losses.mjs";
-
-const folder = scratchFolder();
-execFileSync("tar", ["-xC", folder], { input: fixture("client.tar") });
-symlinkSync(join(projectRoot, "web-viewer/client/node_modules"), join(folder, "node_modules"));
-const { Client, chunkOf, quadAt, Region } = await import(join(folder, "dist/index.js"));
+import { defineTestsSince110 } from "./support/since-1.1.0.mjs";
 
 const BOX = boxAt([-2, -2, -2], [4, 4, 4]);
 const TOP = [1, -1, 1];
 const textOf = ({ bytes }, from, to) => Buffer.from(bytes).toString("latin1", from, to);
 
-await daemonSuite("the released client", ({ api, daemon }) => {
+function unpackedClient(format) {
+  const folder = scratchFolder();
+  execFileSync("tar", ["-xC", folder], { input: fixture("client.tar", format) });
+  symlinkSync(join(projectRoot, "web-viewer/client/node_modules"), join(folder, "node_modules"));
+  return import(join(folder, "dist/index.js"));
+}
+
+function defineTests({ api, daemon }, format, library) {
+  const { Client, chunkOf, quadAt, Region } = library;
   const called = new Set(["live"]);
   const client = new Client(daemon.url, {
     fetch(url, init) {
@@ -121,6 +125,8 @@ await daemonSuite("the released client", ({ api, daemon }) => {
     });
   }
 
+  if (format >= 2) defineTestsSince110({ api, client, create }, library);
+
   it("operates the daemon", async () => {
     await client.health();
     await client.ready();
@@ -130,8 +136,13 @@ await daemonSuite("the released client", ({ api, daemon }) => {
   });
 
   it("has called every operation of its /v1", () => {
-    const operations = Object.entries(operationsOf(load(String(fixture("openapi.yaml")))));
+    const operations = Object.entries(operationsOf(load(String(fixture("openapi.yaml", format)))));
     const missed = operations.filter(([name, { operationId }]) => name.includes(" /v1/") && !called.has(operationId));
     assert.deepEqual(missed, []);
   });
-});
+}
+
+for (const { version, format } of RELEASES) {
+  const library = await unpackedClient(format);
+  await daemonSuite(`the client of version ${version}`, (suite) => defineTests(suite, format, library));
+}

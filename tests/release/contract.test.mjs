@@ -1,14 +1,15 @@
-// openapi.yaml against that of version 1.0.0.
+// openapi.yaml against that of each release.
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { describe, it } from "node:test";
 import { load } from "js-yaml";
 import { checkSchema, description as closed } from "../support/contract.mjs";
-import { fixture } from "../support/golden.mjs";
+import { fixture, RELEASES } from "../support/golden.mjs";
 import { replyObjects } from "../support/schemas.mjs";
 import { lossesBetween } from "./support/losses.mjs";
 
-const released = load(String(fixture("openapi.yaml")));
+const contracts = RELEASES.map(({ format }) => load(String(fixture("openapi.yaml", format))));
+const [released] = contracts;
 const today = load(readFileSync(new URL("../../openapi.yaml", import.meta.url), "utf8"));
 
 function lossesAfter(change) {
@@ -45,7 +46,8 @@ const BREAKS = [
 ];
 
 describe("the released contract", () => {
-  it("has lost nothing", () => assert.deepEqual(lossesBetween(released, today), []));
+  for (const contract of contracts)
+    it(`of ${contract.info.version} has lost nothing`, () => assert.deepEqual(lossesBetween(contract, today), []));
 
   it("would be found to have, after each kind of break", () => {
     for (const [loss, change] of BREAKS) {
