@@ -38,13 +38,13 @@ static Status read_file(const char *path, Buffer *bytes)
 
 static Status print_receipt(const json_t *receipt, bool as_json)
 {
-    json_int_t revision, changed, occupied, x, y, z;
+    json_int_t revision, changed, occupied, x, y, z, data_changed = 0;
     json_t *added, *left_out;
     const char *format;
     int is_dry = 0;
-    if (json_unpack((json_t *)receipt, "{sI sI sI s[III] ss so so s?b}", "revision", &revision, "changed", &changed,
+    if (json_unpack((json_t *)receipt, "{sI sI sI s[III] ss so so s?b s?I}", "revision", &revision, "changed", &changed,
                     "occupied", &occupied, "size", &x, &y, &z, "format", &format, "added_blocks", &added, "left_out",
-                    &left_out, "dry_run", &is_dry) != 0)
+                    &left_out, "dry_run", &is_dry, "data_changed", &data_changed) != 0)
         return FAIL(STATUS_INVALID, "the reply is not the receipt of an import; check --url");
     if (as_json) {
         json_dumpf(receipt, stdout, JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(15));
@@ -54,14 +54,17 @@ static Status print_receipt(const json_t *receipt, bool as_json)
     terminal_line(stdout, "Read %lld voxels of %s, %lld x %lld x %lld as placed.", occupied, format, x, y, z);
     if (is_dry)
         printf("A dry run: it would change %lld voxels and add %zu block types.\n", changed, json_array_size(added));
-    else if (changed)
+    else if (changed || data_changed)
         printf("Revision %lld changed %lld voxels and added %zu block types.\n", revision, changed,
                json_array_size(added));
     else
         printf("Nothing changed: the world is still at revision %lld.\n", revision);
+    if (data_changed)
+        printf("The data of %lld voxel%s %s.\n", data_changed, data_changed == 1 ? "" : "s",
+               is_dry ? "would change" : "changed");
     for (size_t i = 0; i < json_array_size(left_out); i++) {
         const char *sentence = json_string_value(json_array_get(left_out, i));
-        if (sentence) terminal_line(stdout, "Left out: %s", sentence);
+        if (sentence) terminal_line(stdout, "%s", sentence);
     }
     return STATUS_OK;
 }

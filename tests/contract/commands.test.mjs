@@ -9,6 +9,7 @@ import { join } from "node:path";
 import { it } from "node:test";
 import { Api, boxQuery } from "../support/api.mjs";
 import { daemonBinary, projectRoot, startDaemon } from "../support/daemon.mjs";
+import { structureFile } from "../support/minecraft-files.mjs";
 import { daemonSuite, eventually } from "../support/suite.mjs";
 
 const ESCAPE = "\u001b";
@@ -110,6 +111,19 @@ await daemonSuite("commands", ({ api, daemon }) => {
     assert.deepEqual({ actor, tick, label }, { actor: "ana", tick: 7, label: "a&b=c #1" });
     assert.match(stdout, /4 voxels of npy, 2 x 1 x 3 .*\nRevision 2 changed 6 voxels/);
     assert.equal(stderr, "");
+  });
+
+  it("import says so when only data changes", async () => {
+    const { info } = await api.createWorld();
+    const place = async (entity, ...flags) => {
+      const input = structureFile([1, 1, 1], [[[0, 0, 0], "minecraft:chest", entity]]);
+      return (await succeeds(run(["import", "-", "--world", info.id, "--at", "0,0,0", ...flags], { input }))).stdout;
+    };
+    assert.doesNotMatch(await place(), /data/);
+    const chest = { id: { type: "string", value: "minecraft:chest" } };
+    assert.match(await place(chest, "--dry-run"), /\nThe data of 1 voxel would change\.\n$/);
+    assert.match(await place(chest), /\nRevision 2 changed 0 voxels.*\nThe data of 1 voxel changed\.\n$/);
+    assert.match(await place(chest), /Nothing changed/);
   });
 
   it("import reads standard input, and honours a dry run and an idempotency key", async () => {
