@@ -28,7 +28,7 @@
         "max", "X,Y,Z", NULL, "Its greatest corner, inclusive"     \
     }
 
-enum { CONFLICTS_LISTED = 20 };
+enum { CONFLICTS_LISTED = 20, TYPES_LISTED = 20 };
 
 /* One request to the world in --world, and the sentences for its reply. */
 typedef struct {
@@ -101,23 +101,36 @@ static Status put_name(Buffer *body, const char *field, const char *name)
     return STATUS_OK;
 }
 
+/* The commonest first, as an imported world has thousands. */
 static void print_counts(const char *heading, const json_t *counts)
 {
-    const char *name;
-    const json_t *count;
-    json_object_foreach ((json_t *)counts, name, count)
-        terminal_line(stdout, "%s %lld of %s.", heading, json_integer_value(count), name);
+    json_t *rest = json_copy((json_t *)counts);
+    for (int listed = 0; listed < TYPES_LISTED && json_object_size(rest); listed++) {
+        const char *name, *most = NULL;
+        const json_t *count;
+        json_object_foreach (rest, name, count)
+            if (!most || json_integer_value(count) > number_in(rest, most)) most = name;
+        terminal_line(stdout, "%s %lld of %s.", heading, number_in(rest, most), most);
+        json_object_del(rest, most);
+    }
+    const json_int_t others = (json_int_t)json_object_size(rest);
+    if (others) printf("%s %lld more type%s.\n", heading, others, plural(others));
+    json_decref(rest);
 }
 
 static void print_blocks(const json_t *reply)
 {
     print_counts("  Removes", json_object_get(reply, "removed"));
     print_counts("  Places", json_object_get(reply, "placed"));
+    const json_int_t data_changed = number_in(reply, "data_changed");
+    if (data_changed) printf("  Changes the data of %lld voxel%s.\n", data_changed, plural(data_changed));
     const json_t *added = json_object_get(reply, "added_blocks");
-    for (size_t i = 0; i < json_array_size(added); i++) {
+    for (size_t i = 0; i < LESSER(json_array_size(added), (size_t)TYPES_LISTED); i++) {
         const char *name = json_string_value(json_array_get(added, i));
         if (name) terminal_line(stdout, "  Adds the block type %s.", name);
     }
+    const json_int_t others = (json_int_t)json_array_size(added) - TYPES_LISTED;
+    if (others > 0) printf("  Adds %lld more type%s.\n", others, plural(others));
 }
 
 static void print_commit(const json_t *receipt)
@@ -125,7 +138,7 @@ static void print_commit(const json_t *receipt)
     const json_int_t revision = number_in(receipt, "revision"), changed = number_in(receipt, "changed");
     if (json_is_true(json_object_get(receipt, "dry_run")))
         printf("A dry run: it would change %lld voxel%s.\n", changed, plural(changed));
-    else if (changed)
+    else if (changed || number_in(receipt, "data_changed"))
         printf("Revision %lld changed %lld voxel%s.\n", revision, changed, plural(changed));
     else
         printf("No voxel changed. The world is at revision %lld.\n", revision);
@@ -323,7 +336,7 @@ static void print_diff(const json_t *changes)
     if (changed)
         printf("%lld voxel%s changed in %lld chunk%s.\n", changed, plural(changed), chunks, plural(chunks));
     else
-        puts("no voxel changed.");
+        puts(number_in(changes, "data_changed") ? "no block changed." : "no voxel changed.");
     print_blocks(changes);
 }
 

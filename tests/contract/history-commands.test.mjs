@@ -102,6 +102,27 @@ await daemonSuite("commands for history", ({ api, daemon }) => {
     await fails(/--from or --from-world/, fork, "diff");
   });
 
+  it("counts changed data, and names only the commonest of many types", async () => {
+    const [blocks, fresh] = [
+      Array.from({ length: 22 }, (_, index) => ({ name: `b${index}` })),
+      await api.createWorld(),
+    ];
+    const world = await fresh.fork();
+    for (const block of blocks) await world.post("/blocks", block);
+    await world.edit(blocks.map(({ name }, x) => ({ op: "box", min: [x, 0, 0], max: [x, x, 0], block: name })));
+    const commonest = Array.from({ length: 20 }, (_, rank) => `  Places ${22 - rank} of b${21 - rank}.\n`).join("");
+    const merged = await says(fresh, "merge", world.info.name);
+    assert.ok(merged.includes(`air.\n${commonest}  Places 2 more types.\n  Adds the block type`), merged);
+    assert.match(merged, /(\n {2}Adds the block type b\d+\.){20}\n {2}Adds 2 more types\.\n$/);
+
+    await world.edit([{ op: "data", pos: [0, 0, 0], data: 1 }]);
+    assert.match(await says(world, "diff", "--from", "1"), /no block changed\.\n {2}Changes the data of 1 voxel\.\n$/);
+    assert.equal(
+      await says(world, "revert", "--after", "1"),
+      "Revision 3 changed 0 voxels.\n  Changes the data of 1 voxel.\n",
+    );
+  });
+
   it("merges a revision, a box and then the rest", async () => {
     const world = await api.createWorld();
     const fork = await world.fork();
