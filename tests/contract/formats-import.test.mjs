@@ -160,6 +160,7 @@ await daemonSuite("importing files", ({ api }) => {
     await refuse(nbtFile({ Blocks: nbt.byteArray([1]) }), "invalid", /\.schematic.*Width/);
     await refuse(nbtFile({ Regions: nbt.comp({ a: nbt.comp({}) }) }), "invalid", /\.litematic.*Position/);
     await refuse(Buffer.from("some notes"), "invalid", /no known format/);
+    await refuse(Buffer.from("PK\x03\x04"), "invalid", /zip archive.*save or region needs the command voxeld import/);
     await refuse(UNKNOWN_ID, "invalid", /999/);
     await refuse(FLOATS, "invalid", /1\.25 at \[0, 0, 0\](?!.*astype)/);
     await refuse(Buffer.concat(Array(1024).fill(gzipSync(Buffer.alloc(1 << 20)))), "too_large", /unpacks past/);

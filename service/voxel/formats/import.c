@@ -6,7 +6,9 @@
 #include "service/voxel/formats/schematics/schematics.h"
 #include "service/voxel/formats/vox/vox.h"
 
-#define WHAT_TO_SEND "send a MagicaVoxel .vox, a NumPy .npy, or a Minecraft .schem, .litematic, .schematic or .nbt file"
+#define WHAT_TO_SEND                                                                                      \
+    "send a MagicaVoxel .vox, a NumPy .npy, or a Minecraft .schem, .litematic, .schematic or .nbt file. " \
+    "A Minecraft save or region needs the command voxeld import"
 
 static const char vox_magic[] = "VOX ", npy_magic[] = "\x93NUMPY", gzip_magic[] = "\x1f\x8b";
 
