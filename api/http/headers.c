@@ -55,8 +55,12 @@ static void join(Request *request, const char *name, const char *value)
 static enum MHD_Result read_line(void *context, enum MHD_ValueKind kind, const char *name, const char *value)
 {
     Reading *reading = context;
+    const uint64_t known = reading->request->header_lengths;
+    reading->request->header_lengths |= UINT64_C(1) << strlen(name) % 64;
+    if (reading->request->header_lengths != known) return MHD_YES;
     const char *first = MHD_lookup_connection_value(reading->request->connection, kind, name);
     if (value == first) return MHD_YES;
+    if (reading->status != STATUS_OK) return MHD_YES;
     for (size_t i = 0; i < COUNT_OF(list_names); i++)
         if (text_equal_caseless(name, list_names[i])) join(reading->request, list_names[i], value);
     /* A proxy might go by the other one. */
@@ -67,8 +71,7 @@ static enum MHD_Result read_line(void *context, enum MHD_ValueKind kind, const c
 
 Status headers_read(Request *request)
 {
-    TRY(headers_check_size(request));
-    Reading reading = {request, STATUS_OK};
+    Reading reading = {request, headers_check_size(request)};
     MHD_get_connection_values(request->connection, MHD_HEADER_KIND, read_line, &reading);
     return reading.status;
 }

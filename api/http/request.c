@@ -30,7 +30,7 @@ void request_finish_part(Request *request)
     if (--request->unfinished == 0) request->on_finished(request);
 }
 
-const char *request_header(const Request *request, const char *name)
+const char *request_find_header(const Request *request, const char *name)
 {
     const char *joined = json_string_value(json_object_get(request->joined_headers, name));
     return joined ? joined : MHD_lookup_connection_value(request->connection, MHD_HEADER_KIND, name);

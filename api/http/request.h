@@ -50,7 +50,8 @@ typedef struct Request {
     void (*on_finished)(struct Request *request);
     EditGuard *edit_guard; /* takes the request; NULL unless it has preconditions */
     JsonDocument path_nodes;
-    json_t *joined_headers; /* see headers_read() */
+    json_t *joined_headers;  /* see headers_read() */
+    uint64_t header_lengths; /* a bit for the length of each name, as most that are asked for are absent */
     struct MHD_Connection *connection;
     const Route *route;
     const char *method, *url;
@@ -107,8 +108,13 @@ int request_socket(const Request *request);
 /* The handler, or the edit that it submitted, is done with the request. */
 void request_finish_part(Request *request);
 
+const char *request_find_header(const Request *request, const char *name);
+
 /* NULL if it was not sent. */
-const char *request_header(const Request *request, const char *name);
+static inline const char *request_header(const Request *request, const char *name)
+{
+    return request->header_lengths >> strlen(name) % 64 & 1 ? request_find_header(request, name) : NULL;
+}
 
 /* Whether its Content-Type is the route's `packed_type`. */
 bool request_is_packed(const Request *request);

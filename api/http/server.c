@@ -100,7 +100,6 @@ static Request *create_request(Server *server, struct MHD_Connection *connection
                          .method = method,
                          .url = url,
                          .arrived_us = clock_elapsed_us()};
-    name_request(request);
     return request;
 }
 
@@ -181,6 +180,7 @@ static enum MHD_Result take_head(Request *request)
 {
     const Server *server = server_of(request);
     Status status = request->awaits_world ? STATUS_OK : headers_read(request);
+    if (!request->awaits_world) name_request(request);
     if (server->site.traffic->connections > server->site.options.max_connections)
         status = FAIL(STATUS_BUSY, "the server has its limit of %d connections; try again shortly",
                       server->site.options.max_connections);

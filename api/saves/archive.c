@@ -19,6 +19,7 @@ Status archive_open(const char *path, bool is_zip, Archive *archive)
     int code = 0;
     *archive = (Archive){path, is_zip ? zip_open(path, ZIP_RDONLY, &code) : NULL};
     if (!is_zip || archive->zip) return STATUS_OK;
+    if (code == ZIP_ER_NOZIP) return FAIL(STATUS_INVALID, "%s is cut off, or is no zip; copy it again", path);
     zip_error_t error;
     zip_error_init_with_code(&error, code);
     const Status status = FAIL(STATUS_INVALID, "cannot read %s as a zip: %s", path, zip_error_strerror(&error));

@@ -99,7 +99,7 @@ static void print_text(const SaveReport *report, Buffer *left_out)
     const TransferTotals *totals = &report->totals;
     if (report->has_created) puts("Created the world.");
     if (totals->held_columns)
-        printf("The world had " COUNTED " already.\n", COUNT(totals->held_columns, "chunk", "chunks"));
+        printf(COUNTED " unchanged since the last import.\n", COUNT(totals->held_columns, "chunk is", "chunks are"));
     if (totals->counts[COUNT_COLUMNS] || !totals->held_columns)
         printf("Read " COUNTED ", with " COUNTED " and " COUNTED ".\n",
                COUNT(totals->counts[COUNT_COLUMNS], "chunk", "chunks"), COUNT(totals->occupied, "block", "blocks"),

@@ -170,10 +170,24 @@ static Status transfer(SaveImport *import, const Arguments *arguments)
     return FAIL(status, "%s. What was imported stays; run the same command again to carry on", status_detail());
 }
 
+static Status check_box(const TransferPlan *plan)
+{
+    const int64_t side = REGION_SIDE * SECTION_SIDE;
+    for (const SaveRegion *region = plan->save->regions; region < plan->save->regions + plan->save->region_count;
+         region++) {
+        const int64_t x = region->pos.x * side, z = region->pos.z * side;
+        if (box_overlaps(plan->box, (VoxelBox){{{x, VOXEL_MIN, z}}, {{x + side - 1, VOXEL_MAX, z + side - 1}}}))
+            return STATUS_OK;
+    }
+    return FAIL(STATUS_INVALID,
+                "no region of the save lies between --min and --max; give them in the game's block coordinates");
+}
+
 /* A piece of a save does not move the spawn of a world that is in use. */
 static Status import_opened(SaveImport *import, const Arguments *arguments)
 {
     SaveReport *report = &import->report;
+    TRY(check_box(&import->plan));
     TRY(find_world(import));
     TRY(find_held_parts(import));
     const bool is_new = report->revision_before == 0;

@@ -6,7 +6,6 @@
 #include "service/runtime/entropy.h"
 #include "service/values/limits.h"
 
-#include <ctype.h>
 #include <math.h>
 #include <stdio.h>
 
@@ -143,8 +142,10 @@ Status block_from_json(const Field *object, BlockType *type, char **meta)
     TRY(field_text(guid_field, TEXT_MAX, &guid));
     if (guid && !uuid_is_valid(guid))
         return FIELD_FAIL(STATUS_INVALID, &guid_field, "must be a UUID, or be left out, not \"%s\"", guid);
-    if (!guid) uuid_create(type->guid);
-    for (int i = 0; guid && guid[i]; i++) type->guid[i] = (char)tolower((uint8_t)guid[i]);
+    if (guid)
+        text_copy_lower(type->guid, sizeof type->guid, guid);
+    else
+        uuid_create(type->guid);
 
     TRY(field_keyword(optional(object, "type"), matter_names, MATTER_COUNT, &matter));
     type->matter = (Matter)matter;

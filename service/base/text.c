@@ -86,8 +86,8 @@ bool text_list_has(const char *list, const char *item, ListSlash slash)
     return false;
 }
 
-void text_lower(char *text)
+void text_copy_lower(char *destination, size_t capacity, const char *text)
 {
-    for (; *text; text++)
-        if (*text >= 'A' && *text <= 'Z') *text += 'a' - 'A';
+    text_copy(destination, capacity, text);
+    for (; *destination; destination++) *destination = (char)lower(*destination);
 }

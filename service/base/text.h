@@ -10,7 +10,8 @@ typedef enum { SLASH_COUNTS, SLASH_IGNORED } ListSlash;
 
 /* Copies as much as fits, always terminated. */
 void text_copy(char *destination, size_t capacity, const char *text);
-void text_lower(char *text);
+/* The same, with ASCII capitals lowered. */
+void text_copy_lower(char *destination, size_t capacity, const char *text);
 /* Replaces each byte that is not part of a valid sequence with '?'. */
 void text_repair_utf8(char *text);
 /* The bytes of the control character that the text starts with, or 0. The last of them is its code point. */

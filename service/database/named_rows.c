@@ -10,8 +10,7 @@ static Status named_key(const NamedRows *rows, int64_t world_key, const char *na
         return FAIL(STATUS_INVALID, "a %s's name must be printable text of 1 to %d bytes", rows->noun,
                     LIMIT_NAME_BYTES);
     char lowered[LIMIT_NAME_BYTES + 1];
-    text_copy(lowered, sizeof lowered, name);
-    text_lower(lowered);
+    text_copy_lower(lowered, sizeof lowered, name);
     *key = KEY(world_key);
     key_add_bytes(key, lowered, strlen(lowered));
     return STATUS_OK;

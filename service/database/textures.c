@@ -1,6 +1,7 @@
 #include "service/database/textures.h"
 
 #include "service/base/hash.h"
+#include "service/base/text.h"
 #include "service/voxel/textures/builtin_textures.h"
 
 #include <ctype.h>
@@ -9,8 +10,9 @@
 static Key row_key(int64_t world_key, const char *name)
 {
     Key key = KEY(world_key);
-    for (int i = 0; name[i] && i < TEXTURE_NAME_MAX; i++)
-        key_add_bytes(&key, &(uint8_t){(uint8_t)tolower((uint8_t)name[i])}, 1);
+    char lower[TEXTURE_NAME_MAX + 1];
+    text_copy_lower(lower, sizeof lower, name);
+    key_add_bytes(&key, lower, strlen(lower));
     return key;
 }
 
@@ -62,8 +64,8 @@ Status textures_get_or_builtin(Txn *txn, int64_t world_key, const char *name, Bu
     buffer_put(png, stored.data, stored.size);
     if (stored.data) return STATUS_OK;
 
-    char lower[TEXTURE_NAME_MAX + 1] = "";
-    for (size_t i = 0; name[i]; i++) lower[i] = (char)tolower((uint8_t)name[i]);
+    char lower[TEXTURE_NAME_MAX + 1];
+    text_copy_lower(lower, sizeof lower, name);
     if (builtin_texture_png(lower, png)) return STATUS_OK;
     return FAIL(STATUS_NOT_FOUND, "this world has no texture named \"%s\"; upload it with PUT", name);
 }

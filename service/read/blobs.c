@@ -8,7 +8,8 @@
  * A range that begins at revision R must not be opened if a later commit has already gone by. So it enters the cache
  * UNDECIDED, good for R alone; then the builder checks that nothing after R is announced; then it swaps UNDECIDED for
  * OPEN. A commit announces itself first and closes ranges second. Whichever way the two interleave, either the builder
- * sees the announcement, or the commit finds the range and closes it. */
+ * sees the announcement, or the commit finds the range and closes it. It looks only for the kinds and levels that the
+ * world has noted, which a builder does first of all. */
 #include "service/read/blobs.h"
 
 #include "service/base/hash.h"
@@ -65,10 +66,16 @@ const Blob *blob_cached(World *world, int64_t revision, BlobKind kind, NodePos n
     return blob ? blob : blob_in_range(world, CACHED_PAST_RANGE, revision, kind, node);
 }
 
+static uint64_t ranged_bit(BlobKind kind, int lod)
+{
+    _Static_assert(BLOB_KIND_COUNT * LOD_COUNT <= 64, "each has a bit");
+    return UINT64_C(1) << (kind * LOD_COUNT + lod);
+}
+
 void blobs_expire(const World *world, int lod, const PosMap *nodes, int64_t last_revision)
 {
-    for (uint32_t i = 0; i < nodes->count; i++)
-        for (BlobKind kind = 0; kind < BLOB_KIND_COUNT; kind++) {
+    for (BlobKind kind = 0; kind < BLOB_KIND_COUNT; kind++)
+        for (uint32_t i = 0; i < nodes->count && world_ranged_blobs(world) & ranged_bit(kind, lod); i++) {
             const CacheKey key = range_key(world, CACHED_NEWEST_RANGE, kind, (NodePos){lod, nodes->positions[i]});
             Range *range = (Range *)cache_get(world_cache(world), &key);
             if (!range) continue;
@@ -86,6 +93,7 @@ static void put_range(World *world, BlobKind kind, NodePos node, int64_t from, i
     Range *range = shared_create(sizeof *range);
     range->from = from;
     atomic_init(&range->until, until);
+    if (until == UNDECIDED) world_add_ranged_blobs(world, ranged_bit(kind, node.lod));
     cache_put(world_cache(world), &key, range);
     if (until == UNDECIDED && world_announced_revision(world) == from)
         atomic_compare_exchange_strong(&range->until, &until, OPEN);

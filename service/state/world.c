@@ -17,7 +17,7 @@ struct World {
     World *first_fork, *next_fork; /* under the change lock */
 
     _Atomic int64_t revision, announced, time_ms;
-    _Atomic uint64_t edited_chunks;
+    _Atomic uint64_t edited_chunks, ranged_blobs;
     _Atomic int64_t oldest;
     _Atomic bool deleted;
 
@@ -137,6 +137,16 @@ int64_t world_announced_revision(const World *world)
 void world_announce_revision(World *world, int64_t revision)
 {
     world->announced = revision;
+}
+
+uint64_t world_ranged_blobs(const World *world)
+{
+    return world->ranged_blobs;
+}
+
+void world_add_ranged_blobs(World *world, uint64_t bits)
+{
+    if (~world->ranged_blobs & bits) world->ranged_blobs |= bits;
 }
 
 void world_take_head(World *world, Head head)

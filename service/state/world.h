@@ -51,6 +51,9 @@ int64_t world_revision(const World *world);
 Head world_head(const World *world);
 /* Rises before the revision does, and before the cache hears of the change. */
 int64_t world_announced_revision(const World *world);
+/* Bits for the kinds and levels of blob that have ever had a newest range; see read/blobs.c. */
+uint64_t world_ranged_blobs(const World *world);
+void world_add_ranged_blobs(World *world, uint64_t bits);
 /* For the holder of the world's turn. */
 void world_announce_revision(World *world, int64_t revision);
 void world_take_head(World *world, Head head);

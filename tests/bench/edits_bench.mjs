@@ -30,7 +30,7 @@ async function edits(service) {
 }
 
 const other = process.env.RELEASE_BIN;
-const [peer, ours, others] = await interleave(5, [
+const [peer, ours, others] = await interleave(9, [
   () => withFolder(singlePuts),
   () => withService(edits),
   () => other && withService(edits, [], other),

@@ -61,7 +61,7 @@ async function compare(service, folder, nginxUrl, kind) {
   const path = `${MAIN}/${kind}/${chunk.join("/")}`;
   const blob = await service.bytes("GET", path);
   writeFileSync(join(folder, kind), blob, { mode: 0o644 });
-  const [peer, ours] = await interleave(5, [
+  const [peer, ours] = await interleave(15, [
     () => load(`${nginxUrl}/${kind}`, blob),
     () => load(service.daemon.url + path, blob),
   ]);

@@ -3,7 +3,6 @@
 #include "service/base/memory.h"
 #include "service/base/text.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 #include <strings.h>
@@ -16,8 +15,7 @@ static bool take_word(const char **at, char word[STATE_WORD_MAX + 1])
     *at += strspn(*at, " ");
     const size_t length = strcspn(*at, " =,[]");
     if (length == 0 || length > STATE_WORD_MAX) return false;
-    for (size_t i = 0; i < length; i++) word[i] = (char)tolower((uint8_t)(*at)[i]);
-    word[length] = '\0';
+    text_copy_lower(word, length + 1, *at);
     *at += length + strspn(*at + length, " ");
     return true;
 }

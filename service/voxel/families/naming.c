@@ -14,8 +14,7 @@ static const BlockType *first_member(const BlockTable *blocks, const char *famil
 static bool is_games_own(const char *family)
 {
     char lowered[BLOCK_NAME_MAX + 1];
-    text_copy(lowered, sizeof lowered, family);
-    text_lower(lowered);
+    text_copy_lower(lowered, sizeof lowered, family);
     return name_is_minecraft(lowered) && minecraft_is_known(lowered);
 }
 
@@ -29,7 +28,7 @@ static Status make_minecraft_state(const char *name, const BlockState *state, bo
 {
     char plain[BLOCK_NAME_MAX + 1];
     block_state_spell(state, plain);
-    text_lower(plain);
+    text_copy_lower(plain, sizeof plain, plain);
     *type = minecraft_block_type(plain, 0);
     if (name_is_minecraft(type->name)) text_copy(type->name, sizeof type->name, name);
     return block_shape_check(type->shape, state, for_admin);

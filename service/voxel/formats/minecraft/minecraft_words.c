@@ -2,7 +2,6 @@
 
 #include "service/base/text.h"
 
-#include <ctype.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -10,8 +9,7 @@ void wording_read(const char *name, Wording *block)
 {
     if (block_state_parse(name, &block->state) != STATUS_OK) block->state.count = 0;
     const char *colon = strchr(block->state.family, ':');
-    text_copy(block->path, sizeof block->path, colon ? colon + 1 : block->state.family);
-    for (char *letter = block->path; *letter; letter++) *letter = (char)tolower((uint8_t)*letter);
+    text_copy_lower(block->path, sizeof block->path, colon ? colon + 1 : block->state.family);
     block->is_vanilla = !colon || name_is_minecraft(name);
 }
 
