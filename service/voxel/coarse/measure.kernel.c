@@ -91,9 +91,9 @@ INLINE uint64_t layer_of(const uint64_t *words, int side, int y)
     return columns == WORD_BITS ? words[y] : words[0] >> y * columns & ((UINT64_C(1) << columns % WORD_BITS) - 1);
 }
 
-INLINE BlockId id_at(const Voxels *voxels, int index)
+INLINE BlockId id_at(const Measuring *measuring, int index)
 {
-    return (BlockId)(voxels->high[index] << 8 | voxels->low[index]);
+    return (BlockId)((measuring->is_wide ? measuring->now.high[index] << 8 : 0) | measuring->now.low[index]);
 }
 
 /* `tops` has, for each layer, the columns whose top lies in it. Votes are cast in the order of the columns. */
@@ -104,7 +104,7 @@ INLINE void poll_tops(Poll *poll, const Measuring *measuring, int side, const ui
         const int column = __builtin_ctzll(columns);
         int y = side - 1;
         while (y >= 0 && !(tops[y] >> column & 1)) y--;
-        const BlockId block = y < 0 ? BLOCK_AIR : id_at(now, y * side * side + column);
+        const BlockId block = y < 0 ? BLOCK_AIR : id_at(measuring, y * side * side + column);
         uint64_t alike = 0, left = columns;
         for (int layer = side - 1; layer >= 0 && left; left &= ~tops[layer--]) {
             const int first = side == SIDE_MAX ? layer * WORD_BITS : 0;
@@ -123,7 +123,7 @@ static BlockId greatest_built(const Measuring *measuring, int voxel_count)
     BlockId greatest = BLOCK_AIR;
     for (int i = 0; i < voxel_count; i++)
         if ((measuring->now.bulk[i / WORD_BITS] & ~measuring->then.bulk[i / WORD_BITS]) >> i % WORD_BITS & 1)
-            greatest = GREATER(greatest, id_at(&measuring->now, i));
+            greatest = GREATER(greatest, id_at(measuring, i));
     return greatest;
 }
 
@@ -182,9 +182,19 @@ static bool has_wide_ids(const Chunk *chunk)
     return chunk->layout == CHUNK_WIDE || (chunk->layout == CHUNK_UNIFORM && chunk->uniform > UINT8_MAX);
 }
 
+/* A small edit measures one cell, and waiting for its memory takes longer than that. */
+INLINE void prefetch_cell(const Chunk *chunk, int index)
+{
+    const uint8_t *cells = chunk->cells + (index & cell_index(1, 1, 0) * (CHUNK_SIDE - SIDE_MAX));
+    for (int x = 0; x < SIDE_MAX && chunk->layout == CHUNK_NARROW; x++)
+        for (int y = 0; y <= SIDE_MAX; y += 2) __builtin_prefetch(cells + cell_index(x, y, 0));
+}
+
 void KERNEL(measure_covers)(const EditedChunk *chunk, int lod, int first, int last, Cover *covers)
 {
     const BlockTable *blocks = chunk->blocks;
+    prefetch_cell(chunk->edited, first);
+    prefetch_cell(chunk->generated, first);
     Measuring measuring;
     measuring.chunk = chunk;
     measuring.slight = byte_set(blocks->slight, (int)LESSER(blocks->count, 256u), 1);
@@ -192,7 +202,7 @@ void KERNEL(measure_covers)(const EditedChunk *chunk, int lod, int first, int la
     Voxels *const all[] = {&measuring.now, &measuring.then, &measuring.above};
     for (size_t i = 0; i < COUNT_OF(all); i++) {
         memset(all[i]->low, 0, WORD_BITS);
-        memset(all[i]->high, 0, sizeof all[i]->high);
+        if (measuring.is_wide) memset(all[i]->high, 0, sizeof all[i]->high);
     }
     gather_uniform(&measuring.now, chunk->edited, blocks);
     gather_uniform(&measuring.then, chunk->generated, blocks);
