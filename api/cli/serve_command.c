@@ -102,8 +102,8 @@ static void fit_descriptors(ServerOptions *server, int others)
 static void tune_allocator(int threads)
 {
     mallopt(M_ARENA_MAX, threads + 2);
-    mallopt(M_MMAP_THRESHOLD, 8 << 20);
-    mallopt(M_TRIM_THRESHOLD, 16 << 20);
+    mallopt(M_MMAP_THRESHOLD, BUFFER_LARGE_BYTES);
+    mallopt(M_TRIM_THRESHOLD, 8 << 20);
 }
 
 /* Beyond loopback the daemon never runs open. */

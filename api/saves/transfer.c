@@ -8,14 +8,11 @@
 #include "service/values/limits.h"
 
 #include <inttypes.h>
-#include <semaphore.h>
 
 enum {
     PARTS_IN_REGION = 4,
     PART_COLUMNS = PART_SIDE / SECTION_SIDE,
     PART_STACKS = PART_SIDE / CHUNK_SIDE,
-    /* The daemon reads one pack while it commits another. More would only make its other writers wait longer. */
-    SENDERS_MAX = 2,
     CALL_SECONDS = 600,
     REDRAW_MS = 100,
     /* Raise this when the same bytes come to mean other blocks, so that no world counts as holding them. */
@@ -24,7 +21,8 @@ enum {
 
 typedef struct {
     const TransferPlan *plan;
-    sem_t senders;
+    /* A world commits one pack at a time. More on their way would take its memory, and make its other writers wait. */
+    pthread_mutex_t sending;
     pthread_mutex_t lock; /* over the rest, and stderr */
     pthread_cond_t has_ended;
     uint64_t next_part, done_bytes;
@@ -117,7 +115,7 @@ static Status send_pack(Worker *worker, const char *mark)
                   at.z + plan->offset.z);
     target_add_parameter(&worker->target, "meta", mark);
 
-    while (sem_wait(&transfer->senders) != 0) continue;
+    pthread_mutex_lock(&transfer->sending);
     Status status = check_going_on(transfer);
     if (status == STATUS_OK)
         status = remote_call_patiently(worker->remote, &(Call){.method = "POST",
@@ -125,7 +123,7 @@ static Status send_pack(Worker *worker, const char *mark)
                                                                .body = buffer_bytes(&worker->pack),
                                                                .content_type = "application/octet-stream",
                                                                .timeout_seconds = CALL_SECONDS});
-    sem_post(&transfer->senders);
+    pthread_mutex_unlock(&transfer->sending);
     worker->pack.size = 0;
     return status == STATUS_OK ? add_receipt(transfer, remote_json(worker->remote)) : status;
 }
@@ -288,12 +286,12 @@ Status transfer_run(const Remote *remote, const TransferPlan *plan, TransferTota
 {
     const int count = (int)LESSER((uint64_t)plan->thread_count, (uint64_t)plan->save->region_count * PARTS_IN_REGION);
     Transfer transfer = {.plan = plan,
+                         .sending = PTHREAD_MUTEX_INITIALIZER,
                          .lock = PTHREAD_MUTEX_INITIALIZER,
                          .has_ended = PTHREAD_COND_INITIALIZER,
                          .running = count,
                          .progress = {.label = "Importing"},
                          .totals = totals};
-    sem_init(&transfer.senders, 0, SENDERS_MAX);
     Worker *workers = memory_zeroed((size_t)count, sizeof *workers);
     for (Worker *worker = workers; worker < workers + count; worker++) {
         *worker = (Worker){.transfer = &transfer, .remote = remote_copy(remote)};
@@ -305,6 +303,5 @@ Status transfer_run(const Remote *remote, const TransferPlan *plan, TransferTota
         remote_free(worker->remote);
     }
     free(workers);
-    sem_destroy(&transfer.senders);
     return failure_raise(&transfer.failure);
 }

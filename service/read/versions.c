@@ -249,7 +249,7 @@ void versions_put(Writes *writes, const World *world, Channel channel, int64_t r
     Buffer *value = &writes->scratch;
     const bool is_uniform = change->after->layout == CHUNK_UNIFORM;
     /* A run takes at least three bytes. */
-    const bool takes_blob = change->diff.count == 0 ||
+    const bool takes_blob = !change_has_runs(change) ||
                             (change->blob.size && change->blob.size <= 3 * (size_t)change->diff.count && !is_uniform);
     const size_t diff_size = takes_blob ? 0 : diff_encoded_size(change->diff);
     const bool first = stamp->revision == 0;

@@ -54,7 +54,7 @@ Staging *pending_close(PendingCommits *pending)
     pending->reach_count = voxels->changed_count;
     pending->reaches = memory_alloc(voxels->changed_count * sizeof *pending->reaches);
     for (uint32_t i = 0; i < voxels->changed_count; i++) pending->reaches[i] = voxels->items[voxels->changed[i]].reach;
-    pending->is_last = !can_be_built_on(pending);
+    pending->can_be_built_on = can_be_built_on(pending);
     pending->staging = NULL;
     return staging;
 }
@@ -66,7 +66,7 @@ bool pending_may_be_followed(const PendingCommits *pending)
         bytes += round->writes.entries.size;
         edits += edit_count(round);
     }
-    return !pending->is_last && rounds < ROUNDS_MAX && bytes < WRITES_BYTES_MAX && edits <= COMMITS_MAX;
+    return pending->can_be_built_on && rounds < ROUNDS_MAX && bytes < WRITES_BYTES_MAX && edits <= COMMITS_MAX;
 }
 
 void pending_publish(const PendingCommits *pending)
@@ -162,7 +162,7 @@ static Status mark_neighbours(const Committing *committing, Staged *staged, Reac
 /* Adds it to the outcome and the commit, which keeps no more runs once it is truncated. */
 static Reach record_change(Committing *committing, const DraftChange *change)
 {
-    if (change->diff.count == 0) {
+    if (!change_has_runs(change)) {
         const Reach reach = reach_from_uniform(change->before->uniform, change->after, change->pos);
         outcome_add_counts(&committing->outcome, change->pos, change->before->uniform, change->counts, reach.box);
         return reach;
@@ -182,7 +182,7 @@ static Status stage_voxels(void *context, const DraftChange *change)
     Staged *staged;
     TRY(staged_take(&pending->staging->channels[CHANNEL_VOXELS], change, committing->commit->revision, &pending->writes,
                     &staged));
-    pending->head.edited_chunks += !staged->reach.neighbours && staged->durable.owner != world_key(pending->world);
+    pending->head.edited_chunks += !staged->reach.neighbours && staged->found.owner != world_key(pending->world);
     TRY(mark_neighbours(committing, staged, reach));
     staged->reach = (Reach){box_union(staged->reach.box, reach.box), staged->reach.neighbours | reach.neighbours};
 

@@ -38,7 +38,7 @@ typedef struct PendingCommits {
     /* Once it is closed. */
     Reach *reaches; /* one for each changed chunk */
     uint32_t reach_count;
-    bool is_last;
+    bool can_be_built_on;
 } PendingCommits;
 
 /* It starts zeroed, and takes the staging; that and `earlier` may be NULL. A failure to open is left in `failure`. */

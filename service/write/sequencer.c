@@ -89,7 +89,7 @@ static void park(Sequencer *sequencer, Staging *staging)
     staging_end(former, true);
 }
 
-/* The caller holds the lock. */
+/* The caller holds the lock. A world has one staging at most, in its queue or parked. */
 static Staging *take_staging(Queue *queue)
 {
     Sequencer *sequencer = queue->sequencer;

@@ -61,7 +61,7 @@ Status staged_take(StagedChannel *channel, const DraftChange *change, int64_t re
         channel->held_count++;
         *channel->room -= is_held;
     }
-    if (staged->stamp.revision == staged->durable.revision)
+    if (staged->stamp.revision == staged->found.revision)
         *ARRAY_PUSH(channel->changed, channel->changed_count) = (uint32_t)(staged - channel->items);
     versions_put(writes, channel->view->world, channel->channel, revision, change, &staged->stamp);
 
@@ -121,7 +121,7 @@ void staging_begin_round(Staging *staging, const View *view)
     for (StagedChannel *channel = staging->channels; channel != staging->channels + CHANNEL_COUNT; channel++)
         for (channel->view = view; channel->changed_count; channel->changed_count--) {
             Staged *staged = &channel->items[channel->changed[channel->changed_count - 1]];
-            staged->durable = staged->stamp;
+            staged->found = staged->stamp;
             staged->reach = (Reach){box_nowhere, 0};
         }
 }

@@ -8,7 +8,7 @@
 #include "service/read/versions.h"
 
 typedef struct {
-    Stamp cached, durable, stamp; /* as it was loaded, as the round found it, and as it is */
+    Stamp cached, found, stamp; /* as it was loaded, as the round found it, and as it is */
     const Chunk *chunk; /* NULL if there was no room for it, or it came as a blob, as those of a large edit do */
     Chunk *spare;       /* or NULL; it has the same cells */
     Reach reach;        /* of the round's changes */

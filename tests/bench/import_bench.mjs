@@ -13,7 +13,7 @@ import { loadFirstView } from "./support/view.mjs";
 const SIDE = quick ? 2 : 7;
 const HOME = "/v1/worlds/home";
 /** Both saves fill a cache of this size, so that it hides no growth and shows none of its own. */
-const CACHE_MEGABYTES = 32;
+const CACHE_MEGABYTES = 4;
 /** A peak depends on which commits happen to overlap. */
 const MEMORY_NOISE = 1.15;
 const SAMPLE_MS = 50;

@@ -1,3 +1,4 @@
+#include "service/base/bytes.h"
 #include "service/base/memory.h"
 #include "service/runtime/cache.h"
 #include "service/runtime/clock.h"
@@ -214,9 +215,27 @@ TEST(keys_sort_as_their_numbers_do)
     }
 }
 
+TEST(a_buffer_keeps_its_bytes_as_it_moves_into_a_spare_block_and_outgrows_it)
+{
+    const uint8_t *former = NULL;
+    for (uint32_t round = 0; round < 4; round++) {
+        const uint32_t count = (round < 2 ? 1 : round) * BUFFER_LARGE_BYTES / 4;
+        Buffer buffer = {0};
+        for (uint32_t i = 0; i < count; i++) buffer_put_u32(&buffer, i + round);
+        if (round == 1) assert_ptr_equal(buffer.data, former);
+        Reader reader = reader_over(buffer_bytes(&buffer));
+        for (uint32_t i = 0; i < count; i++)
+            if (reader_u32(&reader) != i + round) fail_msg("number %u was lost", i);
+        former = buffer.data;
+        buffer_free(&buffer);
+    }
+    buffer_drop_spares();
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_buffer_keeps_its_bytes_as_it_moves_into_a_spare_block_and_outgrows_it),
         cmocka_unit_test(the_cache_stays_within_its_budget_and_keeps_what_is_used),
         cmocka_unit_test(many_askers_make_one_object_and_a_failure_strands_none),
         cmocka_unit_test(a_full_pool_refuses_new_work_and_finishes_the_old),

@@ -354,7 +354,8 @@ Status counted_blob_make(Bytes blob, CountedBlob *counted)
         tally_free(&tally);
         chunk_release(chunk);
     }
-    counted->bytes = (Buffer){memory_copy(blob.data, blob.size), blob.size, blob.size};
+    counted->bytes = (Buffer){0};
+    counted->rest = blob;
     return STATUS_OK;
 }
 
@@ -364,9 +365,8 @@ CountedBlob counted_blob_map(const CountedBlob *blob, BlockMapper *map, const vo
     CountedBlob mapped = {.counts = {memory_copy(counts.items, counts.count * sizeof *counts.items), counts.count}};
     for (uint32_t i = 0; i < counts.count; i++) mapped.counts.items[i].block = map(context, counts.items[i].block);
 
-    Reader reader = reader_over(buffer_bytes(&blob->bytes));
+    Reader reader = reader_over(blob->rest);
     const uint8_t version = reader_u8(&reader), encoding = reader_u8(&reader);
-    buffer_reserve(&mapped.bytes, blob->bytes.size + 2 * (size_t)counts.count);
     buffer_put_u8(&mapped.bytes, version);
     buffer_put_u8(&mapped.bytes, encoding);
     if (encoding == ENCODING_UNIFORM) {
@@ -377,13 +377,20 @@ CountedBlob counted_blob_map(const CountedBlob *blob, BlockMapper *map, const vo
     const uint32_t count = read_palette(&reader, blocks);
     for (uint32_t i = 0; i < count; i++) blocks[i] = map(context, blocks[i]);
     put_palette(&mapped.bytes, blocks, count);
-    buffer_put(&mapped.bytes, reader.at, reader_left(&reader));
+    mapped.rest = reader_rest(&reader);
     return mapped;
+}
+
+Bytes counted_blob_join(CountedBlob *blob)
+{
+    buffer_put(&blob->bytes, blob->rest.data, blob->rest.size);
+    blob->rest = (Bytes){0};
+    return buffer_bytes(&blob->bytes);
 }
 
 void counted_blob_free(CountedBlob *blob)
 {
     buffer_free(&blob->bytes);
     free(blob->counts.items);
-    blob->counts = (BlockCounts){0};
+    *blob = (CountedBlob){0};
 }

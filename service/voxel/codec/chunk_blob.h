@@ -16,13 +16,16 @@ Status chunk_decode(Bytes blob, Chunk **chunk);
  */
 typedef struct {
     Buffer bytes;
+    Bytes rest; /* borrowed; it follows them */
     BlockCounts counts;
 } CountedBlob;
 
-/* Copies the blob, or refuses it as chunk_decode() would. For most blobs it makes no cells. */
+/* Borrows the blob, or refuses it as chunk_decode() would. For most blobs it makes no cells. */
 Status counted_blob_make(Bytes blob, CountedBlob *counted);
 /* It may be asked about blocks that no cell has. */
 typedef BlockId BlockMapper(const void *context, BlockId block);
-/* The same cells with other blocks, which takes only another palette. */
+/* The same cells with other blocks, which takes only another palette. `blob` is as it was made. */
 CountedBlob counted_blob_map(const CountedBlob *blob, BlockMapper *map, const void *context);
+/* All of it, in one piece that it owns. */
+Bytes counted_blob_join(CountedBlob *blob);
 void counted_blob_free(CountedBlob *blob);

@@ -62,7 +62,7 @@ static Status open_slot(Draft *draft, uint32_t number)
                     OPENINGS_MAX);
     if (slot->blob.bytes.size) {
         Chunk *sealed;
-        TRY(chunk_decode(buffer_bytes(&slot->blob.bytes), &sealed));
+        TRY(chunk_decode(counted_blob_join(&slot->blob), &sealed));
         slot->cells = chunk_copy(sealed);
         chunk_release(sealed);
         counted_blob_free(&slot->blob);
@@ -166,7 +166,7 @@ static Status finish_slot(Draft *draft, DraftSlot *slot, DraftVisitor *visit, vo
 {
     TRY(checkpoint());
     if (slot->cells && slot->last - slot->first >= SEALED_FROM_CELLS) slot->cells = chunk_seal(slot->cells);
-    if (!slot->cells) TRY(chunk_decode(buffer_bytes(&slot->blob.bytes), &slot->cells));
+    if (!slot->cells) TRY(chunk_decode(counted_blob_join(&slot->blob), &slot->cells));
     if (!slot->before) TRY(draft->load(draft->context, slot->pos, &slot->before));
 
     const Status status = visit_slot(draft, slot, slot->before, visit, context);

@@ -24,6 +24,11 @@ typedef struct {
     BlockCounts counts; /* likewise */
 } DraftChange;
 
+static inline bool change_has_runs(const DraftChange *change)
+{
+    return change->diff.count > 0;
+}
+
 typedef Status DraftVisitor(void *context, const DraftChange *change);
 
 typedef struct DraftSlot DraftSlot;
@@ -52,7 +57,7 @@ Status draft_read_voxel(Draft *draft, VoxelPos pos, BlockId *value);
 Status draft_write_voxel(Draft *draft, VoxelPos pos, BlockId value);
 /* A writable chunk to pass to chunk_fill(), lent until the next call. Write only from index `first` to `last`. */
 Status draft_write(Draft *draft, ChunkPos pos, int first, int last, Chunk ***chunk);
-/* Takes a blob as the whole of a chunk that the edit has not written to. */
+/* Takes a blob as the whole of a chunk that the edit has not written to. What it borrows must outlast the draft. */
 void draft_put_blob(Draft *draft, ChunkPos pos, CountedBlob blob);
 
 /* Visits each chunk that differs so far. */

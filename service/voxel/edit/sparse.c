@@ -6,6 +6,7 @@ void sparse_free(Sparse *sparse)
     for (uint32_t i = 0; sparse->blobs && i < sparse->positions.count; i++) counted_blob_free(&sparse->blobs[i]);
     free((void *)sparse->chunks);
     free(sparse->blobs);
+    buffer_free(&sparse->file);
     pos_map_free(&sparse->positions);
     *sparse = (Sparse){0};
 }
@@ -46,7 +47,7 @@ const Chunk *sparse_chunk(const Sparse *sparse, uint32_t number)
 {
     Chunk *chunk = sparse->chunks[number];
     if (chunk) return chunk_retain(chunk);
-    if (chunk_decode(buffer_bytes(&sparse->blobs[number].bytes), &chunk) != STATUS_OK) abort();
+    if (chunk_decode(sparse->blobs[number].rest, &chunk) != STATUS_OK) abort();
     return chunk;
 }
 
@@ -105,9 +106,8 @@ void sparse_note_values(const Sparse *sparse, Tally *tally)
 
 size_t sparse_bytes(const Sparse *sparse)
 {
-    size_t bytes = 0;
+    size_t bytes = sparse->file.size;
     for (uint32_t i = 0; i < sparse->positions.count; i++)
-        bytes += (sparse->chunks[i] ? sparse->chunks[i]->shared.bytes : 0) +
-                 (sparse->blobs ? sparse->blobs[i].bytes.size : 0);
+        bytes += sparse->chunks[i] ? sparse->chunks[i]->shared.bytes : 0;
     return bytes;
 }

@@ -13,6 +13,7 @@ typedef struct {
     PosMap positions;
     Chunk **chunks;     /* sealed or not; their cells past `size` are background. NULL while only a blob is known. */
     CountedBlob *blobs; /* one for each chunk, or NULL for none */
+    Buffer file;        /* that they may borrow from */
 } Sparse;
 
 void sparse_free(Sparse *sparse);
@@ -22,12 +23,12 @@ void sparse_free(Sparse *sparse);
 Chunk **sparse_write(Sparse *sparse, ChunkPos pos);
 /* Takes a chunk, in place of any that is there. */
 void sparse_put(Sparse *sparse, ChunkPos pos, Chunk *chunk);
-/* Copies a chunk blob to a place that has none, or refuses it as chunk_decode() would. It takes far less room than
+/* Borrows a chunk blob for a place that has none, or refuses it as chunk_decode() would. It takes far less room than
  * cells, and can be pasted without making any. A Sparse that has blobs takes nothing else. */
 Status sparse_put_blob(Sparse *sparse, ChunkPos pos, Bytes blob);
 /* Chunk number `number`, for chunk_release(). */
 const Chunk *sparse_chunk(const Sparse *sparse, uint32_t number);
-/* A blob that it looks into is kept as cells too. */
+/* A blob that it looks into is kept as cells too, for the next call. */
 BlockId sparse_get(const Sparse *sparse, VoxelPos pos);
 
 /* With 0 as its background. */

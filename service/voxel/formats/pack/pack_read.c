@@ -122,7 +122,8 @@ Status pack_read(Bytes file, Canvas *canvas)
     canvas->options.keeps_box = true;
     import->format = "pack";
     import->replaces_data = true;
-    Reader reader = reader_over(file);
+    buffer_put(&import->cells.file, file.data, file.size);
+    Reader reader = reader_over(buffer_bytes(&import->cells.file));
     reader_take(&reader, strlen(PACK_MAGIC));
     const unsigned version = reader_u16(&reader);
     if (version != PACK_VERSION && !reader.failed)
