@@ -9,13 +9,14 @@ import { pregenerate, sampleRequest, samples, texture } from "./support/samples.
 import { patience, scaled, seed } from "./support/scale.mjs";
 
 const ROUNDS = scaled(12, 150);
+const BATCH_EDITS = 64;
 const options = {
   args: ["--threads", "4", "--cache-mb", "2", "--generated-mb", "1", "--log-requests"],
   env: { TSAN_OPTIONS: "halt_on_error=1 second_deadlock_stack=1" },
 };
 
 /** Each does one round of its kind of work. */
-function workers({ api, daemon }, ledger) {
+function workers({ api, daemon }, ledger, chain) {
   const random = new Random(seed);
   const [main, yard] = [api.world("main"), ledger.world];
   const near = () => [random.int(-40, 40), random.int(-40, 40), random.int(-40, 40)];
@@ -33,6 +34,19 @@ function workers({ api, daemon }, ledger) {
     async editOnSocket() {
       let left = 4;
       await ledger.writeOnSocket(await yard.socket(), 3, () => left-- > 0);
+    },
+    /** So many wait that rounds are applied over others that are not yet durable. Each expects the one before. */
+    async editInBatch(round) {
+      const edits = Array.from({ length: BATCH_EDITS }, (_, index) => {
+        const step = BATCH_EDITS * round + index;
+        return {
+          ops: [{ op: "set", pos: [1, 1, 1], block: 1 + (step % 2), data: step }],
+          expect: [{ pos: [1, 1, 1], data_revision: step }],
+          idempotency_key: `step-${step}`,
+        };
+      });
+      const { results } = await chain.post("/edits/batch", { edits });
+      assert.equal(results.at(-1).revision, BATCH_EDITS * (round + 1));
     },
     async editLand() {
       await main.edit([sphere(), { op: "copy", ...YARD, to: near(), source: { world: yard.info.name } }]);
@@ -85,8 +99,9 @@ describe("mixed load", patience, () => {
   it("loses nothing, and ends cleanly", () =>
     withDaemon(options, async (running) => {
       const ledger = new Ledger(await running.api.createWorld(), seed);
+      const chain = await running.api.createWorld({ name: "chain" });
       await Promise.all(
-        Object.values(workers(running, ledger)).map(async (work) => {
+        Object.values(workers(running, ledger, chain)).map(async (work) => {
           for (let round = 0; round < ROUNDS; round++) await work(round);
         }),
       );
