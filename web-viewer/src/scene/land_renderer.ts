@@ -37,6 +37,9 @@ const UNIFORMS = [
 const SAMPLERS = ["quads", "faces", "textures", "relief", "light", "noise"];
 const NO_RUN = { start: 0, count: 0 };
 
+/** The game's oceans end at 63, which is no border of any coarse cell. */
+const importedSeaLevel = (blocks: Blocks) => (blocks.named("minecraft:water[level=0]") ? 63 : 1e12);
+
 export class LandRenderer {
   readonly materials: ShaderMaterial[];
   shown: Snapshot | undefined;
@@ -154,7 +157,7 @@ export class LandRenderer {
       material.setVector3("boundsMin", Vector3.FromArray(subtract(this.bounds.min, eye)));
       material.setVector3("boundsMax", Vector3.FromArray(subtract(extentOf(this.bounds).max, eye)));
       material.setVector3("patternShift", Vector3.FromArray(vec3((axis) => eye[axis] % PATTERN_PERIOD)));
-      material.setFloat("seaLevel", this.seaLevel === undefined ? 1e12 : this.seaLevel - eye[1]);
+      material.setFloat("seaLevel", (this.seaLevel ?? importedSeaLevel(this.blocks)) - eye[1]);
       material.setFloat("pixelAngle", pixelAngle);
     }
   }
