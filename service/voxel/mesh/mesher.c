@@ -76,11 +76,24 @@ static void add_small_block(Mesher *mesher, const MeshInput *input, uint32_t cel
     }
 }
 
+/* Or seagrass in the shallows would leave a hole in the sea. remove_inner_water() takes it out again under water. */
+static void add_water_over(Mesher *mesher, const MeshInput *input, uint32_t cell)
+{
+    const BlockType *type = input->blocks->types[mesher_block(mesher, cell)];
+    if (!type->is_wet || type->opacity < 1) return;
+    const int above[3] = {(int)(cell >> 10), (int)(cell >> 5 & 31) + 1, (int)(cell & 31)};
+    if (opaque_at(mesher, above) || (type->shape != BLOCK_SHAPE_PLANT && block_type_reaches(type, FACE_POS_Y))) return;
+    *mesher->see_through_end++ = quad_make(cell, 1, 1, FACE_POS_Y, BLOCK_WATER, 0);
+}
+
 static void add_small_blocks(Mesher *mesher, const MeshInput *input)
 {
     for (uint32_t word = 0; word < WORDS; word++)
-        for (uint32_t bits = mesher->small[word]; bits; bits &= bits - 1)
-            add_small_block(mesher, input, word * CHUNK_SIDE + (uint32_t)__builtin_ctz(bits));
+        for (uint32_t bits = mesher->small[word]; bits; bits &= bits - 1) {
+            const uint32_t cell = word * CHUNK_SIDE + (uint32_t)__builtin_ctz(bits);
+            add_small_block(mesher, input, cell);
+            add_water_over(mesher, input, cell);
+        }
 }
 
 /* Gives the one-cell quads of a water quad whose fronts are not wet, and returns how many there are. */
