@@ -113,19 +113,19 @@ static Status read_probes(Request *request, Field *list, size_t *count, Obstacle
     return read_obstacles(request, is_in_query ? &request->query : &request->json, obstacles);
 }
 
-static Ray packed_ray_at(void *context, size_t index)
+static void read_packed_rays(void *context, size_t first, size_t count, Ray *rays)
 {
-    return ray_blob_at(buffer_bytes(&((Request *)context)->body), index);
+    ray_blob_read(buffer_bytes(&((Request *)context)->body), first, count, rays);
 }
 
-static void put_packed_hit(void *context, const RayHit *hit)
+static void put_packed_hits(void *context, const RayHit *hits, size_t count)
 {
-    hit_blob_put(&((Request *)context)->reply.body, hit);
+    hit_blob_put(&((Request *)context)->reply.body, hits, count);
 }
 
 static Status post_packed_rays(Request *request)
 {
-    RayList rays = {.ray_at = packed_ray_at, .take_hit = put_packed_hit, .context = request};
+    RayList rays = {.read_rays = read_packed_rays, .take_hits = put_packed_hits, .context = request};
     Obstacles obstacles;
     TRY(ray_blob_check(buffer_bytes(&request->body), &rays.count));
     TRY(read_obstacles(request, &request->query, &obstacles));
@@ -140,15 +140,15 @@ typedef struct {
     Ray *rays;
 } ParsedRays;
 
-static Ray parsed_ray_at(void *context, size_t index)
+static void read_parsed_rays(void *context, size_t first, size_t count, Ray *rays)
 {
-    return ((ParsedRays *)context)->rays[index];
+    memcpy(rays, ((ParsedRays *)context)->rays + first, count * sizeof *rays);
 }
 
-static void put_json_hit(void *context, const RayHit *hit)
+static void put_json_hits(void *context, const RayHit *hits, size_t count)
 {
     Request *request = ((ParsedRays *)context)->request;
-    ray_hit_to_json(&request->reply.body, hit, request->view.blocks);
+    for (size_t i = 0; i < count; i++) ray_hit_to_json(&request->reply.body, &hits[i], request->view.blocks);
 }
 
 static Status post_rays(Request *request)
@@ -167,7 +167,7 @@ static Status post_rays(Request *request)
     Buffer *out = open_answer(request);
     out_open(out, "hits", '[');
     if (status == STATUS_OK)
-        status = query_rays(&request->view, (RayList){count, parsed_ray_at, put_json_hit, &parsed}, obstacles);
+        status = query_rays(&request->view, (RayList){count, read_parsed_rays, put_json_hits, &parsed}, obstacles);
     buffer_put_text(out, "]}");
     free(parsed.rays);
     free(obstacles.ignored);

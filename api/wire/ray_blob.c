@@ -1,14 +1,16 @@
 #include "api/wire/ray_blob.h"
 
 #include "service/values/limits.h"
+#include "service/voxel/query/length.h"
 
 #include <float.h>
 
 enum { BLOB_VERSION = 1, HEAD_BYTES = 8, SEGMENT = -1 };
 
 typedef struct {
-    int64_t voxel[3];
-    double point[3], distance;
+    VoxelPos voxel;
+    Point point;
+    double distance;
     uint16_t block;
     int8_t normal[3];
     uint8_t hit, zeros[2];
@@ -38,7 +40,7 @@ static Status check_ray(Ray ray, size_t index)
         return FAIL(STATUS_INVALID, "rays[%zu].%s must be three numbers from %.0f to %.0f", index,
                     starts_well ? "to" : "origin", (double)VOXEL_MIN, (double)VOXEL_MAX + 1);
     if (is_segment) ray = ray_between(ray.origin, ray.direction);
-    if (!is_within(ray.direction, -DBL_MAX, DBL_MAX) || is_within(ray.direction, 0, 0))
+    if (!is_within(ray.direction, -DBL_MAX, DBL_MAX) || largest_component(ray.direction) == 0)
         return FAIL(STATUS_INVALID, "rays[%zu].direction must be three finite numbers that are not all zero", index);
     if (ray.max_distance > LIMIT_RAY_LENGTH)
         return FAIL(STATUS_TOO_LARGE, "rays[%zu] goes %.15g voxels, and the limit is %d; shorten it", index,
@@ -66,10 +68,11 @@ Status ray_blob_check(Bytes blob, size_t *count)
     return STATUS_OK;
 }
 
-Ray ray_blob_at(Bytes blob, size_t index)
+void ray_blob_read(Bytes blob, size_t first, size_t count, Ray *rays)
 {
-    const Ray record = record_at(blob, index);
-    return record.max_distance == SEGMENT ? ray_between(record.origin, record.direction) : record;
+    memcpy(rays, blob.data + HEAD_BYTES + first * sizeof *rays, count * sizeof *rays);
+    for (Ray *ray = rays; ray != rays + count; ray++)
+        if (ray->max_distance == SEGMENT) *ray = ray_between(ray->origin, ray->direction);
 }
 
 void hit_blob_begin(Buffer *out, size_t count, int64_t revision)
@@ -80,13 +83,12 @@ void hit_blob_begin(Buffer *out, size_t count, int64_t revision)
     buffer_reserve(out, count * sizeof(HitRecord));
 }
 
-void hit_blob_put(Buffer *out, const RayHit *hit)
+void hit_blob_put(Buffer *out, const RayHit *hits, size_t count)
 {
-    HitRecord record = {.distance = hit->distance, .block = hit->block, .hit = hit->hit};
-    for (int axis = 0; axis < 3; axis++) {
-        record.voxel[axis] = hit->voxel.axis[axis];
-        record.point[axis] = hit->point.axis[axis];
-        record.normal[axis] = (int8_t)hit->normal[axis];
+    HitRecord *record = (void *)buffer_reserve(out, count * sizeof *record);
+    for (const RayHit *hit = hits; hit != hits + count; hit++, record++) {
+        *record = (HitRecord){hit->voxel, hit->point, hit->distance, hit->block, .hit = hit->hit};
+        for (int axis = 0; axis < 3; axis++) record->normal[axis] = (int8_t)hit->normal[axis];
     }
-    buffer_put(out, &record, sizeof record);
+    out->size += count * sizeof *record;
 }

@@ -9,8 +9,8 @@
 /* Checks the whole blob, and each ray as its JSON would be. */
 Status ray_blob_check(Bytes blob, size_t *count);
 /* Of a blob that has been checked. */
-Ray ray_blob_at(Bytes blob, size_t index);
+void ray_blob_read(Bytes blob, size_t first, size_t count, Ray *rays);
 
 /* Put `count` hits after it. */
 void hit_blob_begin(Buffer *out, size_t count, int64_t revision);
-void hit_blob_put(Buffer *out, const RayHit *hit);
+void hit_blob_put(Buffer *out, const RayHit *hits, size_t count);

@@ -105,13 +105,7 @@ Status query_rays(const View *view, RayList rays, Obstacles obstacles)
 {
     Reading reading;
     begin_probing(&reading, view, obstacles);
-    Status status = STATUS_OK;
-    for (size_t i = 0; i < rays.count && status == STATUS_OK; i++) {
-        RayHit hit;
-        status = ray_cast(&reading.source, rays.ray_at(rays.context, i), obstacles.matter_mask, &hit);
-        rays.take_hit(rays.context, &hit);
-    }
-    return end_reading(&reading, status);
+    return end_reading(&reading, ray_cast_all(&reading.source, rays, obstacles.matter_mask));
 }
 
 Status query_sweeps(const View *view, const Sweep *sweeps, size_t count, Obstacles obstacles, SweepHit *hits)

@@ -21,14 +21,6 @@ typedef struct {
     bool *ignored; /* by id; or NULL */
 } Obstacles;
 
-/* The rays are handed over one at a time, so that they and their hits need no room beside the request and its reply. */
-typedef struct {
-    size_t count;
-    Ray (*ray_at)(void *context, size_t index);
-    void (*take_hit)(void *context, const RayHit *hit);
-    void *context;
-} RayList;
-
 Status query_rays(const View *view, RayList rays, Obstacles obstacles);
 Status query_sweeps(const View *view, const Sweep *sweeps, size_t count, Obstacles obstacles, SweepHit *hits);
 Status query_surface(const View *view, ChunkPos pos, ChunkSurface *surface);

@@ -140,10 +140,22 @@ static void run_plain_walk(void *context)
     for (int i = 0; i < RAY_COUNT; i++) batch->hits[i] = walk_every_voxel(batch->source, &batch->rays[i]);
 }
 
+static void read_rays(void *context, size_t first, size_t count, Ray *rays)
+{
+    memcpy(rays, ((Batch *)context)->rays + first, count * sizeof *rays);
+}
+
+static void take_hits(void *context, const RayHit *hits, size_t count)
+{
+    Batch *rest = context;
+    memcpy(rest->hits, hits, count * sizeof *hits);
+    rest->hits += count;
+}
+
 static void run_ray_cast(void *context)
 {
-    Batch *batch = context;
-    for (int i = 0; i < RAY_COUNT; i++) must(ray_cast(batch->source, batch->rays[i], SOLIDS, &batch->hits[i]));
+    Batch batch = *(Batch *)context;
+    must(ray_cast_all(batch.source, (RayList){RAY_COUNT, read_rays, take_hits, &batch}, SOLIDS));
 }
 
 /* False if the two do not find the same voxels. */
@@ -155,7 +167,7 @@ static bool compare(const VoxelSource *source, int64_t spread, const char *title
 
     Batch plain = {source, rays, plain_hits}, ours = {source, rays, our_hits};
     Contender contenders[] = {{.name = "a plain walk, voxel by voxel", .run = run_plain_walk, .context = &plain},
-                              {.name = "ray_cast", .run = run_ray_cast, .context = &ours}};
+                              {.name = "ray_cast_all", .run = run_ray_cast, .context = &ours}};
     bench_compare(title, contenders, COUNT_OF(contenders), ROUNDS, RAY_COUNT);
 
     int hits = 0, disagreements = 0;

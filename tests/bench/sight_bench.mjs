@@ -41,7 +41,7 @@ async function compare(service, folder) {
   const [peer, ours, served] = await interleave(3, [lineOfSight, rayCast, overHttp]);
   title("Rays of 64 voxels, half of which hit");
   row("Minetest's line_of_sight, called from Lua", medianOf(peer, "rate") / 1e6, "million a second");
-  row("ray_cast, called from C", medianOf(ours, "rate") / 1e6, "million a second");
+  row("ray_cast_all, called from C", medianOf(ours, "rate") / 1e6, "million a second");
   row(`over HTTP, in blobs of ${count}`, medianOf(served, "rate") / 1e6, "million a second");
   atLeast("times Minetest, in process", ratioOf(ours, peer, "rate"), 20);
   atLeast("times Minetest, over HTTP", ratioOf(served, peer, "rate"), 10);

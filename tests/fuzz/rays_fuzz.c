@@ -26,7 +26,8 @@ static void try_input(Bytes input)
     size_t count;
     if (!ACCEPTED(ray_blob_check(input, &count))) return;
     for (size_t i = 0; i < count; i++) {
-        const Ray ray = ray_blob_at(input, i);
+        Ray ray;
+        ray_blob_read(input, i, 1, &ray);
         RayHit hit;
         const Status status = ray_cast(scattered_stones(), ray, 1 << MATTER_SOLID, &hit);
         assert(status == STATUS_OK && hit.distance >= 0 && hit.distance <= ray.max_distance);

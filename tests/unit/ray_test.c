@@ -107,9 +107,61 @@ TEST(random_rays_agree_with_brute_force_near_zero_and_at_the_ends_of_the_range)
     assert_in_range(hits, rays / 4, rays * 3 / 4);
 }
 
+typedef struct {
+    const Ray *rays;
+    RayHit *hits;
+} Volley;
+
+static void read_rays(void *context, size_t first, size_t count, Ray *rays)
+{
+    memcpy(rays, ((Volley *)context)->rays + first, count * sizeof *rays);
+}
+
+static void take_hits(void *context, const RayHit *hits, size_t count)
+{
+    Volley *volley = context;
+    memcpy(volley->hits, hits, count * sizeof *hits);
+    volley->hits += count;
+}
+
+static void cast_all(QueryWorld *world, const Ray *rays, size_t count, RayHit *hits)
+{
+    Volley volley = {rays, hits};
+    assert_ok(ray_cast_all(&world->source, (RayList){count, read_rays, take_hits, &volley}, SOLIDS));
+    assert_ptr_equal(volley.hits, hits + count);
+}
+
+/* Few rays get little room for chunks, so one ousts a chunk that another is still in, and the source has freed. */
+TEST(rays_cast_together_agree_with_brute_force_in_their_order)
+{
+    enum { MOST = 300 };
+    Random random = {4};
+    QueryWorld *world = query_world_random(&random, 3);
+    world->lends_copies = true;
+    const size_t counts[] = {0, 2, 2, 2, 3, 3, 4, 4, 4, 7, 63, 64, 65, MOST};
+    for (size_t round = 0; round < 2 * COUNT_OF(counts); round++) {
+        const SimdLevel simd = (SimdLevel)(round % SIMD_COUNT);
+        if (simd_supported(simd)) assert_ok(simd_select(simd));
+        const size_t count = counts[round / 2];
+        Ray rays[MOST];
+        RayHit hits[MOST];
+        for (size_t i = 0; i < count; i++) rays[i] = random_ray(world, &random, (int)i % 3);
+        cast_all(world, rays, count, hits);
+        for (size_t i = 0; i < count; i++) {
+            const RayHit expected = cast_at_every_block(world, rays[i], SOLIDS);
+            assert_same_face(hits[i], expected);
+            assert_near(hits[i].distance, expected.distance, 1e-11);
+        }
+    }
+    query_world_destroy(world);
+}
+
 /* Smoke in every brick stops all skipping. Tenths bring crossings within a rounding error of each other. */
 TEST(skipping_empty_space_changes_no_bit_of_the_result)
 {
+    enum { COUNT = 40000 };
+    static Ray rays[COUNT];
+    static RayHit skipping[COUNT], stepping[COUNT];
     Random random = {2};
     for (int number = 0; number < 3; number++) {
         Random twin = random;
@@ -118,13 +170,16 @@ TEST(skipping_empty_space_changes_no_bit_of_the_result)
             for (int y = 0; y < WORLD_SIDE; y += 4)
                 for (int z = 0; z < WORLD_SIDE; z += 4)
                     if (smoky->cells[x][y][z] == BLOCK_AIR) smoky->cells[x][y][z] = BLOCK_SMOKE;
-        for (int i = 0; i < 40000; i++) {
-            Ray ray = random_ray(clear, &random, i % 2 ? 10 : 1);
+        for (int i = 0; i < COUNT; i++) {
+            rays[i] = random_ray(clear, &random, i % 2 ? 10 : 1);
             double scale = (double)random_between(&random, 1, 1000) / 10;
-            for (int axis = 0; axis < 3; axis++) ray.direction.axis[axis] *= scale;
-            RayHit skipping = cast_for(clear, ray, SOLIDS), stepping = cast_for(smoky, ray, SOLIDS);
-            assert_same_face(skipping, stepping);
-            assert_exactly(skipping.distance, stepping.distance);
+            for (int axis = 0; axis < 3; axis++) rays[i].direction.axis[axis] *= scale;
+        }
+        cast_all(clear, rays, COUNT, skipping);
+        cast_all(smoky, rays, COUNT, stepping);
+        for (int i = 0; i < COUNT; i++) {
+            assert_same_face(skipping[i], stepping[i]);
+            assert_exactly(skipping[i].distance, stepping[i].distance);
         }
         query_world_destroy(clear);
         query_world_destroy(smoky);
@@ -305,6 +360,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(random_rays_agree_with_brute_force_near_zero_and_at_the_ends_of_the_range),
+        cmocka_unit_test(rays_cast_together_agree_with_brute_force_in_their_order),
         cmocka_unit_test(skipping_empty_space_changes_no_bit_of_the_result),
         cmocka_unit_test(rays_along_an_axis_are_exact_for_any_length_of_direction_and_either_zero),
         cmocka_unit_test(huge_and_denormal_directions_point_the_same_way),

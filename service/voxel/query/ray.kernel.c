@@ -9,48 +9,88 @@
  * fastest axis, in fixed point and with a margin. In a slab the ray touches at most 2 by 2 cells, and it looks at all
  * four in eight slabs at once, which takes no division and no branch: first at bricks, and then at their voxels.
  *
+ * What a ray needs next is anybody's guess, and each step waits for the one before. So a batch of rays goes through
+ * each step together, and a step marks those that need the next one, without a branch.
+ *
  * Axes along which the ray runs backwards are mirrored, so that every step is +1. The mirror image of cell c is ~c,
  * which keeps bricks and chunks aligned. */
 #include "service/voxel/query/ray.h"
+#include "service/base/checkpoint.h"
+#include "service/voxel/query/axes.h"
 #include "service/voxel/query/length.h"
 #include "service/voxel/query/obstacle.h"
-#include "service/voxel/rows/rows.h"
 
 #include <float.h>
+
+enum { FRACTION_BITS = 20, ONE = 1 << FRACTION_BITS, MARGIN = ONE >> 12 };
+enum { BATCH = 64, HELD_MAX = 1024, HALF_CHUNK = CHUNK_SIDE / 2 };
 
 typedef struct {
     double time; /* the ray is then at origin + speed * time */
     int axis;
 } Crossing;
 
-enum { FRACTION_BITS = 20, ONE = 1 << FRACTION_BITS, MARGIN = ONE >> 12 };
-
-/* All in mirrored space. */
+/* The axes, for a ray that is fastest along one of them. */
 typedef struct {
-    int64_t mirror[3]; /* all ones on a mirrored axis, else 0 */
-    double origin[3], speed[3];
-    double distance_per_time, max_distance;
-    int64_t start[3];  /* the cell of the origin */
-    int64_t corner[3]; /* the least cell of the chunk that it has come to */
+    int others[2], fast;
+    int shifts[2][3]; /* where those three are in the index of a cell, and in that of a brick */
+} Order;
 
-    int fast, u, v; /* the fastest axis, and the two others */
-    double u_slope, v_slope;
-    int slabs_per_cell; /* 1; or 2 where the ray is so near a diagonal that with the margin it would span three cells */
+/* All in mirrored space. In the fourth lane the ray stands still, in cell 0. */
+typedef struct {
+    Axes sign; /* -1 on a mirrored axis, else 1 */
+    Axes origin, speed;
+    Axes slope;  /* the speed, as a share of the fastest */
+    Axes start;  /* the cell of the origin */
+    Axes corner; /* the least cell of the chunk that it has come to */
+    double distance_per_time, max_distance, end_time;
+    const Order *order;
+    uint32_t mirrored; /* a bit for each axis */
+    int halves;        /* 1 where slabs are half a cell thick: so near a diagonal, a whole one could span three cells */
+    int per_slab[2];   /* how far it goes along the other axes, in fixed point */
 
-    const VoxelSource *source;
-    const Ray *ray;
-    unsigned matter_mask;
+    /* In that chunk. Places are in fixed point, from its corner, and take in the margin. */
+    double time, exit_time;
+    uint32_t exit_axes, hash;
+    const Chunk *chunk;
+    uint64_t bricks;
+    AxesInts from, to, at_slab_0;
+    uint64_t crossed;          /* a bit for each slab */
+    uint32_t thick;            /* a bit for each eight slabs that are still to be searched */
+    uint32_t thin;             /* a bit for each of the eight at hand that is */
+    uint16_t indices[2][8][2]; /* their cells: see index_of() */
 } Walk;
+
+/* A bit for each walk of a batch. */
+typedef uint64_t Walks;
+#define FOR_EACH_RAY(i, walks) \
+    for (Walks left = (walks), (i); left && ((i) = (Walks)__builtin_ctzll(left), 1); left &= left - 1)
+
+typedef struct {
+    Axes centre;        /* not mirrored; zeros until it is used */
+    uint64_t bricks;    /* as obstacle_bricks() */
+    const Chunk *chunk; /* a reference, if it has any of those */
+} Held;
+
+typedef struct {
+    Axes least_voxel, greatest_voxel; /* of the bounds */
+    Walk walks[BATCH];
+    RayHit hits[BATCH];
+    Held held[HELD_MAX];        /* by hash */
+    const Chunk *ousted[BATCH]; /* from there, and perhaps still being searched */
+    const VoxelSource *source;
+    uint32_t matter_mask, held_count, ousted_count;
+} Caster;
 
 static inline bool comes_before(Crossing a, Crossing b)
 {
-    return (a.time < b.time) | ((a.time == b.time) & (a.axis < b.axis));
+    return a.time < b.time || (a.time == b.time && a.axis < b.axis);
 }
 
 /* Infinite on an axis along which the ray does not move. */
-static inline double time_at_plane(const Walk *walk, int axis, int64_t plane)
+INLINE Axes times_at_planes(const Walk *walk, Axes planes)
 {
-    return ((double)plane - walk->origin[axis]) / walk->speed[axis];
+    return (planes - walk->origin) / walk->speed;
 }
 
 static inline bool within_reach(const Walk *walk, double time)
@@ -58,55 +98,79 @@ static inline bool within_reach(const Walk *walk, double time)
     return time * walk->distance_per_time <= walk->max_distance;
 }
 
-static inline VoxelPos unmirrored(const Walk *walk, const int64_t cell[3])
+/* Into mirrored space, or back. */
+INLINE Axes mirror_cell(const Walk *walk, Axes cell)
 {
-    return (VoxelPos){{cell[0] ^ walk->mirror[0], cell[1] ^ walk->mirror[1], cell[2] ^ walk->mirror[2]}};
+    return (cell + 0.5) * walk->sign - 0.5;
 }
 
-static void walk_start(Walk *walk, const Ray *ray)
+/* The bits to flip in the index of a cell or a brick, for the same. */
+INLINE int mirror_bits(const Walk *walk, bool of_brick)
 {
-    double scale = safe_scale(ray->direction);
+    static const int bits[2][8] = {{0, 0x7c00, 0x3e0, 0x7fe0, 0x1f, 0x7c1f, 0x3ff, 0x7fff},
+                                   {0, 0x30, 0xc, 0x3c, 0x3, 0x33, 0xf, 0x3f}};
+    return bits[of_brick][walk->mirrored];
+}
+
+INLINE VoxelPos voxel_at(Axes corner)
+{
+    return (VoxelPos){{(int64_t)corner[0], (int64_t)corner[1], (int64_t)corner[2]}};
+}
+
+/* False if the direction is zero. */
+INLINE bool set_speed(Walk *walk, const Ray *ray)
+{
+    const Axes direction = axes_of(ray->direction.axis);
+    const AxesTruths moves = direction != 0, backwards = direction < 0;
+    const uint32_t moving = axes_bits(moves);
+    walk->mirrored = axes_bits(backwards);
+    walk->sign = 1 - axes_if(backwards, axes_all(2));
     /* Along an axis the speed is made 1, so that distances are plain differences. */
-    bool along_axis = (ray->direction.x != 0) + (ray->direction.y != 0) + (ray->direction.z != 0) == 1;
-    walk->distance_per_time = along_axis ? 1 : scaled_length(ray->direction, scale);
-    walk->max_distance = ray->max_distance;
-    walk->ray = ray;
-    for (int axis = 0; axis < 3; axis++) {
-        double origin = ray->origin.axis[axis], direction = ray->direction.axis[axis];
-        walk->mirror[axis] = -(int64_t)(direction < 0);
-        walk->origin[axis] = origin * (double)(walk->mirror[axis] | 1);
-        walk->speed[axis] = direction == 0 ? 0 : along_axis ? 1 : GREATER(fabs(direction) * scale, DBL_MIN);
-        walk->start[axis] = (int64_t)floor(origin) ^ walk->mirror[axis];
-        walk->corner[axis] = walk->start[axis] & -CHUNK_SIDE;
+    if (!(moving & (moving - 1))) {
+        walk->speed = axes_if(moves, axes_all(1));
+        walk->distance_per_time = 1;
+        return moving;
     }
-    const double *speed = walk->speed, steepest = 1 - 4.0 * MARGIN / ONE;
-    const int is_past_x = (speed[1] > speed[0]) | (speed[2] > speed[0]), is_z = is_past_x & (speed[2] > speed[1]);
-    const int fast = walk->fast = is_past_x + is_z;
-    walk->u = 1 - is_past_x;
-    walk->v = 2 - is_z;
-    walk->u_slope = speed[walk->u] / speed[fast];
-    walk->v_slope = speed[walk->v] / speed[fast];
-    walk->slabs_per_cell = 1 + ((walk->u_slope > steepest) | (walk->v_slope > steepest));
+    const double scale = safe_scale(ray->direction);
+    walk->speed = axes_if(moves, axes_greater(direction * walk->sign * scale, axes_all(DBL_MIN)));
+    walk->distance_per_time = scaled_length(ray->direction, scale);
+    return true;
+}
+
+INLINE void set_start(Walk *walk, const Ray *ray)
+{
+    const Axes origin = axes_of(ray->origin.axis);
+    walk->origin = origin * walk->sign;
+    walk->start = mirror_cell(walk, axes_floor(origin));
+    walk->corner = axes_floor(walk->start / CHUNK_SIDE) * CHUNK_SIDE;
+    walk->max_distance = ray->max_distance;
+    walk->end_time = ray->max_distance / walk->distance_per_time;
+    walk->exit_time = 0;
+    walk->exit_axes = 0;
+
+    static const Order orders[3] = {{{1, 2}, 0, {{5, 0, 10}, {2, 0, 4}}},
+                                    {{0, 2}, 1, {{10, 0, 5}, {4, 0, 2}}},
+                                    {{0, 1}, 2, {{10, 5, 0}, {4, 2, 0}}}};
+    const Axes fastest = axes_greatest(walk->speed);
+    walk->order = &orders[__builtin_ctz(axes_bits(walk->speed == fastest))];
+    walk->slope = walk->speed / fastest;
+    const uint32_t steep = axes_bits(walk->slope > 1 - 4.0 * MARGIN / ONE);
+    walk->halves = (steep & (steep - 1)) != 0;
+    for (int i = 0; i < 2; i++) walk->per_slab[i] = (int)(walk->slope[walk->order->others[i]] * ONE) >> walk->halves;
 }
 
 /* False if the ray passes the cell by, or ends before it. */
-static inline bool enter_cell(const Walk *walk, const int64_t cell[3], Crossing *entry)
+INLINE bool enter_cell(const Walk *walk, Axes cell, Crossing *entry)
 {
-    double times[3];
-    bool misses = false;
-    for (int axis = 0; axis < 3; axis++) {
-        /* Below 0 if the ray starts beyond that plane, so that it comes before all others. */
-        const double before_start = cell[axis] == walk->start[axis];
-        times[axis] = ((double)cell[axis] - before_start - walk->origin[axis]) / walk->speed[axis];
-        misses |= cell[axis] < walk->start[axis];
-    }
-    const double later = GREATER(times[0], times[1]), last = GREATER(later, times[2]);
-    const int is_z = times[2] >= later;
-    *entry = (Crossing){last, is_z << 1 | (!is_z & (times[1] >= times[0]))};
-    if (last < 0) *entry = (Crossing){0, NO_AXIS};
-    for (int axis = 0; axis < 3; axis++)
-        misses |= comes_before((Crossing){time_at_plane(walk, axis, cell[axis] + 1), axis}, *entry);
-    return !misses && within_reach(walk, entry->time);
+    if (axes_bits(cell < walk->start)) return false;
+    /* Below 0 if the ray starts beyond that plane, so that it comes before all others. */
+    const Axes entries = times_at_planes(walk, cell - axes_if(cell == walk->start, axes_all(1)));
+    const Axes exits = times_at_planes(walk, cell + 1), last = axes_greatest(entries);
+    *entry = (Crossing){0, NO_AXIS};
+    if (last[0] < 0) return true;
+    *entry = (Crossing){last[0], 31 - __builtin_clz(axes_bits(entries == last))};
+    const uint32_t gone = axes_bits(exits < last) | (axes_bits(exits == last) & ((1u << entry->axis) - 1));
+    return !gone && within_reach(walk, entry->time);
 }
 
 /* From the origin to a face at `inset` within a voxel, with the bits that voxel + inset loses far from 0. An origin
@@ -120,23 +184,23 @@ static double offset_to_face(double origin, int64_t voxel, double inset)
 /* How the ray enters a box within a voxel, by the rules by which it enters voxels. False if it does not. */
 static bool enter_box(const Walk *walk, VoxelPos voxel, Point min, Point max, Crossing *entry)
 {
-    const Point origin = walk->ray->origin;
-    double exit_time[3];
+    double exit_times[3];
     *entry = (Crossing){0, NO_AXIS};
     for (int axis = 0; axis < 3; axis++) {
-        double low = offset_to_face(origin.axis[axis], voxel.axis[axis], min.axis[axis]);
-        double high = offset_to_face(origin.axis[axis], voxel.axis[axis], max.axis[axis]);
-        bool backwards = walk->mirror[axis] != 0, below = low > 0, above = high <= 0;
+        const double origin = walk->origin[axis] * walk->sign[axis];
+        double low = offset_to_face(origin, voxel.axis[axis], min.axis[axis]);
+        double high = offset_to_face(origin, voxel.axis[axis], max.axis[axis]);
+        bool backwards = walk->sign[axis]<0, below = low> 0, above = high <= 0;
         if (backwards ? below : above) return false;
         if (below || above) {
             if (walk->speed[axis] == 0) return false;
             Crossing crossing = {fabs(backwards ? high : low) / walk->speed[axis], axis};
             if (comes_before(*entry, crossing)) *entry = crossing;
         }
-        exit_time[axis] = fabs(backwards ? low : high) / walk->speed[axis];
+        exit_times[axis] = fabs(backwards ? low : high) / walk->speed[axis];
     }
     for (int axis = 0; axis < 3; axis++)
-        if (comes_before((Crossing){exit_time[axis], axis}, *entry)) return false;
+        if (comes_before((Crossing){exit_times[axis], axis}, *entry)) return false;
     return within_reach(walk, entry->time);
 }
 
@@ -157,202 +221,258 @@ static bool enter_block(const Walk *walk, VoxelPos voxel, const BlockType *type,
     return found;
 }
 
-/* Fills in `hit` if the ray meets the obstacle that is in a cell. */
-static bool strike(const Walk *walk, const int64_t cell[3], BlockId block, RayHit *hit)
+/* Fills in `hit` if the ray meets the obstacle that is at an index of its chunk. */
+INLINE bool strike(const Caster *caster, const Walk *walk, int index, RayHit *hit)
 {
-    const VoxelSource *source = walk->source;
-    const VoxelPos voxel = unmirrored(walk, cell);
+    const BlockId block = chunk_get(walk->chunk, index);
+    const AxesInts place = (index ^ mirror_bits(walk, false)) >> (AxesInts){10, 5, 0, 15} & (CHUNK_SIDE - 1);
+    const Axes cell = walk->corner + __builtin_convertvector(place, Axes), corner = mirror_cell(walk, cell);
+    const bool is_outside = axes_bits((corner < caster->least_voxel) | (corner > caster->greatest_voxel));
     Crossing entry;
-    if (block_is_ignored(source, block) || !box_contains(source->bounds, voxel) || !enter_cell(walk, cell, &entry))
-        return false;
-    const BlockType *type = source->blocks->types[block];
-    Point min = {{0, 0, 0}}, max = {{1, 1, 1}};
-    const bool is_cube = !type->hull && type->size[0] >= 1 && type->size[1] >= 1 && type->size[2] >= 1;
-    if (!is_cube && !enter_block(walk, voxel, type, &min, &max, &entry)) return false;
+    if (is_outside || block_is_ignored(caster->source, block) || !enter_cell(walk, cell, &entry)) return false;
 
-    const Point origin = walk->ray->origin;
-    *hit = (RayHit){.hit = true, .voxel = voxel, .block = block, .point = origin};
-    if (entry.axis == NO_AXIS) return true;
-    for (int axis = 0; axis < 3; axis++) {
-        double low = (double)hit->voxel.axis[axis] + min.axis[axis];
-        double high = (double)hit->voxel.axis[axis] + max.axis[axis];
-        double at = origin.axis[axis] + (double)(walk->mirror[axis] | 1) * walk->speed[axis] * entry.time;
-        hit->point.axis[axis] = LESSER(GREATER(at, low), high);
+    const BlockType *type = caster->source->blocks->types[block];
+    Axes low = corner, high = corner + 1, point = walk->origin * walk->sign;
+    if (type->hull || type->size[0] < 1 || type->size[1] < 1 || type->size[2] < 1) {
+        Point min = {0}, max = {0};
+        if (!enter_block(walk, voxel_at(corner), type, &min, &max, &entry)) return false;
+        low = corner + axes_of(min.axis);
+        high = corner + axes_of(max.axis);
     }
-    const int across = entry.axis, backwards = (int)walk->mirror[across] & 1;
-    hit->point.axis[across] = (double)voxel.axis[across] + (double[]){min.axis[across], max.axis[across]}[backwards];
-    hit->normal[across] = 2 * backwards - 1;
-    hit->distance = entry.time * walk->distance_per_time;
+    AxesInts normal = {0};
+    if (entry.axis != NO_AXIS) {
+        static const AxesTruths only[3] = {{-1}, {0, -1}, {0, 0, -1}};
+        const Axes inwards = axes_if(only[entry.axis], walk->sign);
+        point += walk->sign * walk->speed * entry.time;
+        /* Pushed far back across the face and then held to the box, it lies exactly on that face. */
+        point = axes_lesser(axes_greater(point - inwards * DBL_MAX, low), high);
+        normal = -__builtin_convertvector(inwards, AxesInts);
+    }
+    *hit = (RayHit){.hit = true,
+                    .voxel = voxel_at(corner),
+                    .block = block,
+                    .normal = {normal[0], normal[1], normal[2]},
+                    .point = {{point[0], point[1], point[2]}},
+                    .distance = entry.time * walk->distance_per_time};
     return true;
 }
 
-/* A lane for each slab. */
-typedef uint32_t Eight __attribute__((vector_size(32)));
-
-/* Places in a chunk, in fixed point from its corner, where the ray meets the near and the far side of each slab, moved
- * apart by the margin. Cell n of a slab is at u[n & 1] and v[n >> 1], which is an order in which the ray can come. */
-typedef struct {
-    Eight u[2], v[2];
-    Eight indices[4]; /* the true ones, not mirrored; a cell outside the chunk wraps round */
-} Slabs;
-
-/* The ray through one chunk, in fixed point. */
-typedef struct {
-    uint32_t u_at_0, v_at_0, u_per_slab, v_per_slab;
-} Course;
-
-/* Eight slabs from number `first` on, whose cells are `1 << shift` voxels wide. */
-INLINE void cut_slabs(const Walk *walk, Course course, uint32_t first, int shift, Slabs *slabs)
+INLINE AxesInts fixed_in_chunk(Axes place)
 {
-    const uint32_t bits = CHUNK_SHIFT - shift, last = (1u << bits) - 1;
-    const uint32_t u_step = course.u_per_slab << shift, v_step = course.v_per_slab << shift;
+    const Axes fixed = axes_lesser(axes_greater(place * ONE, axes_all(0)), axes_all(CHUNK_SIDE * ONE - 1));
+    return __builtin_convertvector(fixed, AxesInts);
+}
+
+INLINE void set_course(Walk *walk)
+{
+    const int fast = walk->order->fast;
+    const double margin = (double)MARGIN / ONE, along = walk->origin[fast] - walk->corner[fast];
+    const Axes origin = walk->origin - walk->corner;
+    walk->at_slab_0 = __builtin_convertvector((origin - margin - walk->slope * along) * ONE, AxesInts);
+    walk->from = fixed_in_chunk(origin - margin + walk->speed * walk->time);
+    walk->to = fixed_in_chunk(origin + margin + walk->speed * LESSER(walk->exit_time, walk->end_time));
+}
+
+/* The true indices of the cells or bricks that the ray may touch in eight slabs of them, from number `first` on. The
+ * four of a slab come in an order in which the ray can, and often some are the same. */
+INLINE void cut_slabs(const Walk *walk, int first, bool of_bricks, Eight indices[4])
+{
+    const int scale = of_bricks ? BRICK_SHIFT : 0, *shifts = walk->order->shifts[of_bricks];
     const Eight numbers = (Eight){0, 1, 2, 3, 4, 5, 6, 7} + first;
-    slabs->u[0] = numbers * u_step + (course.u_at_0 - MARGIN);
-    slabs->v[0] = numbers * v_step + (course.v_at_0 - MARGIN);
-    slabs->u[1] = slabs->u[0] + (u_step + 2 * MARGIN);
-    slabs->v[1] = slabs->v[0] + (v_step + 2 * MARGIN);
-    const uint32_t mirror =
-        (uint32_t)(((walk->mirror[0] & last) << bits | (walk->mirror[1] & last)) << bits | (walk->mirror[2] & last));
-    const Eight along = (numbers >> (walk->slabs_per_cell - 1) & last) << bits * (2 - walk->fast) ^ mirror;
-    for (int n = 0; n < 4; n++)
-        slabs->indices[n] = along ^ (slabs->u[n & 1] >> (FRACTION_BITS + shift) & last) << bits * (2 - walk->u) ^
-                            (slabs->v[n >> 1] >> (FRACTION_BITS + shift) & last) << bits * (2 - walk->v);
-}
-
-/* Bit n is set if slab n touches one of these bricks. */
-INLINE uint32_t slabs_with_bricks(const Slabs *slabs, uint64_t bricks)
-{
-    const uint32_t low = (uint32_t)bricks, high = (uint32_t)(bricks >> 32);
-    Eight found = {0};
-    for (int n = 0; n < 4; n++) {
-        const Eight is_high = (Eight)((slabs->indices[n] & 32) == 32);
-        found |= (low ^ ((low ^ high) & is_high)) >> (slabs->indices[n] & 31);
+    Eight sides[2][2];
+    for (int i = 0; i < 2; i++) {
+        const int axis = walk->order->others[i], from = walk->from[axis], to = walk->to[axis];
+        const Eight step = ((Eight){0} + walk->per_slab[i]) << scale;
+        const Eight near = numbers * step + walk->at_slab_0[axis], far = near + step + 2 * MARGIN;
+        sides[i][0] = eight_within(near, from, to) >> (FRACTION_BITS + scale) << shifts[i];
+        sides[i][1] = eight_within(far, from, to) >> (FRACTION_BITS + scale) << shifts[i];
     }
-    found &= 1;
-    uint32_t lanes[GREATER((int)WORD_LANES, 8)] = {0}, touching = 0;
-    memcpy(lanes, &found, sizeof found);
-    for (int i = 0; i < 8; i += WORD_LANES) touching |= lanes_nonzero(words_load(lanes + i)) << i;
-    return touching;
+    const Eight along = (numbers >> walk->halves & ((CHUNK_SIDE >> scale) - 1)) << shifts[2];
+    for (int n = 0; n < 4; n++) indices[n] = along ^ mirror_bits(walk, of_bricks) ^ sides[0][n & 1] ^ sides[1][n >> 1];
 }
 
-/* Of the slabs that have their bit in `wanted`, those that may touch anything but air. */
-INLINE uint32_t slabs_with_blocks(const Slabs *slabs, const Chunk *chunk, uint32_t wanted)
+/* Those that touch one of the chunk's bricks. False for none, here and in sift_thin_slabs(). */
+INLINE bool find_thick_slabs(Walk *walk)
 {
-    if (chunk->layout != CHUNK_NARROW) return wanted;
-    /* Each row may be far from the processor's caches, so the others read cell 0. */
-    const Eight is_wanted = (Eight)(((Eight){1, 2, 4, 8, 16, 32, 64, 128} & wanted) != 0);
-    Eight at[4];
-    for (int n = 0; n < 4; n++) at[n] = slabs->indices[n] & is_wanted;
-    const uint8_t *cells = chunk->cells;
+    const int32_t low = (int32_t)walk->bricks, high = (int32_t)(walk->bricks >> 32);
+    Eight indices[4], found = {0};
+    cut_slabs(walk, 0, true, indices);
+    for (int n = 0; n < 4; n++) found |= (low ^ ((low ^ high) & (indices[n] > 31))) >> (indices[n] & 31);
+    const int fast = walk->order->fast, bits = FRACTION_BITS - walk->halves;
+    const int first = walk->from[fast] >> bits, last = walk->to[fast] >> bits;
+    walk->crossed = (UINT64_C(2) << last) - (UINT64_C(1) << first);
+    walk->thick = eight_signs(-(found & 1)) & ((2u << (last >> BRICK_SHIFT)) - (1u << (first >> BRICK_SHIFT)));
+    return walk->thick;
+}
+
+INLINE int index_of(const Walk *walk, int slab, int n)
+{
+    return walk->indices[n >> 1][slab][n & 1];
+}
+
+/* False if that was the last. */
+INLINE bool open_thick_slab(Walk *walk)
+{
+    const int first = __builtin_ctz(walk->thick) * BRICK_SIDE;
+    walk->thick &= walk->thick - 1;
+    walk->thin = walk->crossed >> first & 255;
+    Eight indices[4];
+    cut_slabs(walk, first, false, indices);
+    /* Each row may be far from the processor's caches, so the slabs that are not crossed read cell 0. */
+    const Eight is_crossed = ((Eight){1, 2, 4, 8, 16, 32, 64, 128} & (int)walk->thin) != 0;
+    for (size_t half = 0; half < 2; half++) {
+        const Eight pairs = (indices[2 * half] | indices[2 * half + 1] << 16) & is_crossed;
+        memcpy(walk->indices[half], &pairs, sizeof pairs);
+    }
+    for (int slab = 0; slab < 8 && walk->chunk->layout == CHUNK_NARROW; slab++)
+        __builtin_prefetch(walk->chunk->cells + index_of(walk, slab, 0));
+    return walk->thick;
+}
+
+/* Keeps those that may touch anything but air. */
+INLINE bool sift_thin_slabs(Walk *walk)
+{
+    if (walk->chunk->layout != CHUNK_NARROW) return true;
     uint32_t touching = 0;
-#pragma GCC unroll 1
-    for (int i = 7; i >= 0; i--)
-        touching += touching + ((cells[at[0][i]] | cells[at[1][i]] | cells[at[2][i]] | cells[at[3][i]]) != 0);
-    return touching & wanted;
-}
-
-INLINE bool search_slab(const Walk *walk, const Chunk *chunk, const Slabs *slabs, int i, RayHit *hit)
-{
-    uint32_t obstacles = 0;
-    for (int n = 0; n < 4; n++) {
-        const BlockId block = chunk_get(chunk, (int)slabs->indices[n][i]);
-        obstacles |= (uint32_t)block_is_obstacle(walk->source->blocks, block, walk->matter_mask) << n;
+    for (int slab = 7; slab >= 0; slab--) {
+        uint8_t any = 0;
+        for (int n = 0; n < 4; n++) any |= walk->chunk->cells[index_of(walk, slab, n)];
+        touching = 2 * touching + (any != 0);
     }
-    /* Where the ray stays in one row of the slab, two of the four are the same cell. */
-    const uint32_t spans_u = (slabs->u[0][i] ^ slabs->u[1][i]) >= ONE,
-                   spans_v = (slabs->v[0][i] ^ slabs->v[1][i]) >= ONE;
-    for (obstacles &= (1 + 2 * spans_u) * (1 + 4 * spans_v); obstacles; obstacles &= obstacles - 1) {
-        const int n = __builtin_ctz(obstacles), index = (int)slabs->indices[n][i];
-        if ((slabs->u[n & 1][i] | slabs->v[n >> 1][i]) >= CHUNK_SIDE * ONE) continue;
-        int64_t cell[3];
-        for (int axis = 0; axis < 3; axis++)
-            cell[axis] = walk->corner[axis] + ((index >> CHUNK_SHIFT * (2 - axis) ^ walk->mirror[axis]) & 31);
-        if (strike(walk, cell, chunk_get(chunk, index), hit)) return true;
-    }
-    return false;
+    return walk->thin &= touching;
 }
 
-/* The slab at a place along the fastest axis, which is in voxels from the chunk's corner. */
-INLINE int slab_at(const Walk *walk, double place)
+INLINE bool search_thin_slabs(const Caster *caster, const Walk *walk, RayHit *hit)
 {
-    const int slab = (int)(place * walk->slabs_per_cell), last = CHUNK_SIDE * walk->slabs_per_cell - 1;
-    return LESSER(GREATER(slab, 0), last);
-}
-
-/* Between two times at which the ray is in the chunk. True for a hit. */
-INLINE bool search_chunk(const Walk *walk, const Chunk *chunk, uint64_t bricks, double enter, double leave, RayHit *hit)
-{
-    double origin[3];
-    for (int axis = 0; axis < 3; axis++) origin[axis] = walk->origin[axis] - (double)walk->corner[axis];
-    const double along = origin[walk->fast], speed = walk->speed[walk->fast];
-    const Course course = {(uint32_t)(int)((origin[walk->u] - walk->u_slope * along) * ONE),
-                           (uint32_t)(int)((origin[walk->v] - walk->v_slope * along) * ONE),
-                           (uint32_t)(walk->u_slope * ONE) >> (walk->slabs_per_cell - 1),
-                           (uint32_t)(walk->v_slope * ONE) >> (walk->slabs_per_cell - 1)};
-    const int first = slab_at(walk, along + speed * enter - (double)MARGIN / ONE);
-    const int last = slab_at(walk, along + speed * leave + (double)MARGIN / ONE);
-    const uint64_t crossed = (UINT64_C(2) << last) - (UINT64_C(1) << first);
-
-    Slabs slabs;
-    cut_slabs(walk, course, 0, BRICK_SHIFT, &slabs);
-    uint32_t thick =
-        slabs_with_bricks(&slabs, bricks) & ((2u << (last >> BRICK_SHIFT)) - (1u << (first >> BRICK_SHIFT)));
-    for (; thick; thick &= thick - 1) {
-        const uint32_t from = (uint32_t)__builtin_ctz(thick) * BRICK_SIDE;
-        cut_slabs(walk, course, from, 0, &slabs);
-        for (uint32_t thin = slabs_with_blocks(&slabs, chunk, crossed >> from & 255); thin; thin &= thin - 1)
-            if (search_slab(walk, chunk, &slabs, __builtin_ctz(thin), hit)) return true;
-    }
-    return false;
-}
-
-static inline bool chunk_touches_bounds(VoxelPos voxel, const VoxelBox *bounds)
-{
-    for (int axis = 0; axis < 3; axis++)
-        if ((voxel.axis[axis] | (CHUNK_SIDE - 1)) < bounds->min.axis[axis] ||
-            (voxel.axis[axis] & -CHUNK_SIDE) > bounds->max.axis[axis])
-            return false;
-    return true;
-}
-
-/* As voxel_chunk(). GCC passes that one's result by storing x and y apart and loading them as one, which stalls. */
-static inline ChunkPos chunk_to_pass(VoxelPos voxel)
-{
-    const uint64_t xy = (uint32_t)(voxel.x >> CHUNK_SHIFT) | (uint64_t)(voxel.y >> CHUNK_SHIFT) << 32;
-    ChunkPos pos;
-    memcpy(&pos, &xy, sizeof xy);
-    pos.z = (int32_t)(voxel.z >> CHUNK_SHIFT);
-    return pos;
-}
-
-Status KERNEL(ray_walk)(const VoxelSource *source, const Ray *ray, unsigned matter_mask, RayHit *hit)
-{
-    Walk walk;
-    walk.source = source;
-    walk.matter_mask = matter_mask;
-    walk_start(&walk, ray);
-    const double end = walk.max_distance / walk.distance_per_time;
-    for (double time = 0; within_reach(&walk, time);) {
-        /* Times are never negative, so their bits compare as they do, and that takes no branch. */
-        union {
-            double time;
-            int64_t bits;
-        } exits[3], exit;
-        for (int axis = 0; axis < 3; axis++)
-            exits[axis].time = time_at_plane(&walk, axis, walk.corner[axis] + CHUNK_SIDE);
-        exit.bits = LESSER(LESSER(exits[0].bits, exits[1].bits), exits[2].bits);
-        const int64_t is_past_x = exits[0].bits != exit.bits, is_z = is_past_x & (exits[1].bits != exit.bits);
-        const VoxelPos voxel = unmirrored(&walk, walk.corner);
-        if (chunk_touches_bounds(voxel, &source->bounds)) {
-            const Chunk *chunk;
-            TRY(source->chunk_at(source->context, chunk_to_pass(voxel), &chunk));
-            const uint64_t bricks = obstacle_bricks(source->blocks, chunk, matter_mask);
-            if (bricks && search_chunk(&walk, chunk, bricks, time, LESSER(exit.time, end), hit)) break;
+    for (uint32_t thin = walk->thin; thin; thin &= thin - 1) {
+        const int slab = __builtin_ctz(thin), first = index_of(walk, slab, 0);
+        uint32_t obstacles = 0;
+        for (int n = 0; n < 4; n++) {
+            const BlockId block = chunk_get(walk->chunk, index_of(walk, slab, n));
+            obstacles |= (uint32_t)block_is_obstacle(caster->source->blocks, block, caster->matter_mask) << n;
         }
-        walk.corner[0] += (1 - is_past_x) * CHUNK_SIDE;
-        walk.corner[1] += (is_past_x - is_z) * CHUNK_SIDE;
-        walk.corner[2] += is_z * CHUNK_SIDE;
-        time = exit.time;
+        const uint32_t distinct =
+            (1 + 2u * (index_of(walk, slab, 1) != first)) * (1 + 4u * (index_of(walk, slab, 2) != first));
+        for (obstacles &= distinct; obstacles; obstacles &= obstacles - 1)
+            if (strike(caster, walk, index_of(walk, slab, __builtin_ctz(obstacles)), hit)) return true;
+    }
+    return false;
+}
+
+/* Gives those that hit. */
+INLINE Walks search_chunks(Caster *caster, Walks searching)
+{
+    Walk *walks = caster->walks;
+    Walks struck = 0;
+    FOR_EACH_RAY (i, searching) set_course(&walks[i]);
+    FOR_EACH_RAY (i, searching) searching ^= (Walks)!find_thick_slabs(&walks[i]) << i;
+    while (searching) {
+        Walks near = 0, going_on = 0;
+        FOR_EACH_RAY (i, searching) going_on |= (Walks)open_thick_slab(&walks[i]) << i;
+        FOR_EACH_RAY (i, searching) near |= (Walks)sift_thin_slabs(&walks[i]) << i;
+        FOR_EACH_RAY (i, near) struck |= (Walks)search_thin_slabs(caster, &walks[i], &caster->hits[i]) << i;
+        searching = going_on & ~struck;
+    }
+    return struck;
+}
+
+INLINE Axes chunk_centre(const Walk *walk)
+{
+    return (walk->corner + HALF_CHUNK) * walk->sign;
+}
+
+/* False if the ray ends in it. */
+INLINE bool enter_next_chunk(Walk *walk)
+{
+    /* By the axes across which it leaves, of which the first counts. */
+    static const Axes steps[8] = {{0}, {1}, {0, 1}, {1}, {0, 0, 1}, {1}, {0, 1}, {1}};
+    walk->corner += steps[walk->exit_axes] * CHUNK_SIDE;
+    const Axes exits = times_at_planes(walk, walk->corner + CHUNK_SIDE), exit = axes_least(exits);
+    walk->time = walk->exit_time;
+    walk->exit_time = exit[0];
+    walk->exit_axes = axes_bits(exits == exit);
+    /* Chunks that are near each other seldom share a slot. */
+    const Axes terms = chunk_centre(walk) * ((Axes){20, 409, 1} / CHUNK_SIDE);
+    walk->hash = (uint32_t)(int64_t)(terms[0] + terms[1] + terms[2]);
+    return within_reach(walk, walk->exit_time);
+}
+
+/* Replaces what was held with the chunk that its centre now names. */
+static Status hold_chunk(Caster *caster, Held *held)
+{
+    const VoxelSource *source = caster->source;
+    if (held->chunk) caster->ousted[caster->ousted_count++] = held->chunk;
+    held->chunk = NULL;
+    held->bricks = 0;
+    const Axes corner = held->centre - HALF_CHUNK;
+    if (axes_bits((corner + CHUNK_SIDE <= caster->least_voxel) | (corner > caster->greatest_voxel))) return STATUS_OK;
+    const Chunk *chunk;
+    TRY(source->chunk_at(source->context, voxel_chunk(voxel_at(corner)), &chunk));
+    held->bricks = obstacle_bricks(source->blocks, chunk, caster->matter_mask);
+    if (held->bricks) held->chunk = chunk_retain(chunk);
+    return STATUS_OK;
+}
+
+INLINE Status find_chunk(Caster *caster, Walk *walk)
+{
+    Held *held = &caster->held[walk->hash & (caster->held_count - 1)];
+    if (__builtin_expect(axes_bits(held->centre != chunk_centre(walk)), 0)) {
+        held->centre = chunk_centre(walk);
+        TRY(hold_chunk(caster, held));
+    }
+    walk->chunk = held->chunk;
+    walk->bricks = held->bricks;
+    return STATUS_OK;
+}
+
+static void release_ousted(Caster *caster)
+{
+    while (caster->ousted_count) chunk_release(caster->ousted[--caster->ousted_count]);
+}
+
+static Status cast_batch(Caster *caster, const Ray *rays, size_t count)
+{
+    Walk *walks = caster->walks;
+    for (size_t i = 0; i < count; i++)
+        if (!set_speed(&walks[i], &rays[i]))
+            return FAIL(STATUS_INVALID, "direction must not be zero: give at least one component another value");
+    for (size_t i = 0; i < count; i++) set_start(&walks[i], &rays[i]);
+    memset(caster->hits, 0, count * sizeof *caster->hits);
+    for (Walks going = UINT64_MAX >> (BATCH - count); going;) {
+        TRY(checkpoint());
+        Walks searching = 0, going_on = 0;
+        FOR_EACH_RAY (i, going) going_on |= (Walks)enter_next_chunk(&walks[i]) << i;
+        FOR_EACH_RAY (i, going) {
+            TRY(find_chunk(caster, &walks[i]));
+            searching |= (Walks)(walks[i].bricks != 0) << i;
+        }
+        going = going_on & ~search_chunks(caster, searching);
+        release_ousted(caster);
     }
     return STATUS_OK;
+}
+
+Status KERNEL(ray_walk)(const VoxelSource *source, const RayList *list, unsigned matter_mask)
+{
+    const VoxelPos least = source->bounds.min, greatest = source->bounds.max;
+    Caster caster;
+    caster.source = source;
+    caster.matter_mask = matter_mask;
+    caster.least_voxel = (Axes){(double)least.x, (double)least.y, (double)least.z};
+    caster.greatest_voxel = (Axes){(double)greatest.x, (double)greatest.y, (double)greatest.z};
+    caster.ousted_count = 0;
+    for (caster.held_count = 1; caster.held_count < LESSER(4 * list->count, (size_t)HELD_MAX);) caster.held_count *= 2;
+    memset(caster.held, 0, caster.held_count * sizeof *caster.held);
+
+    Status status = STATUS_OK;
+    for (size_t first = 0; first < list->count && status == STATUS_OK; first += BATCH) {
+        const size_t count = LESSER(list->count - first, (size_t)BATCH);
+        Ray rays[BATCH];
+        list->read_rays(list->context, first, count, rays);
+        status = cast_batch(&caster, rays, count);
+        if (status == STATUS_OK) list->take_hits(list->context, caster.hits, count);
+    }
+    release_ousted(&caster);
+    for (size_t i = 0; i < caster.held_count; i++) chunk_release(caster.held[i].chunk);
+    return status;
 }
