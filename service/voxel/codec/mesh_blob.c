@@ -1,5 +1,7 @@
 #include "service/voxel/codec/mesh_blob.h"
 
+#include "service/voxel/rows/shuffle.h"
+
 #include <lz4.h>
 
 enum {
@@ -14,24 +16,15 @@ enum {
 
 typedef uint8_t Sixteen __attribute__((vector_size(16)));
 
-/* Like bytes of different quads resemble each other far more than one quad's bytes do. Sixteen quads are 128 bytes;
- * each perfect shuffle turns the seven bits of a byte's place round by one, and four bring its plane to the top. */
+/* Like bytes of different quads resemble each other far more than one quad's bytes do. Sixteen quads are 128 bytes,
+ * and four rounds bring a byte's plane to the top of its place. */
 static void split_into_planes(const Quad *quads, size_t count, uint8_t *restrict planes)
 {
     size_t first = 0;
     for (; first + 16 <= count; first += 16) {
-        Sixteen rows[8], mixed[8];
+        Sixteen rows[8];
         for (size_t i = 0; i < 8; i++) memcpy(&rows[i], quads + first + 2 * i, sizeof *rows);
-#pragma GCC unroll 4
-        for (int round = 0; round < 4; round++) {
-            for (size_t i = 0; i < 4; i++) {
-                const Sixteen a = rows[i], b = rows[i + 4];
-                mixed[2 * i] = __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
-                mixed[2 * i + 1] =
-                    __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
-            }
-            for (size_t i = 0; i < 8; i++) rows[i] = mixed[i];
-        }
+        SHUFFLE_PERFECTLY(rows, 4);
         for (size_t byte = 0; byte < 8; byte++) memcpy(planes + byte * count + first, &rows[byte], sizeof *rows);
     }
     for (; first < count; first++)

@@ -1,6 +1,8 @@
 /* rows_avx512.h: the row operations with AVX-512. Part of rows.h. */
 #pragma once
 
+#include "service/voxel/rows/shuffle.h"
+
 #include <immintrin.h>
 
 typedef uint32_t Words __attribute__((vector_size(64)));
@@ -52,21 +54,11 @@ INLINE uint32_t words_sharing(const uint32_t *words, uint32_t bits)
                            _mm512_test_epi32_mask(_mm512_loadu_si512(words), wanted));
 }
 
-/* Each perfect shuffle turns the seven bits of a word's place round by one. */
 INLINE void planes_store(uint32_t (*rows)[8], const Words planes[8])
 {
-    Words now[8], next[8];
+    Words now[8];
     for (int i = 0; i < 8; i++) now[i] = planes[i];
-#pragma GCC unroll 3
-    for (int round = 0; round < 3; round++) {
-        for (int i = 0; i < 4; i++) {
-            const Words a = now[i], b = now[i + 4];
-            next[2 * i] = __builtin_shufflevector(a, b, 0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23);
-            next[2 * i + 1] =
-                __builtin_shufflevector(a, b, 8, 24, 9, 25, 10, 26, 11, 27, 12, 28, 13, 29, 14, 30, 15, 31);
-        }
-        for (int i = 0; i < 8; i++) now[i] = next[i];
-    }
+    SHUFFLE_PERFECTLY(now, 3);
     for (int i = 0; i < 8; i++) memcpy(rows + 2 * i, &now[i], sizeof *now);
 }
 
