@@ -3,6 +3,7 @@
 #include "service/base/hash.h"
 #include "service/base/text.h"
 #include "service/voxel/codec/runs.h"
+#include "service/voxel/query/ray.h"
 #include "tests/unit/sample_chunks.h"
 
 #include <inttypes.h>
@@ -33,7 +34,35 @@ static uint64_t hash_land(GeneratorKind kind, bool has_own_blocks)
     return hash;
 }
 
-static void print_mesh_hashes(void)
+static Status neighbour_at(void *context, ChunkPos pos, const Chunk **chunk)
+{
+    *chunk = ((MeshInput *)context)->chunks[neighbourhood_index(pos.x, pos.y, pos.z)];
+    return STATUS_OK;
+}
+
+static void make_rays(void *context, size_t first, size_t count, Ray *rays)
+{
+    (void)context;
+    Random random = {first + 1};
+    for (Ray *ray = rays; ray != rays + count; ray++) {
+        for (int axis = 0; axis < 3; axis++) ray->origin.axis[axis] = random_real(&random, -40, 72);
+        for (int axis = 0; axis < 3; axis++) ray->direction.axis[axis] = random_real(&random, -1, 1);
+        ray->max_distance = 64;
+    }
+}
+
+static void hash_hits(void *context, const RayHit *hits, size_t count)
+{
+    uint64_t *hash = context;
+    for (const RayHit *hit = hits; hit != hits + count; hit++) {
+        *hash = hash_bytes(&hit->voxel, sizeof hit->voxel, *hash + hit->block);
+        *hash = hash_bytes(hit->normal, sizeof hit->normal, *hash);
+        *hash = hash_bytes(&hit->point, sizeof hit->point, *hash);
+        *hash = hash_bytes(&hit->distance, sizeof hit->distance, *hash);
+    }
+}
+
+static void print_neighbourhood_hashes(void)
 {
     static uint16_t ends[RUN_ENDS_ROOM];
     BlockTable *blocks = block_table_create(BLOCK_BUILTIN_COUNT);
@@ -48,7 +77,7 @@ static void print_mesh_hashes(void)
     Random random = {1};
     sample_terrain(inputs, COUNT_OF(inputs), blocks);
     Mesher *mesher = mesher_create();
-    uint64_t meshes = 0, runs = 0;
+    uint64_t meshes = 0, runs = 0, rays = 0;
     for (uint32_t i = 0; i < COUNT_OF(inputs); i++) {
         for (int n = 0; i % 4 == 0 && n < NEIGHBOURHOOD_SIZE; n++) {
             chunk_release(inputs[i].chunks[n]);
@@ -60,9 +89,13 @@ static void print_mesh_hashes(void)
         meshes = hash_bytes(mesh.quads, mesh_quad_count(&mesh) * sizeof(Quad), meshes);
         if (centre->layout == CHUNK_NARROW)
             runs = hash_bytes(ends, sizeof *ends * (size_t)KERNEL_PICK(find_run_ends)(centre->cells, ends), runs);
+        const VoxelSource source = {neighbour_at, &inputs[i], blocks, {{{-32, -32, -32}}, {{63, 63, 63}}}, NULL};
+        if (KERNEL_PICK(ray_walk)(&source, &(RayList){1000, make_rays, hash_hits, &rays}, 1 << MATTER_SOLID) !=
+            STATUS_OK)
+            abort();
         sample_release(&inputs[i]);
     }
-    printf("meshes %016" PRIx64 "\nruns %016" PRIx64 "\n", meshes, runs);
+    printf("meshes %016" PRIx64 "\nruns %016" PRIx64 "\nrays %016" PRIx64 "\n", meshes, runs, rays);
     mesher_destroy(mesher);
     block_table_release(blocks);
 }
@@ -78,6 +111,6 @@ int main(int count, char **words)
     for (GeneratorKind kind = 0; kind < GENERATOR_COUNT; kind++)
         for (int own = 0; own <= generator_takes_own_blocks(kind); own++)
             printf("%s%s %016" PRIx64 "\n", generator_names[kind], own ? " with own blocks" : "", hash_land(kind, own));
-    print_mesh_hashes();
+    print_neighbourhood_hashes();
     return 0;
 }
