@@ -68,9 +68,16 @@ Status ray_blob_check(Bytes blob, size_t *count)
     return STATUS_OK;
 }
 
+/* The next few records, which a network thread had last, arrive while the rays at hand are cast. */
+static void prefetch(const uint8_t *bytes, size_t first, size_t size, size_t end)
+{
+    for (size_t at = first; at < LESSER(first + size, end); at += 64) __builtin_prefetch(bytes + at, 0, 2);
+}
+
 void ray_blob_read(Bytes blob, size_t first, size_t count, Ray *rays)
 {
     memcpy(rays, blob.data + HEAD_BYTES + first * sizeof *rays, count * sizeof *rays);
+    prefetch(blob.data, HEAD_BYTES + (first + count) * sizeof *rays, count * sizeof *rays, blob.size);
     for (Ray *ray = rays; ray != rays + count; ray++)
         if (ray->max_distance == SEGMENT) *ray = ray_between(ray->origin, ray->direction);
 }
@@ -91,4 +98,5 @@ void hit_blob_put(Buffer *out, const RayHit *hits, size_t count)
         for (int axis = 0; axis < 3; axis++) record->normal[axis] = (int8_t)hit->normal[axis];
     }
     out->size += count * sizeof *record;
+    prefetch(out->data, out->size, count * sizeof *record, out->capacity);
 }
