@@ -41,8 +41,8 @@ LEFT_OUT_tsan := avx512
 build/asan/%.o build/tsan/%.o: LANGUAGE += -DSIMD_WITHOUT_AVX512
 endif
 
-# GCC would pair up a ray's numbers by loading two that it has just stored apart, which stalls.
-build/%/query/ray.avx2.o build/%/query/ray.avx512.o: LANGUAGE += -fno-tree-vectorize
+# Without AVX, GCC notes how it would pass a ray's vectors, though all that takes one is inlined.
+build/%/query/ray.scalar.o: LANGUAGE += -Wno-psabi
 
 SOURCES := $(sort $(shell find api service storage -name '*.c' 2>/dev/null))
 KERNELS := $(filter %.kernel.c,$(SOURCES))

@@ -147,6 +147,7 @@ static Chunk *read_stored(const Land *land, ChunkPos pos)
 typedef struct {
     const Land *land;
     NodePos node;
+    bool may_be_stored;
 } Wanted;
 
 static Status make_node(void *context, const void **object)
@@ -154,7 +155,7 @@ static Status make_node(void *context, const void **object)
     const Wanted *wanted = context;
     const NodePos node = wanted->node;
     const bool storable = node.lod == 0 && wanted->land->lands->store;
-    *object = storable ? read_stored(wanted->land, node.pos) : NULL;
+    *object = storable && wanted->may_be_stored ? read_stored(wanted->land, node.pos) : NULL;
     if (*object) return STATUS_OK;
 
     *object = generate(wanted->land, node);
@@ -177,15 +178,33 @@ uint64_t land_stored_chunks(const Land *land)
     return generated_count(land->lands->store, land->id);
 }
 
-Status land_node(const Land *land, NodePos node, const Chunk **chunk)
+static Status find_node(const Land *land, NodePos node, bool in_passing, const Chunk **chunk)
 {
     if (land->is_empty || !box_overlaps(land->bounds, node_box(node))) {
         *chunk = land_air(land);
         return STATUS_OK;
     }
+    Cache *cache = land->lands->cache;
     const CacheKey key = cache_key(CACHED_GENERATED, land->id, 0, node.lod, node.pos);
+    if (in_passing && land->lands->store) {
+        *chunk = cache_get_in_passing(cache, &key);
+        if (*chunk) return STATUS_OK;
+        *chunk = read_stored(land, node.pos);
+        if (*chunk) cache_put_in_passing(cache, &key, *chunk);
+        if (*chunk) return STATUS_OK;
+    }
     const void *object = NULL;
-    Status status = cache_get_or_make(land->lands->cache, &key, make_node, &(Wanted){land, node}, &object);
+    Status status = cache_get_or_make(cache, &key, make_node, &(Wanted){land, node, !in_passing}, &object);
     *chunk = object;
     return status;
+}
+
+Status land_node(const Land *land, NodePos node, const Chunk **chunk)
+{
+    return find_node(land, node, false, chunk);
+}
+
+Status land_chunk_in_passing(const Land *land, ChunkPos pos, const Chunk **chunk)
+{
+    return find_node(land, (NodePos){0, pos}, true, chunk);
 }

@@ -39,8 +39,10 @@ Land *land_retain(Land *land);
 /* NULL is ignored. */
 void land_release(Land *land);
 
-/* Both give a reference, for chunk_release(). */
+/* Each gives a reference, for chunk_release(). */
 Status land_node(const Land *land, NodePos node, const Chunk **chunk);
+/* For making a blob that is cached itself: a chunk from the store is not kept for long. */
+Status land_chunk_in_passing(const Land *land, ChunkPos pos, const Chunk **chunk);
 const Chunk *land_air(const Land *land);
 /* Generates a chunk, past the cache, and adds it to what generated_add() will store. */
 void land_generate_for_store(const Land *land, ChunkPos pos, Writes *writes);

@@ -16,6 +16,7 @@
 #include "service/generated/scratch.h"
 #include "service/read/edited_nodes.h"
 #include "service/read/nodes.h"
+#include "service/read/versions.h"
 #include "service/runtime/clock.h"
 #include "service/runtime/metrics.h"
 #include "service/values/cache_keys.h"
@@ -109,10 +110,21 @@ static Mesh build_mesh(const MeshInput *input, Octants *octants)
     return mesh;
 }
 
+/* Once the blob is cached, the chunks that it was made from are seldom wanted, and each is over ten times its size. */
+static Status read_in_passing(const View *view, NodePos node, const Chunk **chunk)
+{
+    if (node.lod > 0) return nodes_read(view, node, chunk);
+    Stamp stamp;
+    TRY(versions_stamp(view, CHANNEL_VOXELS, node.pos, view->revision, &stamp));
+    if (stamp.revision > 0) return versions_load_stamped(view, CHANNEL_VOXELS, node.pos, stamp, chunk);
+    TRY(checkpoint());
+    return land_chunk_in_passing(world_land(view->world), node.pos, chunk);
+}
+
 /* Neighbours that cannot affect the mesh are not loaded, and stand as air. Each may cost a generated chunk. */
 static Status gather(const View *view, NodePos node, MeshInput *input)
 {
-    TRY(nodes_read(view, node, &input->chunks[NEIGHBOURHOOD_CENTRE]));
+    TRY(read_in_passing(view, node, &input->chunks[NEIGHBOURHOOD_CENTRE]));
     for (int steps = 1; steps <= 3; steps++)
         for (int i = 0; i < NEIGHBOURHOOD_SIZE; i++) {
             const int dx = i / 9 - 1, dy = i / 3 % 3 - 1, dz = i % 3 - 1;
@@ -120,7 +132,7 @@ static Status gather(const View *view, NodePos node, MeshInput *input)
             NodePos neighbour;
             bool needed = (steps == 1 && node.lod > 0) || mesher_needs_neighbour(input, dx, dy, dz);
             if (needed && node_neighbour(node, dx, dy, dz, &neighbour))
-                TRY(nodes_read(view, neighbour, &input->chunks[i]));
+                TRY(read_in_passing(view, neighbour, &input->chunks[i]));
             else
                 input->chunks[i] = land_air(world_land(view->world));
         }
@@ -164,7 +176,7 @@ static Status encode_mesh(const View *view, NodePos node, bool occlusion, Buffer
 static Status encode_chunk(const View *view, NodePos node, Buffer *bytes)
 {
     const Chunk *chunk;
-    TRY(nodes_read(view, node, &chunk));
+    TRY(read_in_passing(view, node, &chunk));
     const int64_t started_us = clock_elapsed_us();
     chunk_encode(chunk, bytes);
     metrics_stage(STAGE_ENCODE, started_us);

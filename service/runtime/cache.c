@@ -1,5 +1,5 @@
-/* Shards with a lock each, a chained hash table and a recency list. An entry without an object stands for one that
- * is being made: it is in the table, where others find it and wait, but not in the list, so it is never evicted. */
+/* Shards with a lock each, a chained hash table and two recency lists. An entry without an object stands for one that
+ * is being made: it is in the table, where others find it and wait, but in no list, so it is never evicted. */
 #include "service/runtime/cache.h"
 
 #include "service/base/hash.h"
@@ -10,12 +10,16 @@
 #include <string.h>
 
 enum { SHARD_BITS = 4, SHARD_COUNT = 1 << SHARD_BITS, FIRST_BUCKETS = 64, ALLOCATOR_OVERHEAD = 48 };
+enum { PASSING_BYTES = 16 << 20 };
+
+typedef enum { KEPT, PASSING, STAY_COUNT } Stay;
 
 typedef struct Entry {
     CacheKey key;
     const Shared *object;
     struct Entry *chain, *newer, *older;
     uint32_t hash;
+    Stay stay;
 } Entry;
 
 typedef struct {
@@ -23,7 +27,8 @@ typedef struct {
     pthread_cond_t made;
     Entry **buckets;
     uint32_t bucket_count;
-    Entry ring; /* ring.newer is the oldest entry, ring.older the newest */
+    Entry rings[STAY_COUNT]; /* `newer` is the oldest entry, `older` the newest */
+    size_t ring_bytes[STAY_COUNT];
     CacheStats stats;
 } Shard;
 
@@ -41,7 +46,7 @@ Cache *cache_create(size_t budget_bytes)
         pthread_cond_init(&shard->made, NULL);
         shard->bucket_count = FIRST_BUCKETS;
         shard->buckets = memory_zeroed(FIRST_BUCKETS, sizeof(Entry *));
-        shard->ring.newer = shard->ring.older = &shard->ring;
+        for (Entry *ring = shard->rings; ring < shard->rings + STAY_COUNT; ring++) ring->newer = ring->older = ring;
     }
     return cache;
 }
@@ -67,24 +72,26 @@ static size_t cost_of(const Entry *entry)
     return entry->object->bytes + sizeof *entry + ALLOCATOR_OVERHEAD;
 }
 
-static void leave_ring(Entry *entry)
+static void leave_ring(Shard *shard, Entry *entry)
 {
+    shard->ring_bytes[entry->stay] -= cost_of(entry);
     entry->newer->older = entry->older;
     entry->older->newer = entry->newer;
 }
 
-static void join_ring(Shard *shard, Entry *entry)
+static void join_ring(Shard *shard, Entry *entry, Stay stay)
 {
-    entry->newer = &shard->ring;
-    entry->older = shard->ring.older;
+    shard->ring_bytes[stay] += cost_of(entry);
+    entry->stay = stay;
+    entry->newer = &shard->rings[stay];
+    entry->older = shard->rings[stay].older;
     entry->older->newer = entry->newer->older = entry;
 }
 
 static void drop_object(Shard *shard, Entry *entry)
 {
     if (!entry->object) return;
-    leave_ring(entry);
-    shard->stats.bytes -= cost_of(entry);
+    leave_ring(shard, entry);
     shared_release(entry->object);
     entry->object = NULL;
 }
@@ -100,8 +107,13 @@ static void remove_entry(Shard *shard, Entry **link)
 
 static void evict_down_to(Shard *shard, size_t bytes)
 {
-    for (; shard->stats.bytes > bytes; shard->stats.evictions++)
-        remove_entry(shard, link_to(shard, &shard->ring.newer->key, shard->ring.newer->hash));
+    const size_t passing_bytes = LESSER(bytes / 2, (size_t)PASSING_BYTES / SHARD_COUNT);
+    for (;; shard->stats.evictions++) {
+        const Stay stay = shard->ring_bytes[PASSING] > passing_bytes ? PASSING : KEPT;
+        if (stay == KEPT && shard->ring_bytes[KEPT] + shard->ring_bytes[PASSING] <= bytes) return;
+        const Entry *oldest = shard->rings[stay].newer;
+        remove_entry(shard, link_to(shard, &oldest->key, oldest->hash));
+    }
 }
 
 void cache_destroy(Cache *cache)
@@ -142,26 +154,26 @@ static Entry *find_or_add(Shard *shard, const CacheKey *key, uint32_t hash)
     return *link;
 }
 
-static const void *use(Shard *shard, Entry *entry)
+static const void *use(Shard *shard, Entry *entry, Stay stay)
 {
-    leave_ring(entry);
-    join_ring(shard, entry);
+    leave_ring(shard, entry);
+    join_ring(shard, entry, LESSER(entry->stay, stay));
     shard->stats.hits++;
     shared_retain(entry->object);
     return entry->object;
 }
 
-const void *cache_get(Cache *cache, const CacheKey *key)
+static const void *get(Cache *cache, const CacheKey *key, Stay stay)
 {
     uint32_t hash;
     Shard *shard = lock_shard(cache, key, &hash);
     Entry *entry = *link_to(shard, key, hash);
-    const void *object = entry && entry->object ? use(shard, entry) : NULL;
+    const void *object = entry && entry->object ? use(shard, entry, stay) : NULL;
     pthread_mutex_unlock(&shard->lock);
     return object;
 }
 
-void cache_put(Cache *cache, const CacheKey *key, const void *object)
+static void put(Cache *cache, const CacheKey *key, const void *object, Stay stay)
 {
     shared_retain(object);
     uint32_t hash;
@@ -169,11 +181,31 @@ void cache_put(Cache *cache, const CacheKey *key, const void *object)
     Entry *entry = find_or_add(shard, key, hash);
     drop_object(shard, entry);
     entry->object = object;
-    join_ring(shard, entry);
-    shard->stats.bytes += cost_of(entry);
+    join_ring(shard, entry, stay);
+    shard->stats.misses += stay == PASSING;
     evict_down_to(shard, cache->shard_budget);
     pthread_cond_broadcast(&shard->made);
     pthread_mutex_unlock(&shard->lock);
+}
+
+const void *cache_get(Cache *cache, const CacheKey *key)
+{
+    return get(cache, key, KEPT);
+}
+
+void cache_put(Cache *cache, const CacheKey *key, const void *object)
+{
+    put(cache, key, object, KEPT);
+}
+
+const void *cache_get_in_passing(Cache *cache, const CacheKey *key)
+{
+    return get(cache, key, PASSING);
+}
+
+void cache_put_in_passing(Cache *cache, const CacheKey *key, const void *object)
+{
+    put(cache, key, object, PASSING);
 }
 
 void cache_remove(Cache *cache, const CacheKey *key)
@@ -193,7 +225,7 @@ Status cache_get_or_make(Cache *cache, const CacheKey *key, CacheMaker *make, vo
     Entry *entry;
     while ((entry = *link_to(shard, key, hash)) && !entry->object) pthread_cond_wait(&shard->made, &shard->lock);
     if (entry) {
-        *object = use(shard, entry);
+        *object = use(shard, entry, KEPT);
     } else {
         find_or_add(shard, key, hash);
         shard->stats.misses++;
@@ -214,7 +246,7 @@ CacheStats cache_stats(Cache *cache)
     CacheStats total = {0};
     for (Shard *shard = cache->shards; shard < cache->shards + SHARD_COUNT; shard++) {
         pthread_mutex_lock(&shard->lock);
-        total.bytes += shard->stats.bytes;
+        total.bytes += shard->ring_bytes[KEPT] + shard->ring_bytes[PASSING];
         total.entries += shard->stats.entries;
         total.hits += shard->stats.hits;
         total.misses += shard->stats.misses;

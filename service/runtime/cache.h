@@ -32,6 +32,12 @@ const void *cache_get(Cache *cache, const CacheKey *key);
 void cache_put(Cache *cache, const CacheKey *key, const void *object);
 void cache_remove(Cache *cache, const CacheKey *key);
 
+/* For what is cheap to make again, and is mostly wanted for a moment only. Such objects share at most 16 MB and half
+ * the budget, so a stream of them pushes nothing else out, and reuses the same memory. Any other use of one keeps it.
+ */
+const void *cache_get_in_passing(Cache *cache, const CacheKey *key);
+void cache_put_in_passing(Cache *cache, const CacheKey *key, const void *object);
+
 /* Returns one reference. It may use the cache, as long as no key ends up waiting for itself. */
 typedef Status CacheMaker(void *context, const void **object);
 /* On a miss, makes the object and keeps it. Callers who want it meanwhile wait, so it is made once. */

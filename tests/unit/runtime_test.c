@@ -35,6 +35,31 @@ TEST(the_cache_stays_within_its_budget_and_keeps_what_is_used)
     cache_destroy(cache);
 }
 
+static bool holds(Cache *cache, int64_t number)
+{
+    const void *object = cache_get_in_passing(cache, &(CacheKey){.revision = number});
+    shared_release(object);
+    return object;
+}
+
+TEST(objects_in_passing_push_out_only_each_other_unless_they_are_put_to_another_use)
+{
+    enum { BUDGET = 1 << 20, OBJECT_BYTES = 2000, KEPT = 50, USED = KEPT, GLANCED_AT, COUNT = 5000 };
+    Cache *cache = cache_create(BUDGET);
+    for (int64_t i = 0; i < COUNT; i++) {
+        const CacheKey key = {.revision = i};
+        void *object = shared_create(OBJECT_BYTES);
+        (i < KEPT ? cache_put : cache_put_in_passing)(cache, &key, object);
+        shared_release(object);
+        assert_true(holds(cache, i));
+        if (i == USED) shared_release(cache_get(cache, &key));
+    }
+    for (int64_t i = 0; i <= USED; i++) assert_true(holds(cache, i));
+    assert_false(holds(cache, GLANCED_AT));
+    assert_in_range(cache_stats(cache).bytes, BUDGET / 2, BUDGET * 3 / 4);
+    cache_destroy(cache);
+}
+
 enum { ASKERS = 8, ANSWERED = -1 };
 
 typedef struct {
@@ -237,6 +262,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_buffer_keeps_its_bytes_as_it_moves_into_a_spare_block_and_outgrows_it),
         cmocka_unit_test(the_cache_stays_within_its_budget_and_keeps_what_is_used),
+        cmocka_unit_test(objects_in_passing_push_out_only_each_other_unless_they_are_put_to_another_use),
         cmocka_unit_test(many_askers_make_one_object_and_a_failure_strands_none),
         cmocka_unit_test(a_full_pool_refuses_new_work_and_finishes_the_old),
         cmocka_unit_test(memory_that_is_freed_after_a_trim_is_worth_another),

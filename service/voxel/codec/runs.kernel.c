@@ -53,7 +53,7 @@ int KERNEL(find_run_ends)(const uint8_t *cells, uint16_t ends[RUN_ENDS_ROOM])
 }
 
 /* Stores of a fixed size need no call and few branches. Later runs overwrite their excess, and that of the last falls
- * into the chunk's z layers, which sealing fills. */
+ * into the chunk's layers, which sealing fills. */
 bool KERNEL(fill_runs)(Chunk *chunk, const uint8_t *palette, const uint8_t *indices, size_t count, Reader *lengths)
 {
     enum { SHORT_RUN = 32, STRIDE = 256 };

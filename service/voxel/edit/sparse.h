@@ -18,7 +18,7 @@ typedef struct {
 
 void sparse_free(Sparse *sparse);
 
-/* The chunk at a place, for chunk_fill(), until the next is added. A new one is all background, and takes 34 KB, so
+/* The chunk at a place, for chunk_fill(), until the next is added. A new one is all background, and takes 36 KB, so
  * check `positions.count` against a limit. */
 Chunk **sparse_write(Sparse *sparse, ChunkPos pos);
 /* Takes a chunk, in place of any that is there. */

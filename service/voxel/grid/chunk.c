@@ -4,6 +4,8 @@
 
 #include <string.h>
 
+enum { LAYER_BYTES = 4 * CHUNK_AREA + CHUNK_SIDE };
+
 static size_t cell_bytes(ChunkLayout layout)
 {
     return layout == CHUNK_UNIFORM ? 0 : layout == CHUNK_NARROW ? CHUNK_CELLS : CHUNK_CELLS * sizeof(BlockId);
@@ -11,7 +13,7 @@ static size_t cell_bytes(ChunkLayout layout)
 
 Chunk *chunk_create(ChunkLayout layout)
 {
-    Chunk *chunk = shared_create(sizeof *chunk + cell_bytes(layout) + (layout == CHUNK_NARROW ? 2 * CHUNK_AREA : 0));
+    Chunk *chunk = shared_create(sizeof *chunk + cell_bytes(layout) + (layout == CHUNK_NARROW ? LAYER_BYTES : 0));
     chunk->sealed = layout == CHUNK_UNIFORM;
     chunk->layout = layout;
     chunk->uniform = 0;
@@ -59,10 +61,15 @@ static Chunk *narrowed_if_possible(Chunk *chunk)
     return narrow;
 }
 
-static void copy_z_layers(Chunk *chunk)
+static void copy_layers(Chunk *chunk)
 {
     const uint8_t *restrict cells = chunk->cells;
-    uint8_t *restrict first = chunk_z_layer(chunk, false), *restrict last = chunk_z_layer(chunk, true);
+    for (int x = 0; x < CHUNK_SIDE; x++) {
+        memcpy(chunk_layer(chunk, FACE_NEG_Y) + x * CHUNK_SIDE, cells + cell_index(x, 0, 0), CHUNK_SIDE);
+        memcpy(chunk_layer(chunk, FACE_POS_Y) + x * CHUNK_SIDE, cells + cell_index(x, CHUNK_SIDE - 1, 0), CHUNK_SIDE);
+    }
+    uint8_t *restrict first = chunk_layer(chunk, FACE_NEG_Z), *restrict last = chunk_layer(chunk, FACE_POS_Z);
+    memset(first + CHUNK_AREA, 0, CHUNK_SIDE);
     for (int x = 0; x < CHUNK_SIDE; x++)
 #pragma GCC unroll 32
         for (int y = 0; y < CHUNK_SIDE; y++) {
@@ -82,7 +89,7 @@ Chunk *chunk_seal(Chunk *chunk)
         return uniform;
     }
     if (chunk->layout == CHUNK_WIDE) chunk = narrowed_if_possible(chunk);
-    if (chunk->layout == CHUNK_NARROW) copy_z_layers(chunk);
+    if (chunk->layout == CHUNK_NARROW) copy_layers(chunk);
     chunk->sealed = true;
     return chunk;
 }

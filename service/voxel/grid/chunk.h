@@ -70,11 +70,15 @@ static inline BlockId *chunk_wide_cells(const Chunk *chunk)
     return (BlockId *)(void *)chunk->cells;
 }
 
-/* A narrow chunk's layers at z = 0 and z = 31, at index 32y + x. Sealing copies them out, to follow the cells: a
- * mesh needs them of each neighbour, and in place they are spread over all of its 512 cache lines. */
-static inline uint8_t *chunk_z_layer(const Chunk *chunk, bool last)
+/* A narrow chunk's outermost cells on one side, at index 32y + z, 32x + z or 32y + x; a row past them is readable.
+ * Sealing copies out those of y and z, to follow the cells: a mesh needs them of each neighbour, and in place they are
+ * spread over all of its pages. */
+static inline uint8_t *chunk_layer(const Chunk *chunk, Face face)
 {
-    return (uint8_t *)chunk->cells + CHUNK_CELLS + (last ? CHUNK_AREA : 0);
+    const int layer = face == FACE_POS_X   ? CHUNK_SIDE - 1
+                      : face == FACE_NEG_X ? 0
+                                           : CHUNK_SIDE + (int)face - FACE_POS_Y;
+    return (uint8_t *)chunk->cells + (ptrdiff_t)layer * CHUNK_AREA;
 }
 
 static inline BlockId chunk_get(const Chunk *chunk, int index)

@@ -5,7 +5,7 @@
 
 #include <assert.h>
 
-enum { PAIR = 2 * CHUNK_SIDE, READ_AHEAD = 4 * CHUNK_AREA };
+enum { PAIR = 2 * CHUNK_SIDE, LINE_BYTES = 64, PAGE_BYTES = 4096, READ_AHEAD = 2 * CHUNK_AREA };
 
 typedef struct {
     ByteSet bytes;
@@ -23,7 +23,7 @@ INLINE BlockSet block_set(const BlockTable *blocks, uint8_t wanted)
     return (BlockSet){byte_set(blocks->traits, (int)LESSER(blocks->count, 256u), wanted), blocks->traits, wanted};
 }
 
-INLINE uint64_t pair_in(const BlockId *cells, int at, const BlockSet *set, bool wide)
+INLINE uint64_t pair_in(const BlockId *cells, ptrdiff_t at, const BlockSet *set, bool wide)
 {
     if (!wide) return bytes_in((const uint8_t *)cells + at, &set->bytes);
     uint64_t bits = 0;
@@ -31,7 +31,7 @@ INLINE uint64_t pair_in(const BlockId *cells, int at, const BlockSet *set, bool 
     return bits;
 }
 
-INLINE uint64_t pair_equal(const BlockId *a, int a_at, const BlockId *b, int b_at, bool wide)
+INLINE uint64_t pair_equal(const BlockId *a, ptrdiff_t a_at, const BlockId *b, ptrdiff_t b_at, bool wide)
 {
     if (!wide) return bytes_equal((const uint8_t *)a + a_at, (const uint8_t *)b + b_at);
     static const uint8_t zeros[PAIR];
@@ -41,7 +41,7 @@ INLINE uint64_t pair_equal(const BlockId *a, int a_at, const BlockId *b, int b_a
 }
 
 /* Each cell against the one before it in its row. */
-INLINE uint64_t pair_same_along(const BlockId *cells, int at, bool wide)
+INLINE uint64_t pair_same_along(const BlockId *cells, ptrdiff_t at, bool wide)
 {
     return pair_equal(cells, at, cells, at + 1, wide) << 1 & ~(UINT64_C(1) << CHUNK_SIDE);
 }
@@ -67,22 +67,14 @@ INLINE const Chunk *face_neighbour(const MeshInput *input, Face face)
     return input->chunks[NEIGHBOURHOOD_CENTRE + steps[face]];
 }
 
-/* Where a narrow chunk has its outermost layer on one side. On the sides of y its rows lie a step of x apart. */
-INLINE const uint8_t *outer_rows(const Chunk *chunk, Face face)
-{
-    if (face / 2 == 2) return chunk_z_layer(chunk, face == FACE_POS_Z);
-    return chunk->cells + (face & 1 ? 0 : (CHUNK_SIDE - 1) * cell_strides[face / 2]);
-}
-
-/* Neighbours are mostly far from the processor's caches. What is needed of them arrives while the centre is read, a row
- * of each for a slice: asking for all at once would only wait. */
+/* Neighbours are mostly far from the processor's caches. What is needed of them arrives while the centre is read, a
+ * little with each slice: asking for all at once would only wait. */
 INLINE void prefetch_neighbours(const MeshInput *input, int row)
 {
 #pragma GCC unroll 6
     for (Face face = 0; face < FACE_COUNT; face++) {
         const Chunk *chunk = face_neighbour(input, face);
-        if (chunk->layout == CHUNK_NARROW)
-            __builtin_prefetch(outer_rows(chunk, face ^ 1) + row * (face / 2 == 1 ? CHUNK_AREA : CHUNK_SIDE), 0, 2);
+        if (chunk->layout == CHUNK_NARROW) __builtin_prefetch(chunk_layer(chunk, face ^ 1) + row * CHUNK_SIDE, 0, 2);
     }
 }
 
@@ -96,7 +88,7 @@ INLINE void mask_centre(Mesher *restrict mesher, const MeshInput *input, const B
         /* The processor's own prefetching stops at each page. */
         const uint8_t *ahead = slice + LESSER(READ_AHEAD, CHUNK_CELLS - x * CHUNK_AREA);
         uint32_t *words = &mesher->opaque[1][halo_index(x, 0)];
-        prefetch_neighbours(input, x);
+        if (x % 2 == 0) prefetch_neighbours(input, x);
         Words rest = {0};
 #pragma GCC unroll 4
         for (int y = 0; y < CHUNK_SIDE; y += 2) {
@@ -132,9 +124,9 @@ INLINE void mask_same(Mesher *restrict mesher, bool wide)
 {
     const BlockId *cells = mesher->cells;
     if (mesher->any_see_through) memset(mesher->same, 0, sizeof mesher->same);
-    for (int i = 0; i < mesher->exposed_groups.count; i++)
-        for (int lane = 0; lane < WORD_LANES; lane += 2) {
-            const int word = (mesher->exposed_groups.firsts[i] & ~1) + lane, at = word * CHUNK_SIDE;
+    for (int i = 0, count = mesher->exposed_groups.count; i < count; i++)
+        for (ptrdiff_t lane = 0, first = mesher->exposed_groups.firsts[i] & ~1; lane < WORD_LANES; lane += 2) {
+            const ptrdiff_t word = first + lane, at = word * CHUNK_SIDE;
             const uint64_t same_x = pair_equal(cells, at, cells, at + CHUNK_AREA, wide);
             const uint64_t same_y = pair_equal(cells, at, cells, at + CHUNK_SIDE, wide);
             const uint64_t same_z = pair_same_along(cells, at, wide);
@@ -146,27 +138,17 @@ INLINE void mask_same(Mesher *restrict mesher, bool wide)
     for (int x = 1; x <= CHUNK_SIDE; x++) mesher->same[1][x * CHUNK_SIDE] = 0;
 }
 
-/* The outermost layer of a chunk on one side, as rows of u for each v: in place, or else copied into `plane`. With
- * `margin`, a row past its end is readable. */
-INLINE const BlockId *cut_plane(Plane *plane, const Chunk *chunk, Face face, bool margin, bool wide)
+/* As chunk_layer(), for any chunk. It may be copied into `plane`. */
+INLINE const BlockId *cut_plane(Plane *plane, const Chunk *chunk, Face face, bool wide)
 {
+    if (!wide && chunk->layout == CHUNK_NARROW) return (const void *)chunk_layer(chunk, face);
+    if (!wide) return memset(plane, chunk->uniform, sizeof *plane / sizeof(BlockId));
     const int u_stride = cell_strides[face_u_axis(face)], v_stride = cell_strides[face_v_axis(face)];
     const int first = face & 1 ? 0 : (CHUNK_SIDE - 1) * cell_strides[face / 2];
-    BlockId *cells = plane->cells;
-    uint8_t *bytes = (uint8_t *)cells;
-    memset(wide ? (uint8_t *)(cells + CHUNK_AREA) : bytes + CHUNK_AREA, 0, CHUNK_SIDE * sizeof(BlockId));
-
-    if (wide) {
-        for (int i = 0; i < CHUNK_AREA; i++)
-            cells[i] = chunk_get(chunk, first + (i >> 5) * v_stride + (i & 31) * u_stride);
-    } else if (chunk->layout == CHUNK_UNIFORM) {
-        memset(bytes, chunk->uniform, CHUNK_AREA);
-    } else {
-        const uint8_t *rows = outer_rows(chunk, face);
-        if (face / 2 != 1 && !(margin && face == FACE_POS_Z)) return (const void *)rows;
-        for (int v = 0; v < CHUNK_SIDE; v++) memcpy(bytes + v * CHUNK_SIDE, rows + v * v_stride, CHUNK_SIDE);
-    }
-    return cells;
+    for (int i = 0; i < CHUNK_AREA; i++)
+        plane->cells[i] = chunk_get(chunk, first + (i >> 5) * v_stride + (i & 31) * u_stride);
+    memset(plane->cells + CHUNK_AREA, 0, CHUNK_SIDE * sizeof(BlockId));
+    return plane->cells;
 }
 
 INLINE void mask_side(Mesher *mesher, const MeshInput *input, Face face, const BlockSet *opaque, bool wide)
@@ -175,7 +157,7 @@ INLINE void mask_side(Mesher *mesher, const MeshInput *input, Face face, const B
     const bool is_uniform = neighbour->layout == CHUNK_UNIFORM;
     Plane own_plane, beyond_plane;
     const BlockId *beyond = NULL;
-    if (!is_uniform || mesher->any_see_through) beyond = cut_plane(&beyond_plane, neighbour, face ^ 1, false, wide);
+    if (!is_uniform || mesher->any_see_through) beyond = cut_plane(&beyond_plane, neighbour, face ^ 1, wide);
     Side *side = &mesher->sides[face];
     if (is_uniform)
         memset(side->beyond_opaque, -(opaque->traits[neighbour->uniform] & TRAIT_OPAQUE), sizeof side->beyond_opaque);
@@ -183,7 +165,7 @@ INLINE void mask_side(Mesher *mesher, const MeshInput *input, Face face, const B
         store_pair(&side->beyond_opaque[v], pair_in(beyond, v * CHUNK_SIDE, opaque, wide));
     if (!input->skirts && !mesher->any_see_through) return;
 
-    const BlockId *own = cut_plane(&own_plane, input->chunks[NEIGHBOURHOOD_CENTRE], face, true, wide);
+    const BlockId *own = cut_plane(&own_plane, input->chunks[NEIGHBOURHOOD_CENTRE], face, wide);
     for (int v = 0; v < CHUNK_SIDE; v += 2) {
         const int at = v * CHUNK_SIDE;
         if (beyond) store_pair(&side->beyond_same[v], pair_equal(own, at, beyond, at, wide));
@@ -219,9 +201,14 @@ static void find_exposed(Mesher *restrict mesher)
             words_store(&mesher->opaque[0][at], back);
             words_store(&mesher->opaque[2][at], ahead);
             words_store(&mesher->exposed[word], exposed);
-            mesher->exposed_groups.firsts[count] = (uint16_t)word;
-            count += lanes_nonzero(exposed) != 0;
         }
+    for (int x = 0; x < CHUNK_SIDE; x++) {
+        const uint32_t rows = words_nonzero(&mesher->exposed[x * CHUNK_SIDE]);
+        for (int y = 0; y < CHUNK_SIDE; y += WORD_LANES) {
+            mesher->exposed_groups.firsts[count] = (uint16_t)(x * CHUNK_SIDE + y);
+            count += (rows >> y & ((1u << WORD_LANES) - 1)) != 0;
+        }
+    }
     mesher->exposed_groups.count = count;
 }
 
@@ -294,6 +281,11 @@ void KERNEL(mesh_masks)(Mesher *mesher, const MeshInput *input)
     for (size_t i = 0; i < COUNT_OF(compared); i++) __builtin_prefetch(input->chunks[compared[i]]);
     for (int i = 0; i < 4 && input->occlusion; i++)
         __builtin_prefetch(input->chunks[neighbourhood_index((i & 2) - 1, 0, (i & 1) * 2 - 1)]);
+    /* The centre's first slices, and a line of each later page, so that the pages are looked up side by side. */
+    const Chunk *centre = input->chunks[NEIGHBOURHOOD_CENTRE];
+    for (int at = 0; at < CHUNK_CELLS && centre->layout == CHUNK_NARROW;
+         at += at < READ_AHEAD ? LINE_BYTES : PAGE_BYTES)
+        __builtin_prefetch(centre->cells + at);
     mesher->wide = false;
     for (size_t i = 0; i < COUNT_OF(compared); i++) {
         const Chunk *chunk = input->chunks[compared[i]];

@@ -1,27 +1,28 @@
 #include "service/voxel/mesh/neighbours.h"
 
-/* Cells of one chunk along an axis. */
-typedef struct {
-    const Chunk *chunk;
-    int first;
-} Line;
-
-static Line line_from(const MeshInput *input, const int cell[3])
-{
-    const int place = neighbourhood_index(cell[0] >> CHUNK_SHIFT, cell[1] >> CHUNK_SHIFT, cell[2] >> CHUNK_SHIFT);
-    return (Line){input->chunks[place], cell_index(cell[0] & 31, cell[1] & 31, cell[2] & 31)};
-}
-
-static Line line_beside(const MeshInput *input, const int cell[3], int axis, int step)
+static BlockId block_beside(const MeshInput *input, const int cell[3], int axis, int step)
 {
     int beside[3] = {cell[0], cell[1], cell[2]};
     beside[axis] += step;
-    return line_from(input, beside);
+    return neighbourhood_block(input, beside[0], beside[1], beside[2]);
 }
 
-static inline BlockId line_at(Line line, int offset)
+/* The edge of a chunk that runs `along` an axis, from the cell that lies a step on another from `first`. */
+static void read_edge(const MeshInput *input, const int first[3], int along, int axis, int step, BlockId *blocks)
 {
-    return chunk_get(line.chunk, line.first + offset);
+    int at[3] = {first[0], first[1], first[2]};
+    at[axis] += step;
+    const Chunk *chunk =
+        input->chunks[neighbourhood_index(at[0] >> CHUNK_SHIFT, at[1] >> CHUNK_SHIFT, at[2] >> CHUNK_SHIFT)];
+    const int x = at[0] & 31, y = at[1] & 31, z = at[2] & 31;
+    if (chunk->layout != CHUNK_NARROW) {
+        for (int i = 0; i < CHUNK_SIDE; i++)
+            blocks[i] = chunk_get(chunk, cell_index(x, y, z) + i * cell_strides[along]);
+        return;
+    }
+    const uint8_t *cells = along == 2 ? chunk->cells + cell_index(x, y, z)
+                                      : chunk_layer(chunk, z ? FACE_POS_Z : FACE_NEG_Z) + y * CHUNK_SIDE + x;
+    for (int i = 0; i < CHUNK_SIDE; i++) blocks[i] = cells[along == 1 ? i * CHUNK_SIDE : i];
 }
 
 /* Whether a cell may show a face towards one of these. */
@@ -37,25 +38,22 @@ static inline bool may_face(const uint8_t *traits, BlockId block, const BlockId 
 static bool corner_may_face(const MeshInput *input, const int cell[3], const int steps[3])
 {
     BlockId fronts[3];
-    for (int axis = 0; axis < 3; axis++) fronts[axis] = line_at(line_beside(input, cell, axis, steps[axis]), 0);
-    return may_face(input->blocks->traits, line_at(line_from(input, cell), 0), fronts, 3);
+    for (int axis = 0; axis < 3; axis++) fronts[axis] = block_beside(input, cell, axis, steps[axis]);
+    return may_face(input->blocks->traits, block_beside(input, cell, 0, 0), fronts, 3);
 }
 
 static bool edge_may_face(const MeshInput *input, const int first[3], const int steps[3])
 {
     const int along = steps[0] == 0 ? 0 : steps[1] == 0 ? 1 : 2, a = (along + 1) % 3, b = (along + 2) % 3;
-    const Line own = line_from(input, first), after = line_beside(input, first, along, CHUNK_SIDE);
-    const Line beside_a = line_beside(input, first, a, steps[a]), beside_b = line_beside(input, first, b, steps[b]);
-    BlockId before = line_at(line_beside(input, first, along, -1), 0), block = line_at(own, 0);
-    for (int i = 0, stride = cell_strides[along]; i < CHUNK_SIDE; i++) {
-        const BlockId next = i == CHUNK_SIDE - 1 ? line_at(after, 0) : line_at(own, (i + 1) * stride);
-        if (input->blocks->traits[block] &&
-            may_face(input->blocks->traits, block,
-                     (BlockId[]){before, next, line_at(beside_a, i * stride), line_at(beside_b, i * stride)}, 4))
+    BlockId own[1 + CHUNK_SIDE + 1], beside_a[CHUNK_SIDE], beside_b[CHUNK_SIDE];
+    own[0] = block_beside(input, first, along, -1);
+    own[1 + CHUNK_SIDE] = block_beside(input, first, along, CHUNK_SIDE);
+    read_edge(input, first, along, a, 0, own + 1);
+    read_edge(input, first, along, a, steps[a], beside_a);
+    read_edge(input, first, along, b, steps[b], beside_b);
+    for (int i = 0; i < CHUNK_SIDE; i++)
+        if (may_face(input->blocks->traits, own[i + 1], (BlockId[]){own[i], own[i + 2], beside_a[i], beside_b[i]}, 4))
             return true;
-        before = block;
-        block = next;
-    }
     return false;
 }
 
