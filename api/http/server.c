@@ -207,6 +207,14 @@ static enum MHD_Result take_head(Request *request)
     return MHD_YES;
 }
 
+/* Doubling would copy a large body once more. What is promised is believed only in step with what has come. */
+static void reserve_body(Request *request, size_t arrived)
+{
+    const char *length = request_header(request, "Content-Length");
+    const size_t expected = length ? LESSER((size_t)strtoull(length, NULL, 10), 16 * arrived) : 0;
+    buffer_reserve(&request->body, GREATER(expected, arrived) - request->body.size);
+}
+
 static enum MHD_Result take_body(Request *request, const char *data, size_t size)
 {
     if (request->reply.status) return MHD_YES;
@@ -217,6 +225,7 @@ static enum MHD_Result take_body(Request *request, const char *data, size_t size
         reply_problem(request, status, NULL);
         return refuse_early(request);
     }
+    if (total > request->body.capacity) reserve_body(request, total);
     buffer_put(&request->body, data, size);
     if (total > SMALL_BODY_BYTES) set_charge(request, total);
     watch_set(watch_of(request->connection), deadline_after(server_of(request), request->arrived_us, total),
