@@ -12,6 +12,7 @@ import {
   toggleBlock,
   withProperties,
 } from "../../web-viewer/client/dist/index.js";
+import { plainFetch } from "../support/exchange.mjs";
 import { Random } from "../support/random.mjs";
 import { daemonSuite } from "../support/suite.mjs";
 
@@ -128,7 +129,7 @@ function checkStep({ stateAt }, voxel) {
 }
 
 await daemonSuite("the rules of placing", ({ daemon }) => {
-  const client = new Client(daemon.url);
+  const client = new Client(daemon.url, { fetch: plainFetch });
   let count = 0;
   async function createSite() {
     const blocks = SHAPES.map((shape) => ({ name: shape, shape }));

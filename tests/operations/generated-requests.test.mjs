@@ -3,6 +3,7 @@
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
 import { checkReply, description, operations } from "../support/contract.mjs";
+import { exchange } from "../support/exchange.mjs";
 import { Random } from "../support/random.mjs";
 import { succeeds, withDaemon } from "./support/process.mjs";
 import { oneVoxelFile, pregenerate, texture } from "./support/samples.mjs";
@@ -69,15 +70,15 @@ function requestFor(operation) {
 
 async function statusOf(daemon, path, init) {
   const what = `${init.method} ${unescape(path)} ${typeof init.body === "string" ? init.body : ""}`;
-  const response = await fetch(daemon.url + path, init).catch(() =>
-    assert.fail(`${what} got no reply:\n${daemon.log}`),
+  const response = await exchange(init.method, daemon.url + path, Object.fromEntries(init.headers), init.body).catch(
+    () => assert.fail(`${what} got no reply:\n${daemon.log}`),
   );
-  const bytes = Buffer.from(await response.arrayBuffer());
+  const { bytes } = response;
   assert.ok(response.status < 500, `${what} gave ${response.status} ${bytes}`);
   const json = /json/.test(response.headers.get("content-type")) ? JSON.parse(bytes) : undefined;
-  checkReply(init.method, daemon.url + path, { status: response.status, headers: response.headers, bytes, json });
+  checkReply(init.method, daemon.url + path, { ...response, json });
   // Jobs yield to all other work, so left running they would reach their limit, which is a 503.
-  if (response.status === 202) await (await fetch(`${daemon.url}/v1/jobs/${json.id}`, { method: "DELETE" })).text();
+  if (response.status === 202) await exchange("DELETE", `${daemon.url}/v1/jobs/${json.id}`);
   return response.status;
 }
 

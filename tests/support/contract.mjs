@@ -1,14 +1,9 @@
 // Holds requests, replies and socket messages to openapi.yaml, and notes which parts of it this process has seen.
 import assert from "node:assert/strict";
-import { readFileSync } from "node:fs";
-import { join } from "node:path";
-import Ajv from "ajv/dist/2020.js";
-import addFormats from "ajv-formats";
-import { load } from "js-yaml";
-import { projectRoot } from "./daemon.mjs";
-import { closeReplies, follow } from "./schemas.mjs";
+import { description, validatorOf } from "./description.mjs";
+import { follow } from "./schemas.mjs";
 
-export const description = closeReplies(load(readFileSync(join(projectRoot, "openapi.yaml"), "utf8")));
+export { description };
 
 const STATUS_OF_CODE = {
   invalid: 400,
@@ -56,24 +51,8 @@ export const operations = Object.entries(description.paths)
 /** Entries like `getWorld 200`, `getMesh 200 application/json`, `sent subscribe` and `received diff`. */
 export const exercised = new Set();
 
-// Every test file pays for the compiling. The lint checks the schemas themselves.
-const quickly = { meta: false, validateSchema: false, inlineRefs: false, code: { optimize: false } };
-const ajv = addFormats(new Ajv({ strict: false, allErrors: true, ...quickly }));
-ajv.addSchema({ components: { schemas: description.components.schemas } }, "api");
-const validators = new WeakMap();
-
-/** ajv keeps what it has compiled by name, so a schema that has one is compiled only once. */
-function compile(schema) {
-  const { schemas } = description.components;
-  const name = Object.keys(schemas).find((name) => schemas[name] === schema);
-  if (name) return ajv.getSchema(`api#/components/schemas/${name}`);
-  if (schema.$ref && Object.keys(schema).length === 1) return ajv.getSchema(`api${schema.$ref}`);
-  return ajv.compile(JSON.parse(JSON.stringify(schema).replaceAll('"#/components', '"api#/components')));
-}
-
 export function checkSchema(schema, value, what) {
-  if (!validators.has(schema)) validators.set(schema, compile(schema));
-  const validate = validators.get(schema);
+  const validate = validatorOf(schema);
   if (validate(value)) return;
   const faults = validate.errors.map(
     (error) => `${error.instancePath} ${error.message} ${JSON.stringify(error.params)}`,

@@ -1,9 +1,10 @@
 // A bare socket for tests. Every message is checked against openapi.yaml.
 import assert from "node:assert/strict";
-import lz4 from "lz4js";
-import WebSocket from "ws";
+import { createRequire } from "node:module";
 import { checkMessage, exercised } from "./contract.mjs";
 
+/** For loading at first use, as most test files open no socket. */
+const require = createRequire(import.meta.url);
 const sockets = new Set();
 
 class TestSocket {
@@ -44,7 +45,7 @@ class TestSocket {
     }
     const { data, isBinary } = this.#waiting.shift();
     this.wasBinary = isBinary;
-    const message = JSON.parse(Buffer.from(isBinary ? lz4.decompress(data) : data));
+    const message = JSON.parse(Buffer.from(isBinary ? require("lz4js").decompress(data) : data));
     checkMessage("received", message);
     return message;
   }
@@ -101,6 +102,7 @@ class TestSocket {
 /** Rejects with an error that has `status` if the handshake is refused. */
 export function openSocket(url, headers = {}) {
   return new Promise((resolve, reject) => {
+    const WebSocket = require("ws");
     const socket = new WebSocket(url, { headers });
     const wrapped = new TestSocket(socket);
     sockets.add(socket);

@@ -4,6 +4,7 @@ import { once } from "node:events";
 import { mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
+import { exchange } from "../../support/exchange.mjs";
 import { peerProgram } from "../../support/peers.mjs";
 import { reservePort } from "../../support/ports.mjs";
 import { eventually } from "../../support/suite.mjs";
@@ -74,7 +75,9 @@ class BrokerNode {
 
   /** What the node's monitoring port says of JetStream. */
   async report() {
-    return (await fetch(`http://127.0.0.1:${this.monitorPort}/jsz?streams=true&config=true`)).json();
+    return JSON.parse(
+      (await exchange("GET", `http://127.0.0.1:${this.monitorPort}/jsz?streams=true&config=true`)).bytes,
+    );
   }
 }
 

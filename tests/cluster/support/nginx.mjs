@@ -6,6 +6,7 @@ import { chmodSync, mkdirSync, mkdtempSync, readFileSync, rmSync, writeFileSync 
 import { tmpdir } from "node:os";
 import { isAbsolute, join, resolve } from "node:path";
 import { projectRoot } from "../../support/daemon.mjs";
+import { exchange } from "../../support/exchange.mjs";
 import { peerProgram } from "../../support/peers.mjs";
 import { reservePort } from "../../support/ports.mjs";
 import { eventually } from "../../support/suite.mjs";
@@ -71,7 +72,7 @@ export async function startNginx(servers, site = "site.conf") {
   try {
     await eventually(() => {
       assert.ok(running.has(child), `nginx did not start:\n${errors}`);
-      return fetch(`${nginx.url}/metrics`, { method: "HEAD" }).catch(() => false);
+      return exchange("HEAD", `${nginx.url}/metrics`).catch(() => false);
     });
   } catch (error) {
     await nginx.close();

@@ -1,7 +1,6 @@
 // The processes of one test. Every daemon must end cleanly, and a failure shows what each had logged.
 import { once } from "node:events";
 import { it } from "node:test";
-import { connect } from "nats";
 import { startProxy } from "../../support/proxy.mjs";
 import { startBroker } from "./broker.mjs";
 import { closeAll, startFollower, startNode, startPrimary } from "./nodes.mjs";
@@ -51,7 +50,8 @@ class Scene {
   }
 
   /** A connection of the NATS makers' own client. */
-  client(broker) {
+  async client(broker) {
+    const { connect } = await import("nats");
     return this.#keep(this.others, connect({ servers: broker.url.split(",") }));
   }
 
