@@ -74,8 +74,11 @@ describe("work that nobody waits for", { ...patience, concurrency: true }, () =>
   });
 
   scenario("does not keep a primary from stopping in 5 s, though its broker hangs and a client too", async (scene) => {
-    const link = await scene.link(await scene.broker());
+    const broker = await scene.broker();
+    const link = await scene.link(broker);
     const primary = await scene.primary(link);
+    // The connection for presence is made a little later, and is to hang too.
+    await eventually(async () => JSON.stringify(await broker.nodes[0].report("connz?subs=1")).includes(".presence"));
     const world = await primary.api.createWorld();
     const client = await begin(primary, "GET", `${world.prefix}/region?min=0,0,0&max=255,255,255`);
     client.pause();

@@ -73,11 +73,9 @@ class BrokerNode {
     if (running.has(child) && child.kill("SIGKILL")) await once(child, "close");
   }
 
-  /** What the node's monitoring port says of JetStream. */
-  async report() {
-    return JSON.parse(
-      (await exchange("GET", `http://127.0.0.1:${this.monitorPort}/jsz?streams=true&config=true`)).bytes,
-    );
+  /** What the node's monitoring port says, by default of JetStream. */
+  async report(page = "jsz?streams=true&config=true") {
+    return JSON.parse((await exchange("GET", `http://127.0.0.1:${this.monitorPort}/${page}`)).bytes);
   }
 }
 
