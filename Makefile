@@ -10,6 +10,12 @@ SETUP := sh .make/setup.sh
 # Set-up runs first, and the work in a second make, which then finds the libraries that set-up installed.
 SUBMAKE := $(MAKE) -j$(JOBS)
 
+# The folder BUILD_CACHE keeps what npm, tsc and mypy made, for every checkout. With it, clang-tidy goes through ccache.
+CACHED := bash .make/cached.sh
+# $(call npm_install,FOLDER). No package needs its install script, and one of them would report the install.
+npm_install = echo "  NPM  $(1)" && $(CACHED) $(1)/package.json $(1)/package-lock.json -o $(1)/node_modules -- \
+	npm ci --prefix $(1) --ignore-scripts --no-audit --no-fund --loglevel=error > /dev/null && touch $@
+
 # A file that is asked for by name needs the set-up too. make reads everything again once it has made this.
 ifneq ($(filter build/%,$(MAKECMDGOALS)),)
 include build/setup.mk

@@ -56,7 +56,7 @@ define compile
 $(if $(WRONG_LIBJWT),$(error voxeld needs libjwt 1.10 or a later 1.x, but pkg-config finds libjwt $(WRONG_LIBJWT)))
 @mkdir -p $(@D)
 @echo "  CC   $@"
-@$(CC) $(LANGUAGE) $(WARNINGS) $(1) $(CFLAGS) -MMD -MP -c $< -o $@
+@$(CC) $(LANGUAGE) $(WARNINGS) $(1) $(CFLAGS) -MD -MP -c $< -o $@
 endef
 
 define link

@@ -1,8 +1,8 @@
 # Every check of `make lint`. web-viewer/viewer.mk adds its own to LINT_TARGETS.
 
 C_FILES := $(sort $(shell find api service storage tests -name node_modules -prune -o -name '*.[ch]' -print))
-TIDY_SOURCES := $(filter %.c,$(C_FILES))
-TIDY_STAMPS := $(patsubst %,build/tidy/%folder.ok,$(sort $(dir $(TIDY_SOURCES))))
+TIDY_STAMPS := $(patsubst %.c,build/tidy/%.ok,$(filter-out %.kernel.c,$(filter %.c,$(C_FILES)))) \
+	$(foreach set,$(SIMD_SETS),$(patsubst %.kernel.c,build/tidy/%.$(set).ok,$(filter %.kernel.c,$(C_FILES))))
 
 .PHONY: lint-all lint-format lint-includes lint-tidy format
 
@@ -17,24 +17,25 @@ lint-includes:
 
 lint-tidy: $(TIDY_STAMPS)
 
-# clang-tidy is slow to start, so each run takes a folder: its changed sources, or all of them if anything else changed.
-tidy = clang-tidy --quiet $(1) -- $(LANGUAGE) $(WARNINGS) -Werror -Wno-missing-field-initializers $(2) > $@.log 2>&1 \
-	|| { cat $@.log; exit 1; };
-outdated = $(if $(filter-out %.c,$?),$(filter %.c,$^),$?)
-outdated_plain = $(filter-out %.kernel.c,$(outdated))
-outdated_kernels = $(filter %.kernel.c,$(outdated))
-# With __SCE__, clang's immintrin.h declares only the enabled instruction sets, a small part of the whole.
-tidy_kernels = $(foreach set,$(SIMD_SETS),$(call tidy,$(1),$(SIMD_$(set)) -D__SCE__))
-# Lists the project's own headers, with those of every instruction set.
-list_headers = for set in $(if $(filter %.kernel.c,$^),$(foreach set,$(SIMD_SETS),'$(SIMD_$(set))'),''); do \
-	$(CC) -I. -nostdinc $$set -MM -MP -MT $@ $(filter %.c,$^); done
+# A verdict depends on the tool, its settings, the flags and every file that it read, comments included.
+TIDY_CACHE = CCACHE_DEPEND=1 CCACHE_EXTRAFILES=.clang-tidy:.make/tidy.sh CCACHE_COMPILERCHECK='string:$(TIDY_BUILD)' ccache
+TIDY_BUILD := $(shell stat -L -c '%s %Y' "$$(command -v clang-tidy)" 2>/dev/null)
 
-$(foreach file,$(TIDY_SOURCES),$(eval build/tidy/$(dir $(file))folder.ok: $(file)))
-$(TIDY_STAMPS): .clang-tidy .make/lint.mk
-	@mkdir -p $(@D)
-	@$(if $(outdated_plain),$(call tidy,$(outdated_plain))) $(if $(outdated_kernels),$(call tidy_kernels,$(outdated_kernels)))
-	@$(list_headers) | sed 's/[^ ]*\.c\b//' > $@.d
-	@touch $@
+define tidy
+@mkdir -p $(@D)
+@$(if $(BUILD_CACHE),$(TIDY_CACHE)) .make/tidy.sh $(LANGUAGE) $(WARNINGS) -Werror -Wno-missing-field-initializers $(1) \
+	-MD -MF $(@:.ok=.d) -c $< -o $@
+endef
+
+build/tidy/%.ok: %.c .clang-tidy .make/lint.mk .make/tidy.sh
+	$(call tidy,)
+
+# With __SCE__, clang's immintrin.h declares only the enabled instruction sets, a small part of the whole.
+define tidy_kernel_rule
+build/tidy/%.$(1).ok: %.kernel.c .clang-tidy .make/lint.mk .make/tidy.sh
+	$$(call tidy,$$(SIMD_$(1)) -D__SCE__)
+endef
+$(foreach set,$(SIMD_SETS),$(eval $(call tidy_kernel_rule,$(set))))
 
 -include $(shell find build/tidy -name '*.d' 2>/dev/null)
 

@@ -1,6 +1,6 @@
-# The order of `make test` and `make check`. The tests spend much of their time waiting, so compiling and linting run
-# beside them at a low priority, which delays no test. The cluster's tests run beside no others, as brokers and
-# followers go by timeouts.
+# The order of `make test` and `make check`, which keeps every core busy. The cluster's tests mostly wait, so the unit
+# tests run beside them, one at a time, and compiling and linting at a low priority. The other tests follow, as brokers
+# and followers go by timeouts.
 
 TEST_PHASES := build test-build cluster browser daemon unit sanitized
 
@@ -13,7 +13,7 @@ phase = bash .make/phase.sh $(@:phase-%=%)
 
 # This makes all that two later phases share. One job more than there are cores, as npm waits for the network.
 phase-build:
-	@$(phase) $(MAKE) -j$$(($(JOBS) + 1)) $(VIEWER_PACKAGES) $(TEST_MODULES) $(CLIENT_STAMP) peers build/voxeld
+	@$(phase) $(MAKE) -j$$(($(JOBS) + 1)) $(VIEWER_PACKAGES) $(DESCRIPTION_STAMP) $(CLIENT_STAMP) peers build/voxeld
 
 phase-test-build: phase-build
 	@$(phase) nice -n 10 $(SUBMAKE) test-programs
@@ -28,10 +28,10 @@ phase-browser: phase-cluster
 	@$(phase) $(MAKE) -j1 test-e2e
 
 phase-daemon: phase-cluster
-	@$(phase) $(MAKE) -j1 test-contract test-client test-python test-release test-operations test-faults
+	@$(phase) $(MAKE) -j1 test-daemon test-python
 
-phase-unit: phase-test-build phase-daemon
-	@$(phase) $(MAKE) -j1 test-unit
+phase-unit: phase-test-build
+	@$(phase) $(MAKE) -j1 JOBS=1 test-unit
 
-phase-sanitized: phase-unit phase-browser
+phase-sanitized: phase-test-build phase-daemon
 	@$(phase) $(MAKE) -j2 test-sanitized

@@ -18,7 +18,7 @@ if [[ $1 == *.mjs ]]; then
     # Every Node process would first load these certificates, though the tests reach no other host.
     unset NODE_EXTRA_CA_CERTS
     # A test is short, so only its hottest code repays optimising. The flag ends with Node 20.
-    [[ $(node --version) > v21 ]] || patient=--interrupt-budget=4000000
+    [[ $(node --version) > v21 ]] || patient=--interrupt-budget=1500000
     set -- node ${patient:-} --test-reporter=spec "$1"
 elif [ -d "$1" ]; then
     set -- "$PYTHON" -B -m unittest discover -v -s "$1" -p '*_test.py'

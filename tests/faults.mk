@@ -8,4 +8,4 @@ build/shims/%.so: tests/faults/shims/%.c
 	@echo "  CC   $@"
 	@$(CC) $(LANGUAGE) $(WARNINGS) $(CFLAGS) -O1 -U_FORTIFY_SOURCE -shared -fPIC $< -o $@
 
-test-faults: $(SHIMS)
+test-faults test-daemon: $(SHIMS)

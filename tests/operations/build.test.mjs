@@ -48,6 +48,39 @@ describe("the build", () => {
   });
 });
 
+describe("the build's cache", () => {
+  it("runs a command again after a failure or any change of input, and else restores its output", () => {
+    const files = { step: "#!/bin/sh\nprintf . >> runs; mkdir out; cat in/* > out/all; ! grep -q bad in/*" };
+    const script = `export BUILD_CACHE=cache; mkdir in; echo a > in/a
+      step() { rm -rf out; bash .make/cached.sh in -o out -- ./step; echo $? $(cat runs) $(cat out/all); }
+      step; step; echo b > in/b; step; echo bad > in/a; step; step; BUILD_CACHE=; echo a > in/a; step`;
+    const expected = "0 . a\n0 . a\n0 .. a b\n1 ... bad b\n1 .... bad b\n0 ..... a b\nexit 0";
+    assert.equal(inTree(script, files), expected);
+  });
+
+  const skip =
+    spawnSync("sh", ["-c", "ccache -V && clang-tidy --version"]).status !== 0 && "needs ccache and clang-tidy";
+  it("keeps clang-tidy's verdict only until a comment, a system header or the settings change", { skip }, () => {
+    const files = {
+      "a.c": '#include "a.h"\n#include <b.h>\n',
+      "a.h": "#define TWICE(x) x * 2 // NOLINT\n",
+      ".clang-tidy": "{Checks: '-*,bugprone-*', WarningsAsErrors: '*', HeaderFilterRegex: a.h}",
+    };
+    // ccache does not trust files as new as its own start.
+    const script = `export CCACHE_DIR=$PWD/cache CCACHE_SLOPPINESS=include_file_ctime C_INCLUDE_PATH=$PWD/system
+      mkdir system; touch system/b.h
+      tidy() {
+        touch -t 200001010000 a.* system/b.h; rm -rf build/tidy
+        make SETUP=true BUILD_CACHE=cache CC=true build/tidy/a.ok > /dev/null 2>&1; printf "$? "
+      }
+      tidy; tidy; ccache --print-stats | grep ^direct_cache_hit
+      echo '#error' > system/b.h; tidy; : > system/b.h; tidy
+      sed -i s/NOLINT/nolint/ a.h; tidy; sed -i s/nolint/NOLINT/ a.h
+      sed -i 's/bugprone-./&,llvmlibc-*/' .clang-tidy; tidy`;
+    assert.equal(inTree(script, files), "0 0 direct_cache_hit\t1\n2 0 2 2 exit 0");
+  });
+});
+
 describe("the tests' runner", () => {
   const RUN = "bash .make/run-tests.sh 2";
   const passing = "#!/bin/sh\necho '[  PASSED  ] 1 test(s).'\n";
