@@ -52,11 +52,14 @@ PLAIN := $(filter-out $(KERNELS) api/cli/main.c,$(SOURCES))
 WRONG_LIBJWT := $(shell pkg-config --exists 'libjwt >= 1.10' 'libjwt < 2' 2>/dev/null \
 	|| pkg-config --modversion libjwt 2>/dev/null)
 
+# In this mode ccache watches only the headers that are listed, so the system's must be too.
+LIST_HEADERS := $(if $(CCACHE_DEPEND),-MD,-MMD)
+
 define compile
 $(if $(WRONG_LIBJWT),$(error voxeld needs libjwt 1.10 or a later 1.x, but pkg-config finds libjwt $(WRONG_LIBJWT)))
 @mkdir -p $(@D)
 @echo "  CC   $@"
-@$(CC) $(LANGUAGE) $(WARNINGS) $(1) $(CFLAGS) -MD -MP -c $< -o $@
+@$(CC) $(LANGUAGE) $(WARNINGS) $(1) $(CFLAGS) $(LIST_HEADERS) -MP -c $< -o $@
 endef
 
 define link
