@@ -173,7 +173,10 @@ await daemonSuite("Minecraft saves", ({ api, daemon }) => {
     assert.match(await refusal(join(old, "poi/r.-2.0.mca"), "never"), /poi hold no land/);
     assert.match(await refusal(several, "never"), /several saves/);
     assert.match(await refusal(folderOf({ "level.dat": "x", "db/CURRENT": "x" }), "never"), /Bedrock/);
-    assert.match(await refusal(join(folderOf({ "a.zip": "PK\x03\x04" }), "a.zip"), "never"), /is cut off, or is no zip/);
+    assert.match(
+      await refusal(join(folderOf({ "a.zip": "PK\x03\x04" }), "a.zip"), "never"),
+      /is cut off, or is no zip/,
+    );
     assert.match(await refusal(old, "never", "--min", "9000,0,0", "--max", "9001,9,9"), /no region .* between --min/);
     assert.match(await refusal(old, "never", "--rotate", 90), /--rotate is for files/);
     assert.match(await refusal(old, "never", "--dry-run"), /no world "never"/);
