@@ -13,10 +13,8 @@ FORMAT_TARGETS += format-biome
 
 .PHONY: lint-biome lint-viewer-types format-biome
 
-# No package needs its install script, and one of them would report the install.
 $(VIEWER_PACKAGES): web-viewer/package.json web-viewer/package-lock.json
-	@echo "  NPM  web-viewer"
-	@cd web-viewer && npm ci --ignore-scripts --no-audit --no-fund --loglevel=error > /dev/null
+	@$(call npm_install,web-viewer)
 
 $(WEB_STAMP): $(VIEWER_PACKAGES) $(CLIENT_SOURCE_STAMP) $(VIEWER_SOURCES) web-viewer/viewer.mk
 	@echo "  WEB  build/web"
@@ -36,7 +34,8 @@ lint-biome: $(VIEWER_PACKAGES)
 	@$(VIEWER_BIN)/biome ci --error-on-warnings --colors=off
 
 lint-viewer-types: $(VIEWER_PACKAGES) $(CLIENT_SOURCE_STAMP)
-	@$(VIEWER_BIN)/tsc --project web-viewer
+	@$(CACHED) $(addprefix web-viewer/,src package.json package-lock.json tsconfig.json) $(CLIENT_INPUTS) -- \
+		$(VIEWER_BIN)/tsc --project web-viewer
 
 format-biome: $(VIEWER_PACKAGES)
 	@$(VIEWER_BIN)/biome check --write --colors=off

@@ -22,7 +22,8 @@ lint-python:
 		|| { echo "The Python client's types are behind openapi.yaml. Run: make python-types"; exit 1; }
 	@$(RUN_PYTHON) -m flake8 --jobs 1 --max-line-length 120 --extend-ignore E203 --extend-exclude build \
 		$(PYTHON_CLIENT) tests/python
-	@cd $(PYTHON_CLIENT) && $(RUN_PYTHON) -m mypy --cache-dir $(CURDIR)/build/mypy --no-error-summary voxeld examples *.py
+	@cd $(PYTHON_CLIENT) && $(RUN_PYTHON) -m mypy --cache-dir $(or $(BUILD_CACHE),$(CURDIR)/build)/mypy --no-error-summary \
+		voxeld examples *.py
 
 python-types:
 	@mkdir -p build && $(PYTHON_TYPES) > build/api.py && mv build/api.py $(PYTHON_CLIENT)/voxeld/api.py
