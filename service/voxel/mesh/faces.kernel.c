@@ -135,7 +135,8 @@ INLINE void find_runs_along_x(Mesher *restrict mesher, Face face, const Groups *
 INLINE size_t find_anchors(Mesher *restrict mesher, Face face, const Groups *groups)
 {
     Words unbroken[CHUNK_SIDE / WORD_LANES] = {0};
-    size_t count = 0;
+    uint64_t list[WORDS + APPEND_SLACK];
+    size_t listed = 0;
     FOR_EACH_GROUP (word, groups) {
         const ptrdiff_t here = WORD_MARGIN + word, before = here - v_word_stride(face);
         const Words starts = words_load(&mesher->starts[here]), ends = words_load(&mesher->ends[here]);
@@ -147,15 +148,13 @@ INLINE size_t find_anchors(Mesher *restrict mesher, Face face, const Groups *gro
         const Words so_far = matches & (face / 2 == 2 ? starts | *along_x : (matches & ~ends) + (matches & starts));
         if (face / 2 == 2) *along_x = so_far;
         words_store(&mesher->continues[word], ends & so_far);
-        uint32_t anchors[WORD_LANES];
-        words_store(anchors, ends & ~so_far);
-#pragma GCC unroll 16
-        for (int lane = 0; lane < WORD_LANES; lane++) {
-            mesher->anchors[count] = (uint64_t)(word + lane) << 32 | anchors[lane];
-            count += (size_t)__builtin_popcount(anchors[lane]);
-        }
+        listed += append_words(list + listed, ends & ~so_far, (uint32_t)word);
     }
-    mesher->anchors[count] = 0;
+    size_t count = 0;
+    for (size_t i = 0; i < listed; i++) {
+        mesher->anchors[count] = list[i];
+        count += (size_t)__builtin_popcount((uint32_t)list[i]);
+    }
     return count;
 }
 

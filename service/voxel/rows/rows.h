@@ -8,7 +8,7 @@
 
 #define INLINE static inline __attribute__((always_inline))
 
-/* append_bits() may write this many entries past those that it counts. */
+/* append_bits() and append_words() may write this many entries past those that it counts. */
 enum { APPEND_SLACK = 32 };
 
 #if !defined(SIMD_TARGET_SCALAR)
@@ -58,6 +58,21 @@ INLINE int append_bits(uint16_t *list, uint32_t bits, uint32_t base)
             left &= left - 1;
         }
     } while (left);
+    return count;
+}
+#endif
+
+#if !defined(SIMD_TARGET_AVX512) && !defined(SIMD_TARGET_AVX2)
+/* Writes each lane that is not zero, in order, with base + its number in the upper half, and returns how many. */
+INLINE size_t append_words(uint64_t *list, Words words, uint32_t base)
+{
+    uint32_t lanes[WORD_LANES];
+    words_store(lanes, words);
+    size_t count = 0;
+    for (uint32_t lane = 0; lane < WORD_LANES; lane++) {
+        list[count] = (uint64_t)(base + lane) << 32 | lanes[lane];
+        count += lanes[lane] != 0;
+    }
     return count;
 }
 #endif

@@ -105,3 +105,21 @@ INLINE uint32_t planes_byte(const uint32_t row[8], uint32_t bit)
                                         15, 14, 13, 12, 11, 10, 9,  8,  7,  6,  5,  4,  3,  2,  1,  0};
     return (uint32_t)_mm256_movemask_ps((__m256)_mm256_sllv_epi32(load_32(row), _mm256_set1_epi32((int)to_top[bit])));
 }
+
+INLINE size_t append_words(uint64_t *list, Words words, uint32_t base)
+{
+    /* For each set of four lanes, those that are in it: a hexadecimal digit each, from the right. */
+    static const uint32_t members[16] = {0, 0,    1,    0x10,  2,    0x20,  0x21,  0x210,
+                                         3, 0x30, 0x31, 0x310, 0x32, 0x320, 0x321, 0x3210};
+    const uint32_t kept = lanes_nonzero(words);
+    size_t count = 0;
+    for (uint32_t first = 0; first < 8; first += 4) {
+        const uint32_t four = kept >> first & 15;
+        const Words lanes =
+            ((Words)_mm256_set1_epi32((int)members[four]) >> (Words){0, 0, 4, 4, 8, 8, 12, 12} & 3) + first;
+        const __m256i picked = _mm256_permutevar8x32_epi32((__m256i)words, (__m256i)lanes);
+        _mm256_storeu_si256((__m256i *)(list + count), _mm256_blend_epi32(picked, (__m256i)(lanes + base), 0xaa));
+        count += (size_t)__builtin_popcount(four);
+    }
+    return count;
+}

@@ -24,21 +24,25 @@ INLINE ByteSet byte_set(const uint8_t *flags, int count, uint8_t wanted)
                      _mm512_broadcast_i32x4(_mm_loadu_si128((const __m128i *)tables[1]))};
 }
 
+/* This permutation reads six bits of each index, and the table repeats every eight, so no mask is needed. */
+INLINE uint64_t entries_hold(__m512i entries, __m512i rows)
+{
+    const __m512i bits = _mm512_set1_epi64((long long)0x8040201008040201);
+    return _mm512_test_epi8_mask(entries, _mm512_permutexvar_epi8(_mm512_srli_epi16(rows, 4), bits));
+}
+
 /* A shuffle gives 0 for an index with its top bit set, which picks between the two tables. */
 INLINE uint64_t bytes_in(const uint8_t *bytes, const ByteSet *set)
 {
-    __m512i rows = _mm512_loadu_si512(bytes);
-    __m512i entry = _mm512_shuffle_epi8(set->below_128, rows) |
-                    _mm512_shuffle_epi8(set->from_128, rows ^ _mm512_set1_epi8((char)0x80));
-    /* This permutation reads six bits of each index, and the table repeats every eight, so no mask is needed. */
-    __m512i bit = _mm512_permutexvar_epi8(_mm512_srli_epi16(rows, 4), _mm512_set1_epi64((long long)0x8040201008040201));
-    return _mm512_test_epi8_mask(entry, bit);
+    const __m512i rows = _mm512_loadu_si512(bytes), flipped = rows ^ _mm512_set1_epi8((char)0x80);
+    return entries_hold(_mm512_shuffle_epi8(set->below_128, rows) | _mm512_shuffle_epi8(set->from_128, flipped), rows);
 }
 
 INLINE uint64_t bytes_sift(const uint8_t *bytes, const ByteSet *set, Words *rest)
 {
-    const uint64_t bits = bytes_in(bytes, set);
-    *rest |= (Words)_mm512_maskz_mov_epi8(~bits, _mm512_loadu_si512(bytes));
+    const __m512i rows = _mm512_loadu_si512(bytes);
+    const uint64_t bits = entries_hold(_mm512_shuffle_epi8(set->below_128, rows), rows);
+    *rest |= (Words)_mm512_mask_mov_epi8(rows, bits, _mm512_setzero_si512());
     return bits;
 }
 
@@ -74,4 +78,16 @@ INLINE int append_bits(uint16_t *list, uint32_t bits, uint32_t base)
     _mm512_storeu_si512(list,
                         _mm512_maskz_compress_epi16(bits, _mm512_add_epi16(places, _mm512_set1_epi16((short)base))));
     return __builtin_popcount(bits);
+}
+
+INLINE size_t append_words(uint64_t *list, Words words, uint32_t base)
+{
+    const __mmask16 kept = (__mmask16)lanes_nonzero(words);
+    const Words places = (Words){0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15} + base;
+    const __m512i low = _mm512_maskz_compress_epi32(kept, (__m512i)words);
+    const __m512i high = _mm512_maskz_compress_epi32(kept, (__m512i)places);
+    const Words in_turn = {0, 16, 1, 17, 2, 18, 3, 19, 4, 20, 5, 21, 6, 22, 7, 23};
+    _mm512_storeu_si512(list, _mm512_permutex2var_epi32(low, (__m512i)in_turn, high));
+    _mm512_storeu_si512(list + 8, _mm512_permutex2var_epi32(low, (__m512i)(in_turn + 8), high));
+    return (size_t)__builtin_popcount(kept);
 }
