@@ -10,13 +10,15 @@ WARNINGS := -Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wfo
 # Without contraction, floating-point results are the same on every processor.
 LANGUAGE := -std=c11 -D_GNU_SOURCE -I. -ffp-contract=off -pthread $(shell pkg-config --cflags $(PACKAGES) 2>/dev/null)
 LIBRARIES := -Wl,--as-needed $(shell pkg-config --libs $(PACKAGES) 2>/dev/null) -lm -pthread
+# A sanitizer brings its own allocator.
+build/release/% build/dist/%: LIBRARIES += -ljemalloc
 
 VARIANTS := release asan tsan
 # Some compilers, such as Ubuntu's, define _FORTIFY_SOURCE themselves.
 FLAGS_release := -O3 -g -fstack-protector-strong -U_FORTIFY_SOURCE -D_FORTIFY_SOURCE=2
 # A sanitizer's report needs only the lines, which compile far faster than full debugging information.
-FLAGS_asan := -O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
-FLAGS_tsan := -O1 -g1 -fsanitize=thread
+FLAGS_asan := -O1 -g1 -DSANITIZED -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
+FLAGS_tsan := -O1 -g1 -DSANITIZED -fsanitize=thread
 # Little time is spent in these folders, so under a sanitizer optimising them costs more than it saves.
 COLD_FOLDERS := api storage $(filter-out service/base service/voxel,$(wildcard service/*))
 $(COLD_FOLDERS:%=build/asan/%/%.o): FLAGS_asan += -O0

@@ -9,7 +9,6 @@
 #include "service/base/simd.h"
 #include "service/runtime/log.h"
 
-#include <malloc.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
@@ -95,15 +94,6 @@ static void fit_descriptors(ServerOptions *server, int others)
     server->max_sockets = GREATER((int)(room * server->max_sockets / both), 16);
     log_message(LOG_INFO, "the limit on open files allows only %d connections and %d WebSockets",
                 server->max_connections, server->max_sockets);
-}
-
-/* By default glibc gives nearly every thread an arena, each of which stays as large as it ever was, and after one large
- * body it stops handing such blocks back to the system. */
-static void tune_allocator(int threads)
-{
-    mallopt(M_ARENA_MAX, threads + 2);
-    mallopt(M_MMAP_THRESHOLD, BUFFER_LARGE_BYTES);
-    mallopt(M_TRIM_THRESHOLD, 8 << 20);
 }
 
 /* Beyond loopback the daemon never runs open. */
@@ -226,7 +216,6 @@ static Status serve(const Arguments *arguments)
     if (status == STATUS_OK) {
         fit_descriptors(&settings->server, OTHER_DESCRIPTORS + settings->server.network_threads * DESCRIPTORS_A_THREAD +
                                                (settings->service.may_follow ? EXCHANGES_MAX : 0));
-        tune_allocator(settings->service.threads);
         status = cluster_prepare(&settings->cluster);
     }
     while (status == STATUS_OK && !daemon.is_over) status = run_service(&daemon);

@@ -1,9 +1,9 @@
 #include "api/routes/prometheus.h"
 
 #include "service/base/simd.h"
+#include "service/runtime/resident.h"
 
 #include <inttypes.h>
-#include <malloc.h>
 #include <time.h>
 
 /* By Prometheus's convention, a counter's name ends in _total. */
@@ -134,7 +134,6 @@ void prometheus_write(const Site *site, Buffer *out)
 {
     const ServiceStats service = service_stats(site->service);
     const SocketStats hub = hub_stats(site->hub);
-    const struct mallinfo2 heap = mallinfo2();
     put_requests(out, site);
     put_work(out);
     put_service(out, &service);
@@ -143,8 +142,7 @@ void prometheus_write(const Site *site, Buffer *out)
     put_one(out, "subscribers", (double)hub.subscribers, "WebSockets with a subscription.");
     put_one(out, "subscriber_lag_revisions", (double)hub.greatest_lag,
             "How far the slowest subscriber is behind its world.");
-    put_one(out, "heap_bytes", (double)(heap.uordblks + heap.hblkhd),
-            "Memory allocated, apart from the database's map.");
+    put_one(out, "heap_bytes", (double)resident_allocated_bytes(), "Memory allocated, apart from the database's map.");
     put_one(out, "cpu_seconds_total", (double)clock() / CLOCKS_PER_SEC, "Processor time of the whole process.");
     put_head(out, "simd_info", NULL, "The instruction set that the kernels use.");
     buffer_printf(out, "voxeld_simd_info{set=\"%s\"} 1\n", simd_names[simd_current()]);

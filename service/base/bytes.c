@@ -3,48 +3,18 @@
 #include "service/base/memory.h"
 
 #include <stdarg.h>
-#include <stdatomic.h>
 #include <stdio.h>
-
-enum { SPARE_BYTES_MAX = 8 << 20 };
-
-/* Each begins with its capacity. */
-static size_t *_Atomic spares[6];
 
 void buffer_free(Buffer *buffer)
 {
-    size_t *block = (size_t *)(void *)buffer->data;
-    if (buffer->capacity >= BUFFER_LARGE_BYTES && buffer->capacity <= SPARE_BYTES_MAX) {
-        *block = buffer->capacity;
-        for (size_t i = 0; block && i < COUNT_OF(spares); i++) block = atomic_exchange(&spares[i], block);
-    }
-    free(block);
-    *buffer = (Buffer){0};
-}
-
-void buffer_drop_spares(void)
-{
-    for (size_t i = 0; i < COUNT_OF(spares); i++) free(atomic_exchange(&spares[i], NULL));
-}
-
-static void move_to_spare(Buffer *buffer)
-{
-    size_t *block = NULL;
-    for (size_t i = 0; !block && i < COUNT_OF(spares); i++) block = atomic_exchange(&spares[i], NULL);
-    if (!block) return;
-    Buffer spare = {(uint8_t *)block, buffer->size, *block};
-    if (buffer->size) memcpy(block, buffer->data, buffer->size);
     free(buffer->data);
-    *buffer = spare;
+    *buffer = (Buffer){0};
 }
 
 void buffer_grow(Buffer *buffer, size_t extra)
 {
-    const size_t needed = buffer->size + extra, capacity = GREATER(GREATER(buffer->capacity * 2, (size_t)128), needed);
-    if (buffer->capacity < BUFFER_LARGE_BYTES && capacity >= BUFFER_LARGE_BYTES) move_to_spare(buffer);
-    if (buffer->capacity >= capacity) return;
-    buffer->capacity = capacity;
-    buffer->data = memory_resize(buffer->data, capacity);
+    buffer->capacity = GREATER(GREATER(buffer->capacity * 2, (size_t)128), buffer->size + extra);
+    buffer->data = memory_resize(buffer->data, buffer->capacity);
 }
 
 void buffer_put_text(Buffer *buffer, const char *text)

@@ -33,12 +33,7 @@ typedef struct {
     size_t size, capacity;
 } Buffer;
 
-/* The system maps a block of this size afresh each time, and clearing its pages costs more than filling them. So
- * buffer_free() keeps a few for the next buffers that grow so large, on any thread, until buffer_drop_spares(). */
-enum { BUFFER_LARGE_BYTES = 1 << 20 };
-
 void buffer_free(Buffer *buffer);
-void buffer_drop_spares(void);
 void buffer_grow(Buffer *buffer, size_t extra);
 void buffer_put_text(Buffer *buffer, const char *text);
 void buffer_put_decimal(Buffer *buffer, int64_t value);

@@ -4,8 +4,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { SMALL_BYTES = 1024 };
-
 static void *or_abort(void *block, size_t bytes)
 {
     if (block) return block;
@@ -20,12 +18,6 @@ void *memory_alloc(size_t bytes)
 
 void *memory_zeroed(size_t count, size_t item_bytes)
 {
-    /* glibc's calloc() passes over each thread's own store of small blocks, and takes a lock. */
-    if (count <= SMALL_BYTES && item_bytes <= SMALL_BYTES && count * item_bytes <= SMALL_BYTES) {
-        void *block = memory_alloc(count * item_bytes);
-        explicit_bzero(block, count * item_bytes);
-        return block;
-    }
     return or_abort(calloc(count ? count : 1, item_bytes), count * item_bytes);
 }
 

@@ -128,7 +128,6 @@ int64_t upkeep_clock_ahead_ms(const Upkeep *upkeep)
 static void give_back_memory(Upkeep *upkeep)
 {
     const WorldHome *home = registry_home(upkeep->registry);
-    buffer_drop_spares();
     if (!resident_is_worth_trimming(&upkeep->resident, cache_stats(home->cache).bytes)) return;
     store_let_go_of_pages(home->database->store);
     generated_let_go_of_pages(lands_store(home->lands));

@@ -5,6 +5,7 @@
 #include "service/base/hash.h"
 #include "service/base/memory.h"
 
+#include <malloc.h>
 #include <pthread.h>
 #include <stdbool.h>
 #include <string.h>
@@ -69,7 +70,7 @@ static Entry **link_to(Shard *shard, const CacheKey *key, uint32_t hash)
 
 static size_t cost_of(const Entry *entry)
 {
-    return entry->object->bytes + sizeof *entry + ALLOCATOR_OVERHEAD;
+    return malloc_usable_size((void *)entry->object) + sizeof *entry + ALLOCATOR_OVERHEAD;
 }
 
 static void leave_ring(Shard *shard, Entry *entry)

@@ -3,12 +3,28 @@
 #include "service/base/memory.h"
 #include "service/runtime/clock.h"
 
-#include <malloc.h>
 #include <stdio.h>
 #include <time.h>
 #include <unistd.h>
 
+#ifdef SANITIZED
+#define mallctl(...) (void)0
+#else
+#include <jemalloc/jemalloc.h>
+
+/* By default, what is freed stays with the process for ten seconds. */
+const char *malloc_conf = "dirty_decay_ms:2000";
+#endif
+
 enum { IDLE_SHARE_DIVISOR = 10, WORTH_BYTES = 8 << 20 };
+
+uint64_t resident_allocated_bytes(void)
+{
+    size_t bytes = 0;
+    mallctl("epoch", NULL, NULL, &(uint64_t){1}, sizeof(uint64_t));
+    mallctl("stats.allocated", &bytes, &(size_t){sizeof bytes}, NULL, 0);
+    return bytes;
+}
 
 /* 0 if it is not known. */
 static uint64_t resident_bytes(void)
@@ -24,8 +40,7 @@ static uint64_t resident_bytes(void)
 /* What is resident and not allocated. Unlike the sum, it says the same after a trim in the middle of a request. */
 static int64_t spare_bytes(void)
 {
-    const struct mallinfo2 heap = mallinfo2();
-    return (int64_t)resident_bytes() - (int64_t)(heap.uordblks + heap.hblkhd);
+    return (int64_t)resident_bytes() - (int64_t)resident_allocated_bytes();
 }
 
 bool resident_is_worth_trimming(Resident *resident, uint64_t needed_bytes)
@@ -42,6 +57,6 @@ bool resident_is_worth_trimming(Resident *resident, uint64_t needed_bytes)
 
 void resident_trim(Resident *resident)
 {
-    malloc_trim(0);
+    mallctl("arena.4096.purge", NULL, NULL, NULL, 0); /* that number stands for all */
     resident->spare_bytes = spare_bytes();
 }

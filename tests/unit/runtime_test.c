@@ -10,7 +10,6 @@
 #include "tests/unit/scratch_folder.h"
 #include "tests/unit/unit.h"
 
-#include <malloc.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -159,7 +158,7 @@ TEST(memory_that_is_freed_after_a_trim_is_worth_another)
     Resident resident = {0};
     for (size_t i = 0; i < BLOCKS; i++) blocks[i] = memset(memory_alloc(BLOCK_BYTES), 1, BLOCK_BYTES);
     /* A sanitizer's allocator keeps no such books. */
-    const bool is_counted = mallinfo2().uordblks >= (size_t)BLOCKS * BLOCK_BYTES;
+    const bool is_counted = resident_allocated_bytes() >= (size_t)BLOCKS * BLOCK_BYTES;
     resident_trim(&resident);
     assert_false(is_worth_trimming_when_idle(&resident));
     for (size_t i = 0; i < BLOCKS; i++)
@@ -240,27 +239,9 @@ TEST(keys_sort_as_their_numbers_do)
     }
 }
 
-TEST(a_buffer_keeps_its_bytes_as_it_moves_into_a_spare_block_and_outgrows_it)
-{
-    const uint8_t *former = NULL;
-    for (uint32_t round = 0; round < 4; round++) {
-        const uint32_t count = (round < 2 ? 1 : round) * BUFFER_LARGE_BYTES / 4;
-        Buffer buffer = {0};
-        for (uint32_t i = 0; i < count; i++) buffer_put_u32(&buffer, i + round);
-        if (round == 1) assert_ptr_equal(buffer.data, former);
-        Reader reader = reader_over(buffer_bytes(&buffer));
-        for (uint32_t i = 0; i < count; i++)
-            if (reader_u32(&reader) != i + round) fail_msg("number %u was lost", i);
-        former = buffer.data;
-        buffer_free(&buffer);
-    }
-    buffer_drop_spares();
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
-        cmocka_unit_test(a_buffer_keeps_its_bytes_as_it_moves_into_a_spare_block_and_outgrows_it),
         cmocka_unit_test(the_cache_stays_within_its_budget_and_keeps_what_is_used),
         cmocka_unit_test(objects_in_passing_push_out_only_each_other_unless_they_are_put_to_another_use),
         cmocka_unit_test(many_askers_make_one_object_and_a_failure_strands_none),
