@@ -366,8 +366,9 @@ static void publish_round(Round *round)
     Staging *staging = is_last ? take_staging(queue) : NULL;
     pthread_mutex_unlock(&sequencer->lock);
 
-    const bool is_busy = edit_follows || round->pending.commit_count >= BUSY_FROM_EDITS || round->did_follow;
-    if (staging && !(is_durable && is_busy && staging_room(staging) >= STAGED_CHUNKS_MAX / 8)) {
+    if (staging && (round->pending.commit_count >= BUSY_FROM_EDITS || round->did_follow)) staging->was_busy = true;
+    if (staging &&
+        !(is_durable && (edit_follows || staging->was_busy) && staging_room(staging) >= STAGED_CHUNKS_MAX / 8)) {
         staging_end(staging, is_durable);
         staging = NULL;
     }

@@ -34,6 +34,7 @@ typedef struct {
     StagedChannel channels[CHANNEL_COUNT];
     size_t room_for_chunks;
     PosMap marked[LOD_COUNT];
+    bool was_busy; /* then one small round is a lull, and does not end it */
 } Staging;
 
 enum { STAGED_CHUNKS_MAX = 512 };
