@@ -8,7 +8,7 @@ enum {
     PROCESS_BYTES_MAX = 400 << 20,
     FIRST_BLOCK_BYTES = 960,
     SMALL_DOCUMENT_BYTES = 1 << 20,
-    BLOCK_BYTES_MAX = 256 << 10, /* a larger one would be mapped afresh each time */
+    BLOCK_BYTES_MAX = 256 << 10,
 };
 
 typedef struct ArenaBlock {
@@ -24,8 +24,7 @@ static _Thread_local Status refusal;
 
 static void add_block(JsonDocument *document, size_t at_least)
 {
-    /* malloc() hands out a few blocks of the first size without a lock. */
-    const size_t grown = document->bytes < 4 * FIRST_BLOCK_BYTES ? FIRST_BLOCK_BYTES : document->bytes;
+    const size_t grown = GREATER(document->bytes, (size_t)FIRST_BLOCK_BYTES);
     const size_t next = LESSER(grown, (size_t)BLOCK_BYTES_MAX), size = GREATER(next, at_least);
     ArenaBlock *block = memory_alloc(sizeof *block + size);
     *block = (ArenaBlock){document->blocks, 0, size};

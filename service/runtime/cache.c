@@ -10,7 +10,12 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { SHARD_BITS = 4, SHARD_COUNT = 1 << SHARD_BITS, FIRST_BUCKETS = 64, ALLOCATOR_OVERHEAD = 48 };
+enum {
+    SHARD_BITS = 4,
+    SHARD_COUNT = 1 << SHARD_BITS,
+    FIRST_BUCKETS = 64,
+    ENTRY_OVERHEAD_BYTES = 24 /* its bucket, and rounding */
+};
 enum { PASSING_BYTES = 16 << 20 };
 
 typedef enum { KEPT, PASSING, STAY_COUNT } Stay;
@@ -70,7 +75,7 @@ static Entry **link_to(Shard *shard, const CacheKey *key, uint32_t hash)
 
 static size_t cost_of(const Entry *entry)
 {
-    return malloc_usable_size((void *)entry->object) + sizeof *entry + ALLOCATOR_OVERHEAD;
+    return malloc_usable_size((void *)entry->object) + sizeof *entry + ENTRY_OVERHEAD_BYTES;
 }
 
 static void leave_ring(Shard *shard, Entry *entry)
