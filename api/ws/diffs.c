@@ -4,7 +4,7 @@
 #include "api/wire/json_out.h"
 #include "service/voxel/light/relighting.h"
 
-/* A delivery costs about 10 µs whatever its size, so waiting commits share a message, up to about this size. */
+/* A delivery costs about the same whatever its size, so waiting commits share a message, up to about this size. */
 enum { MESSAGE_BYTES_ENOUGH = 60 << 10 };
 /* A commit in more chunks than this has one box of light for them all. */
 enum { LIGHT_BOXES_MAX = 64 };

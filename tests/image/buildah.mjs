@@ -26,7 +26,7 @@ export function build(context) {
   const base = buildah("from", "scratch");
   buildah("add", base, bareRoot, "/");
   buildah("config", "--env", "PATH=/usr/local/sbin:/usr/local/bin:/usr/sbin:/usr/bin:/sbin:/bin", base);
-  buildah("commit", "--rm", base, "docker.io/library/debian:bookworm-slim");
+  buildah("commit", "--rm", base, "debian:bookworm-slim");
   const options = ["--isolation", "chroot", "--pull-never", "--format", "docker", "--tag", "voxeld"];
   showing("buildah", ...STORAGE, "bud", ...options, context);
   config = JSON.parse(buildah("inspect", "--type", "image", "voxeld")).Docker.config;

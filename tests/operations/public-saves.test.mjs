@@ -12,7 +12,7 @@ import { imported } from "../support/saves.mjs";
 import { daemonSuite } from "../support/suite.mjs";
 import { isSoak } from "./support/scale.mjs";
 
-const folder = resolve(projectRoot, process.env.VOXELD_SAMPLES ?? "../shared/samples", "more");
+const folder = resolve(projectRoot, process.env.VOXELD_SAMPLES ?? "build/samples", "more");
 const answersPath = join(folder, "expected.json");
 const answers = existsSync(answersPath) ? JSON.parse(readFileSync(answersPath)) : {};
 const samples = Object.entries(answers).filter(([path]) => /^(anvil|worlds)\//.test(path));

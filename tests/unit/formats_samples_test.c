@@ -22,7 +22,7 @@ static Buffer read_file(const char *folder, const char *name)
 TEST(every_sample_gives_its_expected_count_and_size)
 {
     const char *folder = getenv("VOXELD_SAMPLES");
-    if (!folder) folder = "../shared/samples";
+    if (!folder) folder = "build/samples";
     Buffer list = read_file(folder, "expected.json");
     if (list.size == 0) {
         print_message("There are no sample files in %s.\n", folder);

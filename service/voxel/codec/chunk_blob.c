@@ -12,7 +12,7 @@ enum {
     COMPRESSED = 128,
     /* Packed cells are never larger, and runs are used only where they are smaller. */
     BODY_MAX = CHUNK_CELLS * 2,
-    /* Few chunks of natural land are larger, and on those lz4 takes twice as long as all the rest, to save 30%. */
+    /* Few chunks of natural land are larger, and on smaller ones lz4 saves too little for its time. */
     LARGE_BODY_BYTES = 16 << 10,
 };
 
