@@ -65,6 +65,7 @@ async function timeDiffs(writer, reader) {
   await once(socket, "open");
   socket.send(JSON.stringify({ type: "subscribe" }));
   const { revision: first } = await next();
+  assert.equal(first, (await writer.json("GET", MAIN)).revision);
   const times = [];
   for (let revision = first + 1; revision <= first + EDITS; revision++) {
     const start = performance.now();
@@ -80,6 +81,7 @@ async function timeDiffs(writer, reader) {
 async function oneAtATime({ primary, follower }) {
   const onPrimary = await timeDiffs(primary, primary);
   if (!follower) return { onPrimary };
+  await untilCaughtUp(primary.daemon, follower.daemon);
   return { onPrimary, onFollower: await timeDiffs(primary, follower), through: await timeDiffs(follower, follower) };
 }
 
