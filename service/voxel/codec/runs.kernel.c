@@ -60,6 +60,8 @@ bool KERNEL(fill_runs)(Chunk *chunk, const uint8_t *palette, const uint8_t *indi
     typedef uint8_t Cells __attribute__((vector_size(WORD_LANES == 1 ? 16 : LESSER(sizeof(Words), SHORT_RUN))));
     const uint8_t *length = lengths->at, *end = lengths->end;
     size_t filled = 0, run = 0;
+    /* A new chunk is seldom in the processor's caches, and the stores would wait for its lines one by one. */
+    for (int at = 0; at < CHUNK_CELLS; at += 64) __builtin_prefetch(chunk->cells + at, 0, 2);
     for (; run < count && filled < CHUNK_CELLS && length != end; run++) {
         const Cells cells = (Cells){0} + palette[indices[run]];
         uint8_t *first = chunk->cells + filled;
