@@ -22,6 +22,7 @@ typedef struct {
     Buffer world; /* its path */
     int64_t oldest_revision;
     bool is_whole, as_json, has_tried_spawn;
+    Failure spawn_refusal;
     TransferPlan plan;
     SaveReport report;
 } SaveImport;
@@ -118,7 +119,7 @@ static VoxelPos in_world(const SaveImport *import, VoxelPos pos)
     return pos;
 }
 
-/* The land matters more, so a spawn that is refused is only mentioned. */
+/* The land matters more, so a spawn that is refused is only mentioned, once the land is in. */
 static void set_spawn(SaveImport *import, VoxelPos spawn)
 {
     Buffer body = {0};
@@ -127,8 +128,8 @@ static void set_spawn(SaveImport *import, VoxelPos spawn)
     out_close(&body, '}');
     import->has_tried_spawn = true;
     import->report.spawn = spawn;
-    import->report.has_spawn = send_json(import->remote, "PATCH", buffer_bytes(&import->world), &body) == STATUS_OK;
-    if (!import->report.has_spawn) terminal_line(stderr, "The spawn was not set: %s", status_detail());
+    failure_capture(&import->spawn_refusal, send_json(import->remote, "PATCH", buffer_bytes(&import->world), &body));
+    import->report.has_spawn = import->spawn_refusal.status == STATUS_OK;
 }
 
 static void take_saved_spawn(SaveImport *import)
@@ -194,6 +195,8 @@ static Status import_opened(SaveImport *import, const Arguments *arguments)
     if (!report->is_dry && (is_new || import->is_whole)) take_saved_spawn(import);
     TRY(transfer(import, arguments));
     if (report->has_created && !import->has_tried_spawn && report->totals.middle_weight) spawn_on_land(import);
+    if (import->spawn_refusal.status != STATUS_OK)
+        terminal_line(stderr, "The spawn was not set: %s", import->spawn_refusal.detail);
     report_print(report, import->as_json);
 
     const uint64_t bad_columns = report->totals.counts[COUNT_BAD], bad_regions = report->totals.bad_regions;

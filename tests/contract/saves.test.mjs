@@ -377,6 +377,8 @@ await daemonSuite("Minecraft saves", ({ api, daemon }) => {
       const run = (claims, ...flags) => runImport(guarded.url, save, "home", "--token", sign(claims), ...flags);
       assert.match((await runImport(guarded.url, save, "home")).stderr, /Pass a token/);
       assert.match((await run({ scope: "write" })).stderr, /admin/);
+      await adminOf(guarded).createWorld({ name: "home" });
+      assert.match((await run({ scope: "write" })).stderr, /^voxeld import: .*admin.*\n$/);
       assert.equal((await run({ scope: "admin", sub: "ana", worlds: ["home"] })).exit, 0);
       const { commits } = await adminOf(guarded).world("home").get("/edits");
       assert.deepEqual(
