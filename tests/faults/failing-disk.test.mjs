@@ -1,10 +1,10 @@
 // A disk that gives errors while it has plenty of room.
 import assert from "node:assert/strict";
 import { describe, it } from "node:test";
-import { Ledger } from "../operations/support/ledger.mjs";
+import { BUSY_DEPTH, Ledger } from "../operations/support/ledger.mjs";
 import { readMetrics } from "../operations/support/metrics.mjs";
 import { succeeds } from "../operations/support/process.mjs";
-import { patience, seed } from "../operations/support/scale.mjs";
+import { patience, scaled, seed } from "../operations/support/scale.mjs";
 import { exchange } from "../support/exchange.mjs";
 import { eventually } from "../support/suite.mjs";
 import { withFaults } from "./support/injector.mjs";
@@ -42,6 +42,25 @@ describe("a failing disk", patience, () => {
         assert.ok(metrics.voxeld_disk_failures_total > 0);
         faults.end(fault);
         assert.equal((await ledger.write()).status, 200);
+        await assertNothingLost(daemon, ledger);
+      }));
+
+    it(`that refuses a ${fault} now and then leaves nothing of the refused edits in a busy world`, () =>
+      withFaults(async ({ api, daemon, faults }) => {
+        const ledger = new Ledger(await api.createWorld(), seed, { isBusy: true });
+        const untilMore = (answered) => {
+          const before = answered.size;
+          return eventually(() => answered.size > before + BUSY_DEPTH);
+        };
+        let spellsLeft = scaled(12, 100);
+        const writing = ledger.writeOnSocket(await ledger.world.socket(), BUSY_DEPTH, () => spellsLeft > 0);
+        for (; spellsLeft > 0; spellsLeft--) {
+          await untilMore(ledger.acknowledged);
+          faults.begin(fault);
+          await untilMore(ledger.refused);
+          faults.end(fault);
+        }
+        await writing;
         await assertNothingLost(daemon, ledger);
       }));
   }

@@ -6,7 +6,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { Random } from "../support/random.mjs";
 import { eventually } from "../support/suite.mjs";
 import { Findings } from "./support/findings.mjs";
-import { Ledger } from "./support/ledger.mjs";
+import { BUSY_DEPTH, Ledger } from "./support/ledger.mjs";
 import { succeeds, withDaemon } from "./support/process.mjs";
 import { patience, scaled, seed, together } from "./support/scale.mjs";
 
@@ -23,7 +23,7 @@ async function interrupt(ledgers, random, end) {
   const before = ledgers.map(({ acknowledged }) => acknowledged.size);
   const sockets = await Promise.all(ledgers.map(({ world }) => world.socket()));
   const writers = ledgers.flatMap((ledger, index) => [
-    ledger.writeOnSocket(sockets[index], 4),
+    ledger.writeOnSocket(sockets[index], ledger.isBusy ? BUSY_DEPTH : 4),
     together(3, () => writeUntilCutOff(ledger)),
   ]);
   await eventually(() => ledgers.every(({ acknowledged }, index) => acknowledged.size > before[index]));
@@ -35,7 +35,7 @@ async function interrupt(ledgers, random, end) {
 
 function openLedgers(api, random) {
   const first = random.int(1, 99_999);
-  return together(2, async (index) => new Ledger(await api.createWorld(), first + index));
+  return together(3, async (index) => new Ledger(await api.createWorld(), first + index, { isBusy: index === 2 }));
 }
 
 function killRepeatedly(random, findings) {
@@ -51,7 +51,7 @@ function killRepeatedly(random, findings) {
       for (const ledger of ledgers) await ledger.audit();
     }
     assert.ok(ledgers.every(({ refused }) => refused.size === 0));
-    findings.count("commits", ledgers[0].revision + ledgers[1].revision);
+    for (const { revision } of ledgers) findings.count("commits", revision);
   });
 }
 

@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { existsSync, readFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { Ledger } from "../../operations/support/ledger.mjs";
+import { BUSY_DEPTH, Ledger } from "../../operations/support/ledger.mjs";
 import { scratchFolder, succeeds, withDaemon } from "../../operations/support/process.mjs";
 import { together } from "../../operations/support/scale.mjs";
 import { boxQuery } from "../../support/api.mjs";
@@ -16,12 +16,13 @@ const LAND = "/v1/worlds/main/chunks/0/-1/0?format=raw";
 async function edit(ledgers, rounds) {
   await together(ledgers.length, async (index) => {
     const ledger = ledgers[index];
-    const goal = ledger.acknowledged.size + rounds;
+    const goal = ledger.acknowledged.size + (ledger.isBusy ? BUSY_DEPTH : rounds);
     const more = () => ledger.acknowledged.size < goal;
     const overHttp = async () => {
       while (more()) assert.equal((await ledger.write()).status, 200);
     };
-    await Promise.all([ledger.writeOnSocket(await ledger.world.socket(), 2, more), overHttp(), overHttp()]);
+    const depth = ledger.isBusy ? BUSY_DEPTH : 2;
+    await Promise.all([ledger.writeOnSocket(await ledger.world.socket(), depth, more), overHttp(), overHttp()]);
   });
 }
 
@@ -75,7 +76,8 @@ export async function recordStory(seed) {
   const restored = () => ({ worlds: backedUp, hasNewIds: true });
 
   const create = async (api) => {
-    ledgers = await together(2, async (index) => new Ledger(await api.createWorld(), seed * 2 + index));
+    const open = async (index) => new Ledger(await api.createWorld(), seed * 3 + index, { isBusy: index === 2 });
+    ledgers = await together(3, open);
     ({ worlds } = await api.get("/v1/worlds"));
   };
   await chapter("creating", HOME, serve(create), asAnswered);

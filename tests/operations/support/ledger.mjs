@@ -4,6 +4,8 @@ import assert from "node:assert/strict";
 import { Random } from "../../support/random.mjs";
 
 export const YARD = { min: [-32, -4, -32], max: [31, 3, 31] };
+/** With so many edits waiting, the daemon applies some over others that are not yet durable. */
+export const BUSY_DEPTH = 48;
 const [SIZE_X, SIZE_Y, SIZE_Z] = YARD.max.map((most, axis) => most - YARD.min[axis] + 1);
 
 function paint(cells, { min, max, block }) {
@@ -47,20 +49,23 @@ export class Ledger {
   #committed = new Map();
   #cells = replayed([]);
 
-  /** The world must be new and empty. Ledgers with different seeds share no serial numbers. */
-  constructor(world, seed) {
+  /**
+   * The world must be new and empty. Ledgers with different seeds share no serial numbers. A busy one is for
+   * BUSY_DEPTH. Each of its boxes is one voxel, so later edits seldom paint over a wrong one.
+   */
+  constructor(world, seed, { isBusy = false } = {}) {
     this.world = world;
+    this.isBusy = isBusy;
     this.#random = new Random(seed);
     this.#serial = seed * 1_000_000;
   }
 
   nextEdit() {
-    const ops = [0, 1].map(() => ({
-      op: "box",
-      min: YARD.min.map((least) => this.#random.int(least, -1)),
-      max: YARD.max.map((most) => this.#random.int(0, most)),
-      block: this.#random.int(0, 12),
-    }));
+    const ops = [0, 1].map(() => {
+      const min = YARD.min.map((least, axis) => this.#random.int(least, this.isBusy ? YARD.max[axis] : -1));
+      const max = this.isBusy ? min : YARD.max.map((most) => this.#random.int(0, most));
+      return { op: "box", min, max, block: this.#random.int(0, 12) };
+    });
     return { ops, meta: { serial: ++this.#serial, ops } };
   }
 
