@@ -164,12 +164,13 @@ await daemonSuite("shapes", ({ api }) => {
   it("leave no hole in water's surface where they stand in it", async () => {
     const world = await createShapedWorld(api);
     const names = ["minecraft:seagrass", "slab[waterlogged=true]", "slab[type=top,waterlogged=true]", "slab"];
-    await world.edit([...row([...names, names[0]]), { op: "set", pos: [4, 1, 0], block: "stone" }]);
+    const slender = ["fence[waterlogged=true]", "ladder[waterlogged=true]"];
+    await world.edit([...row([...names, names[0], ...slender]), { op: "set", pos: [4, 1, 0], block: "stone" }]);
     const { blocks } = await world.get("/blocks");
     const { quads } = await world.get("/meshes/0/0/0?format=json");
     const water = quads.filter(({ block }) => blocks[block].name === "water");
     const places = water.map(({ pos, face }) => `${pos} ${face}`);
-    assert.deepEqual(places.sort(), ["0,0,0 +y", "1,0,0 +y"]);
+    assert.deepEqual(places.sort(), ["0,0,0 +y", "1,0,0 +y", "5,0,0 +y", "6,0,0 +y"]);
   });
 
   it("count no invisible light as ground, though other gases are", async () => {

@@ -84,6 +84,13 @@ void hull_put(Buffer *out, const Outline *outline)
     for (Face face = 0; face < FACE_COUNT; face++) survey_side(hull, face);
 }
 
+bool hull_fills_side(const Hull *hull, Face face)
+{
+    unsigned filled = UINT16_MAX;
+    for (int row = 0; row < HULL_GRID; row++) filled &= hull->filled[face][row];
+    return filled == UINT16_MAX;
+}
+
 bool hull_is_covered(const Hull *hull, Face face, const Hull *neighbour)
 {
     unsigned bare = 0;

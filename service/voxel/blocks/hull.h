@@ -17,5 +17,6 @@ typedef struct {
 
 /* Appends a Hull, whose place in the buffer must be aligned for one. */
 void hull_put(Buffer *out, const Outline *outline);
+bool hull_fills_side(const Hull *hull, Face face);
 /* Whether the hull next to `hull` on that side covers all of it that lies there. It errs towards no. */
 bool hull_is_covered(const Hull *hull, Face face, const Hull *neighbour);

@@ -82,7 +82,8 @@ static void add_water_over(Mesher *mesher, const MeshInput *input, uint32_t cell
     const BlockType *type = input->blocks->types[mesher_block(mesher, cell)];
     if (!type->is_wet || type->opacity < 1) return;
     const int above[3] = {(int)(cell >> 10), (int)(cell >> 5 & 31) + 1, (int)(cell & 31)};
-    if (opaque_at(mesher, above) || (type->shape != BLOCK_SHAPE_PLANT && block_type_reaches(type, FACE_POS_Y))) return;
+    const bool has_lid = type->hull ? hull_fills_side(type->hull, FACE_POS_Y) : block_type_reaches(type, FACE_POS_Y);
+    if (opaque_at(mesher, above) || (has_lid && type->shape != BLOCK_SHAPE_PLANT)) return;
     *mesher->see_through_end++ = quad_make(cell, 1, 1, FACE_POS_Y, BLOCK_WATER, 0);
 }
 
