@@ -77,6 +77,19 @@ static void log_damaged_worlds(Registry *registry)
     world_list_release(&all);
 }
 
+static Status stop_at_page(void *context, FaultKind kind)
+{
+    (void)context;
+    return kind == FAULT_IN_STRUCTURE ? STATUS_DAMAGED : STATUS_OK;
+}
+
+/* Every stored id is taken to have a block type, so no damaged page may hide one. */
+static Status check_pages_of_blocks(Store *store)
+{
+    return store_walk(store,
+                      &(PageWalk){.on_fault = stop_at_page, .takes_one_table = true, .place.table = TABLE_BLOCKS});
+}
+
 static Status start(Service *service, const ServiceOptions *options)
 {
     TRY(directory_open(options->data_path, true, &service->directory));
@@ -88,6 +101,7 @@ static Status start(Service *service, const ServiceOptions *options)
     crash_note_in(service->directory);
     TRY(database_open(&service->database, service->directory,
                       (DatabaseCaps){options->database_bytes, options->journal_bytes}, options->reopen));
+    TRY(check_pages_of_blocks(service->database.store));
     service->cache = cache_create(options->cache_bytes);
     service->lands = lands_create(service->cache);
     TRY(lands_open_store(service->lands, service->directory, options->generated_bytes));

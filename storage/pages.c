@@ -58,6 +58,7 @@ typedef struct {
     uint64_t shared_page; /* one that this tree reached after another did, or 0 */
     Buffer large_value;
     int tree;
+    int format; /* the file's, once its row has been met */
     uint64_t entries, free_past_the_end, bytes_read, faults;
     bool has_paused;
 } Walker;
@@ -177,6 +178,7 @@ static Status take_row(Walker *walker, uint64_t page, Node *node)
     const PageWalk *walk = walker->walk;
     if (checksum_check((Table)walker->tree, node->key, node->value, &value) != STATUS_OK)
         return report(walker, FAULT_IN_VALUE);
+    if (walker->tree == TABLE_META) walker->format = GREATER(walker->format, row_format(TABLE_META, node->key, value));
     return walk->on_row ? walk->on_row(walk->context, (Table)walker->tree, node->key, value) : STATUS_OK;
 }
 
@@ -347,9 +349,11 @@ static Status walk_all(Walker *walker)
         const Tree *tree = &walker->tables[place->table];
         if (tree->root) TRY(walk_tree(walker, (int)place->table, tree, place->key.size == 0));
         if (walker->has_paused) return STATUS_OK;
-        if (tree->root || table_schemas[place->table].format > FORMAT_FIRST) continue;
-        status_explain("it is damaged: it lacks the table %s", table_schemas[place->table].name);
-        TRY(report(walker, FAULT_IN_STRUCTURE));
+        if (!tree->root && table_schemas[place->table].format <= GREATER(walker->format, FORMAT_FIRST)) {
+            status_explain("it is damaged: it lacks the table %s", table_schemas[place->table].name);
+            TRY(report(walker, FAULT_IN_STRUCTURE));
+        }
+        if (walker->walk->takes_one_table) return STATUS_OK;
     }
     *place = (WalkPlace){0};
     return walk_tree(walker, TREE_FREE_LIST, &walker->header.free_list, true);

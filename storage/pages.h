@@ -24,7 +24,8 @@ typedef struct {
     /* status_detail() says what was found. Its failure ends the walk, as any fault does if this is NULL. */
     Status (*on_fault)(void *context, FaultKind kind);
     void *context;
-    bool takes_former; /* the state before the file's last transaction, which LMDB keeps whole too */
+    bool takes_one_table; /* that of `place` */
+    bool takes_former;    /* the state before the file's last transaction, which LMDB keeps whole too */
 
     /* Unless this is 0, the walk pauses after reading about so much, and leaves `place` where the next goes on. Totals,
      * and that no used page is listed as free, are checked in full only by a walk that does not pause. */

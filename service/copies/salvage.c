@@ -141,51 +141,12 @@ static Status mend_world_rows(Salvage *salvage, int64_t key)
     if (standing.deleted) return STATUS_OK;
 
     /* The head may be missing, or be that of the file's former state. */
-    int64_t last_revision, last_block;
+    int64_t last_revision;
     Head stored = {info.parent_revision, info.created_ms, 0};
     TRY(last_under(txn, TABLE_LOG, own, &last_revision));
     if (head.data) TRY(records_read_head(txn, key, &stored));
     stored.revision = GREATER(stored.revision, last_revision);
     records_put_head(&salvage->writes, key, stored);
-    TRY(last_under(txn, TABLE_BLOCKS, own, &last_block));
-    last_block = GREATER(last_block, (int64_t)info.inherited_blocks);
-    TRY(fill_block_gaps(salvage, &info, GREATER(last_block, end_of_blocks_in(spec))));
-    return flush(salvage);
-}
-
-/* Once every world has rows of its own for what it inherited, so that none depends on what its base has lost. */
-static Status disinherit(Salvage *salvage, int64_t key)
-{
-    const Key own = KEY(key);
-    Bytes record;
-    WorldInfo info;
-    Standing standing;
-    TRY(txn_get(salvage->view.txn, TABLE_WORLDS, &own, &record));
-    if (!record.data) return STATUS_OK;
-    TRY(records_read_world(record, &info, &standing));
-    info.key = key;
-    info.inherited_blocks = 0;
-    records_put_world(&salvage->writes, &info, standing);
-    return flush(salvage);
-}
-
-static Status mend_rows(Salvage *salvage)
-{
-    Txn *txn = salvage->view.txn;
-    const Key counter = KEY(META_NEXT_WORLD);
-    salvage->next_key = FIRST_WORLD_KEY;
-    TRY(txn_get_number(txn, TABLE_META, &counter, &salvage->next_key));
-    for (Table table = TABLE_WORLDS; table <= TABLE_HEADS; table++) {
-        int64_t last_key;
-        TRY(last_under(txn, table, (Key){0}, &last_key));
-        salvage->next_key = GREATER(salvage->next_key, last_key + 1);
-    }
-    writes_put_number(&salvage->writes, TABLE_META, &counter, (uint64_t)salvage->next_key);
-    TRY(covers_drop_all(txn, salvage->next_key));
-    TRY(txn_clear(txn, TABLE_TICKS));
-    for (int64_t key = FIRST_WORLD_KEY; key < salvage->next_key; key++) TRY(mend_world_rows(salvage, key));
-    for (int64_t key = FIRST_WORLD_KEY; key < salvage->next_key; key++) TRY(disinherit(salvage, key));
-    TRY(txn_clear(txn, TABLE_FORMER_BLOCKS));
     return flush(salvage);
 }
 
@@ -204,18 +165,88 @@ static bool may_have_lost(const Salvage *salvage, Table table, int64_t key)
     return false;
 }
 
+/* In its own rows, or in those that it inherits. */
+static Status doubt_blocks(const Salvage *salvage, const WorldInfo *world)
+{
+    bool has_gap = may_have_lost(salvage, TABLE_BLOCKS, world->key);
+    for (WorldInfo heir = *world; !has_gap && heir.inherited_blocks;) {
+        const Key base = KEY(heir.base_key);
+        Bytes record;
+        has_gap = may_have_lost(salvage, TABLE_BLOCKS, heir.base_key) ||
+                  may_have_lost(salvage, TABLE_FORMER_BLOCKS, heir.base_key);
+        TRY(txn_get(salvage->view.txn, TABLE_WORLDS, &base, &record));
+        TRY(records_read_world(record, &heir, &(Standing){0}));
+    }
+    if (has_gap) TELL(salvage, "The world \"%s\" may have lost changes to its block types.", world->name);
+    return STATUS_OK;
+}
+
+/* Gives it rows of its own for what it inherited. Forks go before their bases, whose stand-ins would hide a loss. */
+static Status mend_blocks(Salvage *salvage, int64_t key)
+{
+    const Key own = KEY(key);
+    Bytes record;
+    WorldInfo info;
+    Standing standing;
+    TRY(txn_get(salvage->view.txn, TABLE_WORLDS, &own, &record));
+    if (!record.data) return STATUS_OK;
+    TRY(records_read_world(record, &info, &standing));
+    info.key = key;
+    if (!standing.deleted) {
+        int64_t last_block;
+        TRY(last_under(salvage->view.txn, TABLE_BLOCKS, own, &last_block));
+        last_block = GREATER(last_block, (int64_t)info.inherited_blocks);
+        TRY(fill_block_gaps(salvage, &info, GREATER(last_block, end_of_blocks_in(&info.settings.generator))));
+        TRY(doubt_blocks(salvage, &info));
+    }
+    info.inherited_blocks = 0;
+    records_put_world(&salvage->writes, &info, standing);
+    return flush(salvage);
+}
+
+/* A merge's record is no use without the row that keeps its source's revision from pruning. */
+static Status drop_merges_if_damaged(const Salvage *salvage)
+{
+    for (const Gap *gap = salvage->gaps; gap != salvage->gaps + salvage->gap_count; gap++)
+        if (gap->table == TABLE_MERGES) {
+            TELL(salvage, "The record of merges is lost, so the next starts from where its worlds parted.");
+            return txn_clear(salvage->view.txn, TABLE_MERGES);
+        }
+    return STATUS_OK;
+}
+
+static Status mend_rows(Salvage *salvage)
+{
+    Txn *txn = salvage->view.txn;
+    const Key counter = KEY(META_NEXT_WORLD);
+    salvage->next_key = FIRST_WORLD_KEY;
+    TRY(txn_get_number(txn, TABLE_META, &counter, &salvage->next_key));
+    for (Table table = TABLE_WORLDS; table <= TABLE_HEADS; table++) {
+        int64_t last_key;
+        TRY(last_under(txn, table, (Key){0}, &last_key));
+        salvage->next_key = GREATER(salvage->next_key, last_key + 1);
+    }
+    writes_put_number(&salvage->writes, TABLE_META, &counter, (uint64_t)salvage->next_key);
+    TRY(covers_drop_all(txn, salvage->next_key));
+    TRY(txn_clear(txn, TABLE_TICKS));
+    TRY(drop_merges_if_damaged(salvage));
+    for (int64_t key = FIRST_WORLD_KEY; key < salvage->next_key; key++) TRY(mend_world_rows(salvage, key));
+    for (int64_t key = salvage->next_key; key-- > FIRST_WORLD_KEY;) TRY(mend_blocks(salvage, key));
+    TRY(txn_clear(txn, TABLE_FORMER_BLOCKS));
+    return flush(salvage);
+}
+
 /* No log says what these should have held. */
 static void tell_of_doubts(const Salvage *salvage, const World *world)
 {
+    static const char *const losses[TABLE_COUNT] = {[TABLE_TEXTURES] = "lost textures",
+                                                    [TABLE_RECEIPTS] = "forgotten idempotency keys",
+                                                    [TABLE_TAGS] = "lost tags",
+                                                    [TABLE_ZONES] = "lost zones"};
     const char *name = world_info(world)->name;
-    if (may_have_lost(salvage, TABLE_TEXTURES, world_key(world)))
-        TELL(salvage, "The world \"%s\" may have lost textures.", name);
-    if (may_have_lost(salvage, TABLE_BLOCKS, world_key(world)))
-        TELL(salvage, "The world \"%s\" may have lost changes to its block types.", name);
-    if (may_have_lost(salvage, TABLE_ZONES, world_key(world)))
-        TELL(salvage, "The world \"%s\" may have lost zones.", name);
-    if (may_have_lost(salvage, TABLE_RECEIPTS, world_key(world)))
-        TELL(salvage, "The world \"%s\" may have forgotten idempotency keys.", name);
+    for (Table table = 0; table < TABLE_COUNT; table++)
+        if (losses[table] && may_have_lost(salvage, table, world_key(world)))
+            TELL(salvage, "The world \"%s\" may have %s.", name, losses[table]);
     for (const World *owner = world; owner && world_oldest_revision(world) > 0; owner = world_base(owner))
         if (may_have_lost(salvage, TABLE_VERSIONS, world_key(owner)) ||
             may_have_lost(salvage, TABLE_DATA, world_key(owner))) {

@@ -36,8 +36,10 @@ describe("a damaged copy", patience, () => {
     const key = parts.findLast((part) => part.kind === "leaf key" && part.table === table && part.keys[0][0] === world);
     return parts.find((part) => part.kind === kind && part.keys.includes(key.keys[0]));
   };
-  const [TWIG, PRUNED, PIT] = [0x84, 0x85, 0x88];
+  const [MINE, TWIG, PRUNED, PIT, KEEP] = [0x82, 0x84, 0x85, 0x88, 0x89];
+  const flip = (bytes, { at }) => bytes.writeUInt8(bytes[at] ^ 1, at);
   const pitsPointer = lastOf("child pointer", "versions", PIT);
+  const keepsPointer = lastOf("child pointer", "blocks", KEEP);
   for (const [name, part, change] of [
     [
       "whose free list would have edits written far past its end",
@@ -48,6 +50,23 @@ describe("a damaged copy", patience, () => {
       "that has lost the block types which only a fork's voxels tell of",
       lastOf("page", "blocks", PRUNED),
       (bytes, { at, size }) => bytes.fill(0, at, at + size),
+    ],
+    [
+      "that has lost a type which a fork inherits",
+      parts.find(({ kind, table, keys }) => kind === "value" && table === "blocks" && keys[0][0] === PRUNED),
+      flip,
+    ],
+    ["that has lost a type as it was when a fork inherited it", lastOf("value", "former_blocks", KEEP), flip],
+    ["that has lost a tag", lastOf("value", "tags", KEEP), flip],
+    [
+      "that has lost the name of a table of format 2",
+      parts.find(({ kind, table, keys }) => kind === "leaf key" && table === "(tables)" && `${keys[0]}` === "tags"),
+      (bytes, { at }) => bytes.write("3", at + 3),
+    ],
+    [
+      "in which another world's sound page hides a world's block types",
+      lastOf("child pointer", "blocks", MINE),
+      (bytes, { at, size }) => bytes.copy(bytes, at, keepsPointer.at, keepsPointer.at + size),
     ],
     [
       "in which one table points into another",

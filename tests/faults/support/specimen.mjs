@@ -7,12 +7,16 @@ import { scratchFolder, withDaemon } from "../../operations/support/process.mjs"
 import { boxQuery } from "../../support/api.mjs";
 import { exchange } from "../../support/exchange.mjs";
 import { voxelsIn } from "../../support/model.mjs";
+import { pngFile } from "../../support/png-files.mjs";
 import { Random } from "../../support/random.mjs";
 import { partsOf } from "./pages.mjs";
 
 /** In the order of their making, which numbers them from 1: each world that is left, and the forks that rest on it. */
 const FAMILIES = [["main"], ["mine", "twig"], ["twig"], ["twig"], ["pruned", "pinned"], ["pinned"], ["caves"], ["pit"]];
+FAMILIES.push(["keep", "annex"], ["annex"]);
 const TABLES_BY_WORLD = "worlds heads blocks textures versions marks log ticks answers".split(" ");
+TABLES_BY_WORLD.push("former_blocks", "tags", "data", "zones");
+const YARD = { min: [-32, -32, -32], max: [31, 31, 31] };
 const indexOfWorld = (key) => key[0] - 0x81;
 
 const around = (lod, most) => [...voxelsIn({ min: [-1, -1, -1], max: [most, most, most] })].map((pos) => [lod, ...pos]);
@@ -32,6 +36,25 @@ async function fillPit(api) {
     const center = [0, 0, 0].map(() => random.int(-15, 40));
     const ops = [{ op: "sphere", center, radius: random.int(5, 16), block: random.pick(["air", "gold_ore", "sand"]) }];
     await pit.edit(ops, { tick, meta: "note ".repeat(tick === 6 ? 700 : 90) });
+  }
+}
+
+/** Has a row in each table of format 2. */
+async function fillKeep(api) {
+  const slope = pngFile({ width: 24, height: 24 }, (x, z) => 5 * (x + z));
+  const params = { heightmap: (await api.post("/v1/heightmaps", slope)).id, low: -8, high: 8 };
+  const blocks = Array.from({ length: 40 }, (_, index) => ({ name: `b${index}` }));
+  const keep = await api.createWorld({ name: "keep", generator: "heightmap", params, blocks });
+  const store = (world, x, data, tick) => world.edit([{ op: "set", pos: [x, 9, 0], block: "b1", data }], { tick });
+  await store(keep, 0, { spice: 1 }, 11);
+  await store(keep, 0, { spice: 2 });
+  await keep.post("/forks", { name: "annex" });
+  await keep.ok("PATCH", "/blocks/b1", { color: "#123456" });
+  await store(api.world("annex"), 1, "plans");
+  await keep.post("/merges", { source: { world: "annex" } });
+  for (const name of ["first", "second"]) {
+    await keep.ok("PUT", `/tags/${name}`, { rev: 1 });
+    await keep.ok("PUT", `/zones/${name}`, { ...YARD, writers: [name] });
   }
 }
 
@@ -66,7 +89,9 @@ function readsOf({ name, revision, oldest_revision: oldest }) {
   ];
   if (oldest === 0) reads.push({ path: "/revision?tick=11" });
   if (name === "mine" || name === "twig") reads.push({ path: "/textures/brick" });
+  if (name === "keep") reads.push({ path: "/tags" }, { path: "/zones" });
   for (let rev = oldest; rev <= revision; rev++) {
+    if (name === "keep" || name === "annex") reads.push({ rev, path: `/data?${boxQuery(YARD)}&rev=${rev}` });
     reads.push(...Object.entries(NODES).map(([what, nodes]) => batch(what, "chunk", nodes, rev)));
     if (rev === oldest) continue;
     const shows = (bytes) => JSON.stringify(JSON.parse(bytes).commits);
@@ -92,6 +117,7 @@ export async function makeSpecimen() {
   const specimen = await withDaemon({ dataDir }, async ({ api, daemon }) => {
     await fillArchive(api);
     await fillPit(api);
+    await fillKeep(api);
     const { worlds } = await api.get("/v1/worlds");
     const reads = worlds.flatMap(readsOf);
     for (const read of reads) read.content = (await ask(daemon.url, read)).content ?? assert.fail(read.what);
@@ -106,7 +132,8 @@ export async function makeSpecimen() {
 
 /** The names of the worlds that damage to this part of worlds.mdb may cost something. */
 export function worldsOn({ table, keys }) {
-  if (table === "(free list)") return [];
+  if (table === "(free list)" || table === "merges") return [];
+  if (table === "heightmaps") return FAMILIES[8];
   if (table === "pictures") return FAMILIES[1];
   if (!TABLES_BY_WORLD.includes(table)) return FAMILIES.flat();
   return keys.flatMap((key) => FAMILIES[indexOfWorld(key)]);
