@@ -101,6 +101,7 @@ Status records_read_block(Bytes value, BlockType *type)
     type->matter = (Matter)read_below(&reader, MATTER_COUNT);
     type->color = read_below(&reader, 1 << 24);
     reader_copy(&reader, type->size, sizeof type->size);
+    for (int axis = 0; axis < 3; axis++) reader.failed |= !(type->size[axis] >= 0 && type->size[axis] <= 1);
     type->opacity = reader_double(&reader);
     type->speed = reader_double(&reader);
     type->added_at = reader_signed(&reader);
