@@ -147,6 +147,5 @@ static void write_sample(unsigned choice, Buffer *sample)
         buffer_put_u8(sample, (uint8_t)write.value.size);
         buffer_put(sample, write.value.data, write.value.size);
     }
-    writes_free(&pending.writes);
-    free(pending.receipts);
+    pending_free(&pending);
 }
