@@ -3,16 +3,17 @@
 // Once that version is released they are frozen. Until then, `--replace` makes them again:
 //   node tests/golden/format-2/make.mjs --replace
 //
-// Idempotency keys last for a day, so the primary runs a century ahead, with Debian's libfaketime.
+// Idempotency keys last for a day, so the primary runs a century ahead. It needs Debian's lmdb-utils.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { primaryArgs, untilPublished, untilReady } from "../../cluster/support/nodes.mjs";
 import { worldsOf } from "../../cluster/support/sameness.mjs";
 import { withScene } from "../../cluster/support/scene.mjs";
+import { preloading } from "../../faults/support/shims.mjs";
 import { readAll } from "../../operations/support/archive.mjs";
 import { scratchFolder, succeeds } from "../../operations/support/process.mjs";
 import { holding, SECRET, sign } from "../../operations/support/tokens.mjs";
@@ -27,11 +28,9 @@ const run = (program, ...args) =>
   execFileSync(program, args, { cwd: projectRoot, stdio: ["ignore", "pipe", "inherit"] });
 
 function fakeClock() {
-  const library = readdirSync("/usr/lib")
-    .map((name) => `/usr/lib/${name}/faketime/libfaketimeMT.so.1`)
-    .find(existsSync);
-  assert.ok(library, "this needs Debian's package libfaketime");
-  return { LD_PRELOAD: library, FAKETIME: "+100y", FAKETIME_DONT_FAKE_MONOTONIC: "1" };
+  const faults = scratchFolder();
+  symlinkSync(`${100 * 365 * 86_400}`, join(faults, "clock"));
+  return { ...preloading("injector"), FAULTS: faults };
 }
 
 /** It is built afresh, as dist/ may hold files whose sources have gone. */
@@ -106,7 +105,7 @@ async function record(scene) {
   return files;
 }
 
-run("make", "-j2", "build/voxeld", "build/client.stamp", "peers");
+run("make", "-j2", "build/voxeld", "build/client.stamp", "build/shims/injector.so", "peers");
 assert.equal(await succeeds(["--version"]), "voxeld 1.1.0\n", "only version 1.1.0 may make these files");
 const files = {
   ...(await withScene(record)),
