@@ -9,7 +9,7 @@ import { nbtFile, npyFiles, schemFile, voxFile } from "../support/other-tools.mj
 import { daemonSuite } from "../support/suite.mjs";
 
 // Other people's files and their expected.json, which are not part of the project.
-const samples = resolve(projectRoot, process.env.VOXELD_SAMPLES ?? "build/samples");
+const samples = resolve(projectRoot, process.env.SAMPLE_FILES ?? "build/samples");
 
 const [WHITE, RED, GREEN, BLUE] = ["vox_ffffff", "vox_ee0000", "vox_00ee00", "vox_0000ee"];
 /** A white corner, with a red arm of 1 along the file's x, a green one of 2 along y and a blue one of 3 along z. */

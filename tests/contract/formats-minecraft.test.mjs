@@ -10,7 +10,7 @@ import { schemStates } from "../support/other-tools.mjs";
 import { daemonSuite } from "../support/suite.mjs";
 
 // Other people's files and their expected.json, which are not part of the project.
-const samples = resolve(projectRoot, process.env.VOXELD_SAMPLES ?? "build/samples", "more");
+const samples = resolve(projectRoot, process.env.SAMPLE_FILES ?? "build/samples", "more");
 
 // What the samples' table could only guess.
 const BY_NEIGHBOURS = /\b(shape|powered|north|east|south|west)=\w+/g;

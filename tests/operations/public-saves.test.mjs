@@ -1,4 +1,4 @@
-// Saves that the game wrote, against the answers that come with them. They are not part of the project: VOXELD_SAMPLES
+// Saves that the game wrote, against the answers that come with them. They are not part of the project: SAMPLE_FILES
 // names a folder whose more/ holds them and their expected.json. Light and the sums of coordinates take long,
 // so only `make soak` compares them.
 import assert from "node:assert/strict";
@@ -12,7 +12,7 @@ import { imported } from "../support/saves.mjs";
 import { daemonSuite } from "../support/suite.mjs";
 import { isSoak } from "./support/scale.mjs";
 
-const folder = resolve(projectRoot, process.env.VOXELD_SAMPLES ?? "build/samples", "more");
+const folder = resolve(projectRoot, process.env.SAMPLE_FILES ?? "build/samples", "more");
 const answersPath = join(folder, "expected.json");
 const answers = existsSync(answersPath) ? JSON.parse(readFileSync(answersPath)) : {};
 const samples = Object.entries(answers).filter(([path]) => /^(anvil|worlds)\//.test(path));

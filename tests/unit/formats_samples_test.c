@@ -1,5 +1,5 @@
 /* Other people's files, with the answers that two independent readers agree on. They are not part of the project:
- * VOXELD_SAMPLES names a folder that holds them and their expected.json. */
+ * SAMPLE_FILES names a folder that holds them and their expected.json. */
 #include "tests/unit/formats_files.h"
 #include "tests/unit/unit.h"
 
@@ -21,7 +21,7 @@ static Buffer read_file(const char *folder, const char *name)
 
 TEST(every_sample_gives_its_expected_count_and_size)
 {
-    const char *folder = getenv("VOXELD_SAMPLES");
+    const char *folder = getenv("SAMPLE_FILES");
     if (!folder) folder = "build/samples";
     Buffer list = read_file(folder, "expected.json");
     if (list.size == 0) {
