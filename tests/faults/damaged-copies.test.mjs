@@ -57,6 +57,7 @@ describe("a damaged copy", patience, () => {
       flip,
     ],
     ["that has lost a type as it was when a fork inherited it", lastOf("value", "former_blocks", KEEP), flip],
+    ["that has lost the record of a merge", lastOf("value", "merges", KEEP), flip],
     ["that has lost a tag", lastOf("value", "tags", KEEP), flip],
     [
       "that has lost the name of a table of format 2",

@@ -156,6 +156,8 @@ async function salvage(specimen, damage, dataDir) {
   const kept = readFileSync(join(dataDir, isHopeless ? "worlds.mdb" : "damaged.mdb"));
   assert.ok(kept.equals(before), "salvage did not keep the old file as it was");
   if (isHopeless) return "beyond salvage";
+  // No read shows these records.
+  if (damage.part.table === "merges" && damage.part.kind === "value") assert.match(report, /record of merges is lost/);
 
   await succeeds(["verify", "--data", dataDir]);
   return withDaemon({ dataDir }, async ({ api }) => {

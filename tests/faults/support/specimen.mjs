@@ -12,10 +12,20 @@ import { Random } from "../../support/random.mjs";
 import { partsOf } from "./pages.mjs";
 
 /** In the order of their making, which numbers them from 1: each world that is left, and the forks that rest on it. */
-const FAMILIES = [["main"], ["mine", "twig"], ["twig"], ["twig"], ["pruned", "pinned"], ["pinned"], ["caves"], ["pit"]];
-FAMILIES.push(["keep", "annex"], ["annex"]);
-const TABLES_BY_WORLD = "worlds heads blocks textures versions marks log ticks answers".split(" ");
-TABLES_BY_WORLD.push("former_blocks", "tags", "data", "zones");
+const FAMILIES = [
+  ["main"],
+  ["mine", "twig"],
+  ["twig"],
+  ["twig"],
+  ["pruned", "pinned"],
+  ["pinned"],
+  ["caves"],
+  ["pit"],
+  ["keep", "annex"],
+  ["annex"],
+];
+const TABLES_BY_WORLD =
+  "worlds heads blocks textures versions marks log ticks answers former_blocks tags data zones".split(" ");
 const YARD = { min: [-32, -32, -32], max: [31, 31, 31] };
 const indexOfWorld = (key) => key[0] - 0x81;
 

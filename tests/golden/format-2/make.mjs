@@ -6,14 +6,14 @@
 // Idempotency keys last for a day, so the primary runs a century ahead. It needs Debian's lmdb-utils.
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
-import { copyFileSync, readFileSync, symlinkSync, writeFileSync } from "node:fs";
+import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { gzipSync } from "node:zlib";
 import { primaryArgs, untilPublished, untilReady } from "../../cluster/support/nodes.mjs";
 import { worldsOf } from "../../cluster/support/sameness.mjs";
 import { withScene } from "../../cluster/support/scene.mjs";
-import { preloading } from "../../faults/support/shims.mjs";
+import { createInjector } from "../../faults/support/injector.mjs";
 import { readAll } from "../../operations/support/archive.mjs";
 import { scratchFolder, succeeds } from "../../operations/support/process.mjs";
 import { holding, SECRET, sign } from "../../operations/support/tokens.mjs";
@@ -28,9 +28,9 @@ const run = (program, ...args) =>
   execFileSync(program, args, { cwd: projectRoot, stdio: ["ignore", "pipe", "inherit"] });
 
 function fakeClock() {
-  const faults = scratchFolder();
-  symlinkSync(`${100 * 365 * 86_400}`, join(faults, "clock"));
-  return { ...preloading("injector"), FAULTS: faults };
+  const { faults, env } = createInjector();
+  faults.shiftClock(100 * 365 * 86_400);
+  return env;
 }
 
 /** It is built afresh, as dist/ may hold files whose sources have gone. */
