@@ -1,6 +1,5 @@
 // Saves that the game wrote, against the answers that come with them. They are not part of the project: SAMPLE_FILES
-// names a folder whose more/ holds them and their expected.json. Light and the sums of coordinates take long,
-// so only `make soak` compares them.
+// names a folder whose more/ holds them and their expected.json.
 import assert from "node:assert/strict";
 import { existsSync, readFileSync } from "node:fs";
 import { join, resolve } from "node:path";
@@ -10,7 +9,6 @@ import nbt from "prismarine-nbt";
 import { projectRoot } from "../support/daemon.mjs";
 import { imported } from "../support/saves.mjs";
 import { daemonSuite } from "../support/suite.mjs";
-import { isSoak } from "./support/scale.mjs";
 
 const folder = resolve(projectRoot, process.env.SAMPLE_FILES ?? "build/samples", "more");
 const answersPath = join(folder, "expected.json");
@@ -122,14 +120,14 @@ await daemonSuite("public saves", ({ api, daemon }) => {
       for (const [state, count] of Object.entries((await world.summary(expected.bounds)).counts))
         families[familyOf(state)] = (families[familyOf(state)] ?? 0) + count;
       for (const [family, count] of expected.top5) assert.equal(families[family], count, family);
-      if (report.structure_voids || !isSoak) return;
+      if (report.structure_voids) return;
       assert.deepEqual(await census(world, expected.bounds), {
         count: expected.non_air,
         sums: expected.coordinate_sums,
       });
     });
 
-    if (!isSoak || !/1\.14\.4|1\.16|1\.19\.4/.test(path)) continue;
+    if (!/1\.14\.4|1\.16|1\.19\.4/.test(path)) continue;
     it(`gives the game's own light in ${path}`, async (test) => {
       const tallies = await compareLight(world, finishedChunks(join(folder, path)));
       for (const [kind, { same, all }] of Object.entries(tallies)) {
